@@ -1,0 +1,64 @@
+find_package(Threads REQUIRED)
+find_package(OpenMP COMPONENTS CXX)
+
+add_library(trajkit STATIC
+  src/dispatch.cpp
+  src/memory.cpp
+  src/parallel_for.cpp
+  src/routes/cartesian.cpp
+  src/routes/checks.cpp
+  src/routes/distance.cpp
+  src/routes/earth.cpp
+  src/routes/geographic_sit.cpp
+  src/routes/match.cpp
+  src/routes/measure.cpp
+  src/routes/movement.cpp
+  src/routes/pair_matrix.cpp
+  src/routes/planar_sit.cpp
+  src/routes/prepare.cpp
+  src/routes/resample.cpp
+  src/routes/sorted_parts.cpp
+  src/routes/storage.cpp
+  src/routes/suggest_step.cpp
+  src/routes/tables.cpp
+  src/routes/trajectories.cpp)
+add_library(trajkit::trajkit ALIAS trajkit)
+trajkit_own_target(trajkit)
+target_include_directories(trajkit PUBLIC include PRIVATE src)
+# Without fused multiply-adds, resampling rounds the same way on every processor.
+target_compile_options(trajkit PRIVATE -ffp-contract=off)
+target_link_libraries(trajkit PUBLIC trajkit_eigen PRIVATE Threads::Threads)
+if(OpenMP_CXX_FOUND)
+  target_link_libraries(trajkit PRIVATE OpenMP::OpenMP_CXX)
+else()
+  message(WARNING "OpenMP was not found, so trajkit will use one thread")
+endif()
+
+# Compiles the kernels as `trajkit::kernels::<name>` and adds them to a target. Further arguments
+# are compiler flags.
+function(trajkit_add_kernels target name vector_bytes)
+  set(objects ${target}_${name})
+  add_library(${objects} OBJECT ${trajkit_SOURCE_DIR}/cpp/src/kernels/offsets.cpp)
+  trajkit_own_target(${objects})
+  target_include_directories(${objects} PRIVATE ${trajkit_SOURCE_DIR}/cpp/src)
+  target_compile_definitions(${objects} PRIVATE TRAJKIT_INSTRUCTION_SET=${name}
+                                                TRAJKIT_VECTOR_BYTES=${vector_bytes})
+  target_compile_options(${objects} PRIVATE -ffp-contract=fast ${ARGN})
+  target_sources(${target} PRIVATE $<TARGET_OBJECTS:${objects}>)
+endfunction()
+
+trajkit_add_kernels(trajkit baseline 16)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
+  trajkit_add_kernels(trajkit avx2 32 -mavx2 -mfma)
+  trajkit_add_kernels(trajkit avx512 64 -mavx512f -mavx512dq -mavx512vl -mfma)
+  target_compile_definitions(trajkit PRIVATE TRAJKIT_X86_KERNELS)
+endif()
+
+if(TRAJKIT_PYTHON)
+  find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
+  find_package(pybind11 CONFIG REQUIRED)
+  pybind11_add_module(_core NO_EXTRAS bindings/module.cpp)
+  trajkit_own_target(_core)
+  target_link_libraries(_core PRIVATE trajkit)
+  install(TARGETS _core DESTINATION trajkit)
+endif()

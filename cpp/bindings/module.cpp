@@ -1,0 +1,121 @@
+// Converts, releases the GIL, and calls. The Python package checks types and attaches ids.
+
+#include <pybind11/eigen.h>
+#include <pybind11/numpy.h>
+#include <pybind11/pybind11.h>
+#include <pybind11/stl.h>
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "../src/memory.hpp"
+#include "trajkit/trajkit.hpp"
+
+namespace py = pybind11;
+using namespace py::literals;
+
+namespace trajkit {
+namespace {
+
+template <class T>
+using Array = py::array_t<T, py::array::c_style>;
+using Release = py::call_guard<py::gil_scoped_release>;
+
+/// Lets Ctrl-C through at each report. The caller keeps `progress` alive.
+Execution make_execution(int threads, std::string instruction_set, py::handle progress) {
+  return {threads, std::move(instruction_set), [progress](std::string_view stage, double done) {
+            const py::gil_scoped_acquire hold;
+            if (PyErr_CheckSignals() != 0) throw py::error_already_set();
+            progress(stage, done);
+          }};
+}
+
+Trajectories borrow(const Array<double>& points, const Array<Index>& offsets,
+                    const std::optional<Array<double>>& times, Frame frame,
+                    std::optional<double> step, const Execution& execution) {
+  if (points.ndim() != 2 || offsets.size() == 0 ||
+      offsets.data()[offsets.size() - 1] != points.shape(0) ||
+      (times && times->size() != points.shape(0))) {
+    throw py::value_error("points, offsets and times do not agree in size");
+  }
+  const Buffers buffers{points.data(),      offsets.data(),
+                        times ? times->data() : nullptr,
+                        offsets.size() - 1, static_cast<int>(points.shape(1)),
+                        frame,              step};
+  const py::gil_scoped_release release;
+  return Trajectories(buffers, execution);
+}
+
+Measure make_measure(std::string_view metric, bool automatic, std::optional<double> step,
+                     bool either_direction, double alignment_weight, double length_exponent) {
+  const Step unset = automatic ? Step(AutoStep{}) : Step(NoStep{});
+  return {metric_named(metric), step ? Step(*step) : unset, either_direction, alignment_weight,
+          length_exponent};
+}
+
+void bind_errors(py::module_& module) {
+  py::register_exception<TooLarge>(module, "TooLargeError",
+                                   py::make_tuple(py::handle(PyExc_MemoryError), py::handle(PyExc_ValueError)));
+  module.attr("InvalidTrajectory") = py::exception<InvalidTrajectory>(module, "InvalidTrajectory", PyExc_ValueError);
+  py::register_local_exception_translator([](std::exception_ptr thrown) {
+    try {
+      std::rethrow_exception(std::move(thrown));
+    } catch (const InvalidTrajectory& error) {
+      py::set_error(py::module_::import("trajkit._core").attr("InvalidTrajectory"),
+                    py::make_tuple(error.index(), error.cause()));
+    }
+  });
+}
+
+void bind_types(py::module_& module) {
+  py::enum_<Frame>(module, "Frame")
+      .value("planar", Frame::planar)
+      .value("lonlat", Frame::lonlat)
+      .value("lonlat_elevation", Frame::lonlat_elevation);
+
+  py::class_<Execution>(module, "Execution").def(py::init(&make_execution), py::keep_alive<1, 4>());
+  py::class_<Measure>(module, "Measure").def(py::init(&make_measure));
+
+  constexpr auto view = py::return_value_policy::reference_internal;
+  py::class_<Trajectories>(module, "Trajectories")
+      .def(py::init(&borrow), "points"_a.noconvert(), "offsets"_a.noconvert(),
+           "times"_a.noconvert(), "frame"_a, "step"_a, "execution"_a, py::keep_alive<1, 2>(),
+           py::keep_alive<1, 3>(), py::keep_alive<1, 4>())
+      .def_property_readonly("points", &Trajectories::points, view)
+      .def_property_readonly("offsets", &Trajectories::offsets, view)
+      .def_property_readonly("times", &Trajectories::times, view)
+      .def_property_readonly("frame", &Trajectories::frame)
+      .def_property_readonly("step", &Trajectories::step);
+
+  py::class_<Match>(module, "Match")
+      .def_readonly("distance", &Match::distance)
+      .def_readonly("step", &Match::step)
+      .def_readonly("swapped", &Match::swapped)
+      .def_readonly("reversed", &Match::reversed)
+      .def_readonly("offset", &Match::offset)
+      .def_readonly("start", &Match::start)
+      .def_readonly("end", &Match::end)
+      .def_readonly("start_time", &Match::start_time)
+      .def_readonly("end_time", &Match::end_time)
+      .def_readonly("deviations", &Match::deviations)
+      .def_readonly("costs", &Match::costs);
+}
+
+}  // namespace
+}  // namespace trajkit
+
+PYBIND11_MODULE(_core, module) {
+  using namespace trajkit;
+  bind_errors(module);
+  bind_types(module);
+  module.def("instruction_sets", &instruction_sets);
+  module.def("require_memory", &require_memory);
+  module.def("suggest_step", &suggest_step, Release());
+  module.def("resample", &resample, Release());
+  module.def("distance", &distance, Release());
+  module.def("match", &match, Release());
+  module.def("pdist", &pdist, Release());
+  module.def("cdist", &cdist, Release());
+}

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <cstdint>
+
+namespace trajkit {
+
+using Index = std::int64_t;
+
+// DontAlign keeps allocation on plain malloc, so that a caller compiled for AVX can free what a
+// baseline build of the library allocated.
+using Vector = Eigen::Matrix<double, Eigen::Dynamic, 1, Eigen::DontAlign>;
+using Indices = Eigen::Matrix<Index, Eigen::Dynamic, 1, Eigen::DontAlign>;
+using Matrix =
+    Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor | Eigen::DontAlign>;
+
+using VectorView = Eigen::Map<const Vector>;
+using IndicesView = Eigen::Map<const Indices>;
+using MatrixView = Eigen::Map<const Matrix>;
+
+}  // namespace trajkit

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "trajkit/arrays.hpp"
+#include "trajkit/execution.hpp"
+#include "trajkit/measure.hpp"
+#include "trajkit/trajectories.hpp"
+
+namespace trajkit {
+
+// Pruning is exact: at one step, a pair gets the same bits from all three functions, in either
+// order. A pair costs a few times m + n as a rule, and m * (n - m) at worst.
+// Both arguments must have the same frame and dimensions, and may not have two different steps.
+
+/// The distance between two sets of one trajectory each.
+double distance(const Trajectories& a, const Trajectories& b, const Measure& measure = {},
+                const Execution& execution = {});
+
+/// All pairs i < j, row by row: SciPy's condensed form.
+Vector pdist(const Trajectories& trajectories, const Measure& measure = {},
+             const Execution& execution = {});
+
+/// A row for each query and a column for each reference.
+Matrix cdist(const Trajectories& queries, const Trajectories& references,
+             const Measure& measure = {}, const Execution& execution = {});
+
+}  // namespace trajkit

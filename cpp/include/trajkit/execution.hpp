@@ -1,0 +1,26 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace trajkit {
+
+/// How a call runs. No result depends on the thread count; instruction sets differ by rounding.
+struct Execution {
+  /// 0 takes every core that the process may use, or `OMP_NUM_THREADS` if that is fewer.
+  int threads = 0;
+
+  /// One of `instruction_sets()`. Empty takes the widest.
+  std::string instruction_set;
+
+  /// Called on the calling thread about every 50 ms, with the stage and the share of it that is
+  /// done. Throw from it to stop the call: the exception reaches the caller.
+  std::function<void(std::string_view stage, double done)> on_progress;
+};
+
+/// The kernels that this processor can run, narrowest first: "baseline", "avx2", "avx512".
+std::vector<std::string> instruction_sets();
+
+}  // namespace trajkit

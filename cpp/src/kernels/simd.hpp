@@ -1,0 +1,101 @@
+#pragma once
+
+// Vectors of TRAJKIT_VECTOR_BYTES bytes. Everything has internal linkage; see kernels.hpp.
+
+#ifdef __AVX__
+#include <immintrin.h>
+#endif
+
+#include "kernels/kernels.hpp"
+
+namespace trajkit::kernels {
+namespace {
+
+constexpr int vector_bytes = TRAJKIT_VECTOR_BYTES;
+constexpr Index double_lanes = vector_bytes / 8;
+constexpr Index float_lanes = vector_bytes / 4;
+static_assert(float_lanes <= padding);
+
+using Doubles = double __attribute__((vector_size(vector_bytes)));
+using Floats = float __attribute__((vector_size(vector_bytes)));
+using HalfFloats = float __attribute__((vector_size(vector_bytes / 2)));
+using Ints = std::int32_t __attribute__((vector_size(vector_bytes)));
+
+constexpr double infinity = __builtin_inf();
+
+template <class V, class T>
+V load(const T* from) {
+  V value;
+  __builtin_memcpy(&value, from, sizeof value);
+  return value;
+}
+
+template <class V, class T>
+void store(T* to, V value) {
+  __builtin_memcpy(to, &value, sizeof value);
+}
+
+inline Doubles load(const double* from) { return load<Doubles>(from); }
+
+inline void store_as_floats(float* to, Doubles value) {
+  store(to, __builtin_convertvector(value, HalfFloats));
+}
+
+template <class V = Doubles>
+V load(Table table, int row, Index column) {
+  return load<V>(table.data + (row * table.stride) + column);
+}
+
+/// start, start + 1, ...
+inline Doubles count_from(Index start) {
+  static constexpr double ramp[] = {0, 1, 2, 3, 4, 5, 6, 7};
+  return load(ramp) + static_cast<double>(start);
+}
+
+template <class V>
+V min(V a, V b) {
+  return a < b ? a : b;
+}
+
+template <class V>
+V max(V a, V b) {
+  return a > b ? a : b;
+}
+
+template <class V>
+V abs(V a) {
+  return max(a, -a);
+}
+
+inline Doubles sqrt(Doubles a) {
+  Doubles root{};
+  for (Index lane = 0; lane < double_lanes; ++lane) root[lane] = __builtin_sqrt(a[lane]);
+  return root;
+}
+
+/// Adds half to half until two lanes are left.
+inline double sum_lanes(Doubles a) {
+  using Two = double __attribute__((vector_size(16)));
+  Two pairs[double_lanes / 2];
+  __builtin_memcpy(pairs, &a, sizeof a);
+  for (Index half = double_lanes / 4; half > 0; half /= 2) {
+    for (Index i = 0; i < half; ++i) pairs[i] += pairs[i + half];
+  }
+  return pairs[0][0] + pairs[0][1];
+}
+
+/// A bit for each lane in which a <= b. Vector extensions have no word for this.
+inline unsigned lanes_at_most(Doubles a, Doubles b) {
+#if TRAJKIT_VECTOR_BYTES == 64 && defined(__AVX512F__)
+  return _mm512_cmp_pd_mask(a, b, _CMP_LE_OQ);
+#elif TRAJKIT_VECTOR_BYTES == 32 && defined(__AVX__)
+  return _mm256_movemask_pd(_mm256_cmp_pd(a, b, _CMP_LE_OQ));
+#else
+  unsigned bits = 0;
+  for (Index lane = 0; lane < double_lanes; ++lane) bits |= (a[lane] <= b[lane] ? 1U : 0U) << lane;
+  return bits;
+#endif
+}
+
+}  // namespace
+}  // namespace trajkit::kernels

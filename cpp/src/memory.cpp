@@ -1,0 +1,77 @@
+#include "memory.hpp"
+
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <fstream>
+#include <optional>
+
+#include "text.hpp"
+#include "trajkit/errors.hpp"
+
+namespace trajkit {
+namespace {
+
+// Below this, asking the system would cost a visible share of the job.
+constexpr double always_fits = 32e6;
+constexpr Index large_page = Index{2} << 20;
+
+/// The number after the word `key` in a file, or its first word if there is no key.
+std::optional<double> read_number(const char* path, const std::string& key = {}) {
+  std::ifstream file(path);
+  for (std::string word; !key.empty() && file >> word && word != key;) {
+  }
+  double value = 0;
+  return file >> value ? std::optional(value) : std::nullopt;
+}
+
+double free_memory() {
+  const auto page = static_cast<double>(sysconf(_SC_PAGESIZE));
+  double bytes = page * static_cast<double>(sysconf(_SC_PHYS_PAGES));
+  if (const auto kilobytes = read_number("/proc/meminfo", "MemAvailable:")) {
+    bytes = *kilobytes * 1024;
+  }
+  for (const char* container :
+       {"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"}) {
+    bytes = std::min(bytes, read_number(container).value_or(bytes));
+  }
+  if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY) {
+    const double mapped = page * read_number("/proc/self/statm").value_or(0);
+    bytes = std::min(bytes, static_cast<double>(limit.rlim_cur) - mapped);
+  }
+  return bytes;
+}
+
+std::string size_text(double bytes) {
+  constexpr std::array units{" MB", " GB", " TB", " PB"};
+  double value = bytes / 1e6;
+  std::size_t unit = 0;
+  for (; value >= 999.5 && unit + 1 < units.size(); ++unit) value /= 1000;
+  return text(value, 3) + units[unit];
+}
+
+}  // namespace
+
+void require_memory(double bytes, const std::string& what, const std::string& advice) {
+  if (bytes <= always_fits) return;
+  const double available = free_memory();
+  if (bytes <= available) return;
+  throw TooLarge(what + " needs " + size_text(bytes) + ", but " + size_text(available) +
+                 " of memory is free; " + advice);
+}
+
+void prefer_large_pages([[maybe_unused]] double* data, [[maybe_unused]] Index count) {
+#ifdef MADV_HUGEPAGE
+  const Index bytes = count * static_cast<Index>(sizeof(double));
+  if (bytes < 2 * large_page) return;
+  const Index page = sysconf(_SC_PAGESIZE);
+  const Index skip = page - static_cast<Index>(reinterpret_cast<std::uintptr_t>(data) % page);
+  madvise(reinterpret_cast<char*>(data) + skip, bytes - skip, MADV_HUGEPAGE);
+#endif
+}
+
+}  // namespace trajkit

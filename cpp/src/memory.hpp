@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+
+#include "trajkit/arrays.hpp"
+
+namespace trajkit {
+
+/// Throws `TooLarge`, as "<what> needs 3.2 TB, but 21 GB of memory is free; <advice>", unless the
+/// process can have that many more bytes.
+void require_memory(double bytes, const std::string& what, const std::string& advice);
+
+/// Asks for large pages behind a fresh buffer, which makes first touches several times cheaper.
+void prefer_large_pages(double* data, Index count);
+
+/// An array that is not initialised, so that pages which stay unused cost nothing. The count of
+/// rows is a double because it may not fit an integer until `require_memory` has passed it.
+template <class Array>
+Array allocate(double rows, Index columns, const std::string& what, const std::string& advice) {
+  require_memory(rows * static_cast<double>(columns) * sizeof(double), what, advice);
+  Array array(static_cast<Index>(rows), columns);
+  prefer_large_pages(array.data(), array.size());
+  return array;
+}
+
+/// A working copy of points.
+inline Matrix allocate_points(Index rows, Index columns) {
+  return allocate<Matrix>(static_cast<double>(rows), columns, "a working copy of the points",
+                          "use a larger step or fewer trajectories");
+}
+
+}  // namespace trajkit

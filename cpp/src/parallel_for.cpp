@@ -1,0 +1,136 @@
+#include "parallel_for.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <cmath>
+#include <exception>
+#include <future>
+#include <stdexcept>
+#include <string>
+
+#ifdef _OPENMP
+#include <omp.h>
+#endif
+
+namespace trajkit {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+using Body = std::function<void(std::int64_t, Checkpoint&)>;
+
+constexpr auto report_interval = std::chrono::milliseconds(50);
+// Starting a thread takes about 0.1 ms, so each should get five times that to do.
+constexpr double work_per_thread = 5e5;
+// OpenMP ends the process if it cannot start the threads that it was asked for.
+constexpr int max_threads = 1024;
+
+struct Stopped : std::exception {};
+
+int default_threads() {
+#ifdef _OPENMP
+  // A new thread sees OMP_NUM_THREADS, but not what another library has since set on this one.
+  static const int configured = std::async(std::launch::async, omp_get_max_threads).get();
+  return std::min(configured, omp_get_num_procs());
+#else
+  return 1;
+#endif
+}
+
+void report(const Job& job, const Execution& execution, std::int64_t done) {
+  if (execution.on_progress) {
+    execution.on_progress(job.stage, static_cast<double>(done) / static_cast<double>(job.tasks));
+  }
+}
+
+void run_here(const Job& job, const Execution& execution, const Body& body) {
+  std::int64_t task = 0;
+  auto due = Clock::now() + report_interval;
+  const auto poll = [&] {
+    if (Clock::now() >= due) {
+      report(job, execution, task);
+      due = Clock::now() + report_interval;
+    }
+  };
+  Checkpoint checkpoint(poll);
+  for (; task < job.tasks; ++task) {
+    poll();
+    body(task, checkpoint);
+  }
+}
+
+// The team starts from a fresh thread, for two reasons. OpenMP keeps a pool for each thread that
+// has started a team, and a forked child would wait for ever on that of its parent. And the
+// calling thread stays free to report, however long the last task runs.
+void run_team(const Job& job, const Execution& execution, const Body& body,
+              [[maybe_unused]] int threads) {
+  std::atomic<std::int64_t> next{0};
+  std::atomic<std::int64_t> done{0};
+  std::atomic<bool> stopped{false};
+  std::exception_ptr failure;
+  const auto stop = [&] {
+    if (!stopped.exchange(true)) failure = std::current_exception();
+  };
+  const auto work = [&] {
+    try {
+      Checkpoint checkpoint([&] {
+        if (stopped) throw Stopped();
+      });
+      for (std::int64_t task = next++; task < job.tasks && !stopped; task = next++) {
+        body(task, checkpoint);
+        ++done;
+      }
+    } catch (...) {
+      stop();
+    }
+  };
+  auto team = std::async(std::launch::async, [&] {
+#ifdef _OPENMP
+#pragma omp parallel num_threads(threads)
+#endif
+    work();
+  });
+  try {
+    while (team.wait_for(report_interval) != std::future_status::ready) {
+      report(job, execution, done);
+    }
+  } catch (...) {
+    stop();
+  }
+  team.get();
+  if (failure) std::rethrow_exception(failure);
+}
+
+}  // namespace
+
+int thread_count(const Execution& execution, double work) {
+  if (execution.threads < 0) {
+    throw std::invalid_argument("threads is " + std::to_string(execution.threads) +
+                                "; it must be positive, or 0 for all cores");
+  }
+  const double worthwhile = std::min<double>(work / work_per_thread, max_threads);
+  if (worthwhile < 2) return 1;
+  return std::min(execution.threads > 0 ? execution.threads : default_threads(),
+                  static_cast<int>(worthwhile));
+}
+
+void parallel_for(const Job& job, const Execution& execution, const Body& body) {
+  const auto threads = std::min<std::int64_t>(thread_count(execution, job.work), job.tasks);
+  if (threads > 1) {
+    run_team(job, execution, body, static_cast<int>(threads));
+  } else {
+    run_here(job, execution, body);
+  }
+}
+
+void parallel_ranges(std::string_view stage, std::int64_t count, double work,
+                     const Execution& execution,
+                     const std::function<void(std::int64_t, std::int64_t, Checkpoint&)>& body) {
+  const auto grain = static_cast<std::int64_t>(std::ceil(work_per_thread / std::max(work, 1.0)));
+  const Job job{stage, (count + grain - 1) / grain, static_cast<double>(count) * work};
+  parallel_for(job, execution, [&](std::int64_t task, Checkpoint& checkpoint) {
+    body(task * grain, std::min(count, (task + 1) * grain), checkpoint);
+  });
+}
+
+}  // namespace trajkit

@@ -1,0 +1,52 @@
+#include "trajkit/distance.hpp"
+
+#include <string>
+
+#include "dispatch.hpp"
+#include "memory.hpp"
+#include "routes/cartesian.hpp"
+#include "routes/pair_matrix.hpp"
+#include "routes/prepare.hpp"
+
+namespace trajkit {
+namespace {
+
+void fill(const Prepared& sets, const Measure& measure, const Execution& execution,
+          double* values) {
+  const Trajectories rows = to_cartesian(sets.a, execution);
+  const Trajectories columns = to_cartesian(sets.b, execution);
+  fill_rectangle(rows, columns, measure, pick_kernels(execution, rows.dimensions()), execution,
+                 values);
+}
+
+}  // namespace
+
+double distance(const Trajectories& a, const Trajectories& b, const Measure& measure,
+                const Execution& execution) {
+  double value = 0;
+  fill(prepare_pair(a, b, measure, execution), measure, execution, &value);
+  return value;
+}
+
+Vector pdist(const Trajectories& trajectories, const Measure& measure, const Execution& execution) {
+  const auto size = static_cast<double>(trajectories.size());
+  auto values = allocate<Vector>(
+      size * (size - 1) / 2, 1,
+      "the distance matrix of " + std::to_string(trajectories.size()) + " trajectories",
+      "work on a sample, or call cdist on a block of rows at a time");
+  const Trajectories set = to_cartesian(prepare(trajectories, measure, execution), execution);
+  fill_condensed(set, measure, pick_kernels(execution, set.dimensions()), execution, values.data());
+  return values;
+}
+
+Matrix cdist(const Trajectories& queries, const Trajectories& references, const Measure& measure,
+             const Execution& execution) {
+  auto values = allocate<Matrix>(static_cast<double>(queries.size()), references.size(),
+                                 "a distance matrix of " + std::to_string(queries.size()) + " by " +
+                                     std::to_string(references.size()),
+                                 "pass a block of the queries at a time");
+  fill(prepare(queries, references, measure, execution), measure, execution, values.data());
+  return values;
+}
+
+}  // namespace trajkit

@@ -1,0 +1,67 @@
+#include "routes/earth.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace trajkit::earth {
+namespace {
+
+constexpr double radians_a_degree = 3.14159265358979323846 / 180;
+constexpr double a = equatorial_radius;
+constexpr double b = polar_radius;
+constexpr double focal_squared = (a * a) - (b * b);
+
+}  // namespace
+
+Point<3> position(double longitude, double latitude, double height) {
+  // The remainder is exact, so 190 and -170 degrees are the same place to the last bit.
+  const double east = (std::abs(longitude) < 180 ? longitude : std::remainder(longitude, 360)) *
+                      radians_a_degree;
+  const double north = latitude * radians_a_degree;
+  const double across = std::cos(north);
+  return position({across * std::cos(east), across * std::sin(east), std::sin(north)}, height);
+}
+
+Point<3> position(const Point<3>& normal, double height) {
+  const double prime = a * a / std::sqrt((a * a) - (focal_squared * normal.z() * normal.z()));
+  return {(prime + height) * normal.x(), (prime + height) * normal.y(),
+          ((prime * (b * b / (a * a))) + height) * normal.z()};
+}
+
+// The normal is parallel to (x / (u + a^2 - b^2), y / (u + a^2 - b^2), z / u), for the u > 0 at
+// which the foot lies on the ellipsoid. That condition is convex and falling in u, so Newton's
+// method climbs to it from any u that is too small.
+Point<3> normal_under(const Point<3>& point) {
+  // In the equator's plane near the centre, north and south are equally near. Take north.
+  const double z = std::abs(point.z()) < 1e-9 && point.norm() < b / 2 ? 1e-9 : point.z();
+  const double across = a * a * point.head<2>().squaredNorm();
+  const double along = b * b * z * z;
+  const double size = std::sqrt(across + along);
+  double u = std::max(std::sqrt(along), size - focal_squared);
+  for (int round = 0; round < 100; ++round) {
+    const double per_across = 1 / (u + focal_squared);
+    const double per_along = 1 / u;
+    const double across_term = across * per_across * per_across;
+    const double along_term = along * per_along * per_along;
+    const double change = (across_term + along_term - 1) /
+                          (2 * ((across_term * per_across) + (along_term * per_along)));
+    u += change;
+    // The error that is left is about the square of the last change.
+    if (change < 1e-8 * u) break;
+  }
+  const double flatten = u / (u + focal_squared);
+  return Point<3>(flatten * point.x(), flatten * point.y(), z).normalized();
+}
+
+Point<2> degrees(const Point<3>& normal) {
+  return {std::atan2(normal.y(), normal.x()) / radians_a_degree,
+          std::atan2(normal.z(), normal.head<2>().norm()) / radians_a_degree};
+}
+
+double longest_way(double chord) {
+  // On a sphere the ratio is asin(x) / x, which is at most 1 + 0.571 x^2.
+  const double x = chord / (2 * b);
+  return chord * (1 + (0.6 * x * x));
+}
+
+}  // namespace trajkit::earth

@@ -1,0 +1,27 @@
+#pragma once
+
+// Earth-centred coordinates on the WGS84 ellipsoid, in metres.
+
+#include "routes/point.hpp"
+
+namespace trajkit::earth {
+
+inline constexpr double equatorial_radius = 6378137.0;
+inline constexpr double polar_radius = equatorial_radius * (1 - (1 / 298.257223563));
+
+/// A place given in degrees, at a height above the surface.
+Point<3> position(double longitude, double latitude, double height);
+
+/// The outward unit normal at the surface point nearest to `point`. It stands for the place.
+Point<3> normal_under(const Point<3>& point);
+
+/// The place with that normal, at a height above the surface.
+Point<3> position(const Point<3>& normal, double height);
+
+/// Longitude from -180 to 180 and latitude, in degrees, of the place with that normal.
+Point<2> degrees(const Point<3>& normal);
+
+/// No less than the way along the surface between two surface points that are `chord` apart.
+double longest_way(double chord);
+
+}  // namespace trajkit::earth

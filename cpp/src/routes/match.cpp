@@ -1,0 +1,128 @@
+#include "trajkit/match.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+#include <vector>
+
+#include "dispatch.hpp"
+#include "parallel_for.hpp"
+#include "routes/cartesian.hpp"
+#include "routes/prepare.hpp"
+#include "routes/scoring.hpp"
+#include "routes/sit.hpp"
+#include "routes/storage.hpp"
+#include "routes/tables.hpp"
+
+namespace trajkit {
+namespace {
+
+/// The costs of one direction, and the least of them at `offset + fraction`.
+struct Profile {
+  Vector costs;
+  Index offset = 0;
+  double fraction = 0;
+  double least = 0;
+};
+
+Profile profile_of(const MatrixView& part, const kernels::Route& route, const Measure& measure,
+                   const Execution& execution) {
+  const kernels::Kernels& kernels = pick_kernels(execution, static_cast<int>(part.cols()));
+  const kernels::Objective objective = objective_of(measure);
+  const Index m = part.rows();
+  const Index offsets = route.size - m + 1;
+  const double work = static_cast<double>(m) + 10;
+  Profile profile{Vector(offsets)};
+  parallel_ranges("matching", offsets, work, execution, [&](Index begin, Index end, auto&) {
+    for (Index s = begin; s < end; ++s) {
+      profile.costs[s] = kernels.cost_at(route, part.data(), m, objective.weight, s);
+    }
+  });
+  profile.offset = std::min_element(profile.costs.begin(), profile.costs.end()) - profile.costs.begin();
+  profile.least = profile.costs[profile.offset];
+  if (!objective.continuous) return profile;
+
+  std::vector<kernels::Between> dips(offsets - 1);
+  parallel_ranges("matching", offsets - 1, 2 * work, execution, [&](Index begin, Index end, auto&) {
+    for (Index s = begin; s < end; ++s) dips[s] = kernels.cost_after(route, part.data(), m, s);
+  });
+  for (Index s = 0; s < offsets - 1; ++s) {
+    if (dips[s].cost >= profile.least) continue;
+    profile.offset = s;
+    profile.fraction = dips[s].fraction;
+    profile.least = dips[s].cost;
+  }
+  return profile;
+}
+
+/// Fills in the deviations and the distances along the route. `part` runs as it was matched.
+template <int D>
+void locate(const MatrixView& part, const MatrixView& route, const Profile& profile, Match& match,
+            Checkpoint& checkpoint) {
+  const Index m = part.rows();
+  const auto segment = [&](Index j) -> Point<D> {
+    checkpoint.spend(5);
+    return point<D>(route, std::min(j + 1, route.rows() - 1)) - point<D>(route, j);
+  };
+  const auto along = [&](Index vertex) {
+    double length = profile.fraction * segment(vertex).norm();
+    for (Index j = 0; j < vertex; ++j) length += segment(j).norm();
+    return length;
+  };
+  match.start = along(profile.offset);
+  match.end = along(profile.offset + m - 1);
+  match.deviations.resize(m);
+  for (Index i = 0; i < m; ++i) {
+    const Index j = profile.offset + i;
+    match.deviations[match.reversed ? m - 1 - i : i] =
+        (point<D>(part, i) - point<D>(route, j) - (profile.fraction * segment(j))).norm();
+  }
+}
+
+double time_at(const VectorView& times, Index vertex, double fraction) {
+  return fraction == 0 ? times[vertex] : interpolate(times[vertex], times[vertex + 1], fraction);
+}
+
+}  // namespace
+
+Match match(const Trajectories& a, const Trajectories& b, const Measure& measure,
+            const Execution& execution) {
+  const Prepared pair = prepare_pair(a, b, measure, execution);
+  Match result;
+  result.step = pair.step;
+  result.swapped = pair.a.count() > pair.b.count();
+  const Trajectories& longer = result.swapped ? pair.a : pair.b;
+  const Trajectories route = to_cartesian(longer, execution);
+  Trajectories part = to_cartesian(result.swapped ? pair.b : pair.a, execution);
+  const Index m = part.count();
+
+  require_table_memory(route.count(), 1);
+  std::optional<RouteTables> tables;
+  run_serially("matching", execution,
+               [&](Checkpoint& checkpoint) { tables.emplace(route[0], m, 0, false, checkpoint); });
+  Profile profile = profile_of(part[0], tables->route(), measure, execution);
+  if (measure.either_direction) {
+    const Trajectories turned = reverse_each(part, execution);
+    Profile other = profile_of(turned[0], tables->route(), measure, execution);
+    result.reversed = other.least < profile.least;
+    if (result.reversed) {
+      profile = std::move(other);
+      part = turned;
+    }
+  }
+
+  const double scale = root_scale(measure, m, route.count());
+  result.distance = std::sqrt(profile.least) * scale;
+  result.costs = profile.costs.unaryExpr([&](double cost) { return std::sqrt(cost) * scale; });
+  result.offset = static_cast<double>(profile.offset) + profile.fraction;
+  if (longer.has_times()) {
+    result.start_time = time_at(longer.times(), profile.offset, profile.fraction);
+    result.end_time = time_at(longer.times(), profile.offset + m - 1, profile.fraction);
+  }
+  run_serially("matching", execution, [&](Checkpoint& checkpoint) {
+    (part.dimensions() == 2 ? locate<2> : locate<3>)(part[0], route[0], profile, result, checkpoint);
+  });
+  return result;
+}
+
+}  // namespace trajkit

@@ -1,0 +1,109 @@
+#include "routes/movement.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <tuple>
+
+#include "parallel_for.hpp"
+#include "routes/cartesian.hpp"
+#include "routes/each_trajectory.hpp"
+
+namespace trajkit {
+namespace {
+
+// A random walk gets this many times the root of its summed squared steps from its start in about
+// one case in a thousand.
+constexpr double beyond_diffusion = 2.75;
+// The same odds, for the sum of the cosines of n random turns against the root of n.
+constexpr double beyond_chance = 2.2;
+// Against the reach of the set's clear travellers: a directed trajectory that gets less far than
+// this is a drift, such as a boat swinging at anchor ...
+constexpr double drift_share = 0.01;
+// ... and one without a clear direction has to get this far to count.
+constexpr double undirected_share = 0.1;
+
+struct Movement {
+  double length = 0;
+  double reach = 0;
+  bool directed = false;
+};
+
+Movement movement_of(const MatrixView& points, Frame frame, Checkpoint& checkpoint) {
+  const Point<3> start = cartesian_point(points, 0, frame);
+  Point<3> previous = start;
+  Point<3> heading = Point<3>::Zero();
+  double length = 0;
+  double reach_squared = 0;
+  double squares = 0;
+  double cosines = 0;
+  double segments = 0;
+  for (Index row = 1; row < points.rows(); ++row) {
+    checkpoint.spend(30);
+    const Point<3> here = cartesian_point(points, row, frame);
+    const Point<3> segment = here - previous;
+    const double size = segment.norm();
+    if (size == 0) continue;
+    const Point<3> direction = segment * (1 / size);
+    length += size;
+    reach_squared = std::max(reach_squared, (here - start).squaredNorm());
+    squares += size * size;
+    cosines += heading.dot(direction);
+    ++segments;
+    previous = here;
+    heading = direction;
+  }
+  const double reach = std::sqrt(reach_squared);
+  return {length, reach,
+          reach > beyond_diffusion * std::sqrt(squares) ||
+              cosines > beyond_chance * std::sqrt(segments)};
+}
+
+/// The median reach, with each trajectory weighted by the root of its own. Neither a crowd of tiny
+/// ones nor a single huge one can set it.
+double typical_reach(std::vector<double> reaches, Checkpoint& checkpoint) {
+  std::sort(reaches.begin(), reaches.end(), [&](double a, double b) {
+    checkpoint.spend(5);
+    return a < b;
+  });
+  // The farthest counts for no more than the next.
+  if (reaches.size() > 2) reaches.back() = reaches[reaches.size() - 2];
+  double half = 0;
+  for (const double reach : reaches) half += 0.5 * std::sqrt(reach);
+  for (const double reach : reaches) {
+    half -= std::sqrt(reach);
+    if (half <= 0) return reach;
+  }
+  return 0;
+}
+
+}  // namespace
+
+std::vector<Mover> find_movers(const Trajectories& set, const Execution& execution) {
+  std::vector<Movement> movements(set.size());
+  each_trajectory("choosing a step", set, set.frame() == Frame::planar ? 8 : 50, execution,
+                        [&](Index i, Checkpoint& checkpoint) {
+                          movements[i] = movement_of(set[i], set.frame(), checkpoint);
+                        });
+  const bool any_directed = std::any_of(movements.begin(), movements.end(),
+                                        [](const Movement& movement) { return movement.directed; });
+  std::vector<Mover> movers;
+  run_serially("choosing a step", execution, [&](Checkpoint& checkpoint) {
+    std::vector<double> reaches;
+    for (const Movement& movement : movements) {
+      if (movement.directed || !any_directed) reaches.push_back(movement.reach);
+    }
+    const double typical = typical_reach(reaches, checkpoint);
+    for (Index i = 0; i < set.size(); ++i) {
+      const auto [length, reach, directed] = movements[i];
+      const double share = directed || !any_directed ? drift_share : undirected_share;
+      if (reach > share * typical) movers.push_back({i, length, reach});
+    }
+    std::sort(movers.begin(), movers.end(), [&](const Mover& a, const Mover& b) {
+      checkpoint.spend(5);
+      return std::tie(a.length, a.reach, a.index) < std::tie(b.length, b.reach, b.index);
+    });
+  });
+  return movers;
+}
+
+}  // namespace trajkit

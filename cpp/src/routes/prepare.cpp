@@ -1,0 +1,70 @@
+#include "routes/prepare.hpp"
+
+#include <stdexcept>
+#include <string>
+#include <utility>
+
+#include "memory.hpp"
+#include "routes/cartesian.hpp"
+#include "routes/checks.hpp"
+#include "routes/storage.hpp"
+#include "trajkit/resample.hpp"
+#include "trajkit/suggest_step.hpp"
+
+namespace trajkit {
+namespace {
+
+template <class Suggest>
+std::optional<double> choose_step(const Trajectories& a, const Trajectories& b,
+                                  const Measure& measure, Suggest suggest) {
+  check_measure(measure);
+  check_comparable(a, b);
+  if (const auto* step = std::get_if<double>(&measure.step)) return *step;
+  if (std::holds_alternative<NoStep>(measure.step)) return std::nullopt;
+  if (a.step()) return a.step();
+  return b.step() ? b.step() : suggest();
+}
+
+Trajectories at_step(const Trajectories& set, std::optional<double> step,
+                     const Execution& execution) {
+  return step ? resample(set, *step, execution) : set;
+}
+
+/// A set of two. Lon/lat may differ in a third column that is not measured; it is left out.
+Trajectories join(const Trajectories& a, const Trajectories& b, const Execution& execution) {
+  const Index columns = std::min(a.dimensions(), b.dimensions());
+  Storage both{allocate_points(a.count() + b.count(), columns), Indices(3), {}};
+  both.offsets << 0, a.count(), a.count() + b.count();
+  both.fill_rows("converting", 5, execution, [&](Index i, Index k, double* to) {
+    std::copy_n((i == 0 ? a : b)[0].row(k).data(), columns, to);
+  });
+  return std::move(both).finish(a.frame(), std::nullopt);
+}
+
+}  // namespace
+
+Trajectories prepare(const Trajectories& set, const Measure& measure, const Execution& execution) {
+  const auto step = choose_step(set, set, measure, [&] { return suggest_step(set, execution); });
+  return at_step(set, step, execution);
+}
+
+Prepared prepare(const Trajectories& queries, const Trajectories& references,
+                 const Measure& measure, const Execution& execution) {
+  const auto step = choose_step(queries, references, measure,
+                                [&] { return suggest_step(references, execution); });
+  return {at_step(queries, step, execution), at_step(references, step, execution), step};
+}
+
+Prepared prepare_pair(const Trajectories& a, const Trajectories& b, const Measure& measure,
+                      const Execution& execution) {
+  if (a.size() != 1 || b.size() != 1) {
+    throw std::invalid_argument("the arguments hold " + std::to_string(a.size()) + " and " +
+                                std::to_string(b.size()) +
+                                " trajectories; each must be one (cdist compares sets)");
+  }
+  const auto step =
+      choose_step(a, b, measure, [&] { return suggest_step(join(a, b, execution), execution); });
+  return {at_step(a, step, execution), at_step(b, step, execution), step};
+}
+
+}  // namespace trajkit

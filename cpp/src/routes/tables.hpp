@@ -1,0 +1,46 @@
+#pragma once
+
+#include "kernels/kernels.hpp"
+#include "parallel_for.hpp"
+#include "trajkit/arrays.hpp"
+
+namespace trajkit {
+
+/// What the kernels need to know of the longer trajectory of a pair. Linear in its size.
+class RouteTables {
+ public:
+  /// The parts will have from `shortest_part` to `longest_part` points.
+  RouteTables(const MatrixView& points, Index shortest_part, Index longest_part, bool screened,
+              Checkpoint& checkpoint);
+
+  RouteTables(const RouteTables&) = delete;
+  RouteTables& operator=(const RouteTables&) = delete;
+  RouteTables(RouteTables&&) = default;
+  RouteTables& operator=(RouteTables&&) = default;
+  ~RouteTables() = default;
+
+  [[nodiscard]] const kernels::Route& route() const { return route_; }
+
+ private:
+  Matrix coarse_;
+  Matrix head_;
+  Matrix tail_;
+  Matrix prefix_;
+  kernels::Route route_{};
+};
+
+/// Refuses if the tables of that many routes of `size` points would not fit in memory.
+void require_table_memory(Index size, int routes);
+
+/// The number of points in the coarse copy of a trajectory of that size; 0 if it has none.
+inline Index coarse_size(Index size) {
+  return size < kernels::min_coarsened_size ? 0 : 2 * (size / kernels::block);
+}
+
+/// Writes the coarse copy that `kernels::block` describes.
+void coarsen(const MatrixView& points, double* coarse, Checkpoint& checkpoint);
+
+/// Writes the `kernels::summary` of a part into a column.
+void summarise(const MatrixView& part, Matrix& summaries, Index column, Checkpoint& checkpoint);
+
+}  // namespace trajkit

@@ -1,0 +1,68 @@
+"""What the public functions accept for a set, a single trajectory and a step."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from numbers import Real
+from typing import Any, Literal
+
+from numpy.typing import ArrayLike
+
+from trajkit._trajectories import Trajectories, Trajectory
+
+SetLike = Trajectories | Trajectory | Iterable[ArrayLike]
+OneLike = Trajectories | Trajectory | ArrayLike
+Step = float | Literal["auto"] | None
+
+
+def as_set(value: SetLike, beside: Trajectories | None = None) -> Trajectories:
+    """Bare arrays take the frame of the set that they are passed `beside`."""
+    if isinstance(value, Trajectories):
+        return value
+    if isinstance(value, Trajectory):
+        return value._alone()
+    if beside is None or _has_frame(value):
+        return Trajectories(value)
+    return Trajectories(value, lonlat=beside.lonlat, elevation=beside.elevation)
+
+
+def _has_frame(value: object) -> bool:
+    if isinstance(value, list):
+        return any(isinstance(item, Trajectory) for item in value)
+    return isinstance(value, Trajectories | Trajectory)
+
+
+def as_two_sets(a: SetLike, b: SetLike) -> tuple[Trajectories, Trajectories]:
+    a, b = _listed(a), _listed(b)
+    if _has_frame(a):
+        first = as_set(a)
+        return first, as_set(b, first)
+    second = as_set(b)
+    return as_set(a, second), second
+
+
+def _listed(value: SetLike) -> SetLike:
+    """An iterator can be looked into only once."""
+    return list(value) if isinstance(value, tuple) or hasattr(value, "__next__") else value  # type: ignore[arg-type]
+
+
+def as_pair(a: OneLike, b: OneLike) -> tuple[Trajectories, Trajectories]:
+    """Two sets of one. In messages, bare arrays go by the names of the arguments."""
+    framed = next((value for value in (a, b) if isinstance(value, Trajectories | Trajectory)), None)
+    lonlat, elevation = (False, False) if framed is None else (framed.lonlat, framed.elevation)
+
+    def one(value: OneLike, name: str) -> Trajectories:
+        if isinstance(value, Trajectories | Trajectory):
+            return as_set(value)
+        return Trajectories([value], [name], lonlat=lonlat, elevation=elevation)
+
+    return one(a, "a"), one(b, "b")
+
+
+def fixed_step(step: Any) -> float | None:
+    """The step if it is a number, or None if it is "auto" or None."""
+    if step is None or (isinstance(step, str) and step == "auto"):
+        return None
+    if isinstance(step, bool) or not isinstance(step, Real):
+        raise ValueError(f'step is {step!r}; it must be a positive number, "auto" or None')
+    return float(step)

@@ -1,0 +1,1 @@
+Clustering=cluster=None

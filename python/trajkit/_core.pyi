@@ -1,0 +1,68 @@
+from collections.abc import Callable
+from typing import ClassVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+class TooLargeError(MemoryError, ValueError): ...
+class InvalidTrajectory(ValueError): ...
+
+class Frame:
+    planar: ClassVar[Frame]
+    lonlat: ClassVar[Frame]
+    lonlat_elevation: ClassVar[Frame]
+
+class Execution:
+    def __init__(self, threads: int, instruction_set: str, progress: Callable[[str, float], None], /) -> None: ...
+
+class Measure:
+    def __init__(
+        self,
+        metric: str,
+        automatic: bool,
+        step: float | None,
+        either_direction: bool,
+        alignment_weight: float,
+        length_exponent: float,
+        /,
+    ) -> None: ...
+
+class Trajectories:
+    points: NDArray[np.float64]
+    offsets: NDArray[np.int64]
+    times: NDArray[np.float64]
+    frame: Frame
+    step: float | None
+    def __init__(
+        self,
+        points: NDArray[np.float64],
+        offsets: NDArray[np.int64],
+        times: NDArray[np.float64] | None,
+        frame: Frame,
+        step: float | None,
+        execution: Execution,
+    ) -> None: ...
+
+class Match:
+    distance: float
+    step: float | None
+    swapped: bool
+    reversed: bool
+    offset: float
+    start: float
+    end: float
+    start_time: float | None
+    end_time: float | None
+    deviations: NDArray[np.float64]
+    costs: NDArray[np.float64]
+
+def instruction_sets() -> list[str]: ...
+def require_memory(size: float, what: str, advice: str, /) -> None: ...
+def suggest_step(trajectories: Trajectories, execution: Execution, /) -> float: ...
+def resample(trajectories: Trajectories, step: float, execution: Execution, /) -> Trajectories: ...
+def distance(a: Trajectories, b: Trajectories, measure: Measure, execution: Execution, /) -> float: ...
+def match(a: Trajectories, b: Trajectories, measure: Measure, execution: Execution, /) -> Match: ...
+def pdist(trajectories: Trajectories, measure: Measure, execution: Execution, /) -> NDArray[np.float64]: ...
+def cdist(
+    queries: Trajectories, references: Trajectories, measure: Measure, execution: Execution, /
+) -> NDArray[np.float64]: ...

@@ -1,0 +1,177 @@
+"""Distances between routes: one pair, all pairs, and where one lies on another."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from trajkit import _core
+from trajkit._arguments import OneLike, SetLike, Step, as_pair, as_set, as_two_sets, fixed_step
+from trajkit._execution import execution
+from trajkit._times import from_numbers
+
+
+def _measure(
+    metric: str, step: Step, either_direction: bool, alignment_weight: float, length_exponent: float
+) -> _core.Measure:
+    return _core.Measure(
+        str(metric).lower(),
+        step is not None,
+        fixed_step(step),
+        bool(either_direction),
+        float(alignment_weight),
+        float(length_exponent),
+    )
+
+
+def distance(
+    a: OneLike,
+    b: OneLike,
+    metric: str = "pbmed",
+    step: Step = "auto",
+    *,
+    either_direction: bool = False,
+    alignment_weight: float = 1.0,
+    length_exponent: float = 1.0,
+) -> float:
+    """The distance between two trajectories.
+
+    Args:
+        a, b: A trajectory of a set, or an (n, 2) or (n, 3) array. An array is planar, unless the
+            other argument is lon/lat.
+        metric: "pbmed" scores whole routes, and a difference in length counts. "bmed" is the root
+            mean square gap where the shorter fits the longer best. "cbmed" is "bmed" without the
+            rounding of that place to a whole step.
+        step: Resample both at this step. "auto" takes the step of an argument that has one, else
+            `suggest_step` of the pair. None compares the points as they are. Values are
+            comparable only at one step.
+        either_direction: Also try the shorter route's resampled points in reverse order.
+        alignment_weight: For "pbmed", the weight of the longer route's unmatched ends.
+        length_exponent: For "pbmed", the exponent on the ratio of the two lengths.
+
+    >>> distance([(0, 0), (10, 0)], [(0, 3), (4, 3), (30, 3)], "bmed", step=2)
+    3.0
+    """
+    measure = _measure(metric, step, either_direction, alignment_weight, length_exponent)
+    first, second = as_pair(a, b)
+    with execution() as settings:
+        return _core.distance(first._native, second._native, measure, settings)
+
+
+def pdist(
+    trajectories: SetLike,
+    metric: str = "pbmed",
+    step: Step = "auto",
+    *,
+    either_direction: bool = False,
+    alignment_weight: float = 1.0,
+    length_exponent: float = 1.0,
+    threads: int | None = None,
+) -> NDArray[np.float64]:
+    """The distances of all pairs, in SciPy's condensed form.
+
+    Options are as for `distance`, but "auto" is `suggest_step` of the whole set. `threads=None`
+    uses all cores; the result does not depend on it.
+
+    >>> pdist([[(0, y), (6, y)] for y in (0, 1, 5)], step=2).tolist()
+    [1.0, 5.0, 4.0]
+    """
+    measure = _measure(metric, step, either_direction, alignment_weight, length_exponent)
+    with execution(threads) as settings:
+        return _core.pdist(as_set(trajectories)._native, measure, settings)
+
+
+def cdist(
+    queries: SetLike,
+    trajectories: SetLike,
+    metric: str = "pbmed",
+    step: Step = "auto",
+    *,
+    either_direction: bool = False,
+    alignment_weight: float = 1.0,
+    length_exponent: float = 1.0,
+    threads: int | None = None,
+) -> NDArray[np.float64]:
+    """The distances from each query (rows) to each of `trajectories` (columns).
+
+    Options are as for `pdist`. "auto" is never suggested from the queries, so a row does not depend
+    on the other rows.
+
+    >>> cdist([[(0, 2), (6, 2)]], [[(0, y), (6, y)] for y in (0, 1, 5)], step=2).tolist()
+    [[2.0, 1.0, 3.0]]
+    """
+    measure = _measure(metric, step, either_direction, alignment_weight, length_exponent)
+    rows, columns = as_two_sets(queries, trajectories)
+    with execution(threads) as settings:
+        return _core.cdist(rows._native, columns._native, measure, settings)
+
+
+@dataclass(frozen=True, eq=False)
+class Match:
+    """Where the shorter of two routes lies on the longer, after resampling.
+
+    Attributes:
+        distance: What `distance` gives for the pair.
+        step: The step that was used, or None.
+        longer: "a" or "b": the argument with more points, or "b" if both have as many.
+        reversed: The shorter route runs against the longer.
+        offset: The point of the longer route at which the match starts; whole except for "cbmed".
+        start, end: The distance along the longer route to either end of the match.
+        start_time, end_time: The longer route's times there, or None if it has no times.
+        deviations: For each point of the shorter route, in its own order, the gap to its partner.
+        costs: The measure at each whole offset, in the direction that won.
+    """
+
+    distance: float
+    step: float | None
+    longer: str
+    reversed: bool
+    offset: float
+    start: float
+    end: float
+    start_time: Any
+    end_time: Any
+    deviations: NDArray[np.float64] = field(repr=False)
+    costs: NDArray[np.float64] = field(repr=False)
+
+
+def match(
+    a: OneLike,
+    b: OneLike,
+    metric: str = "bmed",
+    step: Step = "auto",
+    *,
+    either_direction: bool = False,
+    alignment_weight: float = 1.0,
+    length_exponent: float = 1.0,
+) -> Match:
+    """Finds the place on the longer route that the shorter fits best. Options are as for `distance`.
+
+    >>> found = match([(20, 1), (30, 1)], [(0, 0), (100, 0)], step=5)
+    >>> found.start, found.end, found.deviations.tolist()
+    (20.0, 30.0, [1.0, 1.0, 1.0])
+    """
+    measure = _measure(metric, step, either_direction, alignment_weight, length_exponent)
+    first, second = as_pair(a, b)
+    with execution() as settings:
+        found = _core.match(first._native, second._native, measure, settings)
+    times = (first if found.swapped else second).times
+    start_time = end_time = None
+    if times is not None:
+        start_time, end_time = from_numbers(np.array([found.start_time, found.end_time]), times)
+    return Match(
+        distance=found.distance,
+        step=found.step,
+        longer="a" if found.swapped else "b",
+        reversed=found.reversed,
+        offset=found.offset if str(metric).lower() == "cbmed" else int(found.offset),
+        start=found.start,
+        end=found.end,
+        start_time=start_time,
+        end_time=end_time,
+        deviations=found.deviations,
+        costs=found.costs,
+    )

@@ -1,0 +1,64 @@
+"""How a call into the core runs: threads, instruction set and progress."""
+
+from __future__ import annotations
+
+import operator
+import os
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from trajkit import _core
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
+
+# A bar for a shorter wait would only flicker.
+_QUIET_SECONDS = 1.0
+_MAX_THREADS = 1024
+
+
+class _ProgressBar:
+    """Appears on a terminal once a call has run for a while, and leaves no trace."""
+
+    def __init__(self) -> None:
+        self._due = time.monotonic() + _QUIET_SECONDS
+        self._bar: Progress | None = None
+
+    def __call__(self, stage: str, done: float) -> None:
+        if self._bar is None:
+            if time.monotonic() < self._due or sys.stderr is None or not sys.stderr.isatty():
+                return
+            from rich.console import Console
+            from rich.progress import Progress
+
+            self._bar = Progress(
+                console=Console(stderr=True),
+                transient=True,
+                auto_refresh=False,
+                redirect_stdout=False,
+                redirect_stderr=False,
+            )
+            self._bar.add_task(stage, total=1)
+            self._bar.start()
+            # The command line dies at once on Ctrl-C, with no chance to bring the cursor back.
+            self._bar.console.show_cursor()
+        self._bar.update(self._bar.task_ids[0], description=stage, completed=done, refresh=True)
+
+    def close(self) -> None:
+        if self._bar is not None:
+            self._bar.stop()
+
+
+@contextmanager
+def execution(threads: int | None = None) -> Iterator[_core.Execution]:
+    """The settings for one call. `TRAJKIT_ISA` may name one of `instruction_sets()`."""
+    if threads is not None and operator.index(threads) < 1:
+        raise ValueError(f"threads is {threads}; it must be positive, or None for all cores")
+    bar = _ProgressBar()
+    try:
+        yield _core.Execution(min(threads or 0, _MAX_THREADS), os.environ.get("TRAJKIT_ISA", ""), bar)
+    finally:
+        bar.close()

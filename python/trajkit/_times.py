@@ -1,0 +1,46 @@
+"""Times are kept as users gave them, numbers or datetime64, and reach the core as float64."""
+
+from __future__ import annotations
+
+from datetime import UTC, date, datetime
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Times = NDArray[Any]
+
+
+def as_times(values: ArrayLike) -> Times:
+    """Numbers, datetime64 or timedelta64. Times with a zone become UTC."""
+    times = np.asarray(values)
+    if times.dtype == object and all(isinstance(value, date) for value in times.flat):
+        times = np.array([_without_zone(value) for value in times.flat], dtype="datetime64[us]")
+    if times.dtype.kind not in "iufMm":
+        raise ValueError(f"its times are of type {times.dtype}; they must be numbers or datetimes")
+    return times
+
+
+def _without_zone(moment: date) -> date:
+    if isinstance(moment, datetime) and moment.tzinfo is not None:
+        return moment.astimezone(UTC).replace(tzinfo=None)
+    return moment
+
+
+def kind_of(times: Times) -> str:
+    return {"M": "datetimes", "m": "durations"}.get(times.dtype.kind, "numbers")
+
+
+def to_numbers(times: Times) -> NDArray[np.float64]:
+    """Datetimes and durations count microseconds, which a float64 holds exactly for 285 years."""
+    if times.dtype.kind not in "Mm":
+        return np.ascontiguousarray(times, dtype=np.float64)
+    numbers = times.astype(f"{times.dtype.kind}8[us]", copy=False).view(np.int64).astype(np.float64)
+    numbers[np.isnat(times)] = np.nan
+    return numbers
+
+
+def from_numbers(numbers: NDArray[np.float64], like: Times) -> Times:
+    if like.dtype.kind not in "Mm":
+        return numbers
+    return np.rint(numbers).astype(np.int64).view(f"{like.dtype.kind}8[us]")

@@ -1,0 +1,67 @@
+"""Results as CSV and .npy."""
+
+from __future__ import annotations
+
+import csv
+import io
+from collections.abc import Iterable, Iterator, Sequence
+from typing import IO, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from trajkit._trajectories import Trajectories
+from trajkit.io._spreadsheet import guard
+
+# Points that are turned into text at a time.
+_CHUNK = 50_000
+
+
+def _write_rows(file: IO[bytes], header: Sequence[str], rows: Iterable[Iterable[Any]]) -> None:
+    text = io.TextIOWrapper(file, encoding="utf-8", newline="")
+    try:
+        writer = csv.writer(text, lineterminator="\n")
+        writer.writerow(header)
+        writer.writerows(rows)
+    finally:
+        text.detach()
+
+
+def write_labels(file: IO[bytes], ids: Iterable[Any], labels: NDArray[np.int64]) -> None:
+    _write_rows(file, ["id", "cluster"], zip(map(guard, ids), labels.tolist(), strict=True))
+
+
+def write_trajectories(file: IO[bytes], trips: Trajectories) -> None:
+    """A row for each point, as `read` takes it. Numbers keep all their digits."""
+    axes = (["lon", "lat", "z"] if trips.lonlat else ["x", "y", "z"])[: trips.points.shape[1]]
+    ids = np.repeat(np.array([guard(name) for name in trips.ids], dtype=object), trips.counts)
+
+    def rows() -> Iterator[tuple[Any, ...]]:
+        for start in range(0, len(ids), _CHUNK):
+            chunk = slice(start, start + _CHUNK)
+            times = [] if trips.times is None else [trips.times[chunk].astype(str)]
+            yield from zip(ids[chunk], *times, *trips.points[chunk].T.tolist(), strict=True)
+
+    _write_rows(file, ["id", *([] if trips.times is None else ["time"]), *axes], rows())
+
+
+def square_rows(condensed: NDArray[np.float64], size: int) -> Iterator[NDArray[np.float64]]:
+    """The rows of SciPy's `squareform`, without the memory for all of them."""
+    columns = np.arange(size)
+    # The value for i < j is at starts[i] + j.
+    starts = columns * (2 * size - columns - 3) // 2 - 1
+    for row in range(size):
+        yield np.concatenate([condensed[starts[:row] + row], [0.0], condensed[starts[row] + columns[row + 1 :]]])
+
+
+def write_matrix_csv(
+    file: IO[bytes], rows: Iterable[NDArray[np.float64]], row_ids: Iterable[Any], column_ids: Iterable[Any]
+) -> None:
+    lines = ([guard(name), *row.tolist()] for name, row in zip(row_ids, rows, strict=True))
+    _write_rows(file, ["id", *map(guard, column_ids)], lines)
+
+
+def write_matrix_npy(file: IO[bytes], rows: Iterable[NDArray[np.float64]], shape: tuple[int, int]) -> None:
+    np.lib.format.write_array_header_1_0(file, {"descr": np.dtype(np.float64).str, "fortran_order": False, "shape": shape})
+    for row in rows:
+        file.write(row.tobytes())
