@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from trajkit._cluster import Clustering, cluster
+from trajkit._clustering._cluster import Clustering, cluster
 from trajkit._core import TooLargeError, instruction_sets
 from trajkit._distance import Match, cdist, distance, match, pdist
 from trajkit._resample import resample, suggest_step

@@ -180,12 +180,15 @@ class Trajectories:
 
     def _take(self, chosen: NDArray[np.int64]) -> Trajectories:
         starts = self.offsets[chosen]
-        counts = self.offsets[chosen + 1] - starts
+        return self._gather(starts, self.offsets[chosen + 1] - starts, self._ids[chosen])
+
+    def _gather(self, starts: NDArray[np.int64], counts: NDArray[np.int64], ids: Ids) -> Trajectories:
+        """A new set from runs of rows of `points`."""
         offsets = np.concatenate([[0], np.cumsum(counts)])
         rows = np.repeat(starts - offsets[:-1], counts) + np.arange(offsets[-1])
         times = None if self._times is None else self._times[rows]
         return self._from_flat(
-            self.points[rows], offsets, self._ids[chosen], times, self.lonlat, self.elevation, self.step
+            self.points[rows], offsets, ids, times, self.lonlat, self.elevation, self.step
         )
 
     def __reduce__(self) -> tuple[Any, ...]:

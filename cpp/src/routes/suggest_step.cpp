@@ -35,6 +35,13 @@ constexpr double good_enough = 1.2;
 constexpr Index max_probes = 64;
 constexpr Index max_references = 512;
 
+/// The largest value that has no more than this share of the others below it. Reorders them.
+double quantile(std::vector<double>& values, double share) {
+  const auto place = values.begin() + static_cast<Index>(share * static_cast<double>(values.size() - 1));
+  std::nth_element(values.begin(), place, values.end());
+  return *place;
+}
+
 /// At most `limit` evenly spaced numbers below `count`.
 std::vector<Index> spread(Index count, Index limit) {
   std::vector<Index> chosen(std::min(count, limit));
@@ -100,12 +107,10 @@ std::vector<double> blur_at(const std::vector<double>& steps, const Trajectories
 
 /// The median length of the routes, without the jitter that is finer than their step.
 double median_length(const Trajectories& routes, double step) {
-  std::vector<Index> counts(routes.size());
-  for (Index i = 0; i < routes.size(); ++i) counts[i] = routes.count(i);
-  const auto middle = counts.begin() + ((routes.size() - 1) / 2);
-  std::nth_element(counts.begin(), middle, counts.end());
+  std::vector<double> counts(routes.size());
+  for (Index i = 0; i < routes.size(); ++i) counts[i] = static_cast<double>(routes.count(i));
   // Half a step is dropped from the end on average.
-  return (static_cast<double>(*middle) - 0.5) * step;
+  return (quantile(counts, 0.5) - 0.5) * step;
 }
 
 /// Down to two significant digits, as the double that a person would get by typing them.
@@ -131,12 +136,10 @@ double suggest_step(const Trajectories& trajectories, const Execution& execution
     total_length += mover.length;
   }
   const auto count = static_cast<double>(movers.size());
-  const auto short_one = reaches.begin() + static_cast<Index>(short_share * count);
-  std::nth_element(reaches.begin(), short_one, reaches.end());
   // A route that gets three steps from its start has four points. Rounding down takes up to a
   // tenth off the finest step.
   const double finest = std::max(1.1 * total_length / (count * max_mean_points), 2 / max_coordinate);
-  const double coarsest = *short_one / 3 * (1 - 1e-6);
+  const double coarsest = quantile(reaches, short_share) / 3 * (1 - 1e-6);
   const auto allowed = [&](double step) { return std::max(std::min(step, coarsest), finest); };
 
   const Trajectories sample = sample_of(trajectories, movers, execution);
@@ -145,7 +148,9 @@ double suggest_step(const Trajectories& trajectories, const Execution& execution
   const Trajectories routes = resample(sample, pilot, execution);
   // The ends aside, a SIT is as long as its route unless there is jitter.
   const double smooth_length = median_length(routes, pilot);
-  const double usual = allowed((smooth_length + pilot < raw_length ? smooth_length : raw_length) / usual_steps);
+  const double length = smooth_length + pilot < raw_length ? smooth_length : raw_length;
+  // Laps add to the length, but bring no new shape.
+  const double usual = allowed(std::min(length, 2 * quantile(reaches, 0.5)) / usual_steps);
 
   std::vector<double> steps;
   for (int power = coarser_steps; power >= -finer_steps; --power) {

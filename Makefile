@@ -1,0 +1,64 @@
+# Each target sets up what it needs under .venv and build. It takes Python 3.11+ and a C++ compiler.
+
+PYTHON ?= python3
+BIN := .venv/bin
+PIP := $(BIN)/pip install --quiet
+export PATH := $(CURDIR)/$(BIN):$(PATH)
+
+CORE := pyproject.toml CMakeLists.txt $(shell find cpp third_party -type f)
+CPP := $(shell find cpp tests benchmarks -name '*.cpp' -o -name '*.hpp')
+WERROR ?= OFF
+CONFIGURE = cmake -S . -G Ninja -DTRAJKIT_WERROR=$(WERROR) -DCMAKE_EXPORT_COMPILE_COMMANDS=ON \
+	-DEigen3_DIR="$$(echo "$(CURDIR)"/.venv/lib/python*/site-packages/cmeel.prefix/share/eigen3/cmake)"
+
+.PHONY: demo test lint format bench clean
+
+demo: .venv/core.stamp
+	$(BIN)/trajkit cluster examples/harbour/voyages.csv.gz -o out
+
+test: .venv/test.stamp
+	$(CONFIGURE) -B build/tests -DTRAJKIT_TESTS=ON
+	cmake --build build/tests
+	ctest --test-dir build/tests --output-on-failure
+	pytest
+
+# Needs Google Benchmark, since the benchmarks are checked too.
+lint: .venv/lint.stamp
+	ruff check .
+	ruff format --check .
+	mypy
+	clang-format --dry-run --Werror $(CPP)
+	$(CONFIGURE) -B build/lint -DTRAJKIT_TESTS=ON -DTRAJKIT_BENCHMARKS=ON -DTRAJKIT_PYTHON=ON \
+		-DPython_EXECUTABLE="$(CURDIR)/$(BIN)/python" -Dpybind11_DIR="$$(pybind11-config --cmakedir)"
+	cmake --build build/lint --target trajkit_benchmarks
+	printf '%s\n' $(filter %.cpp,$(CPP)) | xargs -n 1 -P "$$(getconf _NPROCESSORS_ONLN)" clang-tidy --quiet -p build/lint
+
+format: .venv/lint.stamp
+	ruff check --fix-only .
+	ruff format .
+	clang-format -i $(CPP)
+
+# Needs Google Benchmark, and the public data in the folder TRAJKIT_DATA; see docs/benchmarks.md.
+bench: .venv/bench.stamp
+	$(CONFIGURE) -B build/bench -DTRAJKIT_BENCHMARKS=ON
+	cmake --build build/bench
+	python benchmarks/export_sets.py build/bench/sets
+	build/bench/benchmarks/trajkit_benchmarks build/bench/sets/*.bin
+	python benchmarks/peers.py
+	python benchmarks/scaling.py
+
+clean:
+	rm -rf .venv build
+
+.venv/bin/pip:
+	$(PYTHON) -m venv .venv
+
+.venv/core.stamp: $(CORE) | .venv/bin/pip
+	$(PIP) --editable . --config-settings=cmake.define.TRAJKIT_WERROR=$(WERROR)
+	touch $@
+
+# The packages of one dependency group in pyproject.toml.
+.venv/%.stamp: .venv/core.stamp
+	$(PIP) --upgrade 'pip>=25.1'
+	$(PIP) --group $*
+	touch $@

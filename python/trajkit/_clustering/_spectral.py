@@ -1,0 +1,71 @@
+"""Spectral clustering of a distance matrix, with a local scale for each item and an eigengap.
+
+The constants were chosen on synthetic sets of 1 to 20 routes with 3 to 150 trips each.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.cluster.hierarchy import cut_tree, linkage
+from scipy.linalg import eigh, qr, svd
+from scipy.spatial.distance import squareform
+
+# An item's scale is the distance to its k-th neighbour, with k = sqrt(n) / 2 within these limits.
+_FEWEST_NEIGHBOURS, _MOST_NEIGHBOURS = 2, 10
+# Gaps are ratios of eigenvalues with this added, so that all well-parted groups count alike.
+_GAP_FLOOR = 0.03
+# Keeps an item that is far from all others from having no weight at all.
+_BACKGROUND = 1e-9
+# Groups whose eigenvalue is below this are as good as unconnected.
+_UNCONNECTED = 1e-4
+
+
+def spectral_labels(
+    distances: NDArray[np.float64], linked: NDArray[np.bool_], count: int | None, least_scale: float
+) -> NDArray[np.int64]:
+    """Labels below `count`, or below the count that the widest eigengap suggests.
+
+    Only `linked` pairs attract each other.
+    """
+    size = len(distances)
+    if size == count:
+        return np.arange(size)
+    if size < 3 or count == 1:
+        return np.zeros(size, dtype=np.int64)
+    neighbour = int(np.clip(round(np.sqrt(size) / 2), _FEWEST_NEIGHBOURS, _MOST_NEIGHBOURS))
+    nearest = np.partition(np.where(linked, distances, np.inf), neighbour, axis=1)[:, : neighbour + 1]
+    scales = np.max(nearest, axis=1, where=np.isfinite(nearest), initial=least_scale)
+    affinity = linked * np.exp(-(distances / scales) * (distances / scales[:, None])) + _BACKGROUND / size
+    np.fill_diagonal(affinity, 0)
+    weights = affinity.sum(axis=1) ** -0.5
+    # Divide and conquer copes with the many equal eigenvalues that separate groups bring.
+    values, vectors = eigh(affinity * weights * weights[:, None], driver="evd", overwrite_a=True)
+    laplacian = np.maximum(1 - values[::-1][: size // 2 + 1], 0)
+    natural = int(np.diff(np.log(laplacian + _GAP_FLOOR)).argmax()) + 1
+    if count is None:
+        return _nearest_axes(vectors[:, -natural:])
+    # The eigenvectors cannot say which of several unconnected groups are the closest.
+    parted = int(np.count_nonzero(laplacian < _UNCONNECTED))
+    labels = _nearest_axes(vectors[:, -max(count, parted) :])
+    return _merge(distances, labels, count) if parted > count else labels
+
+
+def _merge(distances: NDArray[np.float64], labels: NDArray[np.int64], count: int) -> NDArray[np.int64]:
+    """Ward's method, with each item standing for its whole cluster."""
+    shares = np.eye(labels.max() + 1)[labels] / np.bincount(labels)
+    means = shares.T @ distances @ shares
+    np.fill_diagonal(means, 0)
+    tree = linkage(squareform(means[np.ix_(labels, labels)], checks=False), "ward")
+    return np.asarray(cut_tree(tree, n_clusters=count).ravel(), dtype=np.int64)
+
+
+def _nearest_axes(vectors: NDArray[np.float64]) -> NDArray[np.int64]:
+    """Rotates the most distinct rows onto the axes, which needs no random start, unlike k-means."""
+    count = vectors.shape[1]
+    pivots = qr(vectors.T, mode="r", pivoting=True)[1][:count]
+    left, _, right = svd(vectors[pivots].T)
+    labels: NDArray[np.int64] = np.abs(vectors @ (left @ right)).argmax(axis=1)
+    # No cluster is left empty.
+    labels[pivots] = np.arange(count)
+    return labels

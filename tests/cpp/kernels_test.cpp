@@ -1,0 +1,93 @@
+// Every vector width against the definitions, on more pairs than the Python reference has time for.
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <random>
+#include <string>
+#include <vector>
+
+#include "dispatch.hpp"
+#include "expect.hpp"
+#include "routes/pair_matrix.hpp"
+
+namespace trajkit::kernels {
+extern const InstructionSet wide;
+}
+
+namespace {
+
+using namespace trajkit;
+
+/// `p` has no more points than `q`.
+double by_definition(const MatrixView& p, const MatrixView& q, const Measure& measure) {
+  const Index m = p.rows();
+  const Index n = q.rows();
+  double least = std::numeric_limits<double>::infinity();
+  for (Index s = 0; s <= n - m; ++s) {
+    const Matrix gap = p - q.middleRows(s, m);
+    double cost = gap.squaredNorm();
+    if (measure.metric == Metric::pbmed) {
+      cost += measure.alignment_weight * ((q.topRows(s).rowwise() - p.row(0)).squaredNorm() +
+                                          (q.bottomRows(n - m - s).rowwise() - p.row(m - 1)).squaredNorm());
+    } else if (measure.metric == Metric::cbmed && s < n - m) {
+      const Matrix advance = q.middleRows(s + 1, m) - q.middleRows(s, m);
+      const double share = std::clamp(gap.cwiseProduct(advance).sum() / advance.squaredNorm(), 0.0, 1.0);
+      cost = (gap - (share * advance)).squaredNorm();
+    }
+    least = std::min(least, cost);
+  }
+  const auto shorter = static_cast<double>(m);
+  const auto longer = static_cast<double>(n);
+  return measure.metric == Metric::pbmed ? std::sqrt(least / longer) * longer / shorter : std::sqrt(least / shorter);
+}
+
+/// Straight, winding and tangled routes, shortest first, in runs of equal size that leave vectors part full.
+Trajectories routes_of(int dimensions) {
+  std::mt19937 random(dimensions);
+  std::normal_distribution<double> normal;
+  const auto noise = [&] { return Matrix::NullaryExpr(1, dimensions, [&] { return normal(random); }).eval(); };
+  std::vector<Matrix> arrays;
+  for (const Index size : {1, 2, 4, 5, 11, 12, 13, 30, 96, 111, 250}) {
+    for (Index copy = 0; copy < (size < 90 ? 19 : 5); ++copy) {
+      Matrix& points = arrays.emplace_back(size, dimensions);
+      points.row(0) = (4 * noise()).array() + 5e6;
+      Matrix heading = noise();
+      for (Index i = 1; i < size; ++i) {
+        heading = (heading + (0.3 * static_cast<double>(copy % 4) * noise())).normalized();
+        points.row(i) = points.row(i - 1) + heading;
+      }
+    }
+  }
+  return Trajectories(arrays);
+}
+
+std::vector<kernels::InstructionSet> all_widths() {
+  std::vector<kernels::InstructionSet> sets{kernels::wide};
+  for (const std::string& name : instruction_sets()) {
+    sets.push_back({pick_kernels({1, name, {}}, 2), pick_kernels({1, name, {}}, 3)});
+  }
+  return sets;
+}
+
+void distances_agree_with_the_definitions() {
+  for (const int dimensions : {2, 3}) {
+    const Trajectories set = routes_of(dimensions);
+    for (const Measure& measure : {Measure{Metric::bmed}, Measure{Metric::cbmed}, Measure{Metric::pbmed},
+                                   Measure{Metric::pbmed, NoStep{}, false, 2.5}}) {
+      Vector expected(set.size() * (set.size() - 1) / 2);
+      for (Index i = 0, k = 0; i < set.size(); ++i) {
+        for (Index j = i + 1; j < set.size(); ++j) expected[k++] = by_definition(set[i], set[j], measure);
+      }
+      for (const kernels::InstructionSet& width : all_widths()) {
+        Vector found = Vector::Constant(expected.size(), -1);
+        fill_condensed(set, measure, dimensions == 2 ? width.planar : width.spatial, {}, found.data());
+        expect(((found - expected).array().abs() <= 1e-9 * expected.array()).all(), "all pairs agree");
+      }
+    }
+  }
+}
+
+}  // namespace
+
+int main() { return run_tests({distances_agree_with_the_definitions}); }

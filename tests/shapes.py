@@ -1,0 +1,36 @@
+"""Seeded routes."""
+
+import numpy as np
+
+
+def winding(rng, count, dimensions=2, turn=0.3, spread=20.0, uneven=False):
+    """Unit steps, or steps from 0 to tens of units if uneven."""
+    heading = rng.normal(size=dimensions) / turn + rng.normal(size=(count, dimensions)).cumsum(axis=0)
+    steps = heading / np.linalg.norm(heading, axis=1, keepdims=True)
+    if uneven:
+        steps *= rng.lognormal(0, 1.2, (count, 1)) * (rng.random((count, 1)) > 0.1)
+    return rng.normal(0, spread, dimensions) + steps.cumsum(axis=0)
+
+
+def laps(rng, count, dimensions=2):
+    """Round and round a figure of eight, so that many offsets are almost equally good."""
+    angle = rng.uniform(0, 7) + np.arange(count) * rng.uniform(0.19, 0.21)
+    figure = np.column_stack([5 * np.sin(angle), 3 * np.sin(2 * angle), np.cos(angle)])[:, :dimensions]
+    return figure + rng.normal(0, 0.05, figure.shape)
+
+
+def trip(rng, corners, noise=1.0, fixes=40):
+    """Fixes at random places along the corners, both ends included."""
+    corners = np.asarray(corners, dtype=float)
+    along = np.concatenate([[0], np.linalg.norm(np.diff(corners, axis=0), axis=1).cumsum()])
+    places = np.sort(np.concatenate([along, rng.uniform(0, along[-1], fixes)]))
+    points = np.column_stack([np.interp(places, along, axis) for axis in corners.T])
+    return points + rng.normal(0, noise, points.shape)
+
+
+def highway(rng, fixes, noise, per_lane=40):
+    """Four lanes 3 m apart and 2,400 m long, and the lane of each track."""
+    lanes = np.repeat(np.arange(4), per_lane)
+    return [
+        np.column_stack([np.sort(rng.uniform(0, 2400, fixes)), rng.normal(3 * lane, noise, fixes)]) for lane in lanes
+    ], lanes
