@@ -75,7 +75,7 @@ def main() -> None:
         expected = [plain_value(a, b, metric) for a, b in itertools.combinations(routes, 2)]
         np.testing.assert_allclose(squareform(squareform(call())[::300, ::300]), expected, rtol=1e-9)
 
-    peers = best_times(calls, 2)
+    peers = best_times(calls, 1)
     for name, seconds in peers.items():
         print(f"{name} {version(name)}: DTW in {seconds:.1f} s, {seconds / cells * 1e9:.2f} ns a cell")
     for metric, seconds in best_times(ours, 5).items():

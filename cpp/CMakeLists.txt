@@ -34,17 +34,21 @@ else()
   message(WARNING "OpenMP was not found, so trajkit will use one thread")
 endif()
 
-# Compiles the kernels as `trajkit::kernels::<name>` and adds them to a target. Further arguments
-# are compiler flags.
+# Compiles each kernel file as `trajkit::kernels::<name>_<file>` and adds it to a target. Further
+# arguments are compiler flags.
 function(trajkit_add_kernels target name vector_bytes)
-  set(objects ${target}_${name})
-  add_library(${objects} OBJECT ${trajkit_SOURCE_DIR}/cpp/src/kernels/offsets.cpp)
-  trajkit_own_target(${objects})
-  target_include_directories(${objects} PRIVATE ${trajkit_SOURCE_DIR}/cpp/src)
-  target_compile_definitions(${objects} PRIVATE TRAJKIT_INSTRUCTION_SET=${name}
-                                                TRAJKIT_VECTOR_BYTES=${vector_bytes})
-  target_compile_options(${objects} PRIVATE -ffp-contract=fast ${ARGN})
-  target_sources(${target} PRIVATE $<TARGET_OBJECTS:${objects}>)
+  set(files offsets walks)
+  set(contractions fast off)
+  foreach(file contraction IN ZIP_LISTS files contractions)
+    set(object ${target}_${name}_${file})
+    add_library(${object} OBJECT ${trajkit_SOURCE_DIR}/cpp/src/kernels/${file}.cpp)
+    trajkit_own_target(${object})
+    target_include_directories(${object} PRIVATE ${trajkit_SOURCE_DIR}/cpp/src)
+    target_compile_definitions(${object} PRIVATE TRAJKIT_INSTRUCTION_SET=${name}
+                                                 TRAJKIT_VECTOR_BYTES=${vector_bytes})
+    target_compile_options(${object} PRIVATE -ffp-contract=${contraction} ${ARGN})
+    target_sources(${target} PRIVATE $<TARGET_OBJECTS:${object}>)
+  endforeach()
 endfunction()
 
 trajkit_add_kernels(trajkit baseline 16)

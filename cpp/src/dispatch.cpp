@@ -5,22 +5,28 @@
 #include <vector>
 
 namespace trajkit {
+namespace kernels {
+extern const OffsetKernels baseline_offsets, avx2_offsets, avx512_offsets;
+extern const WalkKernel baseline_walks, avx2_walks, avx512_walks;
+}  // namespace kernels
+
 namespace {
 
 struct Choice {
   std::string name;
-  const kernels::InstructionSet* set;
+  const kernels::OffsetKernels* offsets;
+  const kernels::WalkKernel* walks;
 };
 
 const std::vector<Choice>& choices() {
   static const std::vector<Choice> found = [] {
-    std::vector<Choice> list{{"baseline", &kernels::baseline}};
+    std::vector<Choice> list{{"baseline", &kernels::baseline_offsets, &kernels::baseline_walks}};
 #ifdef TRAJKIT_X86_KERNELS
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
-      list.push_back({"avx2", &kernels::avx2});
+      list.push_back({"avx2", &kernels::avx2_offsets, &kernels::avx2_walks});
       if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
           __builtin_cpu_supports("avx512vl")) {
-        list.push_back({"avx512", &kernels::avx512});
+        list.push_back({"avx512", &kernels::avx512_offsets, &kernels::avx512_walks});
       }
     }
 #endif
@@ -29,11 +35,11 @@ const std::vector<Choice>& choices() {
   return found;
 }
 
-const kernels::InstructionSet& named(const std::string& name) {
-  if (name.empty()) return *choices().back().set;
+const Choice& named(const std::string& name) {
+  if (name.empty()) return choices().back();
   std::string known;
   for (const Choice& choice : choices()) {
-    if (choice.name == name) return *choice.set;
+    if (choice.name == name) return choice;
     known += (known.empty() ? "" : ", ") + choice.name;
   }
   throw std::invalid_argument("instruction set \"" + name + "\" does not run here; use one of " +
@@ -49,8 +55,12 @@ std::vector<std::string> instruction_sets() {
 }
 
 const kernels::Kernels& pick_kernels(const Execution& execution, int dimensions) {
-  const kernels::InstructionSet& set = named(execution.instruction_set);
+  const kernels::OffsetKernels& set = *named(execution.instruction_set).offsets;
   return dimensions == 2 ? set.planar : set.spatial;
+}
+
+const kernels::WalkKernel& pick_walk_kernel(const Execution& execution) {
+  return *named(execution.instruction_set).walks;
 }
 
 }  // namespace trajkit

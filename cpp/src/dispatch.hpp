@@ -1,11 +1,14 @@
 #pragma once
 
-#include "kernels/kernels.hpp"
+#include "kernels/offsets.hpp"
+#include "kernels/walks.hpp"
 #include "trajkit/execution.hpp"
 
 namespace trajkit {
 
-/// The kernels of the instruction set that was asked for, or of the widest that runs here.
+// The kernels of the instruction set that was asked for, or of the widest that runs here.
+
 const kernels::Kernels& pick_kernels(const Execution& execution, int dimensions);
+const kernels::WalkKernel& pick_walk_kernel(const Execution& execution);
 
 }  // namespace trajkit

@@ -10,10 +10,12 @@
 #include "dispatch.hpp"
 #include "expect.hpp"
 #include "routes/pair_matrix.hpp"
+#include "routes/sit.hpp"
 
 namespace trajkit::kernels {
-extern const InstructionSet wide;
-}
+extern const OffsetKernels wide_offsets;
+extern const WalkKernel wide_walks;
+}  // namespace trajkit::kernels
 
 namespace {
 
@@ -62,8 +64,8 @@ Trajectories routes_of(int dimensions) {
   return Trajectories(arrays);
 }
 
-std::vector<kernels::InstructionSet> all_widths() {
-  std::vector<kernels::InstructionSet> sets{kernels::wide};
+std::vector<kernels::OffsetKernels> all_widths() {
+  std::vector<kernels::OffsetKernels> sets{kernels::wide_offsets};
   for (const std::string& name : instruction_sets()) {
     sets.push_back({pick_kernels({1, name, {}}, 2), pick_kernels({1, name, {}}, 3)});
   }
@@ -79,7 +81,7 @@ void distances_agree_with_the_definitions() {
       for (Index i = 0, k = 0; i < set.size(); ++i) {
         for (Index j = i + 1; j < set.size(); ++j) expected[k++] = by_definition(set[i], set[j], measure);
       }
-      for (const kernels::InstructionSet& width : all_widths()) {
+      for (const kernels::OffsetKernels& width : all_widths()) {
         Vector found = Vector::Constant(expected.size(), -1);
         fill_condensed(set, measure, dimensions == 2 ? width.planar : width.spatial, {}, found.data());
         expect(((found - expected).array().abs() <= 1e-9 * expected.array()).all(), "all pairs agree");
@@ -88,6 +90,37 @@ void distances_agree_with_the_definitions() {
   }
 }
 
+void the_widest_lanes_walk_like_the_scalar_walker() {
+  for (const int dimensions : {2, 3}) {
+    const Trajectories set = routes_of(dimensions);
+    constexpr double step = 0.7;
+    const Vector times = Vector::LinSpaced(set.count(), 0, 1);
+    // A task that is alone in its batch goes through the scalar walker.
+    const auto walk = [&](Index batch_size) {
+      Matrix points = Matrix::Zero(3 * set.count(), dimensions);
+      Vector out_times = Vector::Zero(points.rows());
+      const kernels::WalkBuffers buffers{set.points().data(), times.data(), points.data(), out_times.data(), dimensions, step * step};
+      Checkpoint checkpoint([] {});
+      for (Index begin = 0; begin < set.size(); begin += batch_size) {
+        std::vector<SitTask> tasks;
+        for (Index i = begin; i < begin + batch_size; ++i) {
+          const Index first = set.offsets()[i];
+          const Index end = set.offsets()[i + 1];
+          tasks.push_back({first, end - 1, 1e-8, 3 * first, (3 * end) - 1});
+        }
+        planar_sits(tasks, buffers, step, kernels::wide_walks, checkpoint);
+        for (const SitTask& task : tasks) {
+          points.middleRows(task.out_row, task.spare_row + 1 - task.out_row).setZero();
+          out_times.segment(task.out_row, task.spare_row + 1 - task.out_row).setZero();
+        }
+      }
+      return std::pair(points, out_times);
+    };
+    const auto together = walk(set.size());
+    expect(together == walk(1) && (together.second.array() > 0).count() > set.count(), "the same points and times");
+  }
+}
+
 }  // namespace
 
-int main() { return run_tests({distances_agree_with_the_definitions}); }
+int main() { return run_tests({distances_agree_with_the_definitions, the_widest_lanes_walk_like_the_scalar_walker}); }

@@ -7,15 +7,15 @@ from shapes import highway, trip, winding
 
 
 def lane_accuracy(tracks, lanes, step):
-    distances = squareform(tk.pdist(tracks, "bmed", step))
-    np.fill_diagonal(distances, np.inf)
-    return np.mean(lanes[distances.argmin(axis=1)] == lanes)
+    known = np.arange(len(tracks)) % 8 == 0
+    distances = squareform(tk.pdist(tracks, "bmed", step))[~known][:, known]
+    return np.mean(lanes[known][distances.argmin(axis=1)] == lanes[~known])
 
 
 @pytest.mark.parametrize("fixes", [8, 40, 240])
 def test_close_lanes_get_a_step_that_tells_them_apart(rng, fixes):
     tracks, lanes = highway(rng, fixes, noise=1)
-    assert lane_accuracy(tracks, lanes, "auto") >= 0.93 > lane_accuracy(tracks, lanes, 2400 / 32)
+    assert lane_accuracy(tracks, lanes, "auto") >= 0.9 > lane_accuracy(tracks, lanes, 2400 / 32)
 
 
 def test_jitter_gets_a_step_well_above_it(rng):

@@ -132,7 +132,7 @@ class Bisection {
       const Doubles steps = offsets - static_cast<double>(span.left);
       Doubles bound = steps * (slope + (bend_ * steps));
       if constexpr (with_overhang) bound += excess_ * overhang_at(start, offsets);
-      return lanes_at_most(bound, room);
+      return lane_bits(bound <= room);
     };
     Index first = span.first;
     unsigned bits = 0;

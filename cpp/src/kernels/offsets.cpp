@@ -1,4 +1,5 @@
-// Compiled once for each instruction set, with TRAJKIT_INSTRUCTION_SET as its name.
+// The best offset of each pair: by the screen where there are several parts of one size, else by
+// bisection.
 
 #include "kernels/screen.hpp"
 
@@ -13,29 +14,29 @@ constexpr Index min_screened_size = 4;
 constexpr Index min_screened_offsets = 3;
 
 template <int D>
-void least_costs(const Route& route, const Parts& parts, Objective objective,
-                 const Workspace& workspace, double* roots) {
+void distances(const Route& route, const Parts& parts, Objective objective, Scale scale,
+                 const Workspace& workspace, double* values) {
   const Index offsets = route.size - parts.size + 1;
   if (route.prefix.data == nullptr || parts.count < min_screened_parts ||
       parts.size < min_screened_size || offsets < min_screened_offsets) {
     for (Index i = 0; i < parts.count; ++i) {
       Minimum<D> minimum{&route, parts.points[i], parts.size, objective, infinity};
       bisect(minimum, parts, i, 0, offsets - 1, workspace);
-      roots[i] = minimum.least;
+      values[i] = minimum.least;
     }
   } else if (objective.weight == 0) {
-    Screen<D, false>(route, parts, objective, workspace).run(roots);
+    Screen<D, false>(route, parts, objective, workspace).run(values);
   } else {
-    Screen<D, true>(route, parts, objective, workspace).run(roots);
+    Screen<D, true>(route, parts, objective, workspace).run(values);
   }
-  for (Index i = 0; i < parts.count; i += double_lanes) store(roots + i, sqrt(load(roots + i)));
+  for (Index i = 0; i < parts.count; i += double_lanes) { store(values + i, sqrt(load(values + i) / scale.divisor) * scale.factor); }
 }
 
 template <int D>
-constexpr Kernels kernels{least_costs<D>, cost_at<D>, cost_after<D>};
+constexpr Kernels kernels{distances<D>, cost_at<D>, cost_after<D>};
 
 }  // namespace
 
-extern const InstructionSet TRAJKIT_INSTRUCTION_SET{kernels<2>, kernels<3>};
+extern const OffsetKernels TRAJKIT_KERNEL(offsets){kernels<2>, kernels<3>};
 
 }  // namespace trajkit::kernels

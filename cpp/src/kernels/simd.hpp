@@ -1,12 +1,17 @@
 #pragma once
 
-// Vectors of TRAJKIT_VECTOR_BYTES bytes. Everything has internal linkage; see kernels.hpp.
+// Vectors of TRAJKIT_VECTOR_BYTES bytes. Everything has internal linkage; see offsets.hpp.
 
 #ifdef __AVX__
 #include <immintrin.h>
 #endif
 
-#include "kernels/kernels.hpp"
+#include "kernels/offsets.hpp"
+
+// The one public name of a kernel file, such as avx2_offsets.
+#define TRAJKIT_JOIN(set, name) set##_##name
+#define TRAJKIT_NAME(set, name) TRAJKIT_JOIN(set, name)
+#define TRAJKIT_KERNEL(name) TRAJKIT_NAME(TRAJKIT_INSTRUCTION_SET, name)
 
 namespace trajkit::kernels {
 namespace {
@@ -19,6 +24,8 @@ static_assert(float_lanes <= padding);
 using Doubles = double __attribute__((vector_size(vector_bytes)));
 using Floats = float __attribute__((vector_size(vector_bytes)));
 using HalfFloats = float __attribute__((vector_size(vector_bytes / 2)));
+/// What comparing doubles gives: -1 where true and 0 where false.
+using Flags = decltype(Doubles{} < Doubles{});
 using Ints = std::int32_t __attribute__((vector_size(vector_bytes)));
 
 constexpr double infinity = __builtin_inf();
@@ -84,15 +91,20 @@ inline double sum_lanes(Doubles a) {
   return pairs[0][0] + pairs[0][1];
 }
 
-/// A bit for each lane in which a <= b. Vector extensions have no word for this.
-inline unsigned lanes_at_most(Doubles a, Doubles b) {
-#if TRAJKIT_VECTOR_BYTES == 64 && defined(__AVX512F__)
-  return _mm512_cmp_pd_mask(a, b, _CMP_LE_OQ);
+/// By bits, since SSE2 cannot compare 64-bit integers, which `flags ? yes : no` would ask for.
+inline Doubles choose(Flags flags, Doubles yes, Doubles no) {
+  return reinterpret_cast<Doubles>((flags & reinterpret_cast<Flags>(yes)) | (~flags & reinterpret_cast<Flags>(no)));
+}
+
+/// A bit for each lane that is negative. Vector extensions have no word for this.
+inline unsigned lane_bits(Flags flags) {
+#if TRAJKIT_VECTOR_BYTES == 64 && defined(__AVX512DQ__)
+  return _mm512_movepi64_mask(reinterpret_cast<__m512i>(flags));
 #elif TRAJKIT_VECTOR_BYTES == 32 && defined(__AVX__)
-  return _mm256_movemask_pd(_mm256_cmp_pd(a, b, _CMP_LE_OQ));
+  return _mm256_movemask_pd(reinterpret_cast<__m256d>(flags));
 #else
   unsigned bits = 0;
-  for (Index lane = 0; lane < double_lanes; ++lane) bits |= (a[lane] <= b[lane] ? 1U : 0U) << lane;
+  for (Index lane = 0; lane < double_lanes; ++lane) bits |= (flags[lane] < 0 ? 1U : 0U) << lane;
   return bits;
 #endif
 }

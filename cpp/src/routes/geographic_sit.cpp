@@ -8,6 +8,8 @@
 namespace trajkit {
 namespace {
 
+using kernels::interpolate;
+
 // Segments are halved along the surface down to a kilometre, where a chord sags by 2 cm, or to an
 // eighth of the step, so that the pieces never far outnumber the points written.
 constexpr double finest_piece = 1000;
@@ -26,17 +28,17 @@ double height_of(const MatrixView& points, Index row, Frame frame) {
 
 class GeographicSit {
  public:
-  GeographicSit(SitTask& task, int dimensions, Frame frame, double step, Checkpoint& checkpoint)
+  GeographicSit(SitTask& task, const kernels::WalkBuffers& buffers, Frame frame, double step, Checkpoint& checkpoint)
       : task_(task),
-        points_(task.points, task.size, dimensions),
+        buffers_(buffers), points_(buffers.points, task.last_row + 1, buffers.dimensions),
         frame_(frame),
         checkpoint_(checkpoint),
         walker_(step, task.tolerance),
         longest_piece_(std::max(finest_piece, step / pieces_a_step)) {}
 
   void run() {
-    Knot from = knot_at(0);
-    for (row_ = 1; row_ < points_.rows(); ++row_) {
+    Knot from = knot_at(task_.first_row);
+    for (row_ = task_.first_row + 1; row_ < points_.rows(); ++row_) {
       const Knot to = knot_at(row_);
       from.fraction = 0;
       walk(from, to);
@@ -72,7 +74,7 @@ class GeographicSit {
   }
 
   void write(const Point<3>& place, double fraction) {
-    double* to = task_.out_points + (task_.written * points_.cols());
+    double* to = buffers_.out_points + (task_.out_row * points_.cols());
     const Point<2> degrees = earth::degrees(earth::normal_under(place));
     // Longitudes keep the range that the input uses.
     const auto [west, east] = std::minmax({points_(row_ - 1, 0), points_(row_, 0)});
@@ -81,14 +83,15 @@ class GeographicSit {
     if (west < -180 && degrees[0] > 0) to[0] -= 360;
     to[1] = degrees[1];
     if (points_.cols() == 3) to[2] = interpolate(points_(row_ - 1, 2), points_(row_, 2), fraction);
-    if (task_.times != nullptr) {
-      task_.out_times[task_.written] = interpolate(task_.times[row_ - 1], task_.times[row_], fraction);
+    if (buffers_.times != nullptr) {
+      buffers_.out_times[task_.out_row] = interpolate(buffers_.times[row_ - 1], buffers_.times[row_], fraction);
     }
-    ++task_.written;
+    ++task_.out_row;
     checkpoint_.spend(100);
   }
 
   SitTask& task_;
+  const kernels::WalkBuffers& buffers_;
   MatrixView points_;
   Frame frame_;
   Checkpoint& checkpoint_;
@@ -117,8 +120,8 @@ double geographic_length(const MatrixView& points, Frame frame, Checkpoint& chec
   return length;
 }
 
-void geographic_sit(SitTask& task, int dimensions, Frame frame, double step, Checkpoint& checkpoint) {
-  GeographicSit(task, dimensions, frame, step, checkpoint).run();
+void geographic_sit(SitTask& task, const kernels::WalkBuffers& buffers, Frame frame, double step, Checkpoint& checkpoint) {
+  GeographicSit(task, buffers, frame, step, checkpoint).run();
 }
 
 }  // namespace trajkit

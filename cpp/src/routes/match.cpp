@@ -6,11 +6,11 @@
 #include <vector>
 
 #include "dispatch.hpp"
+#include "kernels/exit.hpp"
 #include "parallel_for.hpp"
 #include "routes/cartesian.hpp"
 #include "routes/prepare.hpp"
 #include "routes/scoring.hpp"
-#include "routes/sit.hpp"
 #include "routes/storage.hpp"
 #include "routes/tables.hpp"
 
@@ -80,7 +80,7 @@ void locate(const MatrixView& part, const MatrixView& route, const Profile& prof
 }
 
 double time_at(const VectorView& times, Index vertex, double fraction) {
-  return fraction == 0 ? times[vertex] : interpolate(times[vertex], times[vertex + 1], fraction);
+  return fraction == 0 ? times[vertex] : kernels::interpolate(times[vertex], times[vertex + 1], fraction);
 }
 
 }  // namespace
@@ -111,9 +111,10 @@ Match match(const Trajectories& a, const Trajectories& b, const Measure& measure
     }
   }
 
-  const double scale = root_scale(measure, m, route.count());
-  result.distance = std::sqrt(profile.least) * scale;
-  result.costs = profile.costs.unaryExpr([&](double cost) { return std::sqrt(cost) * scale; });
+  const kernels::Scale scale = scale_of(measure, m, route.count());
+  const auto value_of = [&](double cost) { return std::sqrt(cost / scale.divisor) * scale.factor; };
+  result.distance = value_of(profile.least);
+  result.costs = profile.costs.unaryExpr(value_of);
   result.offset = static_cast<double>(profile.offset) + profile.fraction;
   if (longer.has_times()) {
     result.start_time = time_at(longer.times(), profile.offset, profile.fraction);

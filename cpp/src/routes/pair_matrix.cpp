@@ -22,8 +22,9 @@ constexpr Index max_tile_points = 2048;
 constexpr Index max_tile_routes = 32;
 // Parts of one size in one kernel call: enough to repay the screen's table, and still in cache.
 constexpr Index max_group = 128;
-// Tiles for each thread, so that the last to finish keeps the others waiting only briefly.
-constexpr double tiles_per_thread = 64;
+// A tile takes at most this share of a thread's part of the work that is left, so tiles shrink
+// towards the end and all threads finish together.
+constexpr double tile_share = 1.0 / 8;
 // In rough nanoseconds. A tile with less to do is not worth cutting.
 constexpr double min_tile_work = 2e5;
 // A tile's tables cost about as much as this many pairs for each route.
@@ -61,22 +62,23 @@ void add_blocks(const Pass& pass, int number, std::vector<Tile>& tiles) {
   }
 }
 
-/// Splits the blocks that are too large a share of the work, and puts the largest first.
-std::vector<Tile> balance(const std::vector<Tile>& blocks, double largest_share) {
+/// Cuts the blocks that are too large a share of what is left. They keep their order, which suits
+/// the caches and lets the count of finished tiles stand for progress.
+std::vector<Tile> balance(const std::vector<Tile>& blocks, double work, int threads) {
   std::vector<Tile> tiles;
   for (const Tile& block : blocks) {
-    const Index pieces = std::clamp<Index>(std::llround(block.work / largest_share), 1,
-                                           std::max<Index>(block.end_part / min_tile_parts, 1));
+    const double largest = std::max(min_tile_work, work * tile_share / threads);
+    // Against very long routes, even one part is worth a thread.
+    const Index fewest_parts = block.work > 10 * min_tile_work * static_cast<double>(block.end_part) ? 1 : min_tile_parts;
+    const Index pieces = std::clamp<Index>(std::llround(block.work / largest), 1,
+                                           std::max<Index>(block.end_part / fewest_parts, 1));
     for (Index piece = 0; piece < pieces; ++piece) {
       tiles.push_back({block.pass, block.first_route, block.end_route,
                        block.end_part * piece / pieces, block.end_part * (piece + 1) / pieces,
                        block.work / static_cast<double>(pieces)});
     }
+    work -= block.work;
   }
-  // Only the outsized tiles move. The rest keep their order, which suits the caches and lets the
-  // count of finished tiles stand for progress.
-  std::stable_partition(tiles.begin(), tiles.end(),
-                        [&](const Tile& tile) { return tile.work > 1.5 * largest_share; });
   return tiles;
 }
 
@@ -124,7 +126,7 @@ void run_tile(const Tile& tile, const Pass& pass, const Measure& measure,
   const Scratch scratch(longest, checkpoint);
   const kernels::Objective objective = objective_of(measure);
   std::array<double*, max_group> places{};
-  std::array<double, max_group + kernels::padding> roots{};
+  std::array<double, max_group + kernels::padding> found{};
 
   for (Index begin = tile.first_part, end = begin; begin < tile.end_part; begin = end) {
     const Index size = parts.size(begin);
@@ -137,12 +139,12 @@ void run_tile(const Tile& tile, const Pass& pass, const Measure& measure,
         places[i] = place(indices[r], parts.index(begin + i));
         __builtin_prefetch(places[i], 1);
       }
-      const double scale = root_scale(measure, size, route.size);
+      const kernels::Scale scale = scale_of(measure, size, route.size);
       for (int direction = 0; direction < parts.directions(); ++direction) {
-        kernels.least_costs(route, parts.parts(begin, begin + count, direction), objective,
-                            scratch.workspace(), roots.data());
+        kernels.distances(route, parts.parts(begin, begin + count, direction), objective, scale,
+                            scratch.workspace(), found.data());
         for (Index i = 0; i < count; ++i) {
-          *places[i] = direction == 0 ? roots[i] * scale : std::min(*places[i], roots[i] * scale);
+          *places[i] = direction == 0 ? found[i] : std::min(*places[i], found[i]);
         }
       }
       checkpoint.spend(count * (size + 16));
@@ -166,7 +168,7 @@ void run_passes(const std::vector<Pass>& passes, const Execution& execution, Run
   for (const Pass& pass : passes) {
     require_table_memory(longest_of(pass.routes), static_cast<int>(std::min<Index>(threads, pass.routes.size())));
   }
-  const std::vector<Tile> tiles = balance(blocks, std::max(min_tile_work, work / (tiles_per_thread * threads)));
+  const std::vector<Tile> tiles = balance(blocks, work, threads);
   parallel_for({"distances", static_cast<Index>(tiles.size()), work}, execution,
                [&](Index task, Checkpoint& checkpoint) { run(tiles[task], checkpoint); });
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/kernels.hpp"
+#include "kernels/offsets.hpp"
 #include "trajkit/measure.hpp"
 #include "trajkit/trajectories.hpp"
 

@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "dispatch.hpp"
 #include "memory.hpp"
 #include "parallel_for.hpp"
 #include "routes/checks.hpp"
@@ -84,32 +85,31 @@ void move_rows(Storage& result, Index from, Index to, Index count, Checkpoint& c
   }
 }
 
-void run_batch(const Trajectories& set, const std::vector<Plan>& plans, double step, Batch& batch,
-               Storage& result, Checkpoint& checkpoint) {
+void run_batch(const Trajectories& set, const std::vector<Plan>& plans, double step,
+               const kernels::WalkKernel& kernel, Batch& batch, Storage& result, Checkpoint& checkpoint) {
   std::vector<SitTask> tasks;
   for (Index i = batch.begin, row = batch.start; i < batch.end; ++i) {
-    SitTask task{set[i].data(), nullptr, set.count(i), plans[i].tolerance, &result.points(row, 0), nullptr, 1};
-    result.points.row(row) = set[i].row(0);
-    if (set.has_times()) {
-      task.times = set.times().data() + set.offsets()[i];
-      task.out_times = &result.times[row];
-      result.times[row] = *task.times;
-    }
-    tasks.push_back(task);
-    row += static_cast<Index>(plans[i].room);
+    const Index first = set.offsets()[i];
+    const auto room = static_cast<Index>(plans[i].room);
+    result.points.row(row) = set.points().row(first);
+    if (set.has_times()) result.times[row] = set.times()[first];
+    tasks.push_back({first, first + set.count(i) - 1, plans[i].tolerance, row + 1, row + room - 1});
+    row += room;
   }
+  const kernels::WalkBuffers buffers{set.points().data(), set.times().data(), result.points.data(),
+                                     result.times.data(), set.dimensions(), step * step};
   if (set.frame() == Frame::planar) {
-    planar_sits(tasks, set.dimensions(), step, checkpoint);
+    planar_sits(tasks, buffers, step, kernel, checkpoint);
   } else {
-    for (SitTask& task : tasks) geographic_sit(task, set.dimensions(), set.frame(), step, checkpoint);
+    for (SitTask& task : tasks) geographic_sit(task, buffers, set.frame(), step, checkpoint);
   }
   batch.stop = batch.start;
-  for (Index i = batch.begin; i < batch.end; ++i) {
+  for (Index i = batch.begin, row = batch.start; i < batch.end; ++i) {
     const SitTask& task = tasks[i - batch.begin];
-    const Index row = (task.out_points - result.points.data()) / set.dimensions();
-    move_rows(result, row, batch.stop, task.written, checkpoint);
-    batch.stop += task.written;
+    move_rows(result, row, batch.stop, task.out_row - row, checkpoint);
+    batch.stop += task.out_row - row;
     result.offsets[i + 1] = batch.stop;
+    row = task.spare_row + 1;
   }
 }
 
@@ -151,13 +151,14 @@ Trajectories resample(const Trajectories& trajectories, double step, const Execu
 
   const double point_work = trajectories.frame() == Frame::planar ? planar_work : geographic_work;
   const double work = point_work * (rows + static_cast<double>(trajectories.count()));
+  const kernels::WalkKernel& kernel = pick_walk_kernel(execution);
   const int threads = thread_count(execution, work);
   std::vector<Batch> batches = make_batches(trajectories, plans, batch_work / point_work, threads);
   parallel_for({"resampling", static_cast<Index>(batches.size()), work}, execution,
                [&](Index task, Checkpoint& checkpoint) {
     // On one thread a batch can follow the last directly, and leave no gap.
     if (threads == 1 && task > 0) batches[task].start = batches[task - 1].stop;
-    run_batch(trajectories, plans, step, batches[task], result, checkpoint);
+    run_batch(trajectories, plans, step, kernel, batches[task], result, checkpoint);
   });
   run_serially("resampling", execution, [&](Checkpoint& checkpoint) { close_gaps(result, batches, checkpoint); });
   return std::move(result).finish(trajectories.frame(), step);

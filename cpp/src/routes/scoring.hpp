@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "kernels/kernels.hpp"
+#include "kernels/offsets.hpp"
 #include "trajkit/arrays.hpp"
 #include "trajkit/measure.hpp"
 
@@ -13,12 +13,12 @@ inline kernels::Objective objective_of(const Measure& measure) {
           measure.metric == Metric::cbmed};
 }
 
-/// What turns the root of a cost into the measure's value, for sizes m <= n.
-inline double root_scale(const Measure& measure, Index m, Index n) {
-  if (measure.metric != Metric::pbmed) return 1 / std::sqrt(static_cast<double>(m));
+/// What turns a cost into the measure's value, for sizes m <= n.
+inline kernels::Scale scale_of(const Measure& measure, Index m, Index n) {
+  if (measure.metric != Metric::pbmed) return {static_cast<double>(m), 1};
   const double ratio = static_cast<double>(n) / static_cast<double>(m);
   const double exponent = measure.length_exponent;
-  return (exponent == 1 ? ratio : std::pow(ratio, exponent)) / std::sqrt(static_cast<double>(n));
+  return {static_cast<double>(n), exponent == 1 ? ratio : std::pow(ratio, exponent)};
 }
 
 }  // namespace trajkit

@@ -4,35 +4,30 @@
 
 #include <vector>
 
+#include "kernels/walks.hpp"
 #include "parallel_for.hpp"
 #include "trajkit/trajectories.hpp"
 
 namespace trajkit {
 
-/// One trajectory to resample. The output has room for a point for each step of its length, and
-/// for two more.
+/// One trajectory to resample, as rows of `WalkBuffers`. Its first point has been written, and there
+/// is room for one more for each step of its length, and a spare.
 struct SitTask {
-  const double* points;
-  const double* times;  ///< or null
-  Index size;
+  Index first_row;
+  Index last_row;
   double tolerance;  ///< from `step_tolerance`
-  double* out_points;
-  double* out_times;
-  Index written = 0;
+  Index out_row;     ///< the next to be written
+  Index spare_row;   ///< the last of its room, which no point of it will take
 };
 
 /// The length of the polyline; on the Earth, an upper bound on it.
 double planar_length(const MatrixView& points, Checkpoint& checkpoint);
 double geographic_length(const MatrixView& points, Frame frame, Checkpoint& checkpoint);
 
-// The first point of each task has been written. No result depends on the other tasks.
-void planar_sits(std::vector<SitTask>& tasks, int dimensions, double step, Checkpoint& checkpoint);
-void geographic_sit(SitTask& task, int dimensions, Frame frame, double step,
+// No result depends on the other tasks, or on the kernel.
+void planar_sits(std::vector<SitTask>& tasks, const kernels::WalkBuffers& buffers, double step,
+                 const kernels::WalkKernel& kernel, Checkpoint& checkpoint);
+void geographic_sit(SitTask& task, const kernels::WalkBuffers& buffers, Frame frame, double step,
                     Checkpoint& checkpoint);
-
-/// Exact at both ends.
-inline double interpolate(double from, double to, double fraction) {
-  return fraction >= 1 ? to : from + (fraction * (to - from));
-}
 
 }  // namespace trajkit

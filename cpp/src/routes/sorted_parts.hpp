@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "kernels/kernels.hpp"
+#include "kernels/offsets.hpp"
 #include "trajkit/trajectories.hpp"
 
 namespace trajkit {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/kernels.hpp"
+#include "kernels/offsets.hpp"
 #include "parallel_for.hpp"
 #include "trajkit/arrays.hpp"
 

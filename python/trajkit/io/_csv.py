@@ -32,6 +32,8 @@ def find_layout(path: Path, wanted: Wanted, encoding: str) -> Layout:
     """The header is the first line that names both coordinates, under any separator."""
     with io.TextIOWrapper(pa.input_stream(path), encoding=encoding, errors="replace") as text:
         lines = list(itertools.islice(iter(lambda: text.readline(_MAX_HEADER_LENGTH), ""), _MAX_LINES_ABOVE))
+    if any("\0" in line for line in lines):
+        raise ValueError(f'the file is not {encoding} text; if it is "Unicode text", give the encoding utf-16')
     # A title may have the words in it too, so spaces are tried last.
     for separators in (_SEPARATORS[:-1], _SEPARATORS[-1]):
         for (number, line), separator in itertools.product(enumerate(lines, 1), separators):
@@ -42,8 +44,6 @@ def find_layout(path: Path, wanted: Wanted, encoding: str) -> Layout:
     first = next((line.strip() for line in lines if line.strip()), None)
     if first is None:
         raise ValueError("the file is empty")
-    if "\0" in first:
-        raise ValueError(f'the file is not {encoding} text; if it is "Unicode text", give the encoding utf-16')
     sought = f'"{wanted.x or "x"}" and "{wanted.y or "y"}"' if wanted.x or wanted.y else "lon and lat, or x and y"
     raise ValueError(
         f"no line names the columns {sought}; name yours with the options x and y. The file starts {first[:120]!r}"

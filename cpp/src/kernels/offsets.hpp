@@ -106,21 +106,22 @@ struct Between {
   double fraction;
 };
 
+/// A cost becomes sqrt(cost / divisor) * factor.
+struct Scale {
+  double divisor;
+  double factor;
+};
+
 struct Kernels {
-  /// The root of the least cost of each part over all offsets. `roots` is padded.
-  void (*least_costs)(const Route&, const Parts&, Objective, const Workspace&, double* roots);
+  /// The least cost of each part over all offsets, scaled. `values` is padded.
+  void (*distances)(const Route&, const Parts&, Objective, Scale, const Workspace&, double* values);
   double (*cost_at)(const Route&, const double* part, Index size, double weight, Index offset);
   Between (*cost_after)(const Route&, const double* part, Index size, Index offset);
 };
 
-/// One for 2-D points and one for 3-D, defined by `offsets.cpp` under each name.
-struct InstructionSet {
-  Kernels planar;
-  Kernels spatial;
+struct OffsetKernels {
+  Kernels planar;   ///< for 2-D points
+  Kernels spatial;  ///< for 3-D points
 };
-
-extern const InstructionSet baseline;
-extern const InstructionSet avx2;
-extern const InstructionSet avx512;
 
 }  // namespace trajkit::kernels

@@ -1,0 +1,57 @@
+#pragma once
+
+// The geometry of one SIT step, for the vector kernel and the scalar walker alike. Both must be
+// compiled without fused multiply-adds, so that they round the same way.
+
+namespace trajkit::kernels {
+namespace {
+
+/// With this many steps left on a segment, they are counted off in one go, so that rounding cannot
+/// add up along it.
+constexpr double long_run = 8;
+
+template <int D, class V>
+V dot(const V* a, const V* b) {
+  V sum = a[0] * b[0];
+  for (int d = 1; d < D; ++d) sum += a[d] * b[d];
+  return sum;
+}
+
+/// Where the line of a segment leaves the circle about an anchor. V is a double or a vector.
+template <int D, class V>
+struct Exit {
+  /// `anchor` is relative to the end of the segment. `root` gives 0 for a negative number.
+  template <class Root>
+  Exit(const V* anchor, const V* along, double step_squared, Root root)
+      : squared(dot<D>(along, along)), inverse(1 / squared) {
+    const auto cross = [&](int i, int j) {
+      const V area = (anchor[i] * along[j]) - (anchor[j] * along[i]);
+      return area * area;
+    };
+    V aside = cross(0, 1);
+    if constexpr (D == 3) aside += cross(1, 2) + cross(2, 0);
+    scaled = dot<D>(anchor, along) + root((squared * step_squared) - aside);
+  }
+
+  /// A coordinate relative to the end. In this order, the division does not wait for the root.
+  [[nodiscard]] V offset(V along) const { return scaled * (inverse * along); }
+  /// The share of the segment that lies behind the place.
+  [[nodiscard]] V fraction() const { return 1 + (scaled * inverse); }
+  /// Whether what is left of the segment is at least this long.
+  [[nodiscard]] auto leaves(V length_squared) const {
+    return scaled * scaled >= length_squared * squared;
+  }
+
+  V squared;
+  V inverse;
+  V scaled;  ///< what is left of the segment, times its length, negated
+};
+
+/// Exact at both ends.
+template <class V>
+V interpolate(V from, V to, V fraction) {
+  return fraction >= 1 ? to : from + (fraction * (to - from));
+}
+
+}  // namespace
+}  // namespace trajkit::kernels
