@@ -88,7 +88,8 @@ void add_case(const std::string& name, const Trajectories& set, trajkit::Metric 
   add(name + "/trajkit", [=] { benchmark::DoNotOptimize(ours()); });
   for (const plain::Lanes lanes : {plain::Lanes::points, plain::Lanes::offsets}) {
     const auto loop = [=] {
-      plain::pdist(*routes, set.dimensions(), metric == trajkit::Metric::pbmed, lanes, values->data());
+      plain::pdist(*routes, set.dimensions(), metric == trajkit::Metric::pbmed, lanes,
+                   values->data());
     };
     loop();
     if (!((found - *values).array().abs() <= 1e-9 * values->array()).all()) {
@@ -110,13 +111,15 @@ class RatioReporter : public benchmark::ConsoleReporter {
       const std::string& name = run.run_name.function_name;
       const std::size_t slash = name.rfind('/');
       const double time = run.GetAdjustedRealTime();
-      double& best = best_[name.substr(0, slash)].try_emplace(name.substr(slash + 1), time).first->second;
+      double& best =
+          best_[name.substr(0, slash)].try_emplace(name.substr(slash + 1), time).first->second;
       best = std::min(best, time);
     }
   }
 
   void Finalize() override {
-    std::printf("\n%-16s %12s %18s %18s\n", "case", "trajkit, ms", "x plain_points", "x plain_offsets");
+    std::printf("\n%-16s %12s %18s %18s\n", "case", "trajkit, ms", "x plain_points",
+                "x plain_offsets");
     for (auto& [name, times] : best_) {
       if (times.size() < 3) continue;
       const double ours = times["trajkit"];

@@ -17,13 +17,17 @@ MATRIX_SIZE = 20_000
 
 def threads() -> None:
     print("pdist, two threads against one")
-    sets = {"VMT": (route_sets.labelled("VMT")[0], 3), "taxi": (route_sets.taxi(), 100), "harbour": (route_sets.harbour(), 100)}
+    sets = {
+        "VMT": (route_sets.labelled("VMT")[0], 3),
+        "taxi": (route_sets.taxi(), 100),
+        "harbour": (route_sets.harbour(), 100),
+    }
     for name, (trips, step) in sets.items():
         routes = tk.resample(trips, step)
         for metric in ("bmed", "pbmed"):
             calls = {count: lambda c=count, r=routes, m=metric: tk.pdist(r, m, threads=c) for count in (1, 2)}
             assert np.array_equal(calls[1](), calls[2]())
-            times = best_times(calls, 9)
+            times = best_times(calls, 15)
             print(f"  {name:8} {metric:6} {times[1] * 1e3:7.1f} ms  {times[1] / times[2]:.2f}x")
 
 
@@ -72,10 +76,14 @@ def resampling() -> None:
         times = best_times(calls | {"ours": lambda t=trips: tk.resample(t, step, threads=1)}, 5)
         print(f"resampling {POINTS:,} points as {shape}, one thread: {times['ours'] * 1e3:.0f} ms")
         for name in SEGMENT_LENGTHS:
-            print(f"  {times['ours'] / times[name]:.2f}x NumPy's segment lengths by {name} ({times[name] * 1e3:.0f} ms)")
+            print(
+                f"  {times['ours'] / times[name]:.2f}x NumPy's segment lengths by {name} ({times[name] * 1e3:.0f} ms)"
+            )
         sets = {count: make(count) for count in (POINTS // 4, POINTS, 4 * POINTS)}
         growth = best_times({count: lambda s=sets[count]: tk.resample(s, step, threads=1) for count in sets}, 3)
-        print("  ns a point:", ", ".join(f"{seconds / count * 1e9:.1f} at {count:,}" for count, seconds in growth.items()))
+        print(
+            "  ns a point:", ", ".join(f"{seconds / count * 1e9:.1f} at {count:,}" for count, seconds in growth.items())
+        )
 
 
 def memory() -> None:

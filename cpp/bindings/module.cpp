@@ -40,10 +40,13 @@ Trajectories borrow(const Array<double>& points, const Array<Index>& offsets,
       (times && times->size() != points.shape(0))) {
     throw py::value_error("points, offsets and times do not agree in size");
   }
-  const Buffers buffers{points.data(),      offsets.data(),
+  const Buffers buffers{points.data(),
+                        offsets.data(),
                         times ? times->data() : nullptr,
-                        offsets.size() - 1, static_cast<int>(points.shape(1)),
-                        frame,              step};
+                        offsets.size() - 1,
+                        static_cast<int>(points.shape(1)),
+                        frame,
+                        step};
   const py::gil_scoped_release release;
   return Trajectories(buffers, execution);
 }
@@ -56,9 +59,11 @@ Measure make_measure(std::string_view metric, bool automatic, std::optional<doub
 }
 
 void bind_errors(py::module_& module) {
-  py::register_exception<TooLarge>(module, "TooLargeError",
-                                   py::make_tuple(py::handle(PyExc_MemoryError), py::handle(PyExc_ValueError)));
-  module.attr("InvalidTrajectory") = py::exception<InvalidTrajectory>(module, "InvalidTrajectory", PyExc_ValueError);
+  py::register_exception<TooLarge>(
+      module, "TooLargeError",
+      py::make_tuple(py::handle(PyExc_MemoryError), py::handle(PyExc_ValueError)));
+  module.attr("InvalidTrajectory") =
+      py::exception<InvalidTrajectory>(module, "InvalidTrajectory", PyExc_ValueError);
   py::register_local_exception_translator([](std::exception_ptr thrown) {
     try {
       std::rethrow_exception(std::move(thrown));

@@ -49,8 +49,7 @@ class Trajectories:
     ) -> None:
         if isinstance(arrays, str | Mapping) or not isinstance(arrays, Iterable):
             raise TypeError(
-                f"expected a list of (n, 2) or (n, 3) arrays, not a {type(arrays).__name__}; "
-                "trajkit.read opens files"
+                f"expected a list of (n, 2) or (n, 3) arrays, not a {type(arrays).__name__}; trajkit.read opens files"
             )
         if elevation and not lonlat:
             raise ValueError("elevation=True needs lonlat=True; a planar z always counts")
@@ -173,9 +172,7 @@ class Trajectories:
                 raise IndexError(f"there is no trajectory {index} in a set of {len(self)}")
             return Trajectory(self, index % len(self))
         if np.ndim(key) != 1 or isinstance(key, tuple):
-            raise TypeError(
-                "select by position, slice, mask or list of positions; by id, use trips[trips.ids == name]"
-            )
+            raise TypeError("select by position, slice, mask or list of positions; by id, use trips[trips.ids == name]")
         return self._take(np.arange(len(self))[key])
 
     def _take(self, chosen: NDArray[np.int64]) -> Trajectories:
@@ -187,9 +184,7 @@ class Trajectories:
         offsets = np.concatenate([[0], np.cumsum(counts)])
         rows = np.repeat(starts - offsets[:-1], counts) + np.arange(offsets[-1])
         times = None if self._times is None else self._times[rows]
-        return self._from_flat(
-            self.points[rows], offsets, ids, times, self.lonlat, self.elevation, self.step
-        )
+        return self._from_flat(self.points[rows], offsets, ids, times, self.lonlat, self.elevation, self.step)
 
     def __reduce__(self) -> tuple[Any, ...]:
         state = (self.points, self.offsets, self._ids, self._times, self.lonlat, self.elevation, self.step)

@@ -17,14 +17,16 @@ void the_worked_example() {
   const Matrix expected{{0, 1}, {2, 1}, {4, 1}, {6, 1}, {8, 1}, {10, 1}};
   expect(routes.count() == 12 && routes[0] == expected && routes[1] == expected, "SIT points");
   expect(routes.step() == 2 && pdist(routes)[0] == 0, "no distance after resampling");
-  expect(std::abs(pdist(pair, {Metric::bmed, NoStep{}})[0] - std::sqrt(11.0 / 5)) < 1e-12, "raw distance");
+  expect(std::abs(pdist(pair, {Metric::bmed, NoStep{}})[0] - std::sqrt(11.0 / 5)) < 1e-12,
+         "raw distance");
 }
 
 void borrowed_buffers_are_matched_with_their_times() {
   const std::vector<double> points{0, 0, 100, 0};
   const std::vector<double> times{0, 10};
   const std::vector<Index> offsets{0, 2};
-  const Trajectories road(Buffers{points.data(), offsets.data(), times.data(), 1, 2, Frame::planar, {}});
+  const Trajectories road(
+      Buffers{points.data(), offsets.data(), times.data(), 1, 2, Frame::planar, {}});
   expect(road.points().data() == points.data(), "buffers are not copied");
   const Match found = match(Trajectories({Matrix{{20, 1}, {30, 1}}}), road, {Metric::bmed, 5.0});
   expect(found.offset == 4 && std::abs(found.distance - 1) < 1e-12, "the place of the match");
@@ -33,15 +35,22 @@ void borrowed_buffers_are_matched_with_their_times() {
 
 void bad_input_throws() {
   const Matrix line{{0, 0}, {9, 0}};
-  const auto second = [&](const Matrix& bad) { return [=] { Trajectories({line, bad}, Frame::lonlat); }; };
-  expect(throws<InvalidTrajectory>("trajectory 1: point 0 has latitude 121", second(Matrix{{31, 121}})), "latitude");
-  expect(throws<InvalidTrajectory>("trajectory 1: it has no points", second(Matrix(0, 2))), "empty");
-  expect(throws<InvalidTrajectory>("trajectory 1: it has 9 columns", second(Matrix::Zero(2, 9))), "shape");
+  const auto second = [&](const Matrix& bad) {
+    return [=] { Trajectories({line, bad}, Frame::lonlat); };
+  };
+  expect(throws<InvalidTrajectory>("trajectory 1: point 0 has latitude 121",
+                                   second(Matrix{{31, 121}})),
+         "latitude");
+  expect(throws<InvalidTrajectory>("trajectory 1: it has no points", second(Matrix(0, 2))),
+         "empty");
+  expect(throws<InvalidTrajectory>("trajectory 1: it has 9 columns", second(Matrix::Zero(2, 9))),
+         "shape");
   expect(throws<TooLarge>("larger step", [&] { resample(Trajectories({line}), 1e-15); }), "size");
 }
 
 }  // namespace
 
 int main() {
-  return run_tests({the_worked_example, borrowed_buffers_are_matched_with_their_times, bad_input_throws});
+  return run_tests(
+      {the_worked_example, borrowed_buffers_are_matched_with_their_times, bad_input_throws});
 }

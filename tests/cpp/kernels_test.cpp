@@ -30,25 +30,31 @@ double by_definition(const MatrixView& p, const MatrixView& q, const Measure& me
     const Matrix gap = p - q.middleRows(s, m);
     double cost = gap.squaredNorm();
     if (measure.metric == Metric::pbmed) {
-      cost += measure.alignment_weight * ((q.topRows(s).rowwise() - p.row(0)).squaredNorm() +
-                                          (q.bottomRows(n - m - s).rowwise() - p.row(m - 1)).squaredNorm());
+      cost += measure.alignment_weight *
+              ((q.topRows(s).rowwise() - p.row(0)).squaredNorm() +
+               (q.bottomRows(n - m - s).rowwise() - p.row(m - 1)).squaredNorm());
     } else if (measure.metric == Metric::cbmed && s < n - m) {
       const Matrix advance = q.middleRows(s + 1, m) - q.middleRows(s, m);
-      const double share = std::clamp(gap.cwiseProduct(advance).sum() / advance.squaredNorm(), 0.0, 1.0);
+      const double share =
+          std::clamp(gap.cwiseProduct(advance).sum() / advance.squaredNorm(), 0.0, 1.0);
       cost = (gap - (share * advance)).squaredNorm();
     }
     least = std::min(least, cost);
   }
   const auto shorter = static_cast<double>(m);
   const auto longer = static_cast<double>(n);
-  return measure.metric == Metric::pbmed ? std::sqrt(least / longer) * longer / shorter : std::sqrt(least / shorter);
+  return measure.metric == Metric::pbmed ? std::sqrt(least / longer) * longer / shorter
+                                         : std::sqrt(least / shorter);
 }
 
-/// Straight, winding and tangled routes, shortest first, in runs of equal size that leave vectors part full.
+/// Straight, winding and tangled routes, shortest first, in runs of equal size that leave vectors
+/// part full.
 Trajectories routes_of(int dimensions) {
   std::mt19937 random(dimensions);
   std::normal_distribution<double> normal;
-  const auto noise = [&] { return Matrix::NullaryExpr(1, dimensions, [&] { return normal(random); }).eval(); };
+  const auto noise = [&] {
+    return Matrix::NullaryExpr(1, dimensions, [&] { return normal(random); }).eval();
+  };
   std::vector<Matrix> arrays;
   for (const Index size : {1, 2, 4, 5, 11, 12, 13, 30, 96, 111, 250}) {
     for (Index copy = 0; copy < (size < 90 ? 19 : 5); ++copy) {
@@ -75,16 +81,20 @@ std::vector<kernels::OffsetKernels> all_widths() {
 void distances_agree_with_the_definitions() {
   for (const int dimensions : {2, 3}) {
     const Trajectories set = routes_of(dimensions);
-    for (const Measure& measure : {Measure{Metric::bmed}, Measure{Metric::cbmed}, Measure{Metric::pbmed},
-                                   Measure{Metric::pbmed, NoStep{}, false, 2.5}}) {
+    for (const Measure& measure :
+         {Measure{Metric::bmed}, Measure{Metric::cbmed}, Measure{Metric::pbmed},
+          Measure{Metric::pbmed, NoStep{}, false, 2.5}}) {
       Vector expected(set.size() * (set.size() - 1) / 2);
       for (Index i = 0, k = 0; i < set.size(); ++i) {
-        for (Index j = i + 1; j < set.size(); ++j) expected[k++] = by_definition(set[i], set[j], measure);
+        for (Index j = i + 1; j < set.size(); ++j)
+          expected[k++] = by_definition(set[i], set[j], measure);
       }
       for (const kernels::OffsetKernels& width : all_widths()) {
         Vector found = Vector::Constant(expected.size(), -1);
-        fill_condensed(set, measure, dimensions == 2 ? width.planar : width.spatial, {}, found.data());
-        expect(((found - expected).array().abs() <= 1e-9 * expected.array()).all(), "all pairs agree");
+        fill_condensed(set, measure, dimensions == 2 ? width.planar : width.spatial, {},
+                       found.data());
+        expect(((found - expected).array().abs() <= 1e-9 * expected.array()).all(),
+               "all pairs agree");
       }
     }
   }
@@ -99,7 +109,8 @@ void the_widest_lanes_walk_like_the_scalar_walker() {
     const auto walk = [&](Index batch_size) {
       Matrix points = Matrix::Zero(3 * set.count(), dimensions);
       Vector out_times = Vector::Zero(points.rows());
-      const kernels::WalkBuffers buffers{set.points().data(), times.data(), points.data(), out_times.data(), dimensions, step * step};
+      const kernels::WalkBuffers buffers{set.points().data(), times.data(), points.data(),
+                                         out_times.data(),    dimensions,   step * step};
       Checkpoint checkpoint([] {});
       for (Index begin = 0; begin < set.size(); begin += batch_size) {
         std::vector<SitTask> tasks;
@@ -117,10 +128,14 @@ void the_widest_lanes_walk_like_the_scalar_walker() {
       return std::pair(points, out_times);
     };
     const auto together = walk(set.size());
-    expect(together == walk(1) && (together.second.array() > 0).count() > set.count(), "the same points and times");
+    expect(together == walk(1) && (together.second.array() > 0).count() > set.count(),
+           "the same points and times");
   }
 }
 
 }  // namespace
 
-int main() { return run_tests({distances_agree_with_the_definitions, the_widest_lanes_walk_like_the_scalar_walker}); }
+int main() {
+  return run_tests(
+      {distances_agree_with_the_definitions, the_widest_lanes_walk_like_the_scalar_walker});
+}

@@ -20,9 +20,10 @@ void spin(Checkpoint& checkpoint) {
 void every_item_is_visited_once() {
   for (const int threads : {1, 3}) {
     std::vector<int> visits(100003);
-    parallel_ranges("", 100003, 1000, {threads, {}, {}}, [&](std::int64_t begin, std::int64_t end, auto&) {
-      for (std::int64_t i = begin; i < end; ++i) ++visits[i];
-    });
+    parallel_ranges("", 100003, 1000, {threads, {}, {}},
+                    [&](std::int64_t begin, std::int64_t end, auto&) {
+                      for (std::int64_t i = begin; i < end; ++i) ++visits[i];
+                    });
     expect(std::count(visits.begin(), visits.end(), 1) == 100003, "one visit each");
   }
 }
@@ -41,13 +42,15 @@ void a_report_can_stop_a_task_that_never_ends() {
   for (const int threads : {1, 2}) {
     const auto caller = std::this_thread::get_id();
     const Execution execution{threads, {}, [&](std::string_view stage, double) {
-      expect(std::this_thread::get_id() == caller, "reports come on the calling thread");
-      throw std::domain_error(std::string(stage));
-    }};
+                                expect(std::this_thread::get_id() == caller,
+                                       "reports come on the calling thread");
+                                throw std::domain_error(std::string(stage));
+                              }};
     const auto run = [&] {
-      parallel_for({"stage", 2, much_work}, execution, [](std::int64_t task, Checkpoint& checkpoint) {
-        if (task == 1) spin(checkpoint);
-      });
+      parallel_for({"stage", 2, much_work}, execution,
+                   [](std::int64_t task, Checkpoint& checkpoint) {
+                     if (task == 1) spin(checkpoint);
+                   });
     };
     expect(throws<std::domain_error>("stage", run), "the report's exception arrives");
   }
@@ -56,5 +59,6 @@ void a_report_can_stop_a_task_that_never_ends() {
 }  // namespace
 
 int main() {
-  return run_tests({every_item_is_visited_once, a_failure_stops_the_other_tasks, a_report_can_stop_a_task_that_never_ends});
+  return run_tests({every_item_is_visited_once, a_failure_stops_the_other_tasks,
+                    a_report_can_stop_a_task_that_never_ends});
 }

@@ -56,7 +56,9 @@ def test_either_direction_joins_a_route_and_its_reverse(rng):
 
 def test_ferries_on_one_line_are_alike_whatever_their_laps(rng):
     lines = [[(0, 0), (600, 0)], [(0, 0), (0, 600)]]
-    trips = [trip(rng, (line * 9)[start : start + stops], 3) for line in lines for start in (0, 1) for stops in range(3, 13)]
+    trips = [
+        trip(rng, (line * 9)[start : start + stops], 3) for line in lines for start in (0, 1) for stops in range(3, 13)
+    ]
     assert tk.cluster(trips).labels.tolist() == [0] * 20 + [1] * 20
 
 
@@ -97,7 +99,9 @@ def test_an_impossible_count_is_refused(count):
 
 def test_harbour_clusters_hold_the_voyages_of_the_same_ships(harbour, public_data):
     """A ship tends to keep to its line, and the clustering does not see which ship it is."""
-    voyage, mmsi = np.loadtxt(public_data / "routes/ais/harbor_week.csv.gz", str, delimiter=",", skiprows=1, usecols=(0, 1)).T
+    voyage, mmsi = np.loadtxt(
+        public_data / "routes/ais/harbor_week.csv.gz", str, delimiter=",", skiprows=1, usecols=(0, 1)
+    ).T
     ship_of = dict(zip(voyage, mmsi, strict=True))
     ships = np.array([ship_of[name] for name in harbour.ids])
     labels = tk.cluster(harbour).labels

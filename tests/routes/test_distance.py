@@ -16,7 +16,10 @@ SIZES = [1, 1, 2, 3, *[4] * 3, 5, 7, 8, *[9] * 5, *[22] * 9, 33, *[97] * 3, 112,
 
 def near_identical(rng, dimensions):
     route = winding(rng, 300, dimensions)
-    return [route[start : start + size] + rng.normal(0, 1e-6, (size, dimensions)) for start, size in zip(rng.integers(40, size=len(SIZES)), SIZES, strict=True)]
+    return [
+        route[start : start + size] + rng.normal(0, 1e-6, (size, dimensions))
+        for start, size in zip(rng.integers(40, size=len(SIZES)), SIZES, strict=True)
+    ]
 
 
 FAMILIES = {

@@ -42,7 +42,9 @@ def test_steps_and_points_follow_the_geodesic(name, steps):
     assert WGS84.inv(*on_geodesic, *points.T)[2].max() < 1e-3 * length
 
 
-@pytest.mark.parametrize("ends", [((0, 0), (180, 0)), ((20, 35), (-160, -35)), ((0, 90), (0, -90)), ((0, 0), (179.7, 0))])
+@pytest.mark.parametrize(
+    "ends", [((0, 0), (180, 0)), ((20, 35), (-160, -35)), ((0, 90), (0, -90)), ((0, 0), (179.7, 0))]
+)
 def test_opposite_points_are_joined_by_a_shortest_way(ends):
     points = tk.resample(tk.Trajectories([ends], lonlat=True), 10_000).points
     np.testing.assert_allclose(geodesic_gaps(points), 10_000, rtol=1e-5)

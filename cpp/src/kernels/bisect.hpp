@@ -73,7 +73,8 @@ class Bisection {
   double visit(Index offset) {
     spend(minimum_.size);
     const double cost = minimum_.visit(offset);
-    return excess_ == 0 ? cost : cost - (excess_ * overhang_at(offset, static_cast<double>(offset)));
+    return excess_ == 0 ? cost
+                        : cost - (excess_ * overhang_at(offset, static_cast<double>(offset)));
   }
 
   /// Lower bounds on the cost and on T.
@@ -91,11 +92,12 @@ class Bisection {
     const double* coarse_window =
         route_.coarse.data + ((offset % block) * route_.coarse.stride) + (offset / block * 2 * D);
     const double lines = squared_distance(coarse_, coarse_window, blocks * 2 * D);
-    const double rest = squared_distance(minimum_.part + (covered * D),
-                                         route_.points + ((offset + covered) * D), (m - covered) * D);
+    const double rest = squared_distance(
+        minimum_.part + (covered * D), route_.points + ((offset + covered) * D), (m - covered) * D);
     // With an error of e a point, (root - e sqrt(m))^2 >= (1 - h) root^2 - m e^2 / h for any h.
     constexpr double h = 1e-9;
-    const double rounding = static_cast<double>(m) * route_.coarse_error * route_.coarse_error * (1 / h);
+    const double rounding =
+        static_cast<double>(m) * route_.coarse_error * route_.coarse_error * (1 / h);
     const double window = max(((1 - h) * lines) - rounding, 0.0) + rest;
     const double overhang = overhang_at(offset, static_cast<double>(offset));
     return {window + (minimum_.objective.weight * overhang), window + overhang};

@@ -68,7 +68,8 @@ Product<V> product(V a, V b) {
 /// AP at one offset, or at a vector of them. A sum of squares about a point is the sum about the
 /// mean plus the mean's share, so this takes constant time and nothing in it cancels.
 template <int D, class V>
-[[gnu::always_inline]] inline V overhang(const Route& route, const double* part, Index size, Index offset, V heads) {
+[[gnu::always_inline]] inline V overhang(const Route& route, const double* part, Index size,
+                                         Index offset, V heads) {
   const double* part_end = part + ((size - 1) * D);
   const double* route_end = route.points + ((route.size - 1) * D);
   const Index after = offset + size - route.tail_start;

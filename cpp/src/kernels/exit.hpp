@@ -18,23 +18,10 @@ V dot(const V* a, const V* b) {
 }
 
 /// Where the line of a segment leaves the circle about an anchor. V is a double or a vector.
-template <int D, class V>
+template <class V>
 struct Exit {
-  /// `anchor` is relative to the end of the segment. `root` gives 0 for a negative number.
-  template <class Root>
-  Exit(const V* anchor, const V* along, double step_squared, Root root)
-      : squared(dot<D>(along, along)), inverse(1 / squared) {
-    const auto cross = [&](int i, int j) {
-      const V area = (anchor[i] * along[j]) - (anchor[j] * along[i]);
-      return area * area;
-    };
-    V aside = cross(0, 1);
-    if constexpr (D == 3) aside += cross(1, 2) + cross(2, 0);
-    scaled = dot<D>(anchor, along) + root((squared * step_squared) - aside);
-  }
-
-  /// A coordinate relative to the end. In this order, the division does not wait for the root.
-  [[nodiscard]] V offset(V along) const { return scaled * (inverse * along); }
+  /// The place is the end of the segment plus `scaled` times this, on each axis.
+  [[nodiscard]] V bearing(V along) const { return inverse * along; }
   /// The share of the segment that lies behind the place.
   [[nodiscard]] V fraction() const { return 1 + (scaled * inverse); }
   /// Whether what is left of the segment is at least this long.
@@ -46,6 +33,22 @@ struct Exit {
   V inverse;
   V scaled;  ///< what is left of the segment, times its length, negated
 };
+
+/// The anchor lies at `scale * bearing` from either end of the segment, and at `anchor` from its
+/// end. Given in two factors, it spares the next root the wait for their product. `root` gives 0
+/// for a negative number.
+template <int D, class V, class Root>
+Exit<V> find_exit(V scale, const V* bearing, const V* anchor, const V* along, double step_squared,
+                  Root root) {
+  const auto cross = [&](int i, int j) {
+    const V area = scale * ((bearing[i] * along[j]) - (bearing[j] * along[i]));
+    return area * area;
+  };
+  V aside = cross(0, 1);
+  if constexpr (D == 3) aside += cross(1, 2) + cross(2, 0);
+  const V squared = dot<D>(along, along);
+  return {squared, 1 / squared, dot<D>(anchor, along) + root((squared * step_squared) - aside)};
+}
 
 /// Exact at both ends.
 template <class V>

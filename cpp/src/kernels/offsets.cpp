@@ -15,7 +15,7 @@ constexpr Index min_screened_offsets = 3;
 
 template <int D>
 void distances(const Route& route, const Parts& parts, Objective objective, Scale scale,
-                 const Workspace& workspace, double* values) {
+               const Workspace& workspace, double* values) {
   const Index offsets = route.size - parts.size + 1;
   if (route.prefix.data == nullptr || parts.count < min_screened_parts ||
       parts.size < min_screened_size || offsets < min_screened_offsets) {
@@ -29,7 +29,9 @@ void distances(const Route& route, const Parts& parts, Objective objective, Scal
   } else {
     Screen<D, true>(route, parts, objective, workspace).run(values);
   }
-  for (Index i = 0; i < parts.count; i += double_lanes) { store(values + i, sqrt(load(values + i) / scale.divisor) * scale.factor); }
+  for (Index i = 0; i < parts.count; i += double_lanes) {
+    store(values + i, sqrt(load(values + i) / scale.divisor) * scale.factor);
+  }
 }
 
 template <int D>

@@ -20,8 +20,9 @@ inline constexpr Index padding = 16;
 inline constexpr Index max_screened_size = 4096;
 
 /// A coarse copy of a trajectory has two points for each whole block of this many: the mean and the
-/// slope of the straight line through it, scaled so that two copies are as far apart as their lines.
-/// Only parts of `min_coarsened_size` points or more have one; shorter sums are all overhead.
+/// slope of the straight line through it, scaled so that two copies are as far apart as their
+/// lines. Only parts of `min_coarsened_size` points or more have one; shorter sums are all
+/// overhead.
 inline constexpr Index block = 16;
 inline constexpr Index min_coarsened_size = 96;
 

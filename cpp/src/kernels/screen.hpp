@@ -115,7 +115,9 @@ class Screen {
 
   /// Fills in the coefficients and the shift for a vector of doubles' worth of parts.
   void weigh(Index first_part, Index lane) {
-    const auto summary_row = [&](int row) { return load(parts_.summaries, row, first_part + lane); };
+    const auto summary_row = [&](int row) {
+      return load(parts_.summaries, row, first_part + lane);
+    };
     const double weight = objective_.weight;
     const auto m = static_cast<double>(parts_.size);
     const auto n = static_cast<double>(route_.size);
@@ -151,8 +153,8 @@ class Screen {
       }
     }
     set(residual, -2 * summary_row(summary::residual), __builtin_sqrt(m * radius_squared_));
-    const Doubles scale = (m + (weight * n)) * (radius_squared_ + first_squared + last_squared +
-                                                scatter) + constant;
+    const Doubles scale =
+        (m + (weight * n)) * (radius_squared_ + first_squared + last_squared + scatter) + constant;
     if constexpr (with_overhang) {
       set(heads, weight * (first_squared - last_squared), n - m);
       constant +=

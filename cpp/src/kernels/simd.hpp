@@ -93,7 +93,8 @@ inline double sum_lanes(Doubles a) {
 
 /// By bits, since SSE2 cannot compare 64-bit integers, which `flags ? yes : no` would ask for.
 inline Doubles choose(Flags flags, Doubles yes, Doubles no) {
-  return reinterpret_cast<Doubles>((flags & reinterpret_cast<Flags>(yes)) | (~flags & reinterpret_cast<Flags>(no)));
+  return reinterpret_cast<Doubles>((flags & reinterpret_cast<Flags>(yes)) |
+                                   (~flags & reinterpret_cast<Flags>(no)));
 }
 
 /// A bit for each lane that is negative. Vector extensions have no word for this.

@@ -29,14 +29,15 @@ struct alignas(64) Walks {
   Index pace[walk_lanes];      ///< 1 or 0
   Index entered[walk_lanes];   ///< -1 if the anchor is relative to `row` already, else 0
   Index out_row[walk_lanes];
-  double anchor[3][walk_lanes];
+  double scale[walk_lanes];
+  double bearing[3][walk_lanes];
   double inner[walk_lanes];
   double outer[walk_lanes];
 };
 
 struct WalkKernel {
-  /// Takes up to `turns` turns. Stops early, with a bit for each, at lanes that are about to land on
-  /// a vertex, start a long run or leave their last segment.
+  /// Takes up to `turns` turns. Stops early, with a bit for each, at lanes that are about to land
+  /// on a vertex, start a long run or leave their last segment.
   unsigned (*walk)(Walks&, const WalkBuffers&, Index turns);
 };
 

@@ -8,7 +8,8 @@
 
 namespace trajkit {
 
-/// Calls `body(i, checkpoint)` for each trajectory, in parallel. It takes `work` nanoseconds a point.
+/// Calls `body(i, checkpoint)` for each trajectory, in parallel. It takes `work` nanoseconds a
+/// point.
 template <class Body>
 void each_trajectory(std::string_view stage, const Trajectories& set, double work,
                      const Execution& execution, Body body) {

@@ -15,8 +15,8 @@ constexpr double focal_squared = (a * a) - (b * b);
 
 Point<3> position(double longitude, double latitude, double height) {
   // The remainder is exact, so 190 and -170 degrees are the same place to the last bit.
-  const double east = (std::abs(longitude) < 180 ? longitude : std::remainder(longitude, 360)) *
-                      radians_a_degree;
+  const double east =
+      (std::abs(longitude) < 180 ? longitude : std::remainder(longitude, 360)) * radians_a_degree;
   const double north = latitude * radians_a_degree;
   const double across = std::cos(north);
   return position({across * std::cos(east), across * std::sin(east), std::sin(north)}, height);

@@ -28,9 +28,11 @@ double height_of(const MatrixView& points, Index row, Frame frame) {
 
 class GeographicSit {
  public:
-  GeographicSit(SitTask& task, const kernels::WalkBuffers& buffers, Frame frame, double step, Checkpoint& checkpoint)
+  GeographicSit(SitTask& task, const kernels::WalkBuffers& buffers, Frame frame, double step,
+                Checkpoint& checkpoint)
       : task_(task),
-        buffers_(buffers), points_(buffers.points, task.last_row + 1, buffers.dimensions),
+        buffers_(buffers),
+        points_(buffers.points, task.last_row + 1, buffers.dimensions),
         frame_(frame),
         checkpoint_(checkpoint),
         walker_(step, task.tolerance),
@@ -68,9 +70,10 @@ class GeographicSit {
       return;
     }
     checkpoint_.spend(100);
-    walker_.walk(from.measured.data(), to.measured.data(), checkpoint_, [&](const auto& place, double share) {
-      write(point<3>(place.data()), interpolate(from.fraction, to.fraction, share));
-    });
+    walker_.walk(from.measured.data(), to.measured.data(), checkpoint_,
+                 [&](const auto& place, double share) {
+                   write(point<3>(place.data()), interpolate(from.fraction, to.fraction, share));
+                 });
   }
 
   void write(const Point<3>& place, double fraction) {
@@ -84,7 +87,8 @@ class GeographicSit {
     to[1] = degrees[1];
     if (points_.cols() == 3) to[2] = interpolate(points_(row_ - 1, 2), points_(row_, 2), fraction);
     if (buffers_.times != nullptr) {
-      buffers_.out_times[task_.out_row] = interpolate(buffers_.times[row_ - 1], buffers_.times[row_], fraction);
+      buffers_.out_times[task_.out_row] =
+          interpolate(buffers_.times[row_ - 1], buffers_.times[row_], fraction);
     }
     ++task_.out_row;
     checkpoint_.spend(100);
@@ -112,15 +116,17 @@ double geographic_length(const MatrixView& points, Frame frame, Checkpoint& chec
     const Point<3> to = earth::position(points(row, 0), points(row, 1), 0);
     const auto [low, high] =
         std::minmax({height_of(points, row - 1, frame), height_of(points, row, frame)});
-    length += (earth::longest_way((to - from).norm()) * (1 + (std::max(high, 0.0) / least_radius))) +
-              (high - low) + rounding;
+    length +=
+        (earth::longest_way((to - from).norm()) * (1 + (std::max(high, 0.0) / least_radius))) +
+        (high - low) + rounding;
     from = to;
     checkpoint.spend(50);
   }
   return length;
 }
 
-void geographic_sit(SitTask& task, const kernels::WalkBuffers& buffers, Frame frame, double step, Checkpoint& checkpoint) {
+void geographic_sit(SitTask& task, const kernels::WalkBuffers& buffers, Frame frame, double step,
+                    Checkpoint& checkpoint) {
   GeographicSit(task, buffers, frame, step, checkpoint).run();
 }
 

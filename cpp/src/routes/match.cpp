@@ -38,7 +38,8 @@ Profile profile_of(const MatrixView& part, const kernels::Route& route, const Me
       profile.costs[s] = kernels.cost_at(route, part.data(), m, objective.weight, s);
     }
   });
-  profile.offset = std::min_element(profile.costs.begin(), profile.costs.end()) - profile.costs.begin();
+  profile.offset =
+      std::min_element(profile.costs.begin(), profile.costs.end()) - profile.costs.begin();
   profile.least = profile.costs[profile.offset];
   if (!objective.continuous) return profile;
 
@@ -80,7 +81,8 @@ void locate(const MatrixView& part, const MatrixView& route, const Profile& prof
 }
 
 double time_at(const VectorView& times, Index vertex, double fraction) {
-  return fraction == 0 ? times[vertex] : kernels::interpolate(times[vertex], times[vertex + 1], fraction);
+  return fraction == 0 ? times[vertex]
+                       : kernels::interpolate(times[vertex], times[vertex + 1], fraction);
 }
 
 }  // namespace
@@ -121,7 +123,8 @@ Match match(const Trajectories& a, const Trajectories& b, const Measure& measure
     result.end_time = time_at(longer.times(), profile.offset + m - 1, profile.fraction);
   }
   run_serially("matching", execution, [&](Checkpoint& checkpoint) {
-    (part.dimensions() == 2 ? locate<2> : locate<3>)(part[0], route[0], profile, result, checkpoint);
+    (part.dimensions() == 2 ? locate<2> : locate<3>)(part[0], route[0], profile, result,
+                                                     checkpoint);
   });
   return result;
 }

@@ -18,7 +18,8 @@ Metric metric_named(std::string_view name) {
     if (candidate == name) return metric;
     known.append(known.empty() ? "" : ", ").append(candidate);
   }
-  throw std::invalid_argument("metric is \"" + std::string(name) + "\"; it must be one of " + known);
+  throw std::invalid_argument("metric is \"" + std::string(name) + "\"; it must be one of " +
+                              known);
 }
 
 }  // namespace trajkit

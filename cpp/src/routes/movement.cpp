@@ -81,9 +81,9 @@ double typical_reach(std::vector<double> reaches, Checkpoint& checkpoint) {
 std::vector<Mover> find_movers(const Trajectories& set, const Execution& execution) {
   std::vector<Movement> movements(set.size());
   each_trajectory("choosing a step", set, set.frame() == Frame::planar ? 8 : 50, execution,
-                        [&](Index i, Checkpoint& checkpoint) {
-                          movements[i] = movement_of(set[i], set.frame(), checkpoint);
-                        });
+                  [&](Index i, Checkpoint& checkpoint) {
+                    movements[i] = movement_of(set[i], set.frame(), checkpoint);
+                  });
   const bool any_directed = std::any_of(movements.begin(), movements.end(),
                                         [](const Movement& movement) { return movement.directed; });
   std::vector<Mover> movers;

@@ -69,7 +69,8 @@ std::vector<Tile> balance(const std::vector<Tile>& blocks, double work, int thre
   for (const Tile& block : blocks) {
     const double largest = std::max(min_tile_work, work * tile_share / threads);
     // Against very long routes, even one part is worth a thread.
-    const Index fewest_parts = block.work > 10 * min_tile_work * static_cast<double>(block.end_part) ? 1 : min_tile_parts;
+    const Index fewest_parts =
+        block.work > 10 * min_tile_work * static_cast<double>(block.end_part) ? 1 : min_tile_parts;
     const Index pieces = std::clamp<Index>(std::llround(block.work / largest), 1,
                                            std::max<Index>(block.end_part / fewest_parts, 1));
     for (Index piece = 0; piece < pieces; ++piece) {
@@ -119,7 +120,7 @@ void run_tile(const Tile& tile, const Pass& pass, const Measure& measure,
     if (count <= 0) continue;
     indices.push_back(i);
     tables.emplace_back(pass.routes[i], parts.size(tile.first_part),
- parts.size(tile.first_part + count - 1), count >= min_tile_parts / 2,
+                        parts.size(tile.first_part + count - 1), count >= min_tile_parts / 2,
                         checkpoint);
     longest = std::max(longest, pass.routes.count(i));
   }
@@ -142,7 +143,7 @@ void run_tile(const Tile& tile, const Pass& pass, const Measure& measure,
       const kernels::Scale scale = scale_of(measure, size, route.size);
       for (int direction = 0; direction < parts.directions(); ++direction) {
         kernels.distances(route, parts.parts(begin, begin + count, direction), objective, scale,
-                            scratch.workspace(), found.data());
+                          scratch.workspace(), found.data());
         for (Index i = 0; i < count; ++i) {
           *places[i] = direction == 0 ? found[i] : std::min(*places[i], found[i]);
         }
@@ -161,12 +162,14 @@ Index longest_of(const Trajectories& set) {
 template <class RunTile>
 void run_passes(const std::vector<Pass>& passes, const Execution& execution, RunTile run) {
   std::vector<Tile> blocks;
-  for (std::size_t i = 0; i < passes.size(); ++i) add_blocks(passes[i], static_cast<int>(i), blocks);
+  for (std::size_t i = 0; i < passes.size(); ++i)
+    add_blocks(passes[i], static_cast<int>(i), blocks);
   double work = 0;
   for (const Tile& block : blocks) work += block.work;
   const int threads = thread_count(execution, work);
   for (const Pass& pass : passes) {
-    require_table_memory(longest_of(pass.routes), static_cast<int>(std::min<Index>(threads, pass.routes.size())));
+    require_table_memory(longest_of(pass.routes),
+                         static_cast<int>(std::min<Index>(threads, pass.routes.size())));
   }
   const std::vector<Tile> tiles = balance(blocks, work, threads);
   parallel_for({"distances", static_cast<Index>(tiles.size()), work}, execution,

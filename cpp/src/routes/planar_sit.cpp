@@ -73,11 +73,13 @@ class PlanarSits {
       const auto emit = [&](const std::array<double, D>& place, [[maybe_unused]] double fraction) {
         for (int d = 0; d < D; ++d) buffers.out_points[(out_row * D) + d] = place[d];
         if constexpr (timed) {
-          buffers.out_times[out_row] = kernels::interpolate(buffers.times[row - 1], buffers.times[row], fraction);
+          buffers.out_times[out_row] =
+              kernels::interpolate(buffers.times[row - 1], buffers.times[row], fraction);
         }
         ++out_row;
       };
-      walker.walk(buffers.points + ((row - 1) * D), buffers.points + (row * D), checkpoint_, emit, entered);
+      walker.walk(buffers.points + ((row - 1) * D), buffers.points + (row * D), checkpoint_, emit,
+                  entered);
     }
     checkpoint_.spend(20 * segments);
     walk.task->out_row = out_row;
@@ -92,7 +94,7 @@ class PlanarSits {
       put(lane, {&task, {step_, task.tolerance}, task.first_row + 1, false});
       return;
     }
-    // Any segment will do, since some lane has one. 
+    // Any segment will do, since some lane has one.
     walks_.row[lane] = walks_.last_row[lane] = 1;
     walks_.out_row[lane] = tasks_.front().spare_row;
     walks_.inner[lane] = std::numeric_limits<double>::infinity();
@@ -106,7 +108,8 @@ class PlanarSits {
     walks_.pace[lane] = 1;
     walks_.entered[lane] = walk.entered ? -1 : 0;
     walks_.out_row[lane] = walk.task->out_row;
-    for (int d = 0; d < D; ++d) walks_.anchor[d][lane] = walk.walker.anchor[d];
+    walks_.scale[lane] = walk.walker.scale;
+    for (int d = 0; d < D; ++d) walks_.bearing[d][lane] = walk.walker.bearing[d];
     walks_.inner[lane] = walk.walker.inner;
     walks_.outer[lane] = walk.walker.outer;
   }
@@ -117,7 +120,8 @@ class PlanarSits {
     SitTask* task = lane_tasks_[lane];
     task->out_row = walks_.out_row[lane];
     Walk<D> walk{task, {step_, task->tolerance}, walks_.row[lane], walks_.entered[lane] != 0};
-    for (int d = 0; d < D; ++d) walk.walker.anchor[d] = walks_.anchor[d][lane];
+    walk.walker.scale = walks_.scale[lane];
+    for (int d = 0; d < D; ++d) walk.walker.bearing[d] = walks_.bearing[d][lane];
     return walk;
   }
 

@@ -43,24 +43,27 @@ struct Batch {
 std::vector<Plan> make_plans(const Trajectories& set, double step, const Execution& execution) {
   const bool planar = set.frame() == Frame::planar;
   std::vector<Plan> plans(set.size());
-  each_trajectory("measuring", set, planar ? 2 : 50, execution, [&](Index i, Checkpoint& checkpoint) {
-      const double length = planar ? planar_length(set[i], checkpoint)
-                                   : geographic_length(set[i], set.frame(), checkpoint);
-      const double magnitude =
-          planar ? set[i].row(0).cwiseAbs().maxCoeff() : earth::equatorial_radius;
-      const double tolerance = step_tolerance(step, magnitude, length);
-      plans[i] = {tolerance, std::floor(length / (step - tolerance) * (1 + 1e-6)) + 2};
-  });
+  each_trajectory(
+      "measuring", set, planar ? 2 : 50, execution, [&](Index i, Checkpoint& checkpoint) {
+        const double length = planar ? planar_length(set[i], checkpoint)
+                                     : geographic_length(set[i], set.frame(), checkpoint);
+        const double magnitude =
+            planar ? set[i].row(0).cwiseAbs().maxCoeff() : earth::equatorial_radius;
+        const double tolerance = step_tolerance(step, magnitude, length);
+        plans[i] = {tolerance, std::floor(length / (step - tolerance) * (1 + 1e-6)) + 2};
+      });
   return plans;
 }
 
 std::vector<Batch> make_batches(const Trajectories& set, const std::vector<Plan>& plans,
                                 double points_a_batch, int threads) {
-  const Index least_size = threads == 1 ? batch_size : std::min(batch_size, set.size() / (batches_a_thread * threads));
+  const Index least_size =
+      threads == 1 ? batch_size : std::min(batch_size, set.size() / (batches_a_thread * threads));
   std::vector<Batch> batches;
   for (Index i = 0, row = 0; i < set.size();) {
     Batch batch{i, i, row, row};
-    for (double points = 0; i < set.size() && (points < points_a_batch || i - batch.begin < least_size); ++i) {
+    for (double points = 0;
+         i < set.size() && (points < points_a_batch || i - batch.begin < least_size); ++i) {
       points += plans[i].room + static_cast<double>(set.count(i));
       row += static_cast<Index>(plans[i].room);
     }
@@ -86,7 +89,8 @@ void move_rows(Storage& result, Index from, Index to, Index count, Checkpoint& c
 }
 
 void run_batch(const Trajectories& set, const std::vector<Plan>& plans, double step,
-               const kernels::WalkKernel& kernel, Batch& batch, Storage& result, Checkpoint& checkpoint) {
+               const kernels::WalkKernel& kernel, Batch& batch, Storage& result,
+               Checkpoint& checkpoint) {
   std::vector<SitTask> tasks;
   for (Index i = batch.begin, row = batch.start; i < batch.end; ++i) {
     const Index first = set.offsets()[i];
@@ -97,7 +101,7 @@ void run_batch(const Trajectories& set, const std::vector<Plan>& plans, double s
     row += room;
   }
   const kernels::WalkBuffers buffers{set.points().data(), set.times().data(), result.points.data(),
-                                     result.times.data(), set.dimensions(), step * step};
+                                     result.times.data(), set.dimensions(),   step * step};
   if (set.frame() == Frame::planar) {
     planar_sits(tasks, buffers, step, kernel, checkpoint);
   } else {
@@ -126,8 +130,8 @@ void close_gaps(Storage& result, const std::vector<Batch>& batches, Checkpoint& 
 }
 
 Storage make_room(const Trajectories& set, double step, double rows) {
-  const std::string what = "resampling at step " + text(step) + " gives up to " + text(rows, 3) +
-                           " points, which";
+  const std::string what =
+      "resampling at step " + text(step) + " gives up to " + text(rows, 3) + " points, which";
   const std::string advice = "use a larger step, such as the one from suggest_step";
   const Index time_columns = set.has_times() ? 1 : 0;
   require_memory(rows * static_cast<double>(set.dimensions() + time_columns) * sizeof(double), what,
@@ -156,11 +160,12 @@ Trajectories resample(const Trajectories& trajectories, double step, const Execu
   std::vector<Batch> batches = make_batches(trajectories, plans, batch_work / point_work, threads);
   parallel_for({"resampling", static_cast<Index>(batches.size()), work}, execution,
                [&](Index task, Checkpoint& checkpoint) {
-    // On one thread a batch can follow the last directly, and leave no gap.
-    if (threads == 1 && task > 0) batches[task].start = batches[task - 1].stop;
-    run_batch(trajectories, plans, step, kernel, batches[task], result, checkpoint);
-  });
-  run_serially("resampling", execution, [&](Checkpoint& checkpoint) { close_gaps(result, batches, checkpoint); });
+                 // On one thread a batch can follow the last directly, and leave no gap.
+                 if (threads == 1 && task > 0) batches[task].start = batches[task - 1].stop;
+                 run_batch(trajectories, plans, step, kernel, batches[task], result, checkpoint);
+               });
+  run_serially("resampling", execution,
+               [&](Checkpoint& checkpoint) { close_gaps(result, batches, checkpoint); });
   return std::move(result).finish(trajectories.frame(), step);
 }
 

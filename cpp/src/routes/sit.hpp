@@ -10,8 +10,8 @@
 
 namespace trajkit {
 
-/// One trajectory to resample, as rows of `WalkBuffers`. Its first point has been written, and there
-/// is room for one more for each step of its length, and a spare.
+/// One trajectory to resample, as rows of `WalkBuffers`. Its first point has been written, and
+/// there is room for one more for each step of its length, and a spare.
 struct SitTask {
   Index first_row;
   Index last_row;

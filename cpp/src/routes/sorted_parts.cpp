@@ -37,7 +37,8 @@ SortedParts::SortedParts(const Trajectories& set, Index max_size, bool both_dire
 
 void SortedParts::add_direction(const Trajectories& set, const Execution& execution) {
   std::vector<Index> starts(order_.size() + 1);
-  for (Index rank = 0; rank < count(); ++rank) starts[rank + 1] = starts[rank] + coarse_size(size(rank));
+  for (Index rank = 0; rank < count(); ++rank)
+    starts[rank + 1] = starts[rank] + coarse_size(size(rank));
   Direction direction{set, std::vector<const double*>(order_.size()),
                       std::vector<const double*>(order_.size()),
                       Matrix(starts.back(), set.dimensions()),

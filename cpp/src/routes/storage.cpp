@@ -24,8 +24,8 @@ Trajectories Storage::finish(Frame frame, std::optional<double> step) && {
 }
 
 Trajectories reverse_each(const Trajectories& trajectories, const Execution& execution) {
-  Storage copy{allocate_points(trajectories.count(), trajectories.dimensions()),
-               trajectories.offsets(), {}};
+  Storage copy{
+      allocate_points(trajectories.count(), trajectories.dimensions()), trajectories.offsets(), {}};
   copy.fill_rows("reversing", 5, execution, [&](Index i, Index k, double* to) {
     const MatrixView points = trajectories[i];
     std::copy_n(points.row(points.rows() - 1 - k).data(), points.cols(), to);

@@ -37,7 +37,8 @@ constexpr Index max_references = 512;
 
 /// The largest value that has no more than this share of the others below it. Reorders them.
 double quantile(std::vector<double>& values, double share) {
-  const auto place = values.begin() + static_cast<Index>(share * static_cast<double>(values.size() - 1));
+  const auto place =
+      values.begin() + static_cast<Index>(share * static_cast<double>(values.size() - 1));
   std::nth_element(values.begin(), place, values.end());
   return *place;
 }
@@ -72,11 +73,13 @@ std::vector<std::pair<Index, Index>> find_neighbours(const Trajectories& routes,
     double least = std::numeric_limits<double>::infinity();
     for (Index other = 0; other < routes.size(); ++other) {
       // A short route would otherwise match all that pass by.
-      const double ratio = static_cast<double>(routes.count(probe)) / static_cast<double>(routes.count(other));
+      const double ratio =
+          static_cast<double>(routes.count(probe)) / static_cast<double>(routes.count(other));
       const double score = distances(row, other) * std::max(ratio, 1 / ratio);
       if (score > 0 && score < least) std::tie(nearest, least) = std::pair(other, score);
     }
-    if (nearest >= 0 && std::find(pairs.begin(), pairs.end(), std::pair(nearest, probe)) == pairs.end()) {
+    if (nearest >= 0 &&
+        std::find(pairs.begin(), pairs.end(), std::pair(nearest, probe)) == pairs.end()) {
       pairs.emplace_back(probe, nearest);
     }
   }
@@ -138,7 +141,8 @@ double suggest_step(const Trajectories& trajectories, const Execution& execution
   const auto count = static_cast<double>(movers.size());
   // A route that gets three steps from its start has four points. Rounding down takes up to a
   // tenth off the finest step.
-  const double finest = std::max(1.1 * total_length / (count * max_mean_points), 2 / max_coordinate);
+  const double finest =
+      std::max(1.1 * total_length / (count * max_mean_points), 2 / max_coordinate);
   const double coarsest = quantile(reaches, short_share) / 3 * (1 - 1e-6);
   const auto allowed = [&](double step) { return std::max(std::min(step, coarsest), finest); };
 
@@ -156,7 +160,8 @@ double suggest_step(const Trajectories& trajectories, const Execution& execution
   for (int power = coarser_steps; power >= -finer_steps; --power) {
     steps.push_back(round_down(allowed(std::ldexp(usual, power))));
   }
-  const std::vector<double> blur = blur_at(steps, sample, find_neighbours(routes, execution), execution);
+  const std::vector<double> blur =
+      blur_at(steps, sample, find_neighbours(routes, execution), execution);
   const double limit = *std::min_element(blur.begin(), blur.end()) + std::log(good_enough);
   // The good step that is nearest to the usual one.
   std::size_t chosen = coarser_steps;

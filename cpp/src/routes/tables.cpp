@@ -132,8 +132,8 @@ void summarise_in(const MatrixView& part, Matrix& summaries, Index column, Check
 
 }  // namespace
 
-RouteTables::RouteTables(const MatrixView& points, Index shortest_part, Index longest_part, bool screened,
-                         Checkpoint& checkpoint) {
+RouteTables::RouteTables(const MatrixView& points, Index shortest_part, Index longest_part,
+                         bool screened, Checkpoint& checkpoint) {
   route_.points = points.data();
   route_.size = points.rows();
   route_.tail_start = shortest_part;
@@ -143,8 +143,8 @@ RouteTables::RouteTables(const MatrixView& points, Index shortest_part, Index lo
       coarsen({points.row(r).data(), points.rows() - r, points.cols()}, &coarse_(r, 0), checkpoint);
     }
     route_.coarse = view(coarse_);
-    route_.coarse_error = 4 * kernels::block * std::numeric_limits<double>::epsilon() *
-                          points.cwiseAbs().maxCoeff();
+    route_.coarse_error =
+        4 * kernels::block * std::numeric_limits<double>::epsilon() * points.cwiseAbs().maxCoeff();
   }
   with_dimensions(points.cols(), [&](auto dimensions) {
     constexpr int D = decltype(dimensions)::value;

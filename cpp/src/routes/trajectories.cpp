@@ -85,7 +85,8 @@ void validate(const Buffers& data, const Execution& execution) {
     const Index row =
         data.dimensions == 2 ? first_fault<2>(data, begin, end) : first_fault<3>(data, begin, end);
     if (row == end) return;
-    const Index i = std::upper_bound(data.offsets, data.offsets + data.size, row) - data.offsets - 1;
+    const Index i =
+        std::upper_bound(data.offsets, data.offsets + data.size, row) - data.offsets - 1;
     throw InvalidTrajectory(
         i, "point " + std::to_string(row - data.offsets[i]) + " " + fault_of(data, row));
   });
@@ -99,8 +100,9 @@ Storage concatenate(const std::vector<Matrix>& arrays) {
     const Index columns = arrays[i].cols();
     if (arrays[i].size() == 0) throw InvalidTrajectory(i, "it has no points");
     if (columns != dimensions || columns < 2 || columns > 3) {
-      throw InvalidTrajectory(i, "it has " + std::to_string(columns) +
-                                     " columns; all must have 2, or all 3, with a row for each point");
+      throw InvalidTrajectory(i,
+                              "it has " + std::to_string(columns) +
+                                  " columns; all must have 2, or all 3, with a row for each point");
     }
     storage.offsets[i + 1] = storage.offsets[i] + arrays[i].rows();
   }

@@ -17,8 +17,8 @@ inline double step_tolerance(double step, double magnitude, double length) {
   return std::min((1e-10 * step) + (16 * epsilon * (magnitude + length)), 1e-3 * step);
 }
 
-/// The SIT rule, a segment at a time. The last emitted point is kept relative to the end of the
-/// segment, so that large coordinates add no drift.
+/// The SIT rule, a segment at a time. The anchor, the last emitted point, is kept relative to the
+/// end of the segment, so that large coordinates add no drift.
 template <int D>
 struct Walker {
   using Place = std::array<double, D>;
@@ -36,38 +36,40 @@ struct Walker {
   [[gnu::always_inline]] void walk(const double* from, const double* to, Checkpoint& checkpoint,
                                    Emit&& emit, bool entered = false) {
     Place along;
-    for (int d = 0; d < D; ++d) {
-      along[d] = to[d] - from[d];
-      if (!entered) anchor[d] -= along[d];
-    }
+    for (int d = 0; d < D; ++d) along[d] = to[d] - from[d];
     const auto emit_anchor = [&](double fraction) {
       Place place;
-      for (int d = 0; d < D; ++d) place[d] = to[d] + anchor[d];
+      for (int d = 0; d < D; ++d) place[d] = to[d] + (scale * bearing[d]);
       emit(place, fraction);
     };
-    for (;;) {
+    for (;; entered = true) {
+      Place anchor;
+      for (int d = 0; d < D; ++d) anchor[d] = (scale * bearing[d]) - (entered ? 0 : along[d]);
       const double reach = kernels::dot<D>(anchor.data(), anchor.data());
-      if (reach < inner) return;
+      if (reach < inner) {
+        scale = 1;
+        bearing = anchor;
+        return;
+      }
       if (reach <= outer) {
-        anchor = {};
+        scale = 0;
         return emit_anchor(1);
       }
-      const kernels::Exit<D, double> exit(anchor.data(), along.data(), step * step,
-                                 [](double x) { return std::sqrt(std::max(x, 0.0)); });
-      for (int d = 0; d < D; ++d) anchor[d] = exit.offset(along[d]);
+      const auto exit =
+          kernels::find_exit<D>(scale, bearing.data(), anchor.data(), along.data(), step * step,
+                                [](double x) { return std::sqrt(std::max(x, 0.0)); });
+      scale = exit.scaled;
+      for (int d = 0; d < D; ++d) bearing[d] = exit.bearing(along[d]);
       emit_anchor(exit.fraction());
       if (!exit.leaves(inner)) return;
       if (!exit.leaves(kernels::long_run * kernels::long_run * inner)) continue;
 
-      const double length = std::sqrt(exit.squared);
-      const double first = exit.scaled * exit.inverse;
-      const double share = step / length;
+      const double stride = step * std::sqrt(exit.squared);
       // The last step or two are left to the general rule.
-      const auto steps = static_cast<std::int64_t>(-first / share) - 1;
+      const auto steps = static_cast<std::int64_t>(-exit.scaled / stride) - 1;
       for (std::int64_t k = 1; k <= steps; ++k) {
-        const double behind = first + (static_cast<double>(k) * share);
-        for (int d = 0; d < D; ++d) anchor[d] = behind * along[d];
-        emit_anchor(1 + behind);
+        scale = exit.scaled + (static_cast<double>(k) * stride);
+        emit_anchor(1 + (scale * exit.inverse));
         checkpoint.spend(4);
       }
     }
@@ -78,7 +80,9 @@ struct Walker {
   /// A vertex whose squared distance from the anchor lies between these is one step away.
   double inner;
   double outer;
-  Place anchor{};
+  /// The anchor is their product.
+  double scale = 0;
+  Place bearing{};
 };
 
 }  // namespace trajkit

@@ -151,7 +151,9 @@ def distances(
     queries = reader.read(file)
     routes = reader.resample(reader.read(references) if references else queries, size, threads)
     if references:
-        rows = iter(tk.cdist(queries, routes, metric, either_direction=either_direction, step=routes.step, threads=threads))
+        rows = iter(
+            tk.cdist(queries, routes, metric, either_direction=either_direction, step=routes.step, threads=threads)
+        )
     else:
         condensed = tk.pdist(routes, metric, None, either_direction=either_direction, threads=threads)
         rows = _write.square_rows(condensed, len(routes))

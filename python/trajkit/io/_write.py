@@ -62,6 +62,8 @@ def write_matrix_csv(
 
 
 def write_matrix_npy(file: IO[bytes], rows: Iterable[NDArray[np.float64]], shape: tuple[int, int]) -> None:
-    np.lib.format.write_array_header_1_0(file, {"descr": np.dtype(np.float64).str, "fortran_order": False, "shape": shape})
+    np.lib.format.write_array_header_1_0(
+        file, {"descr": np.dtype(np.float64).str, "fortran_order": False, "shape": shape}
+    )
     for row in rows:
         file.write(row.tobytes())
