@@ -10,6 +10,9 @@ CPP := $(shell find cpp tests benchmarks -name '*.cpp' -o -name '*.hpp')
 WERROR ?= OFF
 CONFIGURE = cmake -S . -G Ninja -DTRAJKIT_WERROR=$(WERROR) -DCMAKE_EXPORT_COMPILE_COMMANDS=ON \
 	-DEigen3_DIR="$$(echo "$(CURDIR)"/.venv/lib/python*/site-packages/cmeel.prefix/share/eigen3/cmake)"
+# clang-tidy ships no omp.h, so it reads the compiler's, less an attribute form that only GCC knows.
+TIDY = clang-tidy --quiet --extra-arg=-idirafter$$($(CXX) -print-file-name=include) \
+	'--extra-arg=-D__malloc__(release)=__malloc__'
 
 .PHONY: demo test lint format bench clean
 
@@ -31,7 +34,7 @@ lint: .venv/lint.stamp
 	$(CONFIGURE) -B build/lint -DTRAJKIT_TESTS=ON -DTRAJKIT_BENCHMARKS=ON -DTRAJKIT_PYTHON=ON \
 		-DPython_EXECUTABLE="$(CURDIR)/$(BIN)/python" -Dpybind11_DIR="$$(pybind11-config --cmakedir)"
 	cmake --build build/lint --target trajkit_benchmarks
-	printf '%s\n' $(filter %.cpp,$(CPP)) | xargs -n 1 -P "$$(getconf _NPROCESSORS_ONLN)" clang-tidy --quiet -p build/lint
+	printf '%s\n' $(filter %.cpp,$(CPP)) | xargs -n 1 -P "$$(getconf _NPROCESSORS_ONLN)" $(TIDY) -p build/lint
 
 format: .venv/lint.stamp
 	ruff check --fix-only .

@@ -8,6 +8,7 @@ import os
 os.environ["NUMBA_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = os.environ["RAYON_NUM_THREADS"] = "1"
 
 import itertools
+from functools import partial
 from importlib.metadata import version
 
 import numpy as np
@@ -68,9 +69,9 @@ def main() -> None:
         # This also compiles what is compiled on first use.
         expected = [definition(a, b) for a, b in itertools.combinations(sample, 2)]
         np.testing.assert_allclose(matrix([layout(track) for track in sample]), expected, rtol=1e-9, err_msg=name)
-        calls[name] = lambda matrix=matrix, ready=tuple(map(layout, tracks)): matrix(list(ready))
+        calls[name] = partial(matrix, [layout(track) for track in tracks])
     routes = [route.points for route in tk.resample(tracks)[::300]]
-    ours = {metric: lambda metric=metric: tk.pdist(tracks, metric, threads=1) for metric in ("bmed", "pbmed")}
+    ours = {metric: partial(tk.pdist, tracks, metric, threads=1) for metric in ("bmed", "pbmed")}
     for metric, call in ours.items():
         expected = [plain_value(a, b, metric) for a, b in itertools.combinations(routes, 2)]
         np.testing.assert_allclose(squareform(squareform(call())[::300, ::300]), expected, rtol=1e-9)

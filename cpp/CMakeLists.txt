@@ -27,6 +27,8 @@ trajkit_own_target(trajkit)
 target_include_directories(trajkit PUBLIC include PRIVATE src)
 # Without fused multiply-adds, resampling rounds the same way on every processor.
 target_compile_options(trajkit PRIVATE -ffp-contract=off)
+# All threads go through parallel_for.
+target_compile_definitions(trajkit PRIVATE EIGEN_DONT_PARALLELIZE)
 target_link_libraries(trajkit PUBLIC trajkit_eigen PRIVATE Threads::Threads)
 if(OpenMP_CXX_FOUND)
   target_link_libraries(trajkit PRIVATE OpenMP::OpenMP_CXX)

@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 from numpy.typing import ArrayLike
 
+from trajkit._arrays import named
 from trajkit._trajectories import Trajectories, Trajectory
 
 SetLike = Trajectories | Trajectory | Iterable[ArrayLike]
@@ -36,7 +37,7 @@ def as_two_sets(a: SetLike, b: SetLike) -> tuple[Trajectories, Trajectories]:
     a, b = _listed(a), _listed(b)
     if _has_frame(a):
         first = as_set(a)
-        return first, as_set(b, first)
+        return _at_one_step(first, as_set(b, first))
     second = as_set(b)
     return as_set(a, second), second
 
@@ -56,7 +57,17 @@ def as_pair(a: OneLike, b: OneLike) -> tuple[Trajectories, Trajectories]:
             return as_set(value)
         return Trajectories([value], [name], lonlat=lonlat, elevation=elevation)
 
-    return one(a, "a"), one(b, "b")
+    return _at_one_step(one(a, "a"), one(b, "b"))
+
+
+def _at_one_step(a: Trajectories, b: Trajectories) -> tuple[Trajectories, Trajectories]:
+    """The core checks this too, but it does not know the ids."""
+    if a.step and b.step and a.step != b.step and len(a) and len(b):
+        raise ValueError(
+            f"{named(a.ids[0])} and {named(b.ids[0])} have two different steps, {a.step:.12g} and {b.step:.12g}; "
+            "values are comparable only at one step, so resample the original trajectories at one"
+        )
+    return a, b
 
 
 def fixed_step(step: Any) -> float | None:

@@ -13,9 +13,12 @@ from trajkit._times import Times, as_times, kind_of
 Ids = NDArray[Any]
 
 
+def named(name: object) -> str:
+    return f'trajectory "{name}"' if isinstance(name, str) else f"trajectory {name}"
+
+
 def fault(name: object, cause: object) -> ValueError:
-    shown = f'"{name}"' if isinstance(name, str) else name
-    return ValueError(f"trajectory {shown}: {cause}")
+    return ValueError(f"{named(name)}: {cause}")
 
 
 def as_ids(ids: Iterable[Any] | None, count: int) -> Ids:

@@ -12,7 +12,7 @@ inline void expect(bool holds, const std::string& claim) {
 
 /// Whether `call` throws an `Error` with `words` in its message.
 template <class Error, class Call>
-bool throws(const std::string& words, Call call) {
+bool throws(const std::string& words, const Call& call) {
   try {
     call();
   } catch (const Error& error) {

@@ -149,7 +149,12 @@ LINE = [(0, 0), (9, 0)]
 @pytest.mark.parametrize(
     ("a", "b", "options", "message"),
     [
-        (tk.resample([LINE], 2), tk.resample([LINE], 3), {}, "two different steps, 2 and 3"),
+        (
+            tk.resample([LINE], 2),
+            tk.resample([LINE], 3),
+            {},
+            "trajectory 0 and trajectory 0 have two different steps, 2 and 3",
+        ),
         (tk.resample([LINE], 2), tk.resample([LINE], 3), {"step": None}, "two different steps"),
         (tk.resample([LINE], 2), LINE, {"step": 3}, "two different steps"),
         (LINE, [(0, 0, 0)], {}, "planar 2-D and the second is planar 3-D"),

@@ -67,7 +67,9 @@ def test_times_follow_the_distance_on_a_long_segment():
 
 @pytest.mark.parametrize("metric", ["bmed", "pbmed", "cbmed"])
 def test_distances_are_between_earth_centred_points(rng, metric):
-    arrays = [(179.99, 60) + rng.normal(0, 0.002, (count, 2)).cumsum(axis=0) for count in rng.integers(1, 40, 12)]
+    arrays = [
+        np.array([179.99, 60]) + rng.normal(0, 0.002, (count, 2)).cumsum(axis=0) for count in rng.integers(1, 40, 12)
+    ]
     trips = tk.Trajectories(arrays, lonlat=True)
     expected = reference.pdist([reference.earth_centred(route) for route in tk.resample(trips, 90)], metric)
     np.testing.assert_allclose(tk.pdist(trips, metric, 90), expected, rtol=1e-9)

@@ -22,8 +22,11 @@ def test_jitter_gets_a_step_well_above_it(rng):
     assert tk.suggest_step(highway(rng, 240, noise=3)[0]) >= 12
 
 
-def test_short_movers_keep_four_points(rng):
-    tracks = [winding(rng, 30) * scale for scale in [100] * 80 + [4] * 20]
+@pytest.mark.parametrize("fixes", [4, 30])
+def test_short_movers_keep_four_points(rng, fixes):
+    tracks = [100 * winding(rng, 30) for _ in range(80)] + [
+        100 / fixes * winding(rng, fixes, turn=0.05) for _ in range(20)
+    ]
     assert np.mean(tk.resample(tracks).counts >= 4) >= 0.95
 
 

@@ -48,8 +48,7 @@ class Screen {
         offsets_(route.size - parts.size + 1),
         padded_((offsets_ + offsets_at_once - 1) / offsets_at_once * offsets_at_once),
         bounds_(workspace.floats),
-        table_(workspace.floats + (padded_ * float_lanes)),
-        halves_{parts.size / 2, parts.size - (parts.size / 2)} {
+        table_(workspace.floats + (padded_ * float_lanes)) {
     for (int d = 0; d < D; ++d) radius_squared_ += route.half_extent[d] * route.half_extent[d];
   }
 
@@ -243,7 +242,7 @@ class Screen {
   Index padded_;
   float* bounds_;
   float* table_;
-  Index halves_[2];
+  Index halves_[2] = {parts_.size / 2, parts_.size - (parts_.size / 2)};
   double radius_squared_ = 0;
 
   // For the parts now in the lanes. An offset is open if its bound <= the cost limit + the shift.

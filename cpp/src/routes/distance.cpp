@@ -4,6 +4,7 @@
 
 #include "dispatch.hpp"
 #include "memory.hpp"
+#include "parallel_for.hpp"
 #include "routes/cartesian.hpp"
 #include "routes/pair_matrix.hpp"
 #include "routes/prepare.hpp"
@@ -11,8 +12,18 @@
 namespace trajkit {
 namespace {
 
+/// Results are written all over the matrix, and the system clears a page at its first touch. Left
+/// to the kernels, that would hold up a stop for seconds on a large matrix.
+void touch_pages(double* values, Index count, const Execution& execution) {
+  constexpr Index page = 4096 / sizeof(double);
+  parallel_ranges("making room", count / page, 1000, execution, [&](Index begin, Index end, auto&) {
+    for (Index i = begin; i < end; ++i) values[i * page] = 0;
+  });
+}
+
 void fill(const Prepared& sets, const Measure& measure, const Execution& execution,
           double* values) {
+  touch_pages(values, sets.a.size() * sets.b.size(), execution);
   const Trajectories rows = to_cartesian(sets.a, execution);
   const Trajectories columns = to_cartesian(sets.b, execution);
   fill_rectangle(rows, columns, measure, pick_kernels(execution, rows.dimensions()), execution,
@@ -35,6 +46,7 @@ Vector pdist(const Trajectories& trajectories, const Measure& measure, const Exe
       "the distance matrix of " + std::to_string(trajectories.size()) + " trajectories",
       "work on a sample, or call cdist on a block of rows at a time");
   const Trajectories set = to_cartesian(prepare(trajectories, measure, execution), execution);
+  touch_pages(values.data(), values.size(), execution);
   fill_condensed(set, measure, pick_kernels(execution, set.dimensions()), execution, values.data());
   return values;
 }

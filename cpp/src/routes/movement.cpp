@@ -16,6 +16,8 @@ namespace {
 constexpr double beyond_diffusion = 2.75;
 // The same odds, for the sum of the cosines of n random turns against the root of n.
 constexpr double beyond_chance = 2.2;
+// A few fixes can pass neither test, but they seldom line up this well by chance.
+constexpr double straight = 0.98;
 // Against the reach of the set's clear travellers: a directed trajectory that gets less far than
 // this is a drift, such as a boat swinging at anchor ...
 constexpr double drift_share = 0.01;
@@ -55,7 +57,8 @@ Movement movement_of(const MatrixView& points, Frame frame, Checkpoint& checkpoi
   const double reach = std::sqrt(reach_squared);
   return {length, reach,
           reach > beyond_diffusion * std::sqrt(squares) ||
-              cosines > beyond_chance * std::sqrt(segments)};
+              cosines > beyond_chance * std::sqrt(segments) ||
+              (segments >= 3 && reach > straight * length)};
 }
 
 /// The median reach, with each trajectory weighted by the root of its own. Neither a crowd of tiny

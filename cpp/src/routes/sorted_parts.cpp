@@ -31,11 +31,12 @@ SortedParts::SortedParts(const Trajectories& set, Index max_size, bool both_dire
       return precedes(set[a.index], set[b.index]);
     });
   });
-  add_direction(set, execution);
-  if (both_directions) add_direction(reverse_each(set, execution), execution);
+  directions_.push_back(direction_of(set, execution));
+  if (both_directions) directions_.push_back(direction_of(reverse_each(set, execution), execution));
 }
 
-void SortedParts::add_direction(const Trajectories& set, const Execution& execution) {
+SortedParts::Direction SortedParts::direction_of(const Trajectories& set,
+                                                 const Execution& execution) const {
   std::vector<Index> starts(order_.size() + 1);
   for (Index rank = 0; rank < count(); ++rank)
     starts[rank + 1] = starts[rank] + coarse_size(size(rank));
@@ -57,7 +58,7 @@ void SortedParts::add_direction(const Trajectories& set, const Execution& execut
                       coarsen(part, coarse, checkpoint);
                     }
                   });
-  directions_.push_back(std::move(direction));
+  return direction;
 }
 
 Index SortedParts::count_before(const MatrixView& route, bool or_equal) const {

@@ -43,7 +43,7 @@ class SortedParts {
     Matrix summaries;
   };
 
-  void add_direction(const Trajectories& set, const Execution& execution);
+  [[nodiscard]] Direction direction_of(const Trajectories& set, const Execution& execution) const;
 
   std::vector<Key> order_;
   std::vector<Direction> directions_;

@@ -32,7 +32,7 @@ std::string fault_of(const Buffers& data, Index row) {
   const Eigen::Map<const Vector> values(data.points + (row * data.dimensions), data.dimensions);
   std::string shown = " (" + text(values[0]);
   for (Index d = 1; d < values.size(); ++d) shown += ", " + text(values[d]);
-  shown += ")";
+  shown += ')';
   if (!values.allFinite()) return "is not finite" + shown;
   if (data.frame != Frame::planar) {
     if (std::abs(values[0]) > max_longitude) {

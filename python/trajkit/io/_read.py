@@ -153,7 +153,7 @@ def _order(
         return np.argsort(groups, kind="stable"), None
     orders = [np.lexsort((times, groups)) for times in readings]
     if len(readings) > 1:
-        if not np.array_equal(*orders):
+        if not np.array_equal(orders[0], orders[1]):
             raise ValueError(
                 "its dates could have the day or the month first, and the order of fixes depends on it; "
                 "say which with day_first (--day-first or --month-first)"

@@ -34,7 +34,7 @@ def draw_clusters(trips: Trajectories, found: Clustering, title: str) -> Figure:
     columns = max(math.ceil(math.sqrt(shown)), 1)
     figure = Figure(figsize=(17, 9) if shown else (9, 9), layout="constrained")
     figure.suptitle(title, parse_math=False)
-    overview, *right = np.atleast_1d(figure.subfigures(1, 2 if shown else 1))  # type: ignore[call-overload]
+    overview, *right = figure.subfigures(1, 2 if shown else 1, squeeze=False)[0]
     canvas = _Canvas(trips)
 
     axes = overview.add_subplot()
