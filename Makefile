@@ -30,16 +30,18 @@ lint: .venv/lint.stamp
 	ruff check .
 	ruff format --check .
 	mypy
-	clang-format --dry-run --Werror $(CPP)
+	@echo clang-format
+	@clang-format --dry-run --Werror $(CPP)
 	$(CONFIGURE) -B build/lint -DTRAJKIT_TESTS=ON -DTRAJKIT_BENCHMARKS=ON -DTRAJKIT_PYTHON=ON \
 		-DPython_EXECUTABLE="$(CURDIR)/$(BIN)/python" -Dpybind11_DIR="$$(pybind11-config --cmakedir)"
 	cmake --build build/lint --target trajkit_benchmarks
-	printf '%s\n' $(filter %.cpp,$(CPP)) | xargs -n 1 -P "$$(getconf _NPROCESSORS_ONLN)" $(TIDY) -p build/lint
+	@echo clang-tidy
+	@printf '%s\n' $(filter %.cpp,$(CPP)) | xargs -n 1 -P "$$(getconf _NPROCESSORS_ONLN)" $(TIDY) -p build/lint
 
 format: .venv/lint.stamp
 	ruff check --fix-only .
 	ruff format .
-	clang-format -i $(CPP)
+	@clang-format -i $(CPP)
 
 # Needs Google Benchmark, and the public data in the folder TRAJKIT_DATA; see docs/benchmarks.md.
 bench: .venv/bench.stamp

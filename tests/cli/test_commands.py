@@ -108,6 +108,6 @@ def test_ctrl_c_while_writing_leaves_the_old_file(lanes, tmp_path):
             pass
         job.send_signal(signal.SIGINT)
         assert job.communicate(timeout=60)[1] == b""
-    assert job.returncode == 130
+    assert job.returncode == -signal.SIGINT
     assert sorted(tmp_path.iterdir()) == sorted([lanes, output])
     assert output.read_text() == "old"

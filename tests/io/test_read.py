@@ -97,6 +97,13 @@ def test_planar_columns_with_numbers_for_times(read):
     assert (trips.lonlat, trips.points.tolist(), trips.times.tolist()) == (False, [[100, 200, 6], [0, 0, 5]], [9, 10])
 
 
+@pytest.mark.parametrize(
+    "x", ["-1,200.5", "-1.200,5", "-1200,5", "-1\u00a0200,5", "-1'200.5", "\u22121200.5", "-1,2005E3"]
+)
+def test_numbers_as_spreadsheets_show_them(read, x):
+    assert read(f"x\ty\n{x}\t0\n7\t0\n").points[:, 0].tolist() == [-1200.5, 7]
+
+
 def test_rows_keep_their_order_where_times_do_not_settle_it(read):
     rows = "".join(f"a,{i % 2},{i},0\n" for i in range(40))
     assert read("id,t,x,y\n" + rows).points[:, 0].tolist() == [*range(0, 40, 2), *range(1, 40, 2)]

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <memory>
 #include <utility>
 #include <vector>
 
@@ -99,9 +100,10 @@ Match match(const Trajectories& a, const Trajectories& b, const Measure& measure
   const Index m = part.count();
 
   require_table_memory(route.count(), 1);
-  std::optional<RouteTables> tables;
-  run_serially("matching", execution,
-               [&](Checkpoint& checkpoint) { tables.emplace(route[0], m, 0, false, checkpoint); });
+  std::unique_ptr<RouteTables> tables;
+  run_serially("matching", execution, [&](Checkpoint& checkpoint) {
+    tables = std::make_unique<RouteTables>(route[0], m, 0, false, checkpoint);
+  });
   Profile profile = profile_of(part[0], tables->route(), measure, execution);
   if (measure.either_direction) {
     const Trajectories turned = reverse_each(part, execution);

@@ -6,7 +6,8 @@ import gzip
 import os
 import signal
 import sys
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, cast
 
@@ -36,11 +37,7 @@ def write_output(output: Path | None, write: Writer) -> None:
 
 def write_files(writers: Mapping[Path, Writer]) -> None:
     """Writes each beside its place, and moves them there once all are written."""
-    drafts: dict[Path, Path] = {}
-    previous = signal.getsignal(signal.SIGINT)
-    if previous is signal.SIG_DFL:
-        signal.signal(signal.SIGINT, signal.default_int_handler)
-    try:
+    with _drafts() as drafts:
         for path, write in writers.items():
             # A pipe or a device cannot be replaced, only written to.
             draft = path
@@ -56,7 +53,29 @@ def write_files(writers: Mapping[Path, Writer]) -> None:
                     write(file)
         for target, draft in drafts.items():
             draft.replace(target)
-    finally:
+
+
+@contextmanager
+def _drafts() -> Iterator[dict[Path, Path]]:
+    """The draft for each target. They are removed at the end, and before a signal ends the process."""
+    drafts: dict[Path, Path] = {}
+
+    def remove() -> None:
         for draft in drafts.values():
             draft.unlink(missing_ok=True)
-        signal.signal(signal.SIGINT, previous)
+
+    # Not by raising KeyboardInterrupt, which NumPy can swallow while it turns times into text.
+    def remove_and_die(number: int, _frame: object) -> None:
+        remove()
+        signal.signal(number, signal.SIG_DFL)
+        signal.raise_signal(number)
+
+    fatal = [number for number in (signal.SIGINT, signal.SIGTERM) if signal.getsignal(number) is signal.SIG_DFL]
+    for number in fatal:
+        signal.signal(number, remove_and_die)
+    try:
+        yield drafts
+    finally:
+        remove()
+        for number in fatal:
+            signal.signal(number, signal.SIG_DFL)

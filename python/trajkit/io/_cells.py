@@ -26,25 +26,33 @@ def _all_match(cells: pa.Array, pattern: str) -> bool:
 
 
 def to_floats(cells: pa.Array, name: str, separator: str) -> NDArray[np.float64]:
-    """Null becomes NaN. A comma is the decimal mark, unless it could as well mark thousands."""
-    with_comma = cells.filter(pc.match_substring(cells, ","))
-    if len(with_comma):
-        if separator != ";" and _all_match(with_comma, r"^[-+]?[1-9]\d{0,2},\d{3}$"):
-            raise ValueError(
-                f'in column "{name}", the comma in "{with_comma[0]}" could mark decimals or thousands; '
-                "save the file with decimal points and no thousands mark"
-            )
-        with_point = cells.filter(pc.match_substring(cells, "."))
-        if len(with_point):
-            raise ValueError(
-                f'column "{name}" has both commas and points, as in "{with_comma[0]}" and "{with_point[0]}"; '
-                "save the file with decimal points and no thousands mark"
-            )
-        cells = pc.replace_substring(cells, ",", ".")
-    try:
+    """Null becomes NaN."""
+    with suppress(pa.ArrowInvalid):
         return np.asarray(cells.cast(pa.float64()).to_numpy(zero_copy_only=False))
+    try:
+        return np.asarray(_plain_numbers(cells, name, separator).cast(pa.float64()).to_numpy(zero_copy_only=False))
     except pa.ArrowInvalid as error:
         raise ValueError(f'column "{name}" must hold numbers ({error})') from None
+
+
+def _plain_numbers(cells: pa.Array, name: str, separator: str) -> pa.Array:
+    """Rewrites numbers from a spreadsheet with a decimal point and no thousands marks."""
+    cells = pc.replace_substring(cells, "\N{MINUS SIGN}", "-")
+    spellings = {
+        mark: _all_match(cells, rf"^[-+]?(\d*|[1-9]\d{{0,2}}([{others}\pZ']\d{{3}})+)([{mark}]\d*)?([eE][-+]?\d+)?$")
+        for mark, others in ((",", "."), (".", ","))
+    }
+    marks = [mark for mark, fits in spellings.items() if fits]
+    with_comma = cells.filter(pc.match_substring(cells, ","))
+    if len(marks) == 2 and len(with_comma) and separator != ";":
+        raise ValueError(
+            f'in column "{name}", the comma in "{with_comma[0]}" could mark decimals or thousands; '
+            "save the file with decimal points and no thousands mark"
+        )
+    if not marks:
+        return cells
+    decimal = marks[0] if len(with_comma) else "."
+    return pc.replace_substring(pc.replace_substring_regex(cells, rf"[^-+\deE{decimal}]", ""), decimal, ".")
 
 
 def is_time_of_day(cells: pa.Array) -> bool:
