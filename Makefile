@@ -51,6 +51,8 @@ bench: .venv/bench.stamp
 	build/bench/benchmarks/trajkit_benchmarks build/bench/sets/*.bin
 	python benchmarks/peers.py
 	python benchmarks/scaling.py
+	python benchmarks/interrupts.py
+	python benchmarks/clusters.py
 
 clean:
 	rm -rf .venv build

@@ -131,6 +131,6 @@ def test_bad_settings_are_refused(monkeypatch):
         tk.pdist(lines)
 
 
-def test_importing_loads_no_heavy_library():
+def test_distances_load_no_heavy_library():
     heavy = "{'scipy', 'pandas', 'pyarrow', 'matplotlib', 'rich', 'typer'}"
-    assert python(f"import sys, trajkit; print({heavy} & set(sys.modules))").stdout == "set()\n"
+    assert python(f"import sys, trajkit; trajkit.pdist([]); print({heavy} & set(sys.modules))").stdout == "set()\n"
