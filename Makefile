@@ -21,38 +21,38 @@ demo: .venv/core.stamp
 
 test: .venv/test.stamp
 	$(CONFIGURE) -B build/tests -DTRAJKIT_TESTS=ON
-	cmake --build build/tests
-	ctest --test-dir build/tests --output-on-failure
-	pytest
+	$(BIN)/cmake --build build/tests
+	$(BIN)/ctest --test-dir build/tests --output-on-failure
+	$(BIN)/pytest
 
 # Needs Google Benchmark, since the benchmarks are checked too.
 lint: .venv/lint.stamp
-	ruff check .
-	ruff format --check .
-	mypy
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
 	@echo clang-format
-	@clang-format --dry-run --Werror $(CPP)
+	@$(BIN)/clang-format --dry-run --Werror $(CPP)
 	$(CONFIGURE) -B build/lint -DTRAJKIT_TESTS=ON -DTRAJKIT_BENCHMARKS=ON -DTRAJKIT_PYTHON=ON \
 		-DPython_EXECUTABLE="$(CURDIR)/$(BIN)/python" -Dpybind11_DIR="$$(pybind11-config --cmakedir)"
-	cmake --build build/lint --target trajkit_benchmarks
+	$(BIN)/cmake --build build/lint --target trajkit_benchmarks
 	@echo clang-tidy
 	@printf '%s\n' $(filter %.cpp,$(CPP)) | xargs -n 1 -P "$$(getconf _NPROCESSORS_ONLN)" $(TIDY) -p build/lint
 
 format: .venv/lint.stamp
-	ruff check --fix-only .
-	ruff format .
-	@clang-format -i $(CPP)
+	$(BIN)/ruff check --fix-only .
+	$(BIN)/ruff format .
+	@$(BIN)/clang-format -i $(CPP)
 
 # Needs Google Benchmark, and the public data in the folder TRAJKIT_DATA; see docs/benchmarks.md.
 bench: .venv/bench.stamp
 	$(CONFIGURE) -B build/bench -DTRAJKIT_BENCHMARKS=ON
-	cmake --build build/bench
-	python benchmarks/export_sets.py build/bench/sets
+	$(BIN)/cmake --build build/bench
+	$(BIN)/python benchmarks/export_sets.py build/bench/sets
 	build/bench/benchmarks/trajkit_benchmarks build/bench/sets/*.bin
-	python benchmarks/peers.py
-	python benchmarks/scaling.py
-	python benchmarks/interrupts.py
-	python benchmarks/clusters.py
+	$(BIN)/python benchmarks/peers.py
+	$(BIN)/python benchmarks/scaling.py
+	$(BIN)/python benchmarks/interrupts.py
+	$(BIN)/python benchmarks/clusters.py
 
 clean:
 	rm -rf .venv build
