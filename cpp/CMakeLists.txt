@@ -3,6 +3,7 @@ find_package(OpenMP COMPONENTS CXX)
 
 add_library(trajkit STATIC
   src/dispatch.cpp
+  src/leader.cpp
   src/memory.cpp
   src/parallel_for.cpp
   src/routes/cartesian.cpp

@@ -9,6 +9,8 @@
 #include <stdexcept>
 #include <string>
 
+#include "leader.hpp"
+
 #ifdef _OPENMP
 #include <omp.h>
 #endif
@@ -20,7 +22,7 @@ using Clock = std::chrono::steady_clock;
 using Body = std::function<void(std::int64_t, Checkpoint&)>;
 
 constexpr auto report_interval = std::chrono::milliseconds(50);
-// Starting a thread takes about 0.1 ms, so each should get five times that to do.
+// Waking a thread takes up to 0.1 ms, so each should get five times that to do.
 constexpr double work_per_thread = 5e5;
 // OpenMP ends the process if it cannot start the threads that it was asked for.
 constexpr int max_threads = 1024;
@@ -59,9 +61,7 @@ void run_here(const Job& job, const Execution& execution, const Body& body) {
   }
 }
 
-// The team starts from a fresh thread, for two reasons. OpenMP keeps a pool for each thread that
-// has started a team, and a forked child would wait for ever on that of its parent. And the
-// calling thread stays free to report, however long the last task runs.
+// The calling thread stays out of the team, so it can report however long the last task runs.
 void run_team(const Job& job, const Execution& execution, const Body& body,
               [[maybe_unused]] int threads) {
   std::atomic<std::int64_t> next{0};
@@ -84,7 +84,7 @@ void run_team(const Job& job, const Execution& execution, const Body& body,
       stop();
     }
   };
-  auto team = std::async(std::launch::async, [&] {
+  auto team = run_on_leader([&] {
 #ifdef _OPENMP
 #pragma omp parallel num_threads(threads)
 #endif

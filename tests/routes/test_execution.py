@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -81,6 +82,15 @@ with multiprocessing.get_context("fork").Pool(2) as pool:
     print(pool.map(total, range(4)) == [expected] * 4)
 """
     assert python(code).stdout == "True\n"
+
+
+def test_calls_from_many_threads_at_once_do_not_disturb_each_other(rng):
+    trips = tk.resample(rng.normal(size=(200, 60, 2)).cumsum(axis=1), 1)
+    with ThreadPoolExecutor(5) as pool:
+        found = list(pool.map(lambda weight: tk.pdist(trips, alignment_weight=weight, threads=3), range(20)))
+    assert all(
+        np.array_equal(found[weight], tk.pdist(trips, alignment_weight=weight, threads=1)) for weight in range(20)
+    )
 
 
 def test_the_gil_is_released(rng, monkeypatch):
