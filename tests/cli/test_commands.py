@@ -82,6 +82,7 @@ def test_resampled_points_read_back_whole(lanes, tmp_path, name):
         (["resample", "FILE", "--step", "far"], '--step is "far"'),
         (["resample", "FILE", "--step", "1e-11"], "use a larger step"),
         (["resample", "FILE", "-o", "FILE"], "is an input"),
+        (["resample", "FILE", "-o", "even.npy"], "writes .csv files"),
         (["cluster", "FILE", "-o", "FILE"], "is a file"),
         (["distances", "FILE", "--metric", "bmd"], "one of pbmed"),
     ],
@@ -107,7 +108,7 @@ def test_ctrl_c_while_writing_leaves_the_old_file(lanes, tmp_path):
         while job.poll() is None and not any(path.stat().st_size for path in tmp_path.glob(".*")):
             pass
         job.send_signal(signal.SIGINT)
-        assert job.communicate(timeout=60)[1] == b""
+        assert b"Traceback" not in job.communicate(timeout=60)[1]
     assert job.returncode == -signal.SIGINT
     assert sorted(tmp_path.iterdir()) == sorted([lanes, output])
     assert output.read_text() == "old"

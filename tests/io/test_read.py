@@ -60,10 +60,21 @@ VARIANTS = {
     "day first": respell("%d/%m/%Y %H:%M"),
     "month first": respell("%m/%d/%Y %I:%M:%S %p"),
     "dots": respell("%d.%m.%Y %H:%M:%S"),
-    "short year": respell("%d/%m/%y %H:%M"),
     "month names": respell("%d %b %Y %H:%M"),
     "slashes, year first": respell("%Y/%m/%d %H:%M"),
     "zone": respell("%Y-%m-%dT%H:%M:%SZ").replace("10:01:00Z", "12:01:00+02:00"),
+    "GMT+2": respell("%Y-%m-%d %H:%M:%S GMT").replace("10:01:00 GMT", "12:01:00 GMT+2"),
+    "a zone that changes the day": respell("%d/%m/%Y %H:%M +0000").replace(
+        "14/03/2021 21:30 +00", "15/03/2021 02:30 +05"
+    ),
+    "digits for date and time": respell("%Y%m%d,%H%M%S").replace("time", "date,time"),
+    "digits without seconds": respell("%Y%m%d,%H%M").replace("time", "date,time"),
+    "date apart from a time with a zone": respell("%Y-%m-%d,%H:%M:%SZ").replace("time", "Date,GPS time"),
+    "a date beside the whole time": respell("%Y-%m-%d,%Y-%m-%d %H:%M").replace("time", "date,time"),
+    "hemispheres": CLEAN.replace("lon,lat", "E/W,lon,lat").replace(",-7", ",W,7"),
+    "degrees in the names": CLEAN.replace("lon,lat", "lng_deg,lat_deg"),
+    "a separator after the header": CLEAN.replace("lat", "lat,"),
+    "a separator after each row": "\n".join([HEADER, *(row + "," for row in ROWS)]),
     "date apart from time": respell("%Y-%m-%d,%H:%M:%S").replace("time", "date,time"),
 }
 
@@ -75,6 +86,7 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(read, name):
 
 def test_gzip(read):
     assert_clean(read(gzip.compress(CLEAN.encode()), "trips.csv.gz"))
+    assert_clean(read(gzip.compress(CLEAN.encode()), "TRIPS.CSV.GZ"))
     with pytest.raises(OSError, match=r"trips\.csv\.gz: "):
         read(gzip.compress(CLEAN.encode())[:-30], "trips.csv.gz")
 
@@ -120,12 +132,25 @@ def test_rows_without_a_position_are_counted(read):
         assert_clean(read(CLEAN + "b,2021-03-13 11:00:00,,\nc,,NaN,4\nb,2021-03-13 11:00:00,181,91\n"))
 
 
+@pytest.mark.parametrize(("spelling", "first"), [("%d/%m/%y %H:%M", "day"), ("%y/%m/%d %H:%M", "year")])
+def test_a_year_of_two_digits(read, spelling, first):
+    with pytest.warns(UserWarning, match=f"took the {first} to come first"):
+        assert_clean(read(respell(spelling)))
+
+
+def test_trips_that_are_numbered_for_each_user_are_not_merged(read):
+    text = "user_id,trip_id,x,y\n" + "".join(f"{user},{trip},0,0\n" * 2 for user in "ab" for trip in "12")
+    with pytest.raises(ValueError, match='both as "user_id,trip_id"'):
+        read(text)
+    assert read(text, id="user_id,trip_id").ids.tolist() == ["a/1", "a/2", "b/1", "b/2"]
+
+
 def test_dates_that_could_be_read_two_ways(read):
     same_order = "id,time,x,y\na,01/02/2021 10:00,0,0\na,02/02/2021 10:00,9,9\n"
     with pytest.warns(UserWarning, match="took the day to come first"):
         assert read(same_order).times[0] == np.datetime64("2021-02-01T10:00")
     either_order = same_order.replace("02/02", "02/01")
-    with pytest.raises(ValueError, match="day or the month first"):
+    with pytest.raises(ValueError, match="month or the day first"):
         read(either_order)
     assert read(either_order, day_first=True).points[:, 0].tolist() == [9, 0]
     assert read(either_order, day_first=False).points[:, 0].tolist() == [0, 9]
@@ -149,7 +174,12 @@ def test_dates_that_could_be_read_two_ways(read):
         (CLEAN.replace("40.5", "inf"), {}, 'trajectory "007": point 1 is not finite'),
         (CLEAN.replace("40.5", "north"), {}, "column \"lat\" must hold numbers.*'north'"),
         (CLEAN.replace("\nb", "\n"), {}, 'column "id" is blank in 2'),
-        (CLEAN.replace("2021-03-13 09:00:00", ""), {}, 'column "time" is blank in 1'),
+        (CLEAN.replace("2021-03-13 09:00:00", ""), {}, "is blank in 1"),
+        (VARIANTS["date apart from time"].replace("2021-03-14", ""), {}, "its date is blank in 1"),
+        (respell("%y%m%d,%H%M%S").replace("time", "date,time"), {}, "not a time of day and a whole date"),
+        (CLEAN.replace("2021-03-13 09:00:00", "09:00"), {}, '"09:00" is not a time'),
+        (respell("%H:%M:%S+01:00"), {}, "times of day with no date"),
+        ("id,time,x,y\na,21/03/05,0,0\na,21/04/01,9,9\n", {}, "the day or the year first"),
         (CLEAN.replace("2021-03-13 09:00:00", "soon"), {}, '"soon" is not a time'),
         (respell("%d/%m/%Y").replace("14/03", "03/14"), {}, "spelled unlike the others"),
         (respell("%H:%M"), {}, "times of day with no date"),

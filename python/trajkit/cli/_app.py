@@ -11,7 +11,7 @@ import typer
 import trajkit as tk
 from trajkit._arguments import Step
 from trajkit.cli import _options as opt
-from trajkit.cli._output import check_outputs, write_files, write_output
+from trajkit.cli._output import check_format, check_outputs, format_of, write_files, write_output
 from trajkit.io import _write
 from trajkit.io._columns import Wanted
 
@@ -37,7 +37,7 @@ class _Reader:
     crs: str | None
     day_first: bool | None
     encoding: str
-    quiet_stdout: bool  # the result itself goes there
+    quiet_stdout: bool  # the result itself may go there
 
     def say(self, message: str) -> None:
         typer.echo(message, err=self.quiet_stdout)
@@ -146,8 +146,9 @@ def distances(
     Example: trajkit distances trips.csv --metric bmed --step 50 -o distances.csv
     """
     size = _parse_step(step)
+    check_format(output, ".csv", ".npy")
     check_outputs([output] if output else [], [file, references or file])
-    reader = _Reader(Wanted(id, x, y, time), crs, day_first, encoding, quiet_stdout=output is None)
+    reader = _Reader(Wanted(id, x, y, time), crs, day_first, encoding, quiet_stdout=True)
     queries = reader.read(file)
     routes = reader.resample(reader.read(references) if references else queries, size, threads)
     if references:
@@ -157,7 +158,7 @@ def distances(
     else:
         condensed = tk.pdist(routes, metric, None, either_direction=either_direction, threads=threads)
         rows = _write.square_rows(condensed, len(routes))
-    if output and output.suffix.lower() == ".npy":
+    if format_of(output) == ".npy":
         write_output(output, lambda to: _write.write_matrix_npy(to, rows, (len(queries), len(routes))))
     else:
         write_output(output, lambda to: _write.write_matrix_csv(to, rows, queries.ids, routes.ids))
@@ -185,8 +186,9 @@ def resample(
     Example: trajkit resample trips.csv --step 50 -o even.csv
     """
     size = _parse_step(step)
+    check_format(output, ".csv")
     check_outputs([output] if output else [], [file])
-    reader = _Reader(Wanted(id, x, y, time), crs, day_first, encoding, quiet_stdout=output is None)
+    reader = _Reader(Wanted(id, x, y, time), crs, day_first, encoding, quiet_stdout=True)
     routes = reader.resample(reader.read(file), size, threads)
     write_output(output, lambda to: _write.write_trajectories(to, routes))
     reader.say(f"wrote {len(routes.points):,} points to {output or 'standard output'}")

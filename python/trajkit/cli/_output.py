@@ -14,6 +14,17 @@ from typing import IO, cast
 Writer = Callable[[IO[bytes]], object]
 
 
+def format_of(output: Path | None) -> str:
+    """The ending before any ".gz". A name without one, or a .txt file, gets CSV."""
+    ending = Path(output.name.lower().removesuffix(".gz")).suffix if output else ""
+    return ".csv" if ending in ("", ".txt") else ending
+
+
+def check_format(output: Path | None, *known: str) -> None:
+    if format_of(output) not in known:
+        raise ValueError(f"{output}: this command writes {' or '.join(known)} files")
+
+
 def check_outputs(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
     """Refuses before the work is done, where it can."""
     sources = [source for source in inputs if source.exists()]

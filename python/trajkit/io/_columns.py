@@ -16,14 +16,15 @@ _ID = (
     {"mmsi", "individuallocalidentifier"} | {name + suffix for name in _OBJECTS for suffix in ("", "id")},
     {"id"},
 )
-_TIME = ({"timestamp", "datetime", "basedatetime", "trackedat"}, {"time", "t"}, {"date"}, {"frame"})
+_TIME = ({"timestamp", "datetime", "basedatetime", "trackedat"}, {"time", "t"}, {"frame"})
+_DATE = ({"date", "utcdate", "dateutc", "gpsdate"},)
 
 
 @dataclass(frozen=True)
 class Wanted:
     """The user's choices. None asks for a search, and "" for no such column."""
 
-    id: str | None = None
+    id: str | None = None  # or several, as "user,trip"
     x: str | None = None
     y: str | None = None
     time: str | None = None
@@ -36,15 +37,22 @@ class Columns:
     x: int
     y: int
     z: int | None
-    id: int | None
+    ids: list[int]  # together they name a trajectory
+    rival_ids: list[int]  # lesser candidates, if the user has not chosen
     time: int | None
     date: int | None  # the day, if `time` may hold only the time of day
+    east_west: int | None
+    north_south: int | None
     named_lonlat: bool
+
+    def used(self) -> set[int]:
+        single = (self.x, self.y, self.z, self.time, self.date, self.east_west, self.north_south)
+        return {*self.ids, *self.rival_ids, *(i for i in single if i is not None)}
 
 
 def _plain(name: str) -> str:
-    """Without letter case, punctuation, or a unit in brackets."""
-    return re.sub(r"\(.*?\)|\[.*?\]|[\W_]", "", name).casefold()
+    """Without letter case, punctuation, a unit in brackets, or "deg" at the end."""
+    return re.sub(r"\(.*?\)|\[.*?\]|deg(rees)?$|[\W_]", "", name.casefold())
 
 
 def _one_of(header: Sequence[str], found: list[int], option: str) -> int | None:
@@ -90,24 +98,26 @@ def find_columns(header: Sequence[str], wanted: Wanted) -> Columns:
         raise ValueError("x and y must be two different columns")
     if x in _among(header, _LATITUDE) and y in _among(header, _LONGITUDE):
         raise ValueError(f'x is "{header[x]}" and y is "{header[y]}", but x must be the longitude')
-    times = _among(header, _TIME) or [
-        i for i, column in enumerate(header) if re.search(r"(time|timestamp)(utc)?$", _plain(column))
-    ]
-    time = choose("time", wanted.time, times)
-    dates = [i for i in _among(header, [{"date"}]) if time not in (None, i)]
+    endings = [i for i, column in enumerate(header) if re.search(r"(time|timestamp)(utc)?$", _plain(column))]
+    time = choose("time", wanted.time, _among(header, _TIME) or endings or _among(header, _DATE))
+    names = wanted.id.split(",") if wanted.id and not _called(header, wanted.id) else [wanted.id]
+    ids = [i for name in names if (i := choose("id", name, _among(header, _ID))) is not None]
+    candidates = _among(header, [set().union(*_ID)]) if wanted.id is None else []
     plain_xy = (_plain(header[x]), _plain(header[y])) == ("x", "y")
     columns = Columns(
         x=x,
         y=y,
         z=_one_of(header, _among(header, [{"z"}]), "z") if plain_xy else None,
-        id=choose("id", wanted.id, _among(header, _ID)),
+        ids=ids,
+        rival_ids=[i for i in candidates if i not in ids],
         time=time,
-        date=dates[0] if dates else None,
+        date=next((i for i in _among(header, _DATE) if time not in (None, i)), None),
+        east_west=next(iter(_among(header, [{"ew"}])), None),
+        north_south=next(iter(_among(header, [{"ns"}])), None),
         named_lonlat=x in _among(header, _LONGITUDE) and y in _among(header, _LATITUDE),
     )
-    used = {x, y, columns.z, time, columns.date}
-    others = [name for i, name in enumerate(header) if name and i not in used]
-    if columns.id is None and wanted.id is None and others:
+    others = [name for i, name in enumerate(header) if name and i not in columns.used()]
+    if not ids and wanted.id is None and others:
         raise ValueError(
             f"no column has a usual name for an id. Choose one of {', '.join(others)} with the option id, "
             'or give "" there if the file is one trajectory'

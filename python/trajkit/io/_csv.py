@@ -28,19 +28,35 @@ class Layout:
     header_line: int  # counted from 1
 
 
+def _open(path: Path) -> pa.NativeFile:
+    return pa.input_stream(path, compression="gzip" if path.suffix.lower() == ".gz" else None)
+
+
+def _split(line: str, separator: str) -> list[str]:
+    cells = next(csv.reader([line.lstrip("\ufeff")], delimiter=separator, skipinitialspace=True), [])
+    return [cell.strip() for cell in cells]
+
+
+def _as_wide_as(header: list[str], row: list[str]) -> list[str]:
+    """Some programs end only the header with a separator, and some only the rows."""
+    if any(header[len(row) :]) or any(row[len(header) :]):
+        return header
+    return (header + [""] * len(row))[: len(row)]
+
+
 def find_layout(path: Path, wanted: Wanted, encoding: str) -> Layout:
     """The header is the first line that names both coordinates, under any separator."""
-    with io.TextIOWrapper(pa.input_stream(path), encoding=encoding, errors="replace") as text:
+    with io.TextIOWrapper(_open(path), encoding=encoding, errors="replace") as text:
         lines = list(itertools.islice(iter(lambda: text.readline(_MAX_HEADER_LENGTH), ""), _MAX_LINES_ABOVE))
     if any("\0" in line for line in lines):
         raise ValueError(f'the file is not {encoding} text; if it is "Unicode text", give the encoding utf-16')
     # A title may have the words in it too, so spaces are tried last.
     for separators in (_SEPARATORS[:-1], _SEPARATORS[-1]):
         for (number, line), separator in itertools.product(enumerate(lines, 1), separators):
-            cells = next(csv.reader([line.lstrip("\ufeff")], delimiter=separator, skipinitialspace=True), [])
-            header = [cell.strip() for cell in cells]
+            header = _split(line, separator)
             if is_header(header, wanted):
-                return Layout(header, separator, number)
+                row = next((text for text in lines[number:] if text.strip().strip(_SEPARATORS)), line)
+                return Layout(_as_wide_as(header, _split(row, separator)), separator, number)
     first = next((line.strip() for line in lines if line.strip()), None)
     if first is None:
         raise ValueError("the file is empty")
@@ -59,7 +75,7 @@ def load_columns(path: Path, layout: Layout, positions: Iterable[int], encoding:
 
     try:
         table = pyarrow.csv.read_csv(
-            path,
+            _open(path),
             pyarrow.csv.ReadOptions(
                 skip_rows=layout.header_line,
                 column_names=[str(position) for position in range(len(layout.header))],

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import warnings
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 
@@ -14,10 +14,11 @@ from numpy.typing import NDArray
 
 from trajkit._times import Times
 from trajkit._trajectories import Trajectories
-from trajkit.io._cells import is_time_of_day, to_floats, to_times, without_blanks
+from trajkit.io._cells import to_floats, without_blanks
 from trajkit.io._columns import Columns, Wanted, find_columns
 from trajkit.io._csv import Layout, find_layout, load_columns
-from trajkit.io._spreadsheet import unguard
+from trajkit.io._dates import Readings, to_times, with_dates
+from trajkit.io._groups import group_rows
 
 _IS_LONLAT = {"lonlat": True, "epsg:4326": True, "wgs84": True, "planar": False}
 # What AIS sends when it has no position.
@@ -48,8 +49,8 @@ def read(
     as text. Rows with no position are left out, with a warning that counts them.
 
     Args:
-        id, x, y, time: Column names, where the usual ones do not settle it. "" for `id` makes the
-            file one trajectory, and for `time` keeps the order of the rows.
+        id, x, y, time: Column names, where the usual ones do not settle it. `id` may join several,
+            as "user,trip". "" for `id` makes the file one trajectory, and for `time` keeps the order of the rows.
         crs: "lonlat" (WGS84 degrees) or "planar", where the column names do not say.
         day_first: Whether 03/04/2021 is in April, where the file itself does not show it.
         encoding: The file's text encoding.
@@ -64,7 +65,8 @@ def read_table(path: Path, wanted: Wanted, crs: str | None, day_first: bool | No
     if crs is not None and str(crs).lower() not in _IS_LONLAT:
         raise ValueError(f'crs is "{crs}"; it must be "lonlat" or "planar". Convert other systems with pyproj')
     if not path.is_file():
-        raise FileNotFoundError(f"{path}: there is no such file")
+        cause = "it is a folder or a stream, not a file" if path.exists() else "there is no such file"
+        raise FileNotFoundError(f"{path}: {cause}")
     try:
         return _read(path, wanted, None if crs is None else _IS_LONLAT[crs.lower()], day_first, encoding)
     except (ValueError, LookupError) as error:
@@ -76,12 +78,16 @@ def read_table(path: Path, wanted: Wanted, crs: str | None, day_first: bool | No
 def _read(path: Path, wanted: Wanted, lonlat: bool | None, day_first: bool | None, encoding: str) -> Reading:
     layout = find_layout(path, wanted, encoding)
     header, columns = layout.header, find_columns(layout.header, wanted)
-    cells = load_columns(path, layout, {i for i in astuple(columns)[:-1] if i is not None}, encoding)
+    cells = load_columns(path, layout, columns.used(), encoding)
     notes: list[str] = []
 
     degrees = columns.named_lonlat if lonlat is None else lonlat
     axes = [i for i in (columns.x, columns.y, columns.z) if i is not None]
     points = np.column_stack([to_floats(without_blanks(cells[i]), header[i], layout.separator) for i in axes])
+    for axis, (column, negative) in enumerate(((columns.east_west, "W"), (columns.north_south, "S"))):
+        if degrees and column is not None:
+            flip = pc.starts_with(cells[column], negative, ignore_case=True).to_numpy(zero_copy_only=False)
+            points[flip, axis] = -np.abs(points[flip, axis])
     placed = ~np.isnan(points).any(axis=1)
     if degrees:
         placed &= (points[:, 0] != _AIS_NO_LONGITUDE) | (points[:, 1] != _AIS_NO_LATITUDE)
@@ -97,16 +103,15 @@ def _read(path: Path, wanted: Wanted, lonlat: bool | None, day_first: bool | Non
             f'"{header[columns.x]}" and "{header[columns.y]}" may be degrees; give the crs as lonlat or planar'
         )
 
-    if columns.id is None:
-        names, groups = [path.name.split(".")[0]], np.zeros(len(points), dtype=np.int64)
-    else:
-        names, groups = _group(cells[columns.id], header[columns.id], named_by_user=wanted.id is not None)
+    names, groups = [path.name.split(".")[0]], np.zeros(len(points), dtype=np.int64)
+    if columns.ids:
+        names, groups = group_rows(cells, header, columns, chosen=wanted.id is not None)
     order, times = _order(groups, _readings(cells, layout, columns, day_first), notes)
     offsets = np.concatenate([[0], np.cumsum(np.bincount(groups))])
     trips = Trajectories._from_flat(points[order], offsets, np.array(names, dtype=object), times, degrees, False, None)
-    roles = ("id", "time", *(("lon", "lat") if degrees else ("x", "y")), "z")
-    used = zip(roles, (columns.id, columns.time, columns.x, columns.y, columns.z), strict=True)
-    return Reading(trips, {role: header[i] for role, i in used if i is not None}, notes)
+    used = {"id": columns.ids, "time": [] if columns.time is None else [columns.time]}
+    used |= {role: [i] for role, i in zip(("lon", "lat", "z") if degrees else "xyz", axes, strict=False)}
+    return Reading(trips, {role: "/".join(header[i] for i in found) for role, found in used.items() if found}, notes)
 
 
 def _may_be_degrees(points: NDArray[np.float64]) -> bool:
@@ -118,50 +123,32 @@ def _may_be_degrees(points: NDArray[np.float64]) -> bool:
     return bool(extent < 5 and np.abs(plane).max() > 3 * extent)
 
 
-def _group(cells: pa.Array, name: str, named_by_user: bool) -> tuple[list[str], NDArray[np.int64]]:
-    """The ids in order of appearance, and the number of each row's."""
-    if blank := pc.sum(pc.equal(cells, "")).as_py():
-        raise ValueError(f'column "{name}" is blank in {blank:,} of the rows that have a position')
-    encoded = cells.dictionary_encode()
-    if len(encoded.dictionary) == len(cells) > 1 and not named_by_user:
-        raise ValueError(
-            f'column "{name}" differs in every row, so it cannot name trajectories. Choose another with the '
-            'option id, or give "" there if the file is one trajectory'
-        )
-    return [unguard(text) for text in encoded.dictionary.to_pylist()], encoded.indices.to_numpy().astype(np.int64)
-
-
-def _readings(cells: dict[int, pa.Array], layout: Layout, columns: Columns, day_first: bool | None) -> list[Times]:
+def _readings(cells: dict[int, pa.Array], layout: Layout, columns: Columns, day_first: bool | None) -> Readings:
     if columns.time is None:
-        return []
+        return {}
     name, texts = layout.header[columns.time], without_blanks(cells[columns.time])
+    if columns.date is not None:
+        texts = with_dates(texts, without_blanks(cells[columns.date]), (name, layout.header[columns.date]))
     if texts.null_count:
         raise ValueError(
-            f'column "{name}" is blank in {texts.null_count:,} of the rows that have a position; '
-            'give "" for the option time to keep the order of the rows'
+            f'the time (column "{name}") or its date is blank in {texts.null_count:,} of the rows that have a '
+            'position; give "" for the option time to keep the order of the rows'
         )
-    if columns.date is not None and is_time_of_day(texts):
-        texts = pc.binary_join_element_wise(cells[columns.date], texts, pa.scalar(" ", texts.type))
     return to_times(texts, name, layout.separator, day_first)
 
 
-def _order(
-    groups: NDArray[np.int64], readings: list[Times], notes: list[str]
-) -> tuple[NDArray[np.int64], Times | None]:
+def _order(groups: NDArray[np.int64], readings: Readings, notes: list[str]) -> tuple[NDArray[np.int64], Times | None]:
     """The rows by trajectory and then by time, stably, and their times in that order."""
     if not readings:
         return np.argsort(groups, kind="stable"), None
-    orders = [np.lexsort((times, groups)) for times in readings]
-    if len(readings) > 1:
-        if not np.array_equal(orders[0], orders[1]):
-            raise ValueError(
-                "its dates could have the day or the month first, and the order of fixes depends on it; "
-                "say which with day_first (--day-first or --month-first)"
-            )
-        day_first = bool(np.ptp(readings[1]) < np.ptp(readings[0]))
-        notes.append(
-            f"took the {'day' if day_first else 'month'} to come first in dates; the order of fixes is the same "
-            "either way, and day_first (--day-first or --month-first) settles it"
-        )
-        return orders[0], readings[day_first][orders[0]]
-    return orders[0], readings[0][orders[0]]
+    order, *others = (np.lexsort((times, groups)) for times in readings.values())
+    advice = "day_first (--day-first or --month-first) settles it" + (
+        ", as does a year of four digits" if "year" in readings else ""
+    )
+    if not all(np.array_equal(order, other) for other in others):
+        choices = " or the ".join(readings)
+        raise ValueError(f"its dates could have the {choices} first, and the order of fixes depends on it; {advice}")
+    first = min(readings, key=lambda part: np.ptp(readings[part]))
+    if others:
+        notes.append(f"took the {first} to come first in dates, which leaves the order of fixes the same; {advice}")
+    return order, readings[first][order]
