@@ -49,6 +49,35 @@ def test_a_small_count_joins_the_closest_groups(rng):
     assert tk.cluster(trips, 2).labels.tolist() == ([0] * 10 + [1] * 10) * 2
 
 
+@pytest.mark.parametrize(("near", "far"), [(4, 1), (20, 2)])
+def test_a_spare_cluster_goes_to_what_is_far_from_all_else(near, far):
+    lines = [[(0, y), (500, y)] for y in (*range(near), *range(5000, 5000 + far))]
+    assert tk.cluster(lines, 2).labels.tolist() == [0] * near + [1] * far
+
+
+def test_a_far_route_does_not_take_a_cluster_that_is_needed(rng):
+    trips, kinds = traffic(rng, [20, 15])
+    assert tk.cluster([*trips, [(0, 9e4), (900, 9e4)]], 2).labels[:-1].tolist() == kinds.tolist()
+
+
+def test_an_even_bundle_stays_whole_and_close_lanes_come_apart(rng):
+    assert tk.cluster([[(0, y), (500, y)] for y in range(10)]).n_clusters == 1
+    lanes = np.repeat(np.arange(4), 20)
+    tracks = [np.column_stack([np.linspace(0, 2400, 30), rng.normal(3 * lane, 0.3, 30)]) for lane in lanes]
+    assert tk.cluster(tracks).labels.tolist() == lanes.tolist()
+
+
+def test_routes_that_shade_into_each_other_are_cut_into_clusters_that_are_alike():
+    places = np.arange(0, 3000, 10)
+    labels = tk.cluster([[(0, y), (500, y)] for y in places]).labels
+    assert labels.min() == 0
+    assert max(np.ptp(places[labels == label]) for label in set(labels)) < 500
+
+
+def test_either_direction_joins_exact_reverses():
+    assert tk.cluster([ROADS[0]] * 10 + [ROADS[1]] * 10, either_direction=True).labels.tolist() == [0] * 20
+
+
 def test_either_direction_joins_a_route_and_its_reverse(rng):
     trips, kinds = traffic(rng, [10, 10, 10])
     assert tk.cluster(trips, step=5, either_direction=True).labels.tolist() == (kinds == 2).astype(int).tolist()

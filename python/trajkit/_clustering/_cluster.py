@@ -1,4 +1,4 @@
-"""Sets odd routes aside, clusters the others, and assigns what is left."""
+"""Fits clusters on a set or a sample of it, and assigns what is left."""
 
 from __future__ import annotations
 
@@ -16,10 +16,8 @@ from trajkit._resample import resample
 _MAX_FITTED = 3000
 # Rows of distances that are held at a time while assigning.
 _BLOCK = 4000
-# A route needs this many others that are alike to be part of a cluster; one will do in a small set.
-_COMPANIONS, _SMALL_SET = 2, 20
 # Differences under this share of a step are rounding, and part nothing.
-_RESOLUTION = 0.05
+_RESOLUTION = 0.01
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,15 +51,15 @@ def cluster(
     """Groups routes by spectral clustering of their distances. Nothing in it is left to chance.
 
     Without `n_clusters` it finds a count, and routes that are like no others get the label -1.
-    With a count, those join the cluster of their nearest neighbour. A trajectory shorter than the
-    step always gets -1. The metric "auto" is `pbmed`, except that routes which go back and forth
+    With a count, those join the cluster of their nearest neighbour, unless they are far from all
+    and a cluster is to spare. A trajectory shorter than the step always gets -1. The metric "auto" is `pbmed`, except that routes which go back and forth
     are alike whatever their number of laps. Other options are as for `pdist`.
 
     >>> lanes = [[(0, y), (500, y)] for y in (0, 1, 2, 3, 80, 81, 82)]
     >>> cluster(lanes).labels.tolist()
     [0, 0, 0, 0, 1, 1, 1]
     """
-    from trajkit._clustering._spectral import spectral_labels
+    from trajkit._clustering._fit import fit_labels
 
     trips = resample(trajectories, step, threads=threads)
     usable = np.flatnonzero(trips.counts > 1)
@@ -70,17 +68,12 @@ def cluster(
     # Seeded and not evenly spaced, which would miss routes in a file that takes them in turn.
     fitted = np.sort(np.random.default_rng(0).permutation(usable)[:_MAX_FITTED])
     distances = likeness.among(fitted)
-    alike = likeness.alike(distances, fitted, fitted)
-    regular = _have_companions(alike)
-    if n_clusters is not None and regular.sum() < max(n_clusters, len(fitted) / 2):
-        regular[:], alike[:] = True, True
-
-    core, kept = fitted[regular], np.ix_(regular, regular)
-    distances = distances[kept]
-    least_scale = _RESOLUTION * (trips.step or 0) or 1e-9 * distances.max(initial=0) or 1.0
+    # A route and its exact reverse are resampled from opposite ends, and differ by up to a step.
+    resolution = (1 if either_direction else _RESOLUTION) * (trips.step or 0)
+    least_scale = resolution or 1e-9 * distances.max(initial=0) or 1.0
     labels = np.full(len(trips), -1)
-    labels[core] = spectral_labels(distances, alike[kept], n_clusters, least_scale)
-    medoids = core[_medoids(distances, labels[core])]
+    labels[fitted] = fit_labels(distances, likeness.alike(distances, fitted, fitted), n_clusters, least_scale)
+    core, medoids = fitted[labels[fitted] >= 0], fitted[_medoids(distances, labels[fitted])]
 
     rest = np.setdiff1d(usable, core)
     for start in range(0, len(rest) if len(core) else 0, _BLOCK):
@@ -103,19 +96,8 @@ def _check_count(n_clusters: int | None, usable: int, total: int) -> None:
         raise ValueError(f"n_clusters is {n_clusters}, above the limit of {_MAX_FITTED}")
 
 
-def _have_companions(alike: NDArray[np.bool_]) -> NDArray[np.bool_]:
-    """The largest subset in which every route has enough others that are alike."""
-    needed = min(_COMPANIONS if len(alike) >= _SMALL_SET else 1, len(alike) - 1)
-    companions = alike.sum(axis=1) - 1
-    regular = np.ones(len(alike), dtype=bool)
-    while (lonely := regular & (companions < needed)).any():
-        regular &= ~lonely
-        companions -= alike[lonely].sum(axis=0)
-    return regular
-
-
 def _medoids(distances: NDArray[np.float64], labels: NDArray[np.int64]) -> NDArray[np.int64]:
-    groups = (np.flatnonzero(labels == label) for label in np.unique(labels))
+    groups = (np.flatnonzero(labels == label) for label in np.unique(labels[labels >= 0]))
     return np.array([group[distances[np.ix_(group, group)].sum(axis=1).argmin()] for group in groups], dtype=np.int64)
 
 

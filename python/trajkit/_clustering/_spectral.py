@@ -11,44 +11,43 @@ from scipy.cluster.hierarchy import cut_tree, linkage
 from scipy.linalg import eigh, qr, svd
 from scipy.spatial.distance import squareform
 
-# An item's scale is the distance to its k-th neighbour, with k = sqrt(n) / 2 within these limits.
-_FEWEST_NEIGHBOURS, _MOST_NEIGHBOURS = 2, 10
+# An item's scale is the distance to its k-th neighbour, with k = sqrt(n) up to this.
+_MOST_NEIGHBOURS = 10
 # Gaps are ratios of eigenvalues with this added, so that all well-parted groups count alike.
-_GAP_FLOOR = 0.03
+_GAP_FLOOR = 0.01
 # Keeps an item that is far from all others from having no weight at all.
 _BACKGROUND = 1e-9
 # Groups whose eigenvalue is below this are as good as unconnected.
 _UNCONNECTED = 1e-4
 
 
-def spectral_labels(
-    distances: NDArray[np.float64], linked: NDArray[np.bool_], count: int | None, least_scale: float
-) -> NDArray[np.int64]:
-    """Labels below `count`, or below the count that the widest eigengap suggests.
+class Spectrum:
+    """The eigenvectors of a set, from which any number of clusters can be cut. Only `linked` pairs attract."""
 
-    Only `linked` pairs attract each other.
-    """
-    size = len(distances)
-    if size == count:
-        return np.arange(size)
-    if size < 3 or count == 1:
-        return np.zeros(size, dtype=np.int64)
-    neighbour = int(np.clip(round(np.sqrt(size) / 2), _FEWEST_NEIGHBOURS, _MOST_NEIGHBOURS))
-    nearest = np.partition(np.where(linked, distances, np.inf), neighbour, axis=1)[:, : neighbour + 1]
-    scales = np.max(nearest, axis=1, where=np.isfinite(nearest), initial=least_scale)
-    affinity = linked * np.exp(-(distances / scales) * (distances / scales[:, None])) + _BACKGROUND / size
-    np.fill_diagonal(affinity, 0)
-    weights = affinity.sum(axis=1) ** -0.5
-    # Divide and conquer copes with the many equal eigenvalues that separate groups bring.
-    values, vectors = eigh(affinity * weights * weights[:, None], driver="evd", overwrite_a=True)
-    laplacian = np.maximum(1 - values[::-1][: size // 2 + 1], 0)
-    natural = int(np.diff(np.log(laplacian + _GAP_FLOOR)).argmax()) + 1
-    if count is None:
-        return _nearest_axes(vectors[:, -natural:])
-    # The eigenvectors cannot say which of several unconnected groups are the closest.
-    parted = int(np.count_nonzero(laplacian < _UNCONNECTED))
-    labels = _nearest_axes(vectors[:, -max(count, parted) :])
-    return _merge(distances, labels, count) if parted > count else labels
+    def __init__(self, distances: NDArray[np.float64], linked: NDArray[np.bool_], least_scale: float) -> None:
+        size = len(distances)
+        self._distances, self._vectors = distances, np.eye(size)
+        self.natural_count = self._unconnected = min(size, 1)
+        if size < 3:
+            return
+        neighbour = min(round(np.sqrt(size)), _MOST_NEIGHBOURS)
+        nearest = np.partition(np.where(linked, distances, np.inf), neighbour, axis=1)[:, : neighbour + 1]
+        scales = np.max(nearest, axis=1, where=np.isfinite(nearest), initial=least_scale)
+        affinity = linked * np.exp(-(distances / scales) * (distances / scales[:, None])) + _BACKGROUND / size
+        np.fill_diagonal(affinity, 0)
+        weights = affinity.sum(axis=1) ** -0.5
+        # Divide and conquer copes with the many equal eigenvalues that separate groups bring.
+        values, self._vectors = eigh(affinity * weights * weights[:, None], driver="evd", overwrite_a=True)
+        laplacian = np.maximum(1 - values[::-1][: size // 2 + 1], 0)
+        self.natural_count = int(np.diff(np.log(laplacian + _GAP_FLOOR)).argmax()) + 1
+        self._unconnected = int(np.count_nonzero(laplacian < _UNCONNECTED))
+
+    def labels(self, count: int) -> NDArray[np.int64]:
+        if count <= 1:
+            return np.zeros(len(self._distances), dtype=np.int64)
+        # The eigenvectors cannot say which of several unconnected groups are the closest.
+        labels = _nearest_axes(self._vectors[:, -max(count, self._unconnected) :])
+        return _merge(self._distances, labels, count) if self._unconnected > count else labels
 
 
 def _merge(distances: NDArray[np.float64], labels: NDArray[np.int64], count: int) -> NDArray[np.int64]:
