@@ -10,7 +10,6 @@
 #include <string_view>
 #include <utility>
 
-#include "../src/memory.hpp"
 #include "trajkit/trajkit.hpp"
 
 namespace py = pybind11;
@@ -116,7 +115,6 @@ PYBIND11_MODULE(_core, module) {
   bind_errors(module);
   bind_types(module);
   module.def("instruction_sets", &instruction_sets);
-  module.def("require_memory", &require_memory);
   module.def("suggest_step", &suggest_step, Release());
   module.def("resample", &resample, Release());
   module.def("distance", &distance, Release());

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from numbers import Real
 from typing import Any, Literal
 
@@ -43,8 +43,9 @@ def as_two_sets(a: SetLike, b: SetLike) -> tuple[Trajectories, Trajectories]:
 
 
 def _listed(value: SetLike) -> SetLike:
-    """An iterator can be looked into only once."""
-    return list(value) if isinstance(value, tuple) or hasattr(value, "__next__") else value  # type: ignore[arg-type]
+    """Any collection as a list, which can be looked into more than once. What is not one is left to be refused."""
+    whole = isinstance(value, Trajectories | Trajectory | str | Mapping) or hasattr(value, "columns")
+    return value if whole or not isinstance(value, Iterable) else list(value)  # type: ignore[arg-type]
 
 
 def as_pair(a: OneLike, b: OneLike) -> tuple[Trajectories, Trajectories]:

@@ -27,12 +27,17 @@ def as_ids(ids: Iterable[Any] | None, count: int) -> Ids:
         return np.arange(count)
     if isinstance(ids, str):
         raise TypeError("ids is one string; it must have one id for each trajectory")
-    values = ids.tolist() if isinstance(ids, np.ndarray) else list(ids)
+    values = ids.tolist() if isinstance(ids, np.ndarray) and ids.dtype.kind not in "Mm" else list(ids)
     if len(values) != count:
         raise ValueError(f"there are {len(values)} ids for {count} trajectories")
-    if all(isinstance(value, int | np.integer) and abs(int(value)) < 2**63 for value in values):
+    if all(map(_fits_int64, values)):
         return np.array(values, dtype=np.int64)
     return np.fromiter(values, dtype=object, count=count)
+
+
+def _fits_int64(value: object) -> bool:
+    whole = isinstance(value, int | np.integer) and not isinstance(value, bool | np.timedelta64)
+    return whole and abs(int(value)) < 2**63  # type: ignore[call-overload]
 
 
 def _as_points(values: ArrayLike) -> NDArray[Any]:

@@ -21,7 +21,9 @@ def as_times(values: ArrayLike) -> Times:
     return times
 
 
-def _without_zone(moment: date) -> date:
+def _without_zone(moment: date) -> date | None:
+    if moment != moment:  # pandas' NaT
+        return None
     if isinstance(moment, datetime) and moment.tzinfo is not None:
         return moment.astimezone(UTC).replace(tzinfo=None)
     return moment

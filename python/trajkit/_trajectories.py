@@ -47,9 +47,10 @@ class Trajectories:
         *,
         elevation: bool = False,
     ) -> None:
-        if isinstance(arrays, str | Mapping) or not isinstance(arrays, Iterable):
+        if isinstance(arrays, str | Mapping) or hasattr(arrays, "columns") or not isinstance(arrays, Iterable):
             raise TypeError(
-                f"expected a list of (n, 2) or (n, 3) arrays, not a {type(arrays).__name__}; trajkit.read opens files"
+                f"expected a list of (n, 2) or (n, 3) arrays, not a {type(arrays).__name__}; "
+                "trajkit.read opens files, and [rows[[x, y]] for _, rows in table.groupby(id)] splits a table"
             )
         if elevation and not lonlat:
             raise ValueError("elevation=True needs lonlat=True; a planar z always counts")

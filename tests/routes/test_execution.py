@@ -132,6 +132,21 @@ def test_progress_stays_out_of_a_log():
     assert (result.returncode, result.stderr) == (-signal.SIGALRM, "")
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="reads the peak from /proc")
+def test_a_step_that_leaves_no_room_to_compare_is_refused_before_resampling():
+    code = """
+import re, resource, trajkit as tk
+tk.pdist([])
+status = lambda key: 1024 * int(re.search(key + r":\\s*(\\d+)", open("/proc/self/status").read())[1])
+resource.setrlimit(resource.RLIMIT_AS, (status("VmSize") + 3 * 10**9, -1))
+try:
+    tk.distance([(0, 0), (1e4, 0)], [(0, 0), (1, 0)], step=1e-4)
+except tk.TooLargeError:
+    print(status("VmHWM") < 3e8)
+"""
+    assert python(code).stdout == "True\n"
+
+
 def test_bad_settings_are_refused(monkeypatch):
     lines = np.zeros((2, 4, 2))
     with pytest.raises(ValueError, match="threads is 0"):

@@ -30,6 +30,12 @@ def test_short_movers_keep_four_points(rng, fixes):
     assert np.mean(tk.resample(tracks).counts >= 4) >= 0.95
 
 
+@pytest.mark.parametrize(("fixes", "far", "count"), [(50, 2.5e5, 10), (50, 1e7, 2), (2, 5e4, 1)])
+def test_a_few_long_journeys_do_not_swallow_a_town(fixes, far, count):
+    town = [np.linspace((0, y), (2000, y), fixes) for y in range(100)]
+    assert (tk.resample(town + [np.linspace((0, 0), (far, 0), 50)] * count).counts >= 4).all()
+
+
 @pytest.mark.parametrize("kind", ["fixed", "jitter", "drift"])
 def test_a_crowd_that_stands_still_changes_little(rng, kind):
     movers = [100 * winding(rng, 50) for _ in range(20)]

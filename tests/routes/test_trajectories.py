@@ -4,6 +4,7 @@ import pickle
 from datetime import datetime, timedelta, timezone
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import trajkit as tk
@@ -97,6 +98,23 @@ def test_ids_are_kept_as_given():
     ids = ["007", 7, 2**70, ("bus", 1)]
     assert tk.Trajectories([LINE] * 4, ids).ids.tolist() == ids
     assert tk.Trajectories([LINE] * 2).ids.tolist() == [0, 1]
+
+
+@pytest.mark.parametrize("ids", [[True, False], np.array(["2020", "2021"], dtype="datetime64[ns]")])
+def test_ids_that_resemble_integers_stay_what_they_are(ids):
+    assert list(map(repr, tk.Trajectories([LINE] * 2, ids).ids)) == list(map(repr, ids))
+
+
+def test_pandas_objects():
+    table = pd.DataFrame(LINE, columns=["x", "y"])
+    times = pd.Series(TIMES).dt.tz_localize("UTC").dt.tz_convert("Asia/Tokyo")
+    trips = tk.Trajectories([table], times=[times], lonlat=True)
+    assert np.array_equal(trips.times, TIMES)
+    assert tk.cdist(pd.Series(np.fromiter(trips, dtype=object)), [table]).tolist() == [[0]]
+    with pytest.raises(ValueError, match="trajectory 0: point 3 has a time that is missing"):
+        tk.Trajectories([table], times=[times.shift(-1)])
+    with pytest.raises(TypeError, match="splits a table"):
+        tk.pdist(table)
 
 
 def test_times_with_a_zone_become_utc():

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdint>
 #include <tuple>
 
 #include "parallel_for.hpp"
@@ -18,16 +19,18 @@ constexpr double beyond_diffusion = 2.75;
 constexpr double beyond_chance = 2.2;
 // A few fixes can pass neither test, but they seldom line up this well by chance.
 constexpr double straight = 0.98;
-// Against the reach of the set's clear travellers: a directed trajectory that gets less far than
-// this is a drift, such as a boat swinging at anchor ...
-constexpr double drift_share = 0.01;
-// ... and one without a clear direction has to get this far to count.
-constexpr double undirected_share = 0.1;
+// Against the reach of the set's clear travellers. One that wanders has to get this far to count.
+constexpr double wandering_share = 0.1;
+// Any that gets less far than this is tiny. The tiny ones count only if most of them are directed:
+// in a crowd that stands still, a few always seem to be.
+constexpr double tiny_share = 0.01;
+
+enum class Course : std::uint8_t { unknown, wandering, directed };
 
 struct Movement {
   double length = 0;
   double reach = 0;
-  bool directed = false;
+  Course course = Course::unknown;
 };
 
 Movement movement_of(const MatrixView& points, Frame frame, Checkpoint& checkpoint) {
@@ -55,14 +58,14 @@ Movement movement_of(const MatrixView& points, Frame frame, Checkpoint& checkpoi
     heading = direction;
   }
   const double reach = std::sqrt(reach_squared);
-  return {length, reach,
-          reach > beyond_diffusion * std::sqrt(squares) ||
-              cosines > beyond_chance * std::sqrt(segments) ||
-              (segments >= 3 && reach > straight * length)};
+  if (segments < 3) return {length, reach, Course::unknown};
+  const bool directed = reach > beyond_diffusion * std::sqrt(squares) ||
+                        cosines > beyond_chance * std::sqrt(segments) || reach > straight * length;
+  return {length, reach, directed ? Course::directed : Course::wandering};
 }
 
-/// The median reach, with each trajectory weighted by the root of its own. Neither a crowd of tiny
-/// ones nor a single huge one can set it.
+/// The median reach, with each trajectory weighted by the root of its own, so that a crowd of tiny
+/// ones does not set it.
 double typical_reach(std::vector<double> reaches, Checkpoint& checkpoint) {
   std::sort(reaches.begin(), reaches.end(), [&](double a, double b) {
     checkpoint.spend(5);
@@ -79,6 +82,33 @@ double typical_reach(std::vector<double> reaches, Checkpoint& checkpoint) {
   return 0;
 }
 
+std::vector<Mover> movers_among(const std::vector<Movement>& movements, Checkpoint& checkpoint) {
+  const auto is_directed = [](const Movement& movement) {
+    return movement.course == Course::directed;
+  };
+  const bool any_directed = std::any_of(movements.begin(), movements.end(), is_directed);
+  std::vector<double> reaches;
+  for (const Movement& movement : movements) {
+    if (is_directed(movement) || !any_directed) reaches.push_back(movement.reach);
+  }
+  const double typical = typical_reach(reaches, checkpoint);
+  Index tiny_majority = 0;
+  for (const Movement& movement : movements) {
+    if (movement.reach > 0 && movement.reach <= tiny_share * typical) {
+      tiny_majority += is_directed(movement) ? 1 : -1;
+    }
+  }
+  std::vector<Mover> movers;
+  for (std::size_t i = 0; i < movements.size(); ++i) {
+    const auto [length, reach, course] = movements[i];
+    double share = tiny_share;
+    if (course == Course::wandering && any_directed) share = wandering_share;
+    if (course == Course::directed && tiny_majority > 0) share = 0;
+    if (reach > share * typical) movers.push_back({static_cast<Index>(i), length, reach});
+  }
+  return movers;
+}
+
 }  // namespace
 
 std::vector<Mover> find_movers(const Trajectories& set, const Execution& execution) {
@@ -87,20 +117,9 @@ std::vector<Mover> find_movers(const Trajectories& set, const Execution& executi
                   [&](Index i, Checkpoint& checkpoint) {
                     movements[i] = movement_of(set[i], set.frame(), checkpoint);
                   });
-  const bool any_directed = std::any_of(movements.begin(), movements.end(),
-                                        [](const Movement& movement) { return movement.directed; });
   std::vector<Mover> movers;
   run_serially("choosing a step", execution, [&](Checkpoint& checkpoint) {
-    std::vector<double> reaches;
-    for (const Movement& movement : movements) {
-      if (movement.directed || !any_directed) reaches.push_back(movement.reach);
-    }
-    const double typical = typical_reach(reaches, checkpoint);
-    for (Index i = 0; i < set.size(); ++i) {
-      const auto [length, reach, directed] = movements[i];
-      const double share = directed || !any_directed ? drift_share : undirected_share;
-      if (reach > share * typical) movers.push_back({i, length, reach});
-    }
+    movers = movers_among(movements, checkpoint);
     std::sort(movers.begin(), movers.end(), [&](const Mover& a, const Mover& b) {
       checkpoint.spend(5);
       return std::tie(a.length, a.reach, a.index) < std::tie(b.length, b.reach, b.index);

@@ -7,8 +7,8 @@
 #include "memory.hpp"
 #include "routes/cartesian.hpp"
 #include "routes/checks.hpp"
+#include "routes/resample.hpp"
 #include "routes/storage.hpp"
-#include "trajkit/resample.hpp"
 #include "trajkit/suggest_step.hpp"
 
 namespace trajkit {
@@ -27,7 +27,7 @@ std::optional<double> choose_step(const Trajectories& a, const Trajectories& b,
 
 Trajectories at_step(const Trajectories& set, std::optional<double> step,
                      const Execution& execution) {
-  return step ? resample(set, *step, execution) : set;
+  return step ? resample_to_compare(set, *step, execution) : set;
 }
 
 /// A set of two. Lon/lat may differ in a third column that is not measured; it is left out.

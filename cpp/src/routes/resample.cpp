@@ -1,4 +1,4 @@
-#include "trajkit/resample.hpp"
+#include "routes/resample.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -14,6 +14,7 @@
 #include "routes/earth.hpp"
 #include "routes/sit.hpp"
 #include "routes/storage.hpp"
+#include "routes/tables.hpp"
 #include "routes/walker.hpp"
 #include "text.hpp"
 
@@ -129,20 +130,20 @@ void close_gaps(Storage& result, const std::vector<Batch>& batches, Checkpoint& 
   if (result.times.size() > 0) result.times.conservativeResize(row);
 }
 
-Storage make_room(const Trajectories& set, double step, double rows) {
+Storage make_room(const Trajectories& set, double step, double rows, double more_bytes) {
   const std::string what =
       "resampling at step " + text(step) + " gives up to " + text(rows, 3) + " points, which";
   const std::string advice = "use a larger step, such as the one from suggest_step";
   const Index time_columns = set.has_times() ? 1 : 0;
-  require_memory(rows * static_cast<double>(set.dimensions() + time_columns) * sizeof(double), what,
-                 advice);
+  require_memory(
+      (rows * static_cast<double>(set.dimensions() + time_columns) * sizeof(double)) + more_bytes,
+      what, advice);
   return {allocate<Matrix>(rows, set.dimensions(), what, advice), Indices::Zero(set.size() + 1),
           allocate<Vector>(set.has_times() ? rows : 0, 1, what, advice)};
 }
 
-}  // namespace
-
-Trajectories resample(const Trajectories& trajectories, double step, const Execution& execution) {
+Trajectories run(const Trajectories& trajectories, double step, bool to_compare,
+                 const Execution& execution) {
   check_step(step);
   if (const auto own_step = trajectories.step()) {
     check_same_step(*own_step, step);
@@ -150,8 +151,15 @@ Trajectories resample(const Trajectories& trajectories, double step, const Execu
   }
   const std::vector<Plan> plans = make_plans(trajectories, step, execution);
   double rows = 0;
-  for (const Plan& plan : plans) rows += plan.room;
-  Storage result = make_room(trajectories, step, rows);
+  double longest = 0;
+  for (const Plan& plan : plans) {
+    rows += plan.room;
+    longest = std::max(longest, plan.room);
+  }
+  const double cartesian_bytes =
+      trajectories.frame() == Frame::planar ? 0 : rows * 3 * sizeof(double);
+  Storage result = make_room(trajectories, step, rows,
+                             to_compare ? cartesian_bytes + (longest * table_bytes_a_point) : 0);
 
   const double point_work = trajectories.frame() == Frame::planar ? planar_work : geographic_work;
   const double work = point_work * (rows + static_cast<double>(trajectories.count()));
@@ -167,6 +175,17 @@ Trajectories resample(const Trajectories& trajectories, double step, const Execu
   run_serially("resampling", execution,
                [&](Checkpoint& checkpoint) { close_gaps(result, batches, checkpoint); });
   return std::move(result).finish(trajectories.frame(), step);
+}
+
+}  // namespace
+
+Trajectories resample(const Trajectories& trajectories, double step, const Execution& execution) {
+  return run(trajectories, step, false, execution);
+}
+
+Trajectories resample_to_compare(const Trajectories& trajectories, double step,
+                                 const Execution& execution) {
+  return run(trajectories, step, true, execution);
 }
 
 }  // namespace trajkit

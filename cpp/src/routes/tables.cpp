@@ -163,9 +163,7 @@ RouteTables::RouteTables(const MatrixView& points, Index shortest_part, Index lo
 }
 
 void require_table_memory(Index size, int routes) {
-  // Head, tail and coarse copies in 3-D, and a value or two for each offset.
-  constexpr double bytes_a_point = 16 * sizeof(double);
-  require_memory(bytes_a_point * static_cast<double>(size) * routes,
+  require_memory(table_bytes_a_point * static_cast<double>(size) * routes,
                  "comparing a trajectory of " + std::to_string(size) + " points",
                  "use a larger step");
 }

@@ -29,6 +29,9 @@ class RouteTables {
   kernels::Route route_{};
 };
 
+/// Head, tail and coarse copies in 3-D, and a value or two for each offset.
+inline constexpr double table_bytes_a_point = 16 * sizeof(double);
+
 /// Refuses if the tables of that many routes of `size` points would not fit in memory.
 void require_table_memory(Index size, int routes);
 
