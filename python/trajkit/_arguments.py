@@ -45,7 +45,7 @@ def as_two_sets(a: SetLike, b: SetLike) -> tuple[Trajectories, Trajectories]:
 def _listed(value: SetLike) -> SetLike:
     """Any collection as a list, which can be looked into more than once. What is not one is left to be refused."""
     whole = isinstance(value, Trajectories | Trajectory | str | Mapping) or hasattr(value, "columns")
-    return value if whole or not isinstance(value, Iterable) else list(value)  # type: ignore[arg-type]
+    return value if whole or not isinstance(value, Iterable) else list(value)
 
 
 def as_pair(a: OneLike, b: OneLike) -> tuple[Trajectories, Trajectories]:

@@ -50,10 +50,12 @@ def cluster(
 ) -> Clustering:
     """Groups routes by spectral clustering of their distances. Nothing in it is left to chance.
 
-    Without `n_clusters` it finds a count, and routes that are like no others get the label -1.
-    With a count, those join the cluster of their nearest neighbour, unless they are far from all
-    and a cluster is to spare. A trajectory shorter than the step always gets -1. The metric "auto" is `pbmed`, except that routes which go back and forth
-    are alike whatever their number of laps. Other options are as for `pdist`.
+    Without `n_clusters` it finds a count, and routes that are like no others get the label -1. With a
+    count, those join the cluster of their nearest neighbour, unless they are far from all and a cluster
+    is to spare. A trajectory shorter than the step always gets -1.
+
+    The metric "auto" is `pbmed`, except that routes which go back and forth are alike whatever their
+    number of laps. Other options are as for `pdist`.
 
     >>> lanes = [[(0, y), (500, y)] for y in (0, 1, 2, 3, 80, 81, 82)]
     >>> cluster(lanes).labels.tolist()

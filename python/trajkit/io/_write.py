@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import csv
 import io
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import IO, Any
 
 import numpy as np
@@ -62,8 +62,7 @@ def write_matrix_csv(
 
 
 def write_matrix_npy(file: IO[bytes], rows: Iterable[NDArray[np.float64]], shape: tuple[int, int]) -> None:
-    np.lib.format.write_array_header_1_0(
-        file, {"descr": np.dtype(np.float64).str, "fortran_order": False, "shape": shape}
-    )
+    write_header: Callable[..., None] = np.lib.format.write_array_header_1_0
+    write_header(file, {"descr": np.dtype(np.float64).str, "fortran_order": False, "shape": shape})
     for row in rows:
         file.write(row.tobytes())
