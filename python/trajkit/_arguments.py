@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from numbers import Real
 from typing import Any, Literal
 
 from numpy.typing import ArrayLike
 
-from trajkit._arrays import named
+from trajkit._arrays import is_collection, named
 from trajkit._trajectories import Trajectories, Trajectory
 
 SetLike = Trajectories | Trajectory | Iterable[ArrayLike]
@@ -44,8 +44,7 @@ def as_two_sets(a: SetLike, b: SetLike) -> tuple[Trajectories, Trajectories]:
 
 def _listed(value: SetLike) -> SetLike:
     """Any collection as a list, which can be looked into more than once. What is not one is left to be refused."""
-    whole = isinstance(value, Trajectories | Trajectory | str | Mapping) or hasattr(value, "columns")
-    return value if whole or not isinstance(value, Iterable) else list(value)
+    return value if isinstance(value, Trajectories | Trajectory) or not is_collection(value) else list(value)
 
 
 def as_pair(a: OneLike, b: OneLike) -> tuple[Trajectories, Trajectories]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -19,6 +19,11 @@ def named(name: object) -> str:
 
 def fault(name: object, cause: object) -> ValueError:
     return ValueError(f"{named(name)}: {cause}")
+
+
+def is_collection(value: object) -> bool:
+    """Whether iterating could give trajectories. Text, mappings and tables give letters, keys and column names."""
+    return isinstance(value, Iterable) and not isinstance(value, str | Mapping) and not hasattr(value, "columns")
 
 
 def as_ids(ids: Iterable[Any] | None, count: int) -> Ids:

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, SupportsIndex, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from trajkit import _core
-from trajkit._arrays import Ids, as_ids, fault, join_points, join_times
+from trajkit._arrays import Ids, as_ids, fault, is_collection, join_points, join_times
 from trajkit._execution import execution
 from trajkit._times import Times, from_numbers, kind_of, to_numbers
 
@@ -47,7 +47,7 @@ class Trajectories:
         *,
         elevation: bool = False,
     ) -> None:
-        if isinstance(arrays, str | Mapping) or hasattr(arrays, "columns") or not isinstance(arrays, Iterable):
+        if not is_collection(arrays):
             raise TypeError(
                 f"expected a list of (n, 2) or (n, 3) arrays, not a {type(arrays).__name__}; "
                 "trajkit.read opens files, and [rows[[x, y]] for _, rows in table.groupby(id)] splits a table"

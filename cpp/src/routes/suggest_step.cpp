@@ -98,8 +98,11 @@ std::vector<double> blur_at(const std::vector<double>& steps, const Trajectories
     for (const auto& [first, second] : pairs) {
       const Trajectories a = to_cartesian(sample, {first}, execution);
       const Trajectories b = to_cartesian(sample, {second}, execution);
+      double gap = 0;
       for (std::size_t i = 0; i < steps.size(); ++i) {
-        const double gap = distance(a, b, {Metric::bmed, steps[i]}, execution);
+        // The limits on the step often make several candidates equal.
+        if (i == 0 || steps[i] != steps[i - 1])
+          gap = distance(a, b, {Metric::bmed, steps[i]}, execution);
         blur[i] += std::log(std::hypot(gap, least_gap)) / static_cast<double>(pairs.size());
         checkpoint.spend(Checkpoint::interval);
       }
@@ -163,7 +166,7 @@ double suggest_step(const Trajectories& trajectories, const Execution& execution
   const std::vector<double> blur =
       blur_at(steps, sample, find_neighbours(routes, execution), execution);
   const double limit = *std::min_element(blur.begin(), blur.end()) + std::log(good_enough);
-  // The good step that is nearest to the usual one.
+  // The first good step from the usual one down, or failing that from there up.
   std::size_t chosen = coarser_steps;
   while (chosen < steps.size() && blur[chosen] > limit) ++chosen;
   if (chosen < steps.size()) return steps[chosen];

@@ -44,7 +44,7 @@ class Likeness:
         self.limits: Values = np.maximum(_ALIKE * radii, trips.step or 0)
         # The number of points in a leg; without a step there are no legs.
         self._leg = np.sqrt(12) * radii / trips.step if trips.step and automatic else np.full(len(trips), np.inf)
-        self._comes_back = (trips.counts - 1 > _LEGS_OF_A_ROUND_TRIP * self._leg) & (trips.counts > 1)
+        self._comes_back = trips.counts - 1 > _LEGS_OF_A_ROUND_TRIP * self._leg
 
     def among(self, chosen: Indices) -> Values:
         from scipy.spatial.distance import squareform

@@ -11,7 +11,7 @@ import typer
 import trajkit as tk
 from trajkit._arguments import Step
 from trajkit.cli import _options as opt
-from trajkit.cli._output import check_format, check_outputs, format_of, write_files, write_output
+from trajkit.cli._output import check_output, check_outputs, format_of, write_files, write_output
 from trajkit.io import _write
 from trajkit.io._columns import Wanted
 
@@ -146,8 +146,7 @@ def distances(
     Example: trajkit distances trips.csv --metric bmed --step 50 -o distances.csv
     """
     size = _parse_step(step)
-    check_format(output, ".csv", ".npy")
-    check_outputs([output] if output else [], [file, references or file])
+    check_output(output, [file, references or file], ".csv", ".npy")
     reader = _Reader(Wanted(id, x, y, time), crs, day_first, encoding, quiet_stdout=True)
     queries = reader.read(file)
     routes = reader.resample(reader.read(references) if references else queries, size, threads)
@@ -186,8 +185,7 @@ def resample(
     Example: trajkit resample trips.csv --step 50 -o even.csv
     """
     size = _parse_step(step)
-    check_format(output, ".csv")
-    check_outputs([output] if output else [], [file])
+    check_output(output, [file], ".csv")
     reader = _Reader(Wanted(id, x, y, time), crs, day_first, encoding, quiet_stdout=True)
     routes = reader.resample(reader.read(file), size, threads)
     write_output(output, lambda to: _write.write_trajectories(to, routes))

@@ -20,9 +20,13 @@ def format_of(output: Path | None) -> str:
     return ".csv" if ending in ("", ".txt") else ending
 
 
-def check_format(output: Path | None, *known: str) -> None:
-    if format_of(output) not in known:
-        raise ValueError(f"{output}: this command writes {' or '.join(known)} files")
+def check_output(output: Path | None, inputs: Iterable[Path], *formats: str) -> None:
+    """For a command with one result, which goes to standard output if there is no file."""
+    if output is None:
+        return
+    if format_of(output) not in formats:
+        raise ValueError(f"{output}: this command writes {' or '.join(formats)} files")
+    check_outputs([output], inputs)
 
 
 def check_outputs(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
