@@ -5,6 +5,18 @@ add_library(trajkit STATIC
   src/dispatch.cpp
   src/leader.cpp
   src/memory.cpp
+  src/motion/complete.cpp
+  src/motion/embed.cpp
+  src/motion/libtorch.cpp
+  src/motion/libtorch_engine.cpp
+  src/motion/model.cpp
+  src/motion/native_engine.cpp
+  src/motion/runs.cpp
+  src/motion/scene.cpp
+  src/motion/segment.cpp
+  src/motion/subspace.cpp
+  src/motion/network.cpp
+  src/motion/ward.cpp
   src/parallel_for.cpp
   src/routes/cartesian.cpp
   src/routes/checks.cpp
@@ -30,7 +42,7 @@ target_include_directories(trajkit PUBLIC include PRIVATE src)
 target_compile_options(trajkit PRIVATE -ffp-contract=off)
 # All threads go through parallel_for.
 target_compile_definitions(trajkit PRIVATE EIGEN_DONT_PARALLELIZE)
-target_link_libraries(trajkit PUBLIC trajkit_eigen PRIVATE Threads::Threads)
+target_link_libraries(trajkit PUBLIC trajkit_eigen PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 if(OpenMP_CXX_FOUND)
   target_link_libraries(trajkit PRIVATE OpenMP::OpenMP_CXX)
 else()
@@ -40,8 +52,8 @@ endif()
 # Compiles each kernel file as `trajkit::kernels::<name>_<file>` and adds it to a target. Further
 # arguments are compiler flags.
 function(trajkit_add_kernels target name vector_bytes)
-  set(files offsets walks)
-  set(contractions fast off)
+  set(files offsets products walks)
+  set(contractions fast fast off)
   foreach(file contraction IN ZIP_LISTS files contractions)
     set(object ${target}_${name}_${file})
     add_library(${object} OBJECT ${trajkit_SOURCE_DIR}/cpp/src/kernels/${file}.cpp)
@@ -64,7 +76,7 @@ endif()
 if(TRAJKIT_PYTHON)
   find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
   find_package(pybind11 CONFIG REQUIRED)
-  pybind11_add_module(_core NO_EXTRAS bindings/module.cpp)
+  pybind11_add_module(_core NO_EXTRAS bindings/module.cpp bindings/motion.cpp)
   trajkit_own_target(_core)
   target_link_libraries(_core PRIVATE trajkit)
   install(TARGETS _core DESTINATION trajkit)

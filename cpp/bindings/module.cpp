@@ -10,6 +10,7 @@
 #include <string_view>
 #include <utility>
 
+#include "motion.hpp"
 #include "trajkit/trajkit.hpp"
 
 namespace py = pybind11;
@@ -114,6 +115,7 @@ PYBIND11_MODULE(_core, module) {
   using namespace trajkit;
   bind_errors(module);
   bind_types(module);
+  motion::bind(module);
   module.def("instruction_sets", &instruction_sets);
   module.def("suggest_step", &suggest_step, Release());
   module.def("resample", &resample, Release());

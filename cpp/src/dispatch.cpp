@@ -8,6 +8,7 @@ namespace trajkit {
 namespace kernels {
 extern const OffsetKernels baseline_offsets, avx2_offsets, avx512_offsets;
 extern const WalkKernel baseline_walks, avx2_walks, avx512_walks;
+extern const ProductKernel baseline_products, avx2_products, avx512_products;
 }  // namespace kernels
 
 namespace {
@@ -16,17 +17,18 @@ struct Choice {
   std::string name;
   const kernels::OffsetKernels* offsets;
   const kernels::WalkKernel* walks;
+  const kernels::ProductKernel* products;
 };
 
 const std::vector<Choice>& choices() {
   static const std::vector<Choice> found = [] {
-    std::vector<Choice> list{{"baseline", &kernels::baseline_offsets, &kernels::baseline_walks}};
+    std::vector<Choice> list{{"baseline", &kernels::baseline_offsets, &kernels::baseline_walks, &kernels::baseline_products}};
 #ifdef TRAJKIT_X86_KERNELS
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
-      list.push_back({"avx2", &kernels::avx2_offsets, &kernels::avx2_walks});
+      list.push_back({"avx2", &kernels::avx2_offsets, &kernels::avx2_walks, &kernels::avx2_products});
       if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
           __builtin_cpu_supports("avx512vl")) {
-        list.push_back({"avx512", &kernels::avx512_offsets, &kernels::avx512_walks});
+        list.push_back({"avx512", &kernels::avx512_offsets, &kernels::avx512_walks, &kernels::avx512_products});
       }
     }
 #endif
@@ -61,6 +63,10 @@ const kernels::Kernels& pick_kernels(const Execution& execution, int dimensions)
 
 const kernels::WalkKernel& pick_walk_kernel(const Execution& execution) {
   return *named(execution.instruction_set).walks;
+}
+
+const kernels::ProductKernel& pick_product_kernel(const Execution& execution) {
+  return *named(execution.instruction_set).products;
 }
 
 }  // namespace trajkit

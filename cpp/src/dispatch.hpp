@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernels/offsets.hpp"
+#include "kernels/products.hpp"
 #include "kernels/walks.hpp"
 #include "trajkit/execution.hpp"
 
@@ -10,5 +11,6 @@ namespace trajkit {
 
 const kernels::Kernels& pick_kernels(const Execution& execution, int dimensions);
 const kernels::WalkKernel& pick_walk_kernel(const Execution& execution);
+const kernels::ProductKernel& pick_product_kernel(const Execution& execution);
 
 }  // namespace trajkit

@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from trajkit import motion as motion
     from trajkit._clustering._cluster import Clustering as Clustering
     from trajkit._clustering._cluster import cluster as cluster
     from trajkit._core import TooLargeError as TooLargeError
@@ -21,26 +22,20 @@ if TYPE_CHECKING:
 
     __version__: str
 else:
-    # Each name is imported on first use. A program then loads only the libraries that it needs, and
-    # the command line is ready for Ctrl-C before it loads any.
-    _NAMES = {
-        "_clustering._cluster": ["Clustering", "cluster"],
-        "_core": ["TooLargeError", "instruction_sets"],
-        "_distance": ["Match", "cdist", "distance", "match", "pdist"],
-        "_resample": ["resample", "suggest_step"],
-        "_trajectories": ["Trajectories", "Trajectory"],
-        "io._read": ["read"],
-    }
-    _MODULES = {name: module for module, names in _NAMES.items() for name in names}
-    __all__ = sorted(_MODULES)
+    from trajkit._lazy import lazy_names
+
+    __all__, _find = lazy_names(
+        globals(),
+        {
+            "trajkit._clustering._cluster": ["Clustering", "cluster"],
+            "trajkit._core": ["TooLargeError", "instruction_sets"],
+            "trajkit._distance": ["Match", "cdist", "distance", "match", "pdist"],
+            "trajkit._resample": ["resample", "suggest_step"],
+            "trajkit._trajectories": ["Trajectories", "Trajectory"],
+            "trajkit.io._read": ["read"],
+            "trajkit.motion": ["motion"],
+        },
+    )
 
     def __getattr__(name: str) -> object:
-        if name == "__version__":
-            return import_module("importlib.metadata").version("trajkit")
-        if name not in _MODULES:
-            raise AttributeError(f"module 'trajkit' has no attribute {name!r}")
-        globals()[name] = getattr(import_module(f"trajkit.{_MODULES[name]}"), name)
-        return globals()[name]
-
-    def __dir__() -> list[str]:
-        return __all__
+        return import_module("importlib.metadata").version("trajkit") if name == "__version__" else _find(name)

@@ -20,7 +20,7 @@ _QUIET_SECONDS = 1.0
 _MAX_THREADS = 1024
 
 
-class _ProgressBar:
+class ProgressBar:
     """Appears on a terminal once a call has run for a while, and leaves no trace."""
 
     def __init__(self) -> None:
@@ -48,17 +48,24 @@ class _ProgressBar:
         self._bar.update(self._bar.task_ids[0], description=stage, completed=done, refresh=True)
 
     def close(self) -> None:
+        """The next call brings it back."""
         if self._bar is not None:
             self._bar.stop()
+            self._bar = None
+
+
+def thread_count(threads: int | None) -> int:
+    """0 stands for all cores."""
+    if threads is not None and operator.index(threads) < 1:
+        raise ValueError(f"threads is {threads}; it must be positive, or None for all cores")
+    return min(threads or 0, _MAX_THREADS)
 
 
 @contextmanager
 def execution(threads: int | None = None) -> Iterator[_core.Execution]:
     """The settings for one call. `TRAJKIT_ISA` may name one of `instruction_sets()`."""
-    if threads is not None and operator.index(threads) < 1:
-        raise ValueError(f"threads is {threads}; it must be positive, or None for all cores")
-    bar = _ProgressBar()
+    count, bar = thread_count(threads), ProgressBar()
     try:
-        yield _core.Execution(min(threads or 0, _MAX_THREADS), os.environ.get("TRAJKIT_ISA", ""), bar)
+        yield _core.Execution(count, os.environ.get("TRAJKIT_ISA", ""), bar)
     finally:
         bar.close()

@@ -34,7 +34,7 @@ reports = []
 def interrupt(self, stage, done):
     reports.append(stage)
     os.kill(os.getpid(), signal.SIGINT)
-_execution._ProgressBar.__call__ = interrupt
+_execution.ProgressBar.__call__ = interrupt
 try:
     {call}
 except KeyboardInterrupt:
@@ -96,7 +96,7 @@ def test_calls_from_many_threads_at_once_do_not_disturb_each_other(rng):
 def test_the_gil_is_released(rng, monkeypatch):
     """With switching off and no report, another thread gets to run only if the core lets go."""
     trips = tk.Trajectories(rng.normal(size=(600, 60, 2)).cumsum(axis=1))
-    monkeypatch.setattr("trajkit._execution._ProgressBar.__call__", lambda *_: None)
+    monkeypatch.setattr("trajkit._execution.ProgressBar.__call__", lambda *_: None)
     events, go = [], threading.Lock()
     go.acquire()
     other = threading.Thread(target=lambda: go.acquire() and events.append("other thread"))

@@ -10,12 +10,15 @@ import typer
 
 import trajkit as tk
 from trajkit._arguments import Step
+from trajkit._files import write_files
+from trajkit.cli import _motion
 from trajkit.cli import _options as opt
-from trajkit.cli._output import check_output, check_outputs, format_of, write_files, write_output
+from trajkit.cli._output import check_output, check_outputs, format_of, write_output
 from trajkit.io import _write
 from trajkit.io._columns import Wanted
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+app.add_typer(_motion.app, name="motion")
 
 
 def _print_version(asked: bool) -> None:
@@ -196,5 +199,5 @@ def run() -> None:
     """A fault of the input or the machine is one line, and exit status 1."""
     try:
         app()
-    except (ValueError, OSError, MemoryError) as error:
+    except (ValueError, OSError, MemoryError, ModuleNotFoundError) as error:
         sys.exit(f"trajkit: {str(error) or 'out of memory'}")

@@ -31,3 +31,8 @@ DayFirst = Annotated[
     Option("--day-first/--month-first", help="How to read 03/04/2021.", show_default=False, rich_help_panel=_FILE),
 ]
 Encoding = Annotated[str, Option(help="The text encoding, such as cp1252.", rich_help_panel=_FILE)]
+
+TrackColumn = Annotated[str | None, Option("--track", help="The column that names tracks.", rich_help_panel=_FILE)]
+FrameColumn = Annotated[str | None, Option("--frame", help="The column of frame numbers.", rich_help_panel=_FILE)]
+PixelXColumn = Annotated[str | None, Option("--x", help="The column of x.", rich_help_panel=_FILE)]
+PixelYColumn = Annotated[str | None, Option("--y", help="The column of y.", rich_help_panel=_FILE)]

@@ -82,26 +82,37 @@ def is_header(cells: Sequence[str], wanted: Wanted) -> bool:
     return all(_position(cells, wanted))
 
 
-def find_columns(header: Sequence[str], wanted: Wanted) -> Columns:
+def _choose(header: Sequence[str], option: str, name: str | None, found: list[int]) -> int | None:
+    if name is None:
+        return _one_of(header, found, option)
+    if name and not _called(header, name):
+        raise ValueError(f'there is no column "{name}" for the {option}; there are {", ".join(header)}')
+    return _one_of(header, _called(header, name), option) if name else None
+
+
+def find_column(header: Sequence[str], option: str, name: str | None, usual: Sequence[set[str]]) -> int | None:
+    """The column that the user has named, or else the one with a usual name."""
+    return _choose(header, option, name, _among(header, usual))
+
+
+def find_position(header: Sequence[str], wanted: Wanted) -> tuple[int, int]:
     """`header` has passed `is_header`."""
-
-    def choose(option: str, name: str | None, found: list[int]) -> int | None:
-        if name is None:
-            return _one_of(header, found, option)
-        if name and not _called(header, name):
-            raise ValueError(f'there is no column "{name}" for the {option}; there are {", ".join(header)}')
-        return _one_of(header, _called(header, name), option) if name else None
-
     xs, ys = _position(header, wanted)
     x, y = _one_of(header, xs, "x"), _one_of(header, ys, "y")
     if x is None or y is None or x == y:
         raise ValueError("x and y must be two different columns")
+    return x, y
+
+
+def find_columns(header: Sequence[str], wanted: Wanted) -> Columns:
+    """`header` has passed `is_header`."""
+    x, y = find_position(header, wanted)
     if x in _among(header, _LATITUDE) and y in _among(header, _LONGITUDE):
         raise ValueError(f'x is "{header[x]}" and y is "{header[y]}", but x must be the longitude')
     endings = [i for i, column in enumerate(header) if re.search(r"(time|timestamp)(utc)?$", _plain(column))]
-    time = choose("time", wanted.time, _among(header, _TIME) or endings or _among(header, _DATE))
+    time = _choose(header, "time", wanted.time, _among(header, _TIME) or endings or _among(header, _DATE))
     names = wanted.id.split(",") if wanted.id and not _called(header, wanted.id) else [wanted.id]
-    ids = [i for name in names if (i := choose("id", name, _among(header, _ID))) is not None]
+    ids = [i for name in names if (i := _choose(header, "id", name, _among(header, _ID))) is not None]
     candidates = _among(header, [set().union(*_ID)]) if wanted.id is None else []
     plain_xy = (_plain(header[x]), _plain(header[y])) == ("x", "y")
     columns = Columns(

@@ -18,6 +18,7 @@ from trajkit.io._cells import to_floats, without_blanks
 from trajkit.io._columns import Columns, Wanted, find_columns
 from trajkit.io._csv import Layout, find_layout, load_columns
 from trajkit.io._dates import Readings, to_times, with_dates
+from trajkit.io._errors import naming_errors
 from trajkit.io._groups import group_rows
 
 _IS_LONLAT = {"lonlat": True, "epsg:4326": True, "wgs84": True, "planar": False}
@@ -64,15 +65,8 @@ def read(
 def read_table(path: Path, wanted: Wanted, crs: str | None, day_first: bool | None, encoding: str) -> Reading:
     if crs is not None and str(crs).lower() not in _IS_LONLAT:
         raise ValueError(f'crs is "{crs}"; it must be "lonlat" or "planar". Convert other systems with pyproj')
-    if not path.is_file():
-        cause = "it is a folder or a stream, not a file" if path.exists() else "there is no such file"
-        raise FileNotFoundError(f"{path}: {cause}")
-    try:
+    with naming_errors(path):
         return _read(path, wanted, None if crs is None else _IS_LONLAT[crs.lower()], day_first, encoding)
-    except (ValueError, LookupError) as error:
-        raise ValueError(f"{path}: {error}") from None
-    except OSError as error:
-        raise OSError(f"{path}: {error}") from None
 
 
 def _read(path: Path, wanted: Wanted, lonlat: bool | None, day_first: bool | None, encoding: str) -> Reading:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import csv
 import io
+import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import IO, Any
 
@@ -29,6 +30,22 @@ def _write_rows(file: IO[bytes], header: Sequence[str], rows: Iterable[Iterable[
 
 def write_labels(file: IO[bytes], ids: Iterable[Any], labels: NDArray[np.int64]) -> None:
     _write_rows(file, ["id", "cluster"], zip(map(guard, ids), labels.tolist(), strict=True))
+
+
+def write_motions(file: IO[bytes], ids: Iterable[Any], labels: NDArray[np.int64], residuals: NDArray[np.float64]) -> None:
+    texts = ("" if np.isnan(residual) else f"{residual:.4g}" for residual in residuals.tolist())
+    _write_rows(file, ["track", "motion", "residual"], zip(map(guard, ids), labels.tolist(), texts, strict=True))
+
+
+def write_tracks(file: IO[bytes], ids: Iterable[Any], frames: Sequence[int], tracks: NDArray[np.float64]) -> None:
+    """A row for each track and frame, as `motion.read` takes it. An unseen point is blank."""
+
+    def rows() -> Iterator[tuple[Any, ...]]:
+        for name, track in zip(map(guard, ids), tracks, strict=True):
+            for frame, point in zip(frames, track.tolist(), strict=True):
+                yield name, frame, *("" if math.isnan(value) else value for value in point)
+
+    _write_rows(file, ["track", "frame", "x", "y"], rows())
 
 
 def write_trajectories(file: IO[bytes], trips: Trajectories) -> None:

@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 import math
-from typing import Any
 
 import numpy as np
-from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
@@ -15,6 +13,7 @@ from numpy.typing import NDArray
 
 from trajkit._clustering._cluster import Clustering
 from trajkit._trajectories import Trajectories
+from trajkit.report._style import GREY, colour, thin
 
 Line = NDArray[np.float64]
 
@@ -22,10 +21,6 @@ Line = NDArray[np.float64]
 _MAX_PANELS = 48
 _MAX_LINES = 300
 _MAX_POINTS = 3000
-_GREY = "#b8b8b8"
-# Grey is kept for trajectories in no cluster.
-_COLOURS = [colormaps["tab10"](i) for i in range(10) if i != 7]
-_COLOURS += [colormaps["tab20b"](i) for shade in (1, 2) for i in range(shade, 20, 4)]
 
 
 def draw_clusters(trips: Trajectories, found: Clustering, title: str) -> Figure:
@@ -39,10 +34,10 @@ def draw_clusters(trips: Trajectories, found: Clustering, title: str) -> Figure:
 
     axes = overview.add_subplot()
     others = canvas.lines(np.flatnonzero(found.labels < 0))
-    axes.add_collection(LineCollection(others, colors=_GREY, linewidths=0.5, alpha=0.6))
+    axes.add_collection(LineCollection(others, colors=GREY, linewidths=0.5, alpha=0.6))
     groups = [canvas.lines(np.flatnonzero(found.labels == label)) for label in range(found.n_clusters)]
     for label, lines in enumerate(groups):
-        axes.add_collection(LineCollection(lines, colors=[_colour(label)], linewidths=0.8, alpha=0.7))
+        axes.add_collection(LineCollection(lines, colors=[colour(label)], linewidths=0.8, alpha=0.7))
     canvas.frame(axes, [line for lines in groups for line in lines] or others)
     canvas.name_axes(axes)
     axes.set_title(f"grey: {np.count_nonzero(found.labels < 0):,} in no cluster", fontsize=10)
@@ -51,7 +46,7 @@ def draw_clusters(trips: Trajectories, found: Clustering, title: str) -> Figure:
     for label in range(shown):
         panel = right[0].add_subplot(math.ceil(shown / columns), columns, label + 1)
         panel.add_collection(LineCollection(backdrop, colors="#ececec", linewidths=0.4))
-        panel.add_collection(LineCollection(groups[label], colors=[_colour(label)], linewidths=0.8, alpha=0.7))
+        panel.add_collection(LineCollection(groups[label], colors=[colour(label)], linewidths=0.8, alpha=0.7))
         (medoid,) = canvas.lines(found.medoids[label : label + 1])
         panel.plot(*medoid.T, color="black", linewidth=0.5, marker="o", markersize=4, markevery=[0])
         canvas.frame(panel, groups[label])
@@ -60,10 +55,6 @@ def draw_clusters(trips: Trajectories, found: Clustering, title: str) -> Figure:
     if shown < found.n_clusters:
         right[0].suptitle(f"the largest {shown} of {found.n_clusters} clusters", fontsize=10)
     return figure
-
-
-def _colour(label: int) -> Any:
-    return _COLOURS[label % len(_COLOURS)]
 
 
 class _Canvas:
@@ -79,10 +70,10 @@ class _Canvas:
 
     def lines(self, chosen: NDArray[np.int64]) -> list[Line]:
         """The chosen trajectories, thinned out if they are many or long."""
-        return [self._line(self._trips[index].points[:, :2]) for index in chosen[_thin(len(chosen), _MAX_LINES)]]
+        return [self._line(self._trips[index].points[:, :2]) for index in chosen[thin(len(chosen), _MAX_LINES)]]
 
     def _line(self, points: Line) -> Line:
-        line = points[_thin(len(points), _MAX_POINTS)]
+        line = points[thin(len(points), _MAX_POINTS)]
         if self._trips.lonlat:
             line[:, 0] = np.unwrap(line[:, 0], period=360)
             line[:, 0] -= 360 * round((line[0, 0] - self._meridian) / 360)
@@ -101,7 +92,3 @@ class _Canvas:
         axes.ticklabel_format(useOffset=False)
         if self._trips.lonlat:
             axes.xaxis.set_major_formatter(FuncFormatter(lambda lon, _: f"{(lon + 180) % 360 - 180:.8g}"))
-
-
-def _thin(count: int, limit: int) -> NDArray[np.int64]:
-    return np.linspace(0, count - 1, min(count, limit)).round().astype(np.int64)

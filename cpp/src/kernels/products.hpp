@@ -1,0 +1,32 @@
+#pragma once
+
+// The contract of the kernel for matrix products. Like offsets.hpp, it holds plain data only.
+
+#include <cstdint>
+
+namespace trajkit::kernels {
+
+using Index = std::int64_t;
+
+/// Two vectors of the widest kind. The columns of a product must be a multiple of this.
+inline constexpr Index column_block = 32;
+
+/// out = left * right + bias, all row-major. The rows of `left` may overlap, as in a convolution.
+struct Product {
+  const float* left;
+  Index left_stride;
+  const float* right;
+  Index right_stride;
+  float* out;
+  Index out_stride;
+  Index rows, depth, columns;
+  const float* bias;  ///< one for each column, or null
+  bool rectify;       ///< negative results become 0
+};
+
+struct ProductKernel {
+  /// A row's result does not depend on the rows that it is computed with.
+  void (*multiply)(const Product&);
+};
+
+}  // namespace trajkit::kernels

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "motion/scene.hpp"
+
+namespace trajkit::motion {
+
+/// The frames [begin, end).
+struct Run {
+  Index begin = 0, end = 0;
+
+  [[nodiscard]] Index size() const { return end - begin; }
+};
+
+/// Fills each gap of at most that many frames between two seen frames, with a straight line.
+void bridge(Track& track, Index longest_gap);
+
+/// Fills all gaps: with straight lines between seen frames, and with the nearest value at the ends.
+void bridge_and_hold(Track& track);
+
+/// Bridges the short gaps as a first guess, and returns the longest run without a gap.
+Run run_to_embed(Track& track);
+
+}  // namespace trajkit::motion

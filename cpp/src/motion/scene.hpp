@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cmath>
+
+#include "trajkit/execution.hpp"
+#include "trajkit/motion/tracks.hpp"
+
+namespace trajkit::motion {
+
+/// One track, with a row for each frame.
+using Track = Eigen::Matrix<double, Eigen::Dynamic, 2, Eigen::RowMajor>;
+
+/// With fewer seen frames a track has no motion, and with fewer than three it fits any subspace.
+inline constexpr Index frames_to_embed = 2;
+inline constexpr Index frames_to_fit = 3;
+
+/// Checked tracks, with their one shift and scale. In scene units, the seen positions have a mean
+/// of 0 and a root mean square distance of 1 from it.
+class Scene {
+ public:
+  /// Views `tracks`, which must outlive it.
+  Scene(const Tracks& tracks, Index least_frames, const Execution& execution);
+
+  [[nodiscard]] Index size() const { return tracks_.rows(); }
+  [[nodiscard]] Index frames() const { return tracks_.cols() / 2; }
+  [[nodiscard]] double scale() const { return scale_; }
+  [[nodiscard]] Index seen_frames(Index track) const { return seen_frames_[track]; }
+
+  /// Whether the track has gaps, and enough seen frames to fill them from.
+  [[nodiscard]] bool can_fill(Index track) const {
+    return seen_frames(track) >= frames_to_fit && seen_frames(track) < frames();
+  }
+
+  [[nodiscard]] Eigen::Map<const Track> pixels(Index track) const {
+    return {tracks_.row(track).data(), frames(), 2};
+  }
+
+  [[nodiscard]] bool seen(Index track, Index frame) const {
+    return !std::isnan(tracks_(track, 2 * frame) + tracks_(track, (2 * frame) + 1));
+  }
+
+  /// The track in scene units, with both coordinates NaN where it is unseen.
+  void read(Index track, Track& into) const;
+
+  [[nodiscard]] double to_pixels(double value, Index axis) const {
+    return (value * scale_) + centre_[axis];
+  }
+
+ private:
+  const Tracks& tracks_;
+  Indices seen_frames_;
+  Eigen::RowVector2d centre_ = Eigen::RowVector2d::Zero();
+  double scale_ = 1;
+};
+
+}  // namespace trajkit::motion

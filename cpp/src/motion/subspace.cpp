@@ -1,0 +1,134 @@
+#include "motion/subspace.hpp"
+
+#include <Eigen/Cholesky>
+#include <Eigen/QR>
+#include <Eigen/SVD>
+#include <algorithm>
+#include <random>
+
+namespace trajkit::motion {
+namespace {
+
+// Iterating on twice the rank shrinks the error by (σ9 / σ4)² a round. Three rounds leave the
+// residual within 1% of the least even for pure noise.
+constexpr Index searched = 2 * rank;
+constexpr int power_rounds = 3;
+// The guess in a gap holds the fit in place where too little is seen, and follows it elsewhere.
+constexpr double guess_weight = 1e-3;
+constexpr int refinements = 12;
+// Only to keep the equations solvable.
+constexpr double least_ridge = 1e-13;
+
+using Columns = Eigen::MatrixXd;
+
+Columns orthonormal(const Columns& columns) {
+  return columns.householderQr().householderQ() * Columns::Identity(columns.rows(), columns.cols());
+}
+
+Eigen::Vector4d solve(Eigen::Matrix4d gram, const Eigen::Vector4d& right, double ridge) {
+  gram.diagonal().array() += (ridge * gram.diagonal().array()) + 1e-12;
+  return gram.llt().solve(right);
+}
+
+/// The first right singular vectors, by subspace iteration: linear in the size of `rows`.
+Basis principal_directions(const Matrix& rows, Checkpoint& checkpoint) {
+  const Index width = std::min({searched, rows.rows(), rows.cols()});
+  Basis basis = Basis::Zero(rows.cols(), rank);
+  if (width == 0) return basis;
+  std::minstd_rand random;  // NOLINT(bugprone-random-generator-seed): results must repeat
+  Columns mix(rows.rows(), width);
+  for (double& value : mix.reshaped()) value = static_cast<double>(random() % 2001) - 1000;
+  Columns directions = rows.transpose() * orthonormal(mix);
+  for (int round = 0; round < power_rounds; ++round) {
+    checkpoint.spend(10 * rows.size());
+    directions = rows.transpose() * orthonormal(rows * orthonormal(directions));
+  }
+  const Index kept = std::min(rank, width);
+  basis.leftCols(kept) = directions.jacobiSvd(Eigen::ComputeThinU).matrixU().leftCols(kept);
+  return basis;
+}
+
+/// Alternating least squares on the seen entries. The gaps of `rows` follow the fit.
+void refine(const Scene& scene, const std::vector<Index>& tracks, Matrix& rows, Basis& basis,
+            Checkpoint& checkpoint) {
+  const Index columns = rows.cols();
+  const auto weight = [&](Index row, Index column) {
+    return scene.seen(tracks[row], column / 2) ? 1 : guess_weight;
+  };
+  for (int round = 0; round < refinements; ++round) {
+    std::vector<Eigen::Matrix4d> grams(columns / 2, Eigen::Matrix4d::Zero());
+    Basis rights = Basis::Zero(columns, rank);
+    for (Index row = 0; row < rows.rows(); ++row) {
+      checkpoint.spend(15 * columns);
+      Eigen::Matrix4d gram = Eigen::Matrix4d::Zero();
+      Eigen::Vector4d right = Eigen::Vector4d::Zero();
+      for (Index column = 0; column < columns; ++column) {
+        const Eigen::Vector4d weighted = weight(row, column) * basis.row(column);
+        gram.noalias() += weighted * basis.row(column);
+        right += weighted * rows(row, column);
+      }
+      const Eigen::Vector4d found = solve(gram, right, least_ridge);
+      const Eigen::Matrix4d outer = found * found.transpose();
+      for (Index column = 0; column < columns; ++column) {
+        const double trust = weight(row, column);
+        if (trust < 1) rows(row, column) = basis.row(column) * found;
+        if (column % 2 == 0) grams[column / 2] += trust * outer;
+        rights.row(column) += (trust * rows(row, column)) * found;
+      }
+    }
+    for (Index column = 0; column < columns; ++column) {
+      basis.row(column) = solve(grams[column / 2], rights.row(column), least_ridge);
+    }
+    basis = orthonormal(basis);
+  }
+}
+
+double residual(const Scene& scene, Index track, const Basis& basis, Track& pixels) {
+  pixels = scene.pixels(track);
+  const Eigen::Map<const Vector> flat(pixels.data(), pixels.size());
+  const Eigen::Vector4d weights = scene.seen_frames(track) == scene.frames()
+                                      ? Eigen::Vector4d(basis.transpose().lazyProduct(flat))
+                                      : fit_weights(basis, pixels.data(), least_ridge);
+  double squares = 0;
+  for (Index frame = 0; frame < scene.frames(); ++frame) {
+    if (!scene.seen(track, frame)) continue;
+    squares += (basis.middleRows<2>(2 * frame) * weights - pixels.row(frame).transpose()).squaredNorm();
+  }
+  return std::sqrt(squares / static_cast<double>(scene.seen_frames(track)));
+}
+
+}  // namespace
+
+Eigen::Vector4d fit_weights(const Basis& basis, const double* track, double ridge) {
+  Eigen::Matrix4d gram = Eigen::Matrix4d::Zero();
+  Eigen::Vector4d right = Eigen::Vector4d::Zero();
+  for (Index row = 0; row < basis.rows(); row += 2) {
+    if (std::isnan(track[row] + track[row + 1])) continue;
+    const auto both = basis.middleRows<2>(row);
+    gram.noalias() += both.transpose() * both;
+    right.noalias() += both.transpose() * Eigen::Vector2d(track[row], track[row + 1]);
+  }
+  return solve(gram, right, ridge);
+}
+
+Subspace fit_subspace(const Scene& scene, const Tracks& filled, const std::vector<Index>& members,
+                      Checkpoint& checkpoint) {
+  std::vector<Index> telling;
+  std::copy_if(members.begin(), members.end(), std::back_inserter(telling),
+               [&](Index track) { return scene.seen_frames(track) >= frames_to_fit; });
+  Matrix rows = filled(telling, Eigen::all);
+  Basis basis = principal_directions(rows, checkpoint);
+  if (rows.rows() > rank && std::any_of(telling.begin(), telling.end(),
+                                        [&](Index track) { return scene.can_fill(track); })) {
+    refine(scene, telling, rows, basis, checkpoint);
+  }
+  Subspace subspace{basis, Vector(members.size())};
+  Track pixels;
+  for (Index i = 0; i < subspace.residuals.size(); ++i) {
+    checkpoint.spend(10 * scene.frames());
+    subspace.residuals[i] = residual(scene, members[i], basis, pixels);
+  }
+  return subspace;
+}
+
+}  // namespace trajkit::motion

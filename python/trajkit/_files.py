@@ -1,0 +1,61 @@
+"""Files appear whole or not at all."""
+
+from __future__ import annotations
+
+import gzip
+import os
+import signal
+import threading
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, cast
+
+Writer = Callable[[IO[bytes]], object]
+
+
+def write_files(writers: Mapping[Path, Writer]) -> None:
+    """Writes each beside its place, and moves them there once all are written."""
+    with _drafts() as drafts:
+        for path, write in writers.items():
+            # A pipe or a device cannot be replaced, only written to.
+            draft = path
+            if path.is_file() or not path.exists():
+                target = path.resolve()
+                target.parent.mkdir(parents=True, exist_ok=True)
+                draft = drafts[target] = target.with_name(f".{target.name}.{os.getpid()}.part")
+            with draft.open("wb") as file:
+                if path.suffix.lower() == ".gz":
+                    with gzip.GzipFile(path.stem, "wb", compresslevel=6, fileobj=file) as packed:
+                        write(cast(IO[bytes], packed))
+                else:
+                    write(file)
+        for target, draft in drafts.items():
+            draft.replace(target)
+
+
+@contextmanager
+def _drafts() -> Iterator[dict[Path, Path]]:
+    """The draft for each target. They are removed at the end, and before a signal ends the process."""
+    drafts: dict[Path, Path] = {}
+
+    def remove() -> None:
+        for draft in drafts.values():
+            draft.unlink(missing_ok=True)
+
+    # Not by raising KeyboardInterrupt, which NumPy can swallow while it turns times into text.
+    def remove_and_die(number: int, _frame: object) -> None:
+        remove()
+        signal.signal(number, signal.SIG_DFL)
+        signal.raise_signal(number)
+
+    catchable = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
+    fatal = [number for number in catchable if signal.getsignal(number) is signal.SIG_DFL]
+    for number in fatal:
+        signal.signal(number, remove_and_die)
+    try:
+        yield drafts
+    finally:
+        remove()
+        for number in fatal:
+            signal.signal(number, signal.SIG_DFL)

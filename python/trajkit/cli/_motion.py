@@ -1,0 +1,196 @@
+"""The commands for point tracks from video."""
+
+import io
+import itertools
+import warnings
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, cast
+
+import numpy as np
+import typer
+from typer import Argument, Option
+
+import trajkit as tk
+from trajkit._execution import ProgressBar
+from trajkit._files import write_files
+from trajkit.cli import _options as opt
+from trajkit.cli._output import check_output, check_outputs, format_of, write_output
+from trajkit.io import _write
+from trajkit.io._columns import Wanted
+
+if TYPE_CHECKING:
+    from trajkit.io.motion._file import TrackFile
+    from trajkit.motion._model import Backend
+
+app = typer.Typer(no_args_is_help=True, help="Point tracks from video: group them by rigid motion.")
+
+TracksFile = Annotated[
+    Path, Argument(help="A CSV file of track, frame, x, y; or .npy, .npz or .mat.", show_default=False)
+]
+BackendName = Annotated[str, Option(help="native, or libtorch for the installed PyTorch's library.")]
+ModelFile = Annotated[Path | None, Option(help="A weights file; the shipped model if not given.", show_default=False)]
+
+# A step takes 18 tracks of a scene, so more would only cost memory.
+_SYNTHETIC_TRACKS = 56
+_SYNTHETIC_VALIDATION = 400
+
+
+@app.command()
+def segment(
+    file: TracksFile,
+    output: Annotated[Path, Option("--output", "-o", help="The folder for labels.csv and motions.png.")],
+    motions: Annotated[
+        int | None,
+        Option("--motions", "-k", min=1, help="How many, with the background; estimated if not given.", show_default=False),
+    ] = None,
+    method: Annotated[str, Option(help="embedding: Ward's method on learned features.")] = "embedding",
+    model: ModelFile = None,
+    backend: BackendName = "native",
+    threads: opt.Threads = None,
+    track: opt.TrackColumn = None,
+    frame: opt.FrameColumn = None,
+    x: opt.PixelXColumn = None,
+    y: opt.PixelYColumn = None,
+    encoding: opt.Encoding = "utf-8",
+) -> None:
+    """Group the tracks by rigid motion, and draw them.
+
+    Example: trajkit motion segment tracks.csv -k 2 -o out
+    """
+    from trajkit.report._motions import draw_motions
+
+    labels, picture = output / "labels.csv", output / "motions.png"
+    check_outputs([labels, picture], [file, model or file])
+    source = _read(file, Wanted(track, x, y, frame), encoding, quiet_stdout=False)
+    found = tk.motion.segment(
+        source.tracks, motions, method=method, model=model, backend=cast("Backend", backend), threads=threads
+    )
+    unlabelled, *sizes = np.bincount(found.labels + 1)
+    typer.echo(
+        f"{found.n_motions} motion{'s' * (found.n_motions > 1)}, with {', '.join(map(str, sizes))} tracks"
+        + (" (the count is an estimate; --motions sets it)" if motions is None else "")
+        + (f"; {unlabelled:,} tracks are seen in under two frames (label -1)" if unlabelled else "")
+    )
+    if source.labels is not None and (source.labels >= 0).any():
+        typer.echo(f"{tk.motion.error_rate(found.labels, source.labels):.1%} differ from the labels in the file")
+    image = io.BytesIO()
+    draw_motions(source.tracks, found, file.name).savefig(image, format="png", dpi=110)
+    write_files(
+        {
+            labels: lambda to: _write.write_motions(to, source.ids, found.labels, found.residuals),
+            picture: lambda to: to.write(image.getvalue()),
+        }
+    )
+    typer.echo(f"wrote {labels} and {picture}")
+
+
+@app.command()
+def complete(
+    file: TracksFile,
+    output: Annotated[
+        Path | None, Option("--output", "-o", help="A .csv or .npy file; standard output if not given.")
+    ] = None,
+    model: ModelFile = None,
+    backend: BackendName = "native",
+    threads: opt.Threads = None,
+    track: opt.TrackColumn = None,
+    frame: opt.FrameColumn = None,
+    x: opt.PixelXColumn = None,
+    y: opt.PixelYColumn = None,
+    encoding: opt.Encoding = "utf-8",
+) -> None:
+    """Write the tracks with their gaps filled.
+
+    Example: trajkit motion complete tracks.csv -o filled.csv
+    """
+    check_output(output, [file, model or file], ".csv", ".npy")
+    source = _read(file, Wanted(track, x, y, frame), encoding, quiet_stdout=True)
+    filled = tk.motion.complete(source.tracks, model=model, backend=cast("Backend", backend), threads=threads)
+    if format_of(output) == ".npy":
+        write_output(output, lambda to: np.save(to, filled))
+    else:
+        write_output(output, lambda to: _write.write_tracks(to, source.ids, source.frames, filled))
+    left = np.isnan(filled).any(axis=(1, 2)).sum()
+    typer.echo(
+        f"wrote {output or 'standard output'}"
+        + (f"; {left:,} tracks are seen in under three frames, and keep their gaps" if left else ""),
+        err=True,
+    )
+
+
+@app.command()
+def train(
+    output: Annotated[Path, Option("--output", "-o", help="The weights file to write.")],
+    scenes: Annotated[
+        list[Path] | None, Argument(help="Files with labelled tracks, or folders of them.", show_default=False)
+    ] = None,
+    synthetic: Annotated[int, Option(min=0, help="Add this many made-up scenes.")] = 0,
+    validate: Annotated[
+        list[Path] | None, Option(help="A file or folder to score along the way; may be repeated.", show_default=False)
+    ] = None,
+    steps: Annotated[int, Option(min=1, help="About 30 a second on one core.")] = 2000,
+    model: ModelFile = None,
+    from_scratch: Annotated[bool, Option("--from-scratch", help="Start from random weights, not a model.")] = False,
+    augment: Annotated[bool, Option(help="Also mirror, tilt and reverse the scenes.")] = True,
+    seed: Annotated[int, Option(min=0)] = 0,
+    device: Annotated[str, Option(help="cpu or cuda.")] = "cpu",
+    threads: opt.Threads = None,
+) -> None:
+    """Fine-tune the model on labelled scenes, or train a new one. Needs PyTorch.
+
+    If it is stopped, the same command goes on from the checkpoint beside the output.
+
+    Example: trajkit motion train scenes/ --validate others/ -o mine.weights
+    """
+    files, held_out = _files_in(scenes or []), _files_in(validate or [])
+    if not files and not synthetic:
+        raise ValueError("name some files with labelled tracks, or ask for made-up ones with --synthetic")
+    checkpoint = output.with_name(f"{output.name}.checkpoint")
+    check_outputs([output, checkpoint], [*files, *held_out, *([model] if model else [])])
+    unseen = _made_up(_SYNTHETIC_VALIDATION if synthetic and not held_out else 0, seed, for_training=False)
+    with warnings.catch_warnings():
+        warnings.showwarning = lambda message, *_, **__: typer.echo(message)
+        trained = tk.motion.train(
+            itertools.chain(map(tk.motion.read_scene, files), _made_up(synthetic, seed, for_training=True)),
+            validation=itertools.chain(map(tk.motion.read_scene, held_out), unseen),
+            steps=steps,
+            model=model,
+            from_scratch=from_scratch,
+            augment=augment,
+            seed=seed,
+            device=device,
+            threads=threads,
+            checkpoint=checkpoint,
+            on_report=lambda report: typer.echo(str(report)),
+        )
+    trained.save(output)
+    checkpoint.unlink()
+    typer.echo(f"wrote {output}")
+
+
+def _read(path: Path, wanted: Wanted, encoding: str, *, quiet_stdout: bool) -> "TrackFile":
+    from trajkit.io.motion._read import read_file
+
+    source = read_file(path, wanted, encoding)
+    count, frames, _ = source.tracks.shape
+    unseen = np.isnan(source.tracks).any(axis=2).sum() / max(count * frames, 1)
+    typer.echo(f"read {count:,} tracks over {frames:,} frames, {unseen:.0%} unseen", err=quiet_stdout)
+    return source
+
+
+def _files_in(paths: Iterable[Path]) -> list[Path]:
+    from trajkit.io.motion._read import files_in
+
+    return [file for path in paths for file in (files_in(path) if path.is_dir() else [path])]
+
+
+def _made_up(count: int, seed: int, *, for_training: bool) -> Iterator["tk.motion.Scene"]:
+    """Those with one motion are passed over, since they hold no contrast."""
+    tracks = _SYNTHETIC_TRACKS if for_training else None
+    drawn = (tk.motion.synthetic_scene([seed, for_training, i], n_tracks=tracks) for i in itertools.count())
+    with closing(ProgressBar()) as bar:
+        for index, scene in enumerate(itertools.islice((scene for scene in drawn if scene.labels.any()), count)):
+            bar("making scenes", index / count)
+            yield scene

@@ -1,0 +1,18 @@
+"""An error in reading names its file."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+
+@contextmanager
+def naming_errors(path: Path) -> Iterator[None]:
+    if not path.is_file():
+        cause = "it is a folder or a stream, not a file" if path.exists() else "there is no such file"
+        raise FileNotFoundError(f"{path}: {cause}")
+    try:
+        yield
+    except (ValueError, LookupError) as error:
+        raise ValueError(f"{path}: {error}") from None
+    except OSError as error:
+        raise OSError(f"{path}: {error}") from None

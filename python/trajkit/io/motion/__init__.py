@@ -1,0 +1,1 @@
+"""Files of point tracks from video."""

@@ -1,0 +1,31 @@
+"""A .npy file of tracks, or a .npz file that may also hold their visibility and labels."""
+
+from __future__ import annotations
+
+import tokenize
+import zipfile
+import zlib
+from pathlib import Path
+
+import numpy as np
+
+from trajkit.io.motion._file import TrackFile, from_arrays
+
+
+def read_numpy(path: Path) -> TrackFile:
+    try:
+        with path.open("rb") as file:
+            loaded = np.load(file, allow_pickle=False)
+            named = {"tracks": loaded} if isinstance(loaded, np.ndarray) else dict(loaded)
+    except (ValueError, EOFError, zipfile.BadZipFile, zlib.error, tokenize.TokenError):
+        raise ValueError("it is not a whole NumPy file of plain numbers; pickled objects are never loaded") from None
+    arrays = {name.lower(): array for name, array in named.items()}
+    candidates = ["tracks"] if "tracks" in arrays else [name for name in arrays if np.shape(arrays[name])[2:] == (2,)]
+    if len(candidates) != 1:
+        held = ", ".join(f"{name} {np.shape(array)}" for name, array in named.items()) or "nothing"
+        raise ValueError(f'it must hold one array of shape (tracks, frames, 2), or name it "tracks"; it holds {held}')
+    tracks = arrays.pop(candidates[0])
+    visible = next((arrays[name] for name in ("visible", "visibility") if name in arrays), None)
+    if visible is None and (masks := [name for name in arrays if np.shape(arrays[name]) == np.shape(tracks)[:2]]):
+        raise ValueError(f'"{masks[0]}" may say which points are seen; save that as "visible", or leave it out')
+    return from_arrays(tracks, visible, arrays.get("labels"), 'array "labels" in a .npz file')

@@ -1,0 +1,78 @@
+"""Picks the reader by a file's ending."""
+
+from __future__ import annotations
+
+from os import PathLike
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from trajkit.io._columns import Wanted
+from trajkit.io._errors import naming_errors
+from trajkit.io.motion._file import TrackFile
+from trajkit.io.motion._matlab import read_matlab
+from trajkit.io.motion._numpy import read_numpy
+from trajkit.io.motion._table import read_table
+from trajkit.motion._scene import Scene
+
+_BINARY = {".mat": read_matlab, ".npy": read_numpy, ".npz": read_numpy}
+_VIDEOS = (".mp4", ".avi", ".mov", ".mkv", ".webm")
+_WITH_LABELS = (".mat", ".npz", ".csv", ".csv.gz", ".tsv")
+
+
+def read(
+    path: str | PathLike[str],
+    *,
+    track: str | None = None,
+    frame: str | None = None,
+    x: str | None = None,
+    y: str | None = None,
+    encoding: str = "utf-8",
+) -> NDArray[np.float64]:
+    """The tracks of a file: (P, F, 2) pixels, NaN where unseen.
+
+    It reads the .mat files of Hopkins155 and KT3DMoSeg, .npy and .npz, and CSV with a row for each track and frame.
+
+    Args:
+        track, frame, x, y: Column names in a CSV file, where the usual ones do not settle it.
+        encoding: Of a CSV file.
+    """
+    return read_file(Path(path), Wanted(track, x, y, frame), encoding).tracks
+
+
+def read_scene(
+    path: str | PathLike[str],
+    *,
+    track: str | None = None,
+    frame: str | None = None,
+    x: str | None = None,
+    y: str | None = None,
+    encoding: str = "utf-8",
+) -> Scene:
+    """Like `read`, with the file's labels, numbered from 0. A file that has none is an error."""
+    source = read_file(Path(path), Wanted(track, x, y, frame), encoding)
+    if source.labels is None:
+        raise ValueError(f"{path}: its tracks have no labels: {source.why_no_labels}")
+    return Scene(source.tracks, source.labels)
+
+
+def read_file(path: Path, wanted: Wanted, encoding: str) -> TrackFile:
+    ending = path.suffix.lower()
+    with naming_errors(path):
+        if ending in _VIDEOS:
+            raise ValueError("it is a video; run a point tracker on it, and give the tracks")
+        return _BINARY[ending](path) if ending in _BINARY else read_table(path, wanted, encoding)
+
+
+def files_in(folder: Path) -> list[Path]:
+    """Those that may hold labelled tracks, at any depth. Hidden files and folders are passed over."""
+    found = sorted(
+        path
+        for path in folder.rglob("*")
+        if path.name.lower().endswith(_WITH_LABELS)
+        and not any(part.startswith(".") for part in path.relative_to(folder).parts)
+    )
+    if not found:
+        raise ValueError(f"{folder}: this folder has no file that ends in {', '.join(_WITH_LABELS)}")
+    return found

@@ -1,0 +1,123 @@
+"""The uses of the network. Each is one call into the core."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from trajkit import _core
+from trajkit._execution import execution
+from trajkit.motion._model import Backend, ModelLike, core_model
+from trajkit.motion._tracks import as_count, as_rows
+
+
+@dataclass(frozen=True, eq=False)
+class Segmentation:
+    """The motions of a scene with P tracks and F frames.
+
+    Attributes:
+        labels: (P,) from 0 for the largest motion. -1 for a track seen in fewer than two frames.
+        subspaces: (n_motions, 2F, 4) orthonormal columns that span each motion's tracks, as rows x0, y0, x1, y1, ...
+            of pixels. A motion with fewer than four tracks has zeros in the last columns.
+        residuals: (P,) the root mean square distance in pixels from each track to its subspace. NaN for label -1.
+    """
+
+    labels: NDArray[np.int64]
+    subspaces: NDArray[np.float64]
+    residuals: NDArray[np.float64]
+
+    @property
+    def n_motions(self) -> int:
+        return len(self.subspaces)
+
+    def __repr__(self) -> str:
+        sizes = np.bincount(self.labels + 1).tolist()
+        return f"Segmentation(n_motions={self.n_motions}, sizes={sizes[1:]}, unlabelled={sizes[0]})"
+
+
+def segment(
+    tracks: ArrayLike,
+    n_motions: int | None = None,
+    *,
+    method: str = "embedding",
+    model: ModelLike = None,
+    backend: Backend = "native",
+    threads: int | None = None,
+) -> Segmentation:
+    """Groups point tracks by rigid motion.
+
+    Args:
+        tracks: (P, F, 2) pixels of any image size, NaN where unseen. F must be at least 3.
+        n_motions: How many, the background included. None estimates a count from 1 to 6.
+        method: "embedding": Ward's method on the features of `embed`.
+        model: A `Model`, or the path of a weights file. None takes the shipped model.
+        backend: "native", or "libtorch" to run the network in the installed PyTorch's library.
+        threads: None takes all cores. No result depends on it.
+
+    >>> from trajkit.motion import synthetic_scene
+    >>> tracks, truth = synthetic_scene(0, n_motions=2, n_tracks=200, n_frames=30)
+    >>> found = segment(tracks, 2)
+    >>> found.labels.shape, found.subspaces.shape
+    ((200,), (2, 60, 4))
+    """
+    if method != "embedding":
+        raise ValueError(f'method is {method!r}; it must be "embedding"')
+    count = None if n_motions is None else as_count("n_motions", n_motions)
+    with execution(threads) as settings:
+        labels, subspaces, residuals = _core.segment(as_rows(tracks), count, core_model(model, backend), settings)
+    return Segmentation(labels, np.stack(subspaces), residuals)
+
+
+def embed(
+    tracks: ArrayLike, *, model: ModelLike = None, backend: Backend = "native", threads: int | None = None
+) -> NDArray[np.float32]:
+    """A unit vector for each track, (P, 64), near those of the same motion. See `segment` for the arguments.
+
+    Features can be compared within one scene only. A track seen in fewer than two frames gets NaN.
+    """
+    with execution(threads) as settings:
+        return _core.embed(as_rows(tracks), core_model(model, backend), settings)
+
+
+def estimate_bases(
+    features: ArrayLike,
+    n_frames: int,
+    times: ArrayLike | None = None,
+    *,
+    model: ModelLike = None,
+    backend: Backend = "native",
+    threads: int | None = None,
+) -> NDArray[np.float32]:
+    """The basis B that the network estimates from each feature: (P, 2T, 4), with rows x, y at each of T times.
+
+    B nearly spans the track, less the mean position of its scene.
+
+    Args:
+        features: From `embed`.
+        n_frames: Of the scene that they came from.
+        times: In frames from 0, whole or not. None takes every frame.
+    """
+    frames = as_count("n_frames", n_frames)
+    rows = np.asarray(features, dtype=np.float32)
+    at = np.asarray(np.arange(frames) if times is None else times, dtype=np.float64)
+    if rows.ndim != 2 or at.ndim != 1:
+        raise ValueError(f"features has shape {rows.shape} and times {at.shape}; they must be (P, 64) and (T,)")
+    with execution(threads) as settings:
+        bases = _core.estimate_bases(rows, frames, at, core_model(model, backend), settings)
+    return bases.reshape(len(rows), 2 * len(at), 4)
+
+
+def complete(
+    tracks: ArrayLike, *, model: ModelLike = None, backend: Backend = "native", threads: int | None = None
+) -> NDArray[np.float64]:
+    """A copy of the tracks with their gaps filled, each from its own basis. See `segment` for the arguments.
+
+    Seen entries never change. A track seen in fewer than three frames keeps its gaps.
+    """
+    with execution(threads) as settings:
+        filled = _core.complete(as_rows(tracks), core_model(model, backend), settings)
+    return filled.reshape(len(filled), -1, 2)
+
+

@@ -1,0 +1,119 @@
+"""Puts a scene together."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TypeVar
+
+import numpy as np
+
+from trajkit.motion._scene import Scene
+from trajkit.motion._synthetic import _tracker, _world
+from trajkit.motion._synthetic._paths import Floats, Pose, log_uniform
+from trajkit.motion._tracks import as_count
+
+T = TypeVar("T")
+
+# How often each is drawn when the caller leaves it open.
+_CAMERAS = {"pinhole": 0.8, "affine": 0.2}
+_MOVEMENTS = {"handheld": 0.7, "still": 0.12, "driving": 0.18}
+_MOTIONS = {"general": 0.45, "planar": 0.25, "translation": 0.18, "articulated": 0.12}
+_COUNTS = {1: 0.03, 2: 0.4, 3: 0.35, 4: 0.12, 5: 0.06, 6: 0.04}
+_WIDTH = 640
+# A motion has rank 4, so fewer tracks than this would fit any.
+_LEAST_TRACKS = 5
+
+
+def synthetic_scene(
+    seed: int | Sequence[int] | None = None,
+    *,
+    n_motions: int | None = None,
+    n_tracks: int | None = None,
+    n_frames: int | None = None,
+    camera: str | None = None,
+    movement: str | None = None,
+    motion: str | None = None,
+    noise: float | None = None,
+    gaps: float = 0,
+    outliers: float = 0,
+) -> Scene:
+    """A made-up scene, in an image 640 pixels wide. Whatever is None is drawn at random.
+
+    Args:
+        seed: The same seed and arguments give the same scene.
+        n_motions: 1 to 6 if drawn. Most scenes have a background, which is motion 0. Sizes are very unequal.
+        n_tracks: 100 to 500 if drawn, outliers included.
+        n_frames: 5 to 120 if drawn.
+        camera: "pinhole" or "affine".
+        movement: Of the camera: "still", "handheld" or "driving" (forward).
+        motion: Of the bodies: "general", "planar", "translation" or "articulated". Drawn for each body.
+        noise: The tracker's jitter in pixels, which also scales its drift. 0.02 to 0.3 if drawn.
+        gaps: About this share of the entries is NaN.
+        outliers: This share of the tracks slips off its point, and has label -1.
+
+    >>> tracks, labels = synthetic_scene(1, n_motions=3, n_tracks=200, n_frames=30)
+    >>> tracks.shape, np.unique(labels).tolist()
+    ((200, 30, 2), [0, 1, 2])
+    """
+    rng = np.random.default_rng(seed)
+    motions = _count("n_motions", n_motions, 1) or _draw(rng, _COUNTS)
+    frames = _count("n_frames", n_frames, 2) or _draw_frames(rng)
+    for name, share in (("gaps", gaps), ("outliers", outliers)):
+        if not 0 <= share < 1:
+            raise ValueError(f"{name} is {share}; it must be a share, at least 0 and below 1")
+    if noise is not None and not 0 <= noise < np.inf:
+        raise ValueError(f"noise is {noise}; it must be 0 or more pixels")
+    least = int(np.ceil(_LEAST_TRACKS * motions / (1 - outliers)))
+    count = _count("n_tracks", n_tracks, least) or max(round(log_uniform(rng, 100, 500)), least)
+    for name, value, known in (("camera", camera, _CAMERAS), ("movement", movement, _MOVEMENTS), ("motion", motion, _MOTIONS)):
+        if value is not None and value not in known:
+            raise ValueError(f"{name} is {value!r}; it must be one of {', '.join(known)}")
+
+    view = _world.make_camera(
+        rng, frames, movement or _draw(rng, _MOVEMENTS), (camera or _draw(rng, _CAMERAS)) == "pinhole"
+    )
+    with_background = view.movement == "driving" or rng.random() < 0.75
+    weights = np.exp(rng.normal(size=motions) * 0.6)
+    weights[0] *= log_uniform(rng, 1, 12) if with_background else 1
+    strays = int(count * outliers)
+    sizes = _LEAST_TRACKS + rng.multinomial(count - strays - _LEAST_TRACKS * motions, weights / weights.sum())
+    extra = rng.multinomial(strays, weights / weights.sum())
+
+    bodies: list[_world.Body] = []
+    groups = []
+    for label, size in enumerate(sizes + extra):
+        if label == 0 and with_background:
+            groups.append(_in_view(view, _world.background(rng, view, 2 * size), None, size))
+        else:
+            bodies.append(_world.make_body(rng, view, motion or _draw(rng, _MOTIONS), bodies))
+            groups.append(_in_view(view, _world.surface(rng, bodies[-1], 2 * size), bodies[-1].pose, size))
+    tracks = (np.concatenate(groups) + np.array([0.5, view.height / 2])) * _WIDTH
+    labels = np.concatenate([np.repeat([label, -1], pair) for label, pair in enumerate(zip(sizes, extra, strict=True))])
+
+    tracks = _tracker.disturb(rng, tracks, log_uniform(rng, 0.02, 0.3) if noise is None else noise)
+    order = rng.permutation(count)
+    if strays:
+        tracks[labels < 0] = _tracker.go_astray(rng, tracks[labels < 0])
+    if gaps:
+        tracks[_tracker.unseen(rng, count, frames, gaps)] = np.nan
+    return Scene(tracks[order], labels[order])
+
+
+def _count(name: str, value: int | None, least: int) -> int | None:
+    return None if value is None else as_count(name, value, least)
+
+
+def _draw(rng: np.random.Generator, chances: dict[T, float]) -> T:
+    return list(chances)[np.searchsorted(np.cumsum(list(chances.values()))[:-1], rng.random())]
+
+
+def _draw_frames(rng: np.random.Generator) -> int:
+    """Most clips are about a second long."""
+    return round(log_uniform(rng, 5, 120) if rng.random() < 0.4 else log_uniform(rng, 15, 45))
+
+
+def _in_view(view: _world.Camera, points: Floats, pose: Pose | None, count: int) -> Floats:
+    """The tracks of `count` of the points. Those that stay in the image come first."""
+    tracks = view.project(points, pose)
+    beyond = np.maximum((np.abs(tracks) / (0.5, view.height / 2)).max(axis=(1, 2)), 1)
+    return tracks[np.argsort(beyond, kind="stable")[:count]]

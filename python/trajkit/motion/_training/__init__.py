@@ -1,0 +1,1 @@
+"""Training in PyTorch. Nothing else in the package imports torch."""
