@@ -7,20 +7,22 @@ export PATH := $(CURDIR)/$(BIN):$(PATH)
 
 CORE := pyproject.toml CMakeLists.txt $(shell find cpp third_party -type f)
 CPP := $(shell find cpp tests benchmarks -name '*.cpp' -o -name '*.hpp')
+PACKAGES := "$(CURDIR)"/.venv/lib/python*/site-packages
 WERROR ?= OFF
 CONFIGURE = cmake -S . -G Ninja -DTRAJKIT_WERROR=$(WERROR) -DCMAKE_EXPORT_COMPILE_COMMANDS=ON \
-	-DEigen3_DIR="$$(echo "$(CURDIR)"/.venv/lib/python*/site-packages/cmeel.prefix/share/eigen3/cmake)"
+	-DEigen3_DIR="$$(echo $(PACKAGES)/cmeel.prefix/share/eigen3/cmake)"
 # clang-tidy ships no omp.h, so it reads the compiler's, less an attribute form that only GCC knows.
 TIDY = clang-tidy --quiet --extra-arg=-idirafter$$($(CXX) -print-file-name=include) \
 	'--extra-arg=-D__malloc__(release)=__malloc__'
 
-.PHONY: demo test lint format bench clean
+.PHONY: demo test lint format bench bench-routes bench-motion clean
 
 demo: .venv/core.stamp
 	$(BIN)/trajkit cluster examples/harbour/voyages.csv.gz -o out
 
 test: .venv/test.stamp
-	$(CONFIGURE) -B build/tests -DTRAJKIT_TESTS=ON
+	$(CONFIGURE) -B build/tests -DTRAJKIT_TESTS=ON \
+		-DTRAJKIT_LIBTORCH="$$(echo $(PACKAGES)/torch/lib/libtorch_cpu.*)"
 	$(BIN)/cmake --build build/tests
 	$(BIN)/ctest --test-dir build/tests --output-on-failure
 	$(BIN)/pytest
@@ -44,7 +46,9 @@ format: .venv/lint.stamp
 	@$(BIN)/clang-format -i $(CPP)
 
 # Needs Google Benchmark, and the public data in the folder TRAJKIT_DATA; see docs/benchmarks.md.
-bench: .venv/bench.stamp
+bench: bench-routes bench-motion
+
+bench-routes: .venv/bench.stamp
 	$(CONFIGURE) -B build/bench -DTRAJKIT_BENCHMARKS=ON
 	$(BIN)/cmake --build build/bench
 	$(BIN)/python benchmarks/export_sets.py build/bench/sets
@@ -53,6 +57,12 @@ bench: .venv/bench.stamp
 	$(BIN)/python benchmarks/scaling.py
 	$(BIN)/python benchmarks/interrupts.py
 	$(BIN)/python benchmarks/clusters.py
+
+bench-motion: .venv/bench.stamp
+	$(BIN)/python benchmarks/motion_accuracy.py
+	$(BIN)/python benchmarks/motion_speed.py
+	$(BIN)/python benchmarks/motion_gaps.py
+	$(BIN)/python benchmarks/motion_capacity.py
 
 clean:
 	rm -rf .venv build

@@ -11,10 +11,14 @@ import trajkit as tk
 LABELLED = {"CROSS": "cvrr/cross.mat", "VMT": "vmt/CASIA_tjc.mat", "i5": "cvrr/i5.mat", "labomni": "cvrr/labomni.mat"}
 
 
-def routes_folder() -> Path:
+def data_folder() -> Path:
     if "TRAJKIT_DATA" not in os.environ:
         raise SystemExit("set TRAJKIT_DATA to the folder of public data; see docs/benchmarks.md")
-    return Path(os.environ["TRAJKIT_DATA"]) / "routes"
+    return Path(os.environ["TRAJKIT_DATA"])
+
+
+def routes_folder() -> Path:
+    return data_folder() / "routes"
 
 
 def labelled(name: str) -> tuple[tk.Trajectories, np.ndarray]:

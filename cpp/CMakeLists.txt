@@ -7,6 +7,7 @@ add_library(trajkit STATIC
   src/memory.cpp
   src/motion/complete.cpp
   src/motion/embed.cpp
+  src/motion/fit.cpp
   src/motion/libtorch.cpp
   src/motion/libtorch_engine.cpp
   src/motion/model.cpp
@@ -14,7 +15,7 @@ add_library(trajkit STATIC
   src/motion/runs.cpp
   src/motion/scene.cpp
   src/motion/segment.cpp
-  src/motion/subspace.cpp
+  src/motion/subspaces.cpp
   src/motion/network.cpp
   src/motion/ward.cpp
   src/parallel_for.cpp
@@ -52,8 +53,8 @@ endif()
 # Compiles each kernel file as `trajkit::kernels::<name>_<file>` and adds it to a target. Further
 # arguments are compiler flags.
 function(trajkit_add_kernels target name vector_bytes)
-  set(files offsets products walks)
-  set(contractions fast fast off)
+  set(files merges offsets products walks)
+  set(contractions fast fast fast off)
   foreach(file contraction IN ZIP_LISTS files contractions)
     set(object ${target}_${name}_${file})
     add_library(${object} OBJECT ${trajkit_SOURCE_DIR}/cpp/src/kernels/${file}.cpp)

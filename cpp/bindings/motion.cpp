@@ -5,7 +5,6 @@
 #include <pybind11/stl.h>
 #include <pybind11/stl/filesystem.h>
 
-#include <tuple>
 #include <utility>
 
 #include "trajkit/trajkit.hpp"
@@ -41,12 +40,13 @@ void bind(py::module_& module) {
   module.def("embed", &embed, Release());
   module.def("estimate_bases", &estimate_bases, Release());
   module.def("complete", &complete, Release());
+  module.def("segment", &segment, Release());
   module.def(
-      "segment",
-      [](const Tracks& tracks, std::optional<Index> n_motions, const Model& model,
+      "fit_subspaces",
+      [](const Tracks& tracks, const Eigen::Ref<const Indices>& labels, const Model& model,
          const Execution& execution) {
-        Segmentation found = segment(tracks, n_motions, model, execution);
-        return std::tuple(std::move(found.labels), std::move(found.subspaces), std::move(found.residuals));
+        Subspaces found = fit_subspaces(tracks, labels, model, execution);
+        return std::pair(std::move(found.bases), std::move(found.residuals));
       },
       Release());
 }

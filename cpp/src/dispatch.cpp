@@ -8,6 +8,7 @@ namespace trajkit {
 namespace kernels {
 extern const OffsetKernels baseline_offsets, avx2_offsets, avx512_offsets;
 extern const WalkKernel baseline_walks, avx2_walks, avx512_walks;
+extern const MergeKernel baseline_merges, avx2_merges, avx512_merges;
 extern const ProductKernel baseline_products, avx2_products, avx512_products;
 }  // namespace kernels
 
@@ -18,17 +19,21 @@ struct Choice {
   const kernels::OffsetKernels* offsets;
   const kernels::WalkKernel* walks;
   const kernels::ProductKernel* products;
+  const kernels::MergeKernel* merges;
 };
 
 const std::vector<Choice>& choices() {
   static const std::vector<Choice> found = [] {
-    std::vector<Choice> list{{"baseline", &kernels::baseline_offsets, &kernels::baseline_walks, &kernels::baseline_products}};
+    std::vector<Choice> list{{"baseline", &kernels::baseline_offsets, &kernels::baseline_walks,
+                              &kernels::baseline_products, &kernels::baseline_merges}};
 #ifdef TRAJKIT_X86_KERNELS
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
-      list.push_back({"avx2", &kernels::avx2_offsets, &kernels::avx2_walks, &kernels::avx2_products});
+      list.push_back({"avx2", &kernels::avx2_offsets, &kernels::avx2_walks, &kernels::avx2_products,
+                      &kernels::avx2_merges});
       if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
           __builtin_cpu_supports("avx512vl")) {
-        list.push_back({"avx512", &kernels::avx512_offsets, &kernels::avx512_walks, &kernels::avx512_products});
+        list.push_back({"avx512", &kernels::avx512_offsets, &kernels::avx512_walks,
+                        &kernels::avx512_products, &kernels::avx512_merges});
       }
     }
 #endif
@@ -67,6 +72,10 @@ const kernels::WalkKernel& pick_walk_kernel(const Execution& execution) {
 
 const kernels::ProductKernel& pick_product_kernel(const Execution& execution) {
   return *named(execution.instruction_set).products;
+}
+
+const kernels::MergeKernel& pick_merge_kernel(const Execution& execution) {
+  return *named(execution.instruction_set).merges;
 }
 
 }  // namespace trajkit

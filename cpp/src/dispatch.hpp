@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernels/merges.hpp"
 #include "kernels/offsets.hpp"
 #include "kernels/products.hpp"
 #include "kernels/walks.hpp"
@@ -12,5 +13,6 @@ namespace trajkit {
 const kernels::Kernels& pick_kernels(const Execution& execution, int dimensions);
 const kernels::WalkKernel& pick_walk_kernel(const Execution& execution);
 const kernels::ProductKernel& pick_product_kernel(const Execution& execution);
+const kernels::MergeKernel& pick_merge_kernel(const Execution& execution);
 
 }  // namespace trajkit

@@ -1,8 +1,6 @@
 import csv
-import io
 import signal
 import subprocess
-import sys
 
 import numpy as np
 import pytest
@@ -10,18 +8,10 @@ from matplotlib.image import imread
 from scipy.spatial.distance import squareform
 
 import trajkit as tk
+from commands import COMMAND, rows_of, run
 
-COMMAND = [sys.executable, "-m", "trajkit"]
 IDS = ["007", "=1+1", "-5", 'a,"b"', "'@x", "$é$"]
 GUARDED = ["007", "'=1+1", "-5", 'a,"b"', "''@x", "$é$"]
-
-
-def run(*arguments):
-    return subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, text=True, timeout=120)
-
-
-def rows_of(text):
-    return list(csv.reader(io.StringIO(text)))
 
 
 @pytest.fixture

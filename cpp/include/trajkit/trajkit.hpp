@@ -6,6 +6,7 @@
 #include "trajkit/motion/complete.hpp"
 #include "trajkit/motion/embed.hpp"
 #include "trajkit/motion/segment.hpp"
+#include "trajkit/motion/subspaces.hpp"
 #include "trajkit/resample.hpp"
 #include "trajkit/suggest_step.hpp"
 #include "trajkit/trajectories.hpp"

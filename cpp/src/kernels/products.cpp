@@ -5,7 +5,8 @@
 namespace trajkit::kernels {
 namespace {
 
-// Six rows of two vectors fill twelve of the sixteen registers, and hide the latency of an addition.
+// Six rows of two vectors fill twelve of the sixteen registers, and hide the latency of an
+// addition.
 constexpr int tile_rows = 6;
 static_assert(column_block % (2 * float_lanes) == 0);
 

@@ -11,6 +11,9 @@ using Index = std::int64_t;
 /// Two vectors of the widest kind. The columns of a product must be a multiple of this.
 inline constexpr Index column_block = 32;
 
+/// One more cache line in each row keeps a column from crowding into a few sets of the cache.
+inline constexpr Index spacing = 16;
+
 /// out = left * right + bias, all row-major. The rows of `left` may overlap, as in a convolution.
 struct Product {
   const float* left;

@@ -29,8 +29,8 @@ void fill(const Track& seen, const Basis& basis, Track& filled) {
 
 Matrix complete(const Scene& scene, const Model& model, const Execution& execution) {
   const Index frames = scene.frames();
-  auto result = allocate<Matrix>(static_cast<double>(scene.size()), 2 * frames, "the completed tracks",
-                                 "use fewer tracks");
+  auto result = allocate<Matrix>(static_cast<double>(scene.size()), 2 * frames,
+                                 "the completed tracks", "use fewer tracks");
   std::vector<Index> gapped;
   for (Index track = 0; track < scene.size(); ++track) {
     result.row(track) = scene.pixels(track).reshaped<Eigen::RowMajor>();
@@ -38,25 +38,30 @@ Matrix complete(const Scene& scene, const Model& model, const Execution& executi
   }
 
   const Extractor extractor(model, frames, execution);
-  const Estimator estimator(model, frames, Vector::LinSpaced(frames, 0, static_cast<double>(frames - 1)), execution);
+  const Estimator estimator(
+      model, frames, Vector::LinSpaced(frames, 0, static_cast<double>(frames - 1)), execution);
   const auto complete_block = [&](Index first, Index count) {
     std::vector<Track> seen(count);
     for (Index i = 0; i < count; ++i) scene.read(gapped[first + i], seen[i]);
     std::vector<Track> filled = seen;
     for (int round = 0; round < rounds; ++round) {
       FloatMatrix inputs = extractor.blank_inputs(count);
-      for (Index i = 0; i < count; ++i) Extractor::describe(filled[i], run_to_embed(filled[i]), inputs, i);
-      estimator.for_each_basis(extractor.features(inputs),
-                               [&](Index i, const Basis& basis) { fill(seen[i], basis, filled[i]); });
+      for (Index i = 0; i < count; ++i)
+        Extractor::describe(filled[i], run_to_embed(filled[i]), inputs, i);
+      estimator.for_each_basis(extractor.features(inputs), [&](Index i, const Basis& basis) {
+        fill(seen[i], basis, filled[i]);
+      });
     }
     for (Index i = 0; i < count; ++i) {
       for (Index column = 0; column < 2 * frames; ++column) {
         double& value = result(gapped[first + i], column);
-        if (std::isnan(value)) value = scene.to_pixels(filled[i](column / 2, column % 2), column % 2);
+        if (std::isnan(value))
+          value = scene.to_pixels(filled[i](column / 2, column % 2), column % 2);
       }
     }
   };
-  for_each_block("completing", static_cast<Index>(gapped.size()), frames, 2 * rounds, model, execution, complete_block);
+  for_each_block("completing", static_cast<Index>(gapped.size()), frames, 2 * rounds, model,
+                 execution, complete_block);
   return result;
 }
 

@@ -22,21 +22,22 @@ FloatMatrix allocate_floats(Index rows, Index columns, const std::string& what) 
 FloatMatrix embed(const Scene& scene, const Model& model, const Execution& execution) {
   FloatMatrix features = allocate_floats(scene.size(), feature_count, "the array of features");
   const Extractor extractor(model, scene.frames(), execution);
-  for_each_block("embedding", scene.size(), scene.frames(), 1, model, execution, [&](Index first, Index count) {
-    FloatMatrix inputs = extractor.blank_inputs(count);
-    Track track;
-    for (Index i = 0; i < count; ++i) {
-      if (scene.seen_frames(first + i) < frames_to_embed) continue;
-      scene.read(first + i, track);
-      Extractor::describe(track, run_to_embed(track), inputs, i);
-    }
-    features.middleRows(first, count) = extractor.features(inputs);
-    for (Index i = first; i < first + count; ++i) {
-      if (scene.seen_frames(i) < frames_to_embed) {
-        features.row(i).setConstant(std::numeric_limits<float>::quiet_NaN());
-      }
-    }
-  });
+  for_each_block("embedding", scene.size(), scene.frames(), 1, model, execution,
+                 [&](Index first, Index count) {
+                   FloatMatrix inputs = extractor.blank_inputs(count);
+                   Track track;
+                   for (Index i = 0; i < count; ++i) {
+                     if (scene.seen_frames(first + i) < frames_to_embed) continue;
+                     scene.read(first + i, track);
+                     Extractor::describe(track, run_to_embed(track), inputs, i);
+                   }
+                   features.middleRows(first, count) = extractor.features(inputs);
+                   for (Index i = first; i < first + count; ++i) {
+                     if (scene.seen_frames(i) < frames_to_embed) {
+                       features.row(i).setConstant(std::numeric_limits<float>::quiet_NaN());
+                     }
+                   }
+                 });
   return features;
 }
 
@@ -52,18 +53,23 @@ FloatMatrix estimate_bases(const Eigen::Ref<const FloatMatrix>& features, Index 
                                 " columns; it must have " + std::to_string(feature_count));
   }
   if (frames < frames_to_embed || times.size() == 0 || !times.allFinite()) {
-    throw std::invalid_argument("a basis needs a scene of at least 2 frames, and some finite times");
+    throw std::invalid_argument(
+        "a basis needs a scene of at least 2 frames, and some finite times");
   }
-  FloatMatrix bases = allocate_floats(features.rows(), curve_count * times.size(), "the array of bases");
+  FloatMatrix bases =
+      allocate_floats(features.rows(), curve_count * times.size(), "the array of bases");
   const Estimator estimator(model, frames, times, execution);
-  for_each_block("estimating bases", features.rows(), times.size(), 1, model, execution, [&](Index first, Index count) {
-    estimator.for_each_basis(features.middleRows(first, count), [&](Index i, const Basis& basis) {
-      bases.row(first + i) = basis.reshaped<Eigen::RowMajor>().cast<float>();
-      if (features.row(first + i).hasNaN()) {
-        bases.row(first + i).setConstant(std::numeric_limits<float>::quiet_NaN());
-      }
-    });
-  });
+  for_each_block(
+      "estimating bases", features.rows(), times.size(), 1, model, execution,
+      [&](Index first, Index count) {
+        estimator.for_each_basis(
+            features.middleRows(first, count), [&](Index i, const Basis& basis) {
+              bases.row(first + i) = basis.reshaped<Eigen::RowMajor>().cast<float>();
+              if (features.row(first + i).hasNaN()) {
+                bases.row(first + i).setConstant(std::numeric_limits<float>::quiet_NaN());
+              }
+            });
+      });
   return bases;
 }
 

@@ -27,8 +27,8 @@ class Engine {
   [[nodiscard]] virtual FloatMatrix extract(const FloatMatrix& inputs, const FloatMatrix& pooling,
                                             const kernels::ProductKernel& kernel) const = 0;
 
-  /// From features to `curve_count` rows for each, with the columns of `cosines`.
-  [[nodiscard]] virtual FloatMatrix estimate(const FloatMatrix& features, const FloatMatrix& cosines,
+  /// From each row of features to `cosine_count` coefficients for each of `curve_count` curves.
+  [[nodiscard]] virtual FloatMatrix estimate(const FloatMatrix& features,
                                              const kernels::ProductKernel& kernel) const = 0;
 };
 

@@ -30,7 +30,8 @@ class Libtorch {
   [[nodiscard]] Tensor view(const float* data, const Sizes& sizes) const;
 
   /// Runs an operator that returns one tensor. All its arguments must be given, in order.
-  Tensor call(const char* name, const char* overload, std::initializer_list<Argument> arguments) const;
+  Tensor call(const char* name, const char* overload,
+              std::initializer_list<Argument> arguments) const;
 
  private:
   using Status = std::int32_t;

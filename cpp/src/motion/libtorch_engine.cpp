@@ -20,24 +20,27 @@ class LibtorchEngine final : public Engine {
   [[nodiscard]] FloatMatrix extract(const FloatMatrix& inputs, const FloatMatrix& pooling,
                                     const kernels::ProductKernel& /*kernel*/) const override {
     const Index tracks = inputs.rows();
-    const Tensor frames = torch_.view(inputs.data() + input_count, {tracks, input_count, pooling.cols()},
-                                      {inputs.cols(), 1, input_count});
-    const Tensor channels = convolve(layers::convolution2, convolve(layers::convolution1, frames));
+    const Tensor frames =
+        torch_.view(inputs.data() + input_count, {tracks, input_count, pooling.cols()},
+                    {inputs.cols(), 1, input_count});
+    const Tensor channels =
+        convolve(layers::convolution2, 1, convolve(layers::convolution1, taps, frames));
     const Tensor by_time = torch_.call("aten::transpose", "int", {channels, Index{1}, Index{2}});
     const Tensor pooled = reshape(matmul(view(pooling), by_time), {tracks, -1});
     const Tensor first = gate(linear(layers::hidden1, pooled));
     const Tensor second = gate(linear(layers::hidden2, first));
-    // The stable interface cannot pass the scalar that a sum takes, so the layer is applied to each.
+    // The stable interface cannot pass the scalar that a sum takes, so the layer is applied to
+    // each.
     return fetch(linear(layers::feature, first), tracks, feature_count) +
            fetch(matmul(second, weights_by_input(layers::feature)), tracks, feature_count);
   }
 
-  [[nodiscard]] FloatMatrix estimate(const FloatMatrix& features, const FloatMatrix& cosines,
+  [[nodiscard]] FloatMatrix estimate(const FloatMatrix& features,
                                      const kernels::ProductKernel& /*kernel*/) const override {
     const Tensor first = relu(linear(layers::estimator1, view(features)));
-    const Tensor coefficients = linear(layers::coefficients, relu(linear(layers::estimator2, first)));
-    return fetch(matmul(reshape(coefficients, {-1, cosine_count}), view(cosines)),
-                 features.rows() * curve_count, cosines.cols());
+    const Tensor coefficients =
+        linear(layers::coefficients, relu(linear(layers::estimator2, first)));
+    return fetch(coefficients, features.rows(), layers::coefficients.outputs);
   }
 
  private:
@@ -66,12 +69,13 @@ class LibtorchEngine final : public Engine {
     return torch_.call("aten::linear", "", {in, weights, biases(layer)});
   }
 
-  [[nodiscard]] Tensor convolve(const Layer& layer, const Tensor& in) const {
-    const Index channels = layer.inputs / taps;
-    const Tensor weights =
-        torch_.view(at(layer.offset), {layer.outputs, channels, taps}, {layer.inputs, 1, channels});
-    const Sizes one{1};  // stride, padding and dilation
-    return relu(torch_.call("aten::conv1d", "", {in, weights, biases(layer), one, one, one, Index{1}}));
+  [[nodiscard]] Tensor convolve(const Layer& layer, Index width, const Tensor& in) const {
+    const Index channels = layer.inputs / width;
+    const Tensor weights = torch_.view(at(layer.offset), {layer.outputs, channels, width},
+                                       {layer.inputs, 1, channels});
+    const Sizes stride{1}, padding{width / 2}, dilation{1};
+    return relu(torch_.call("aten::conv1d", "",
+                            {in, weights, biases(layer), stride, padding, dilation, Index{1}}));
   }
 
   [[nodiscard]] Tensor gate(const Tensor& values) const {

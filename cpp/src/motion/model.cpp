@@ -90,7 +90,8 @@ Model::Model(std::vector<float> parameters) {
     throw std::invalid_argument("the network has " + std::to_string(parameter_count) +
                                 " parameters, not " + std::to_string(parameters.size()));
   }
-  if (!std::all_of(parameters.begin(), parameters.end(), [](float p) { return std::isfinite(p); })) {
+  if (!std::all_of(parameters.begin(), parameters.end(),
+                   [](float p) { return std::isfinite(p); })) {
     throw std::invalid_argument("some of the network's parameters are not finite");
   }
   parameters_ = std::make_shared<const std::vector<float>>(std::move(parameters));

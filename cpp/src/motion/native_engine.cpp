@@ -9,10 +9,11 @@ using kernels::ProductKernel;
 class Dense {
  public:
   Dense(const std::vector<float>& parameters, const Layer& layer)
-      : weights_(FloatMatrix::Zero(layer.inputs, layer.outputs + spacing)),
+      : weights_(FloatMatrix::Zero(layer.inputs, layer.outputs + kernels::spacing)),
         biases_(Eigen::Map<const Eigen::VectorXf>(&parameters[layer.biases()], layer.outputs)) {
     weights_.leftCols(layer.outputs) =
-        Eigen::Map<const FloatMatrix>(&parameters[layer.offset], layer.outputs, layer.inputs).transpose();
+        Eigen::Map<const FloatMatrix>(&parameters[layer.offset], layer.outputs, layer.inputs)
+            .transpose();
   }
 
   /// Each row of inputs starts `stride` after the last, so rows may overlap.
@@ -30,9 +31,6 @@ class Dense {
   }
 
  private:
-  // One more cache line in a row, or a column of weights would crowd into a few sets of the cache.
-  static constexpr Index spacing = 16;
-
   FloatMatrix weights_;
   Eigen::VectorXf biases_;
 };
@@ -59,28 +57,25 @@ class NativeEngine final : public Engine {
                                     const ProductKernel& kernel) const override {
     // One track at a time, so that all between its inputs and its pools stays in the nearest cache.
     const Index frames = pooling.cols();
-    FloatMatrix first = FloatMatrix::Zero(frames + 2, channel_count);
+    FloatMatrix first(frames, channel_count);
     FloatMatrix second(frames, channel_count);
     FloatMatrix pooled(inputs.rows(), pool_count * channel_count);
     for (Index track = 0; track < inputs.rows(); ++track) {
-      convolution1_.apply(kernel, inputs.row(track).data(), input_count, frames, first.row(1).data(), true);
+      convolution1_.apply(kernel, inputs.row(track).data(), input_count, frames, first.data(),
+                          true);
       convolution2_.apply(kernel, first.data(), channel_count, frames, second.data(), true);
-      kernel.multiply({pooling.data(), frames, second.data(), channel_count, pooled.row(track).data(),
-                       channel_count, pool_count, frames, channel_count, nullptr, false});
+      kernel.multiply({pooling.data(), frames, second.data(), channel_count,
+                       pooled.row(track).data(), channel_count, pool_count, frames, channel_count,
+                       nullptr, false});
     }
     FloatMatrix hidden = gate(hidden1_(kernel, pooled));
     hidden += gate(hidden2_(kernel, hidden));
     return feature_(kernel, hidden);
   }
 
-  [[nodiscard]] FloatMatrix estimate(const FloatMatrix& features, const FloatMatrix& cosines,
+  [[nodiscard]] FloatMatrix estimate(const FloatMatrix& features,
                                      const ProductKernel& kernel) const override {
-    const FloatMatrix coefficients =
-        coefficients_(kernel, estimator2_(kernel, estimator1_(kernel, features, true), true));
-    FloatMatrix curves(features.rows() * curve_count, cosines.cols());
-    kernel.multiply({coefficients.data(), cosine_count, cosines.data(), cosines.cols(), curves.data(),
-                     curves.cols(), curves.rows(), cosine_count, curves.cols(), nullptr, false});
-    return curves;
+    return coefficients_(kernel, estimator2_(kernel, estimator1_(kernel, features, true), true));
   }
 
  private:

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <stdexcept>
 
 #include "dispatch.hpp"
 #include "parallel_for.hpp"
@@ -47,7 +48,9 @@ struct Size {
 }  // namespace
 
 Extractor::Extractor(const Model& model, Index frames, const Execution& execution)
-    : engine_(model.engine()), kernel_(pick_product_kernel(execution)), pooling_(pool_count, frames) {
+    : engine_(model.engine()),
+      kernel_(pick_product_kernel(execution)),
+      pooling_(pool_count, frames) {
   const auto length = static_cast<double>(frames);
   const Eigen::ArrayXd time = scene_time(Vector::LinSpaced(frames, 0, length - 1), frames);
   for (Index pool = 0; pool < pool_count; ++pool) {
@@ -82,20 +85,26 @@ void Extractor::describe(Track& track, Run run, FloatMatrix& inputs, Index row) 
     const Eigen::RowVector2d direction = velocity(frame) * speed.inverse;
     const Eigen::RowVector2d turn = (velocity(frame) - mean) * change.inverse;
     const double in_run = frame >= run.begin && frame < run.end ? 1 : 0;
-    const std::array<double, input_count> values{track(frame, 0), track(frame, 1), direction[0], direction[1],
-        speed.logarithm, turn[0], turn[1], change.logarithm, in_run};
+    const std::array<double, input_count> values{track(frame, 0), track(frame, 1),  direction[0],
+                                                 direction[1],    speed.logarithm,  turn[0],
+                                                 turn[1],         change.logarithm, in_run};
     std::copy(values.begin(), values.end(), &inputs(row, (frame + 1) * input_count));
   }
 }
 
 FloatMatrix Extractor::features(const FloatMatrix& inputs) const {
   FloatMatrix features = engine_.extract(inputs, pooling_, kernel_);
+  // Only weights that no training gives can overflow, since all inputs are bounded.
+  if (!std::isfinite(features.squaredNorm())) {
+    throw std::invalid_argument("the model's weights give features that are not finite");
+  }
   features.rightCols(feature_count / 2) *= quiet;
   for (auto row : features.rowwise()) row.normalize();
   return features;
 }
 
-Estimator::Estimator(const Model& model, Index frames, const Vector& times, const Execution& execution)
+Estimator::Estimator(const Model& model, Index frames, const Vector& times,
+                     const Execution& execution)
     : engine_(model.engine()),
       kernel_(pick_product_kernel(execution)),
       times_(times.size()),
@@ -104,7 +113,8 @@ Estimator::Estimator(const Model& model, Index frames, const Vector& times, cons
   const Eigen::Map<const FloatMatrix> parameters(model.parameters().data(), 4, cosine_count);
   for (Index j = 0; j < cosine_count; ++j) {
     const Eigen::Vector4d p = parameters.col(j).cast<double>();
-    const Eigen::ArrayXd wave = (-(p[0] * (time - p[1])).square()).exp() * (p[2] * time + p[3]).cos();
+    const Eigen::ArrayXd wave =
+        (-(p[0] * (time - p[1])).square()).exp() * (p[2] * time + p[3]).cos();
     // Values too small to matter would be subnormal as floats, which is slow.
     cosines_.row(j).head(times_) = (wave.abs() < 1e-20).select(0, wave).cast<float>();
   }
@@ -114,23 +124,32 @@ void Estimator::for_each_basis(const FloatMatrix& features,
                                const std::function<void(Index, const Basis&)>& use) const {
   FloatMatrix amplified = features;
   amplified.rightCols(feature_count / 2) /= quiet;
-  const FloatMatrix curves = engine_.estimate(amplified, cosines_, kernel_);
+  FloatMatrix coefficients = engine_.estimate(amplified, kernel_);
+  Eigen::Map<FloatMatrix> by_column(coefficients.data(), features.rows() * rank, 2 * cosine_count);
+  for (auto column : by_column.rowwise()) column.normalize();
+  FloatMatrix curves(features.rows() * curve_count, cosines_.cols());
+  kernel_.multiply({coefficients.data(), cosine_count, cosines_.data(), cosines_.cols(),
+                    curves.data(), curves.cols(), curves.rows(), cosine_count, curves.cols(),
+                    nullptr, false});
   Basis basis(2 * times_, rank);
   for (Index row = 0; row < features.rows(); ++row) {
     for (Index curve = 0; curve < curve_count; ++curve) {
       const float* values = curves.row((row * curve_count) + curve).data();
-      for (Index time = 0; time < times_; ++time) basis((2 * time) + (curve % 2), curve / 2) = values[time];
+      for (Index time = 0; time < times_; ++time)
+        basis((2 * time) + (curve % 2), curve / 2) = values[time];
     }
     use(row, basis);
   }
 }
 
-void for_each_block(std::string_view stage, Index tracks, Index frames, int passes, const Model& model,
-                    const Execution& execution, const std::function<void(Index, Index)>& body) {
+void for_each_block(std::string_view stage, Index tracks, Index frames, int passes,
+                    const Model& model, const Execution& execution,
+                    const std::function<void(Index, Index)>& body) {
   const bool serial = model.engine().has_own_threads();
   // Native blocks stay in cache, and are many enough for two threads on a small scene.
-  const Index size = std::clamp<Index>(100'000 / std::max<Index>(frames, 1), 1, serial ? 1024 : 48);
-  const double work = static_cast<double>(tracks) * passes * (3000 + (150 * static_cast<double>(frames)));
+  const Index size = std::clamp<Index>(100'000 / std::max<Index>(frames, 1), 1, serial ? 1024 : 24);
+  const double work =
+      static_cast<double>(tracks) * passes * (1800 + (80 * static_cast<double>(frames)));
   const Job job{stage, (tracks + size - 1) / size, serial ? 0 : work};
   parallel_for(job, execution, [&](Index block, Checkpoint&) {
     body(block * size, std::min(size, tracks - (block * size)));

@@ -6,8 +6,8 @@
 #include <string_view>
 
 #include "motion/engine.hpp"
+#include "motion/fit.hpp"
 #include "motion/runs.hpp"
-#include "motion/subspace.hpp"
 #include "trajkit/motion/model.hpp"
 
 namespace trajkit::motion {
@@ -51,7 +51,8 @@ class Estimator {
 
 /// Runs `body` on ranges of tracks that suit the model's engine. `passes` is how often each track
 /// goes through the network.
-void for_each_block(std::string_view stage, Index tracks, Index frames, int passes, const Model& model,
-                    const Execution& execution, const std::function<void(Index first, Index count)>& body);
+void for_each_block(std::string_view stage, Index tracks, Index frames, int passes,
+                    const Model& model, const Execution& execution,
+                    const std::function<void(Index first, Index count)>& body);
 
 }  // namespace trajkit::motion

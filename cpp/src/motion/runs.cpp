@@ -27,7 +27,8 @@ void bridge(Track& track, Index longest_gap) {
     if (!seen(track, frame)) continue;
     if (last >= 0 && frame - last - 1 <= longest_gap) {
       for (Index between = last + 1; between < frame; ++between) {
-        const double share = static_cast<double>(between - last) / static_cast<double>(frame - last);
+        const double share =
+            static_cast<double>(between - last) / static_cast<double>(frame - last);
         track.row(between) = track.row(last) + share * (track.row(frame) - track.row(last));
       }
     }

@@ -28,10 +28,10 @@ void check_shape(const Tracks& tracks, Index least_frames) {
 
 [[noreturn]] void refuse_point(Index track, Index frame, const Eigen::RowVector2d& point) {
   const bool infinite = point.array().isInf().any();
-  throw std::invalid_argument("track " + std::to_string(track) + ": frame " +
-                              std::to_string(frame) + " is " +
-                              (infinite ? "infinite" : "beyond " + text(largest_pixel)) + " (" +
-                              text(point[0]) + ", " + text(point[1]) + "); mark unseen points with NaN");
+  throw std::invalid_argument(
+      "track " + std::to_string(track) + ": frame " + std::to_string(frame) + " is " +
+      (infinite ? "infinite" : "beyond " + text(largest_pixel)) + " (" + text(point[0]) + ", " +
+      text(point[1]) + "); mark unseen points with NaN");
 }
 
 }  // namespace

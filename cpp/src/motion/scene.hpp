@@ -21,6 +21,7 @@ class Scene {
   /// Views `tracks`, which must outlive it.
   Scene(const Tracks& tracks, Index least_frames, const Execution& execution);
 
+  [[nodiscard]] const Tracks& tracks() const { return tracks_; }
   [[nodiscard]] Index size() const { return tracks_.rows(); }
   [[nodiscard]] Index frames() const { return tracks_.cols() / 2; }
   [[nodiscard]] double scale() const { return scale_; }
@@ -29,6 +30,10 @@ class Scene {
   /// Whether the track has gaps, and enough seen frames to fill them from.
   [[nodiscard]] bool can_fill(Index track) const {
     return seen_frames(track) >= frames_to_fit && seen_frames(track) < frames();
+  }
+
+  [[nodiscard]] bool has_gaps_to_fill() const {
+    return (seen_frames_.array() >= frames_to_fit && seen_frames_.array() < frames()).any();
   }
 
   [[nodiscard]] Eigen::Map<const Track> pixels(Index track) const {

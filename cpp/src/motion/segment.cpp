@@ -1,15 +1,14 @@
 #include "trajkit/motion/segment.hpp"
 
 #include <algorithm>
-#include <limits>
-#include <numeric>
+#include <map>
 #include <random>
 #include <stdexcept>
 #include <string>
 
+#include "motion/fit.hpp"
 #include "motion/scene.hpp"
 #include "motion/stages.hpp"
-#include "motion/subspace.hpp"
 #include "motion/ward.hpp"
 #include "parallel_for.hpp"
 
@@ -47,9 +46,16 @@ Members sample_of(Members tracks) {
   const auto size = static_cast<Index>(tracks.size());
   if (size <= most_grouped) return tracks;
   std::mt19937_64 random;  // NOLINT(bugprone-random-generator-seed): results must repeat
-  for (Index i = 0; i < most_grouped; ++i) std::swap(tracks[i], tracks[i + (random() % (size - i))]);
+  for (Index i = 0; i < most_grouped; ++i)
+    std::swap(tracks[i], tracks[i + (random() % (size - i))]);
   tracks.resize(most_grouped);
   return tracks;
+}
+
+FloatMatrix rows_of(const FloatMatrix& features, const Members& tracks) {
+  FloatMatrix rows(tracks.size(), features.cols());
+  for (Index i = 0; i < rows.rows(); ++i) rows.row(i) = features.row(tracks[i]);
+  return rows;
 }
 
 /// The tracks of each label, the largest group first.
@@ -62,79 +68,66 @@ std::vector<Members> groups_of(const Members& tracks, const Indices& labels) {
   return groups;
 }
 
-/// The cut with the least geometric mean of residuals, after a charge for each motion.
-Index count_motions(const Scene& scene, const Tracks& filled, const Members& tracks,
-                    const Ward& ward, Checkpoint& checkpoint) {
-  const auto size = static_cast<Index>(tracks.size());
-  Index best = 1;
-  double least = std::numeric_limits<double>::infinity();
-  for (Index count = 1; count <= std::min(most_motions_sought, size); ++count) {
-    const std::vector<Members> groups = groups_of(tracks, ward.cut(count));
-    // So few tracks fit a subspace whatever they are.
-    if (count > 1 && static_cast<Index>(groups.back().size()) <= rank) break;
-    double score = static_cast<double>(count * size) * std::log(gain_for_a_motion);
-    for (const Members& group : groups) {
-      const auto members = static_cast<double>(group.size());
-      const double freedom = std::sqrt(members / std::max(members - rank, 1.0));
-      const Vector residuals = fit_subspace(scene, filled, group, checkpoint).residuals;
-      score += ((freedom * residuals.array()) + (least_residual * scene.scale())).log().sum();
-    }
-    if (score < least) {
-      least = score;
-      best = count;
-    }
-  }
-  return best;
+/// The sum of the logarithms of a group's residuals.
+double misfit(const Scene& scene, const Tracks& filled, const Members& group,
+              Checkpoint& checkpoint) {
+  const auto size = static_cast<double>(group.size());
+  // A fit to few tracks flatters them.
+  const double freedom = std::sqrt(size / std::max(size - rank, 1.0));
+  const Vector residuals = fit_subspace(scene, filled, group, checkpoint).residuals;
+  return ((freedom * residuals.array()) + (least_residual * scene.scale())).log().sum();
 }
 
-Segmentation describe_groups(const Scene& scene, const Tracks& filled,
-                             const std::vector<Members>& groups, const Execution& execution) {
-  const auto count = static_cast<Index>(groups.size());
-  Segmentation found{Indices::Constant(scene.size(), -1), std::vector<Matrix>(count),
-                     Vector::Constant(scene.size(), std::numeric_limits<double>::quiet_NaN())};
-  const Job job{"fitting subspaces", count, 30 * static_cast<double>(filled.size())};
-  parallel_for(job, execution, [&](Index label, Checkpoint& checkpoint) {
-    Subspace subspace = fit_subspace(scene, filled, groups[label], checkpoint);
-    found.labels(groups[label]).setConstant(label);
-    found.residuals(groups[label]) = subspace.residuals;
-    found.subspaces[label] = std::move(subspace.basis);
+/// The cut with the least geometric mean of residuals, after a charge for each motion.
+Index count_motions(const Scene& scene, const Members& tracks, const Ward& ward, const Model& model,
+                    const Execution& execution) {
+  const Filled filled(scene, model, execution);
+  const auto size = static_cast<Index>(tracks.size());
+  std::map<Members, double> misfits;  // each cut has only two groups that the last did not
+  std::vector<double> scores;
+  run_serially("counting motions", execution, [&](Checkpoint& checkpoint) {
+    for (Index count = 1; count <= std::min(most_motions_sought, size); ++count) {
+      const std::vector<Members> groups = groups_of(tracks, ward.cut(count));
+      // So few tracks fit a subspace whatever they are.
+      if (count > 1 && static_cast<Index>(groups.back().size()) <= rank) break;
+      double score = static_cast<double>(count * size) * std::log(gain_for_a_motion);
+      for (const Members& group : groups) {
+        const auto [entry, is_new] = misfits.try_emplace(group);
+        if (is_new) entry->second = misfit(scene, filled.tracks(), group, checkpoint);
+        score += entry->second;
+      }
+      scores.push_back(score);
+    }
   });
-  return found;
+  return 1 + (std::min_element(scores.begin(), scores.end()) - scores.begin());
 }
 
 }  // namespace
 
-Segmentation segment(const Tracks& tracks, std::optional<Index> n_motions, const Model& model,
-                     const Execution& execution) {
+Indices segment(const Tracks& tracks, std::optional<Index> n_motions, const Model& model,
+                const Execution& execution) {
   const Scene scene(tracks, frames_to_fit, execution);
   Members usable;
-  bool gaps = false;
   for (Index track = 0; track < scene.size(); ++track) {
     if (scene.seen_frames(track) >= frames_to_embed) usable.push_back(track);
-    gaps = gaps || scene.can_fill(track);
   }
   check_count(n_motions, static_cast<Index>(usable.size()));
 
-  const Matrix completed = gaps ? complete(scene, model, execution) : Matrix();
-  const Tracks filled = gaps ? Tracks(completed) : tracks;
   const FloatMatrix features = embed(scene, model, execution);
-
   const Members sample = sample_of(usable);
-  const FloatMatrix sampled = features(sample, Eigen::all);
+  const FloatMatrix sampled = rows_of(features, sample);
   const Ward ward(sampled, execution);
-  if (!n_motions) {
-    run_serially("counting motions", execution, [&](Checkpoint& checkpoint) {
-      n_motions = count_motions(scene, filled, sample, ward, checkpoint);
-    });
-  }
-  Indices labels = ward.cut(n_motions.value_or(1));
+  const Indices cut =
+      ward.cut(n_motions ? *n_motions : count_motions(scene, sample, ward, model, execution));
+
+  Indices labels = Indices::Constant(scene.size(), -1);
   if (sample.size() < usable.size()) {
-    Indices all = Indices::Constant(scene.size(), -1);
-    all(usable) = labels(nearest_rows(features(usable, Eigen::all), sampled, execution));
-    all(sample) = labels;
-    labels = all(usable);
+    labels(usable) = cut(nearest_rows(rows_of(features, usable), sampled, execution));
   }
-  return describe_groups(scene, filled, groups_of(usable, labels), execution);
+  labels(sample) = cut;
+  Index label = 0;
+  for (const Members& group : groups_of(usable, labels(usable))) labels(group).setConstant(label++);
+  return labels;
 }
 
 }  // namespace trajkit::motion

@@ -12,7 +12,6 @@ namespace trajkit::motion {
 namespace {
 
 constexpr float far = std::numeric_limits<float>::infinity();
-constexpr Index rows_at_a_time = 96;
 
 using Floats = Eigen::Array<float, 1, Eigen::Dynamic>;
 
@@ -21,78 +20,89 @@ class Distances {
  public:
   Distances(const FloatMatrix& among, const Execution& execution)
       : kernel_(pick_product_kernel(execution)),
-        mean_(among.colwise().mean()),
-        columns_(FloatMatrix::Zero(among.cols(), padded(among.rows()))),
-        squares_(Floats::Constant(columns_.cols(), far)) {
-    const FloatMatrix centred = among.rowwise() - mean_;
+        mean_(Eigen::RowVectorXf::Ones(among.rows()) * among / static_cast<float>(among.rows())),
+        columns_(FloatMatrix::Zero(among.cols(), padded(among.rows()) + kernels::spacing)),
+        squares_(Floats::Zero(columns_.cols())) {
+    const FloatMatrix centred = less_mean(among);
     columns_.leftCols(among.rows()) = -2 * centred.transpose();
     squares_.head(among.rows()) = centred.rowwise().squaredNorm().transpose();
   }
 
-  /// Of a row of results. Those past the set's size are infinite.
-  [[nodiscard]] Index width() const { return columns_.cols(); }
-
-  void from(const Eigen::Ref<const FloatMatrix>& points, Eigen::Ref<FloatMatrix> out) const {
-    const FloatMatrix centred = points.rowwise() - mean_;
-    kernel_.multiply({centred.data(), centred.cols(), columns_.data(), width(), out.data(),
-                      out.outerStride(), centred.rows(), centred.cols(), width(), squares_.data(),
+  /// To the members of the set below `columns`, which is a padded count.
+  void from(const Eigen::Ref<const FloatMatrix>& points, Index columns,
+            Eigen::Ref<FloatMatrix> out) const {
+    const FloatMatrix centred = less_mean(points);
+    kernel_.multiply({centred.data(), centred.cols(), columns_.data(), columns_.cols(), out.data(),
+                      out.outerStride(), centred.rows(), centred.cols(), columns, squares_.data(),
                       false});
-    out.colwise() += centred.rowwise().squaredNorm().eval();
+    for (Index i = 0; i < centred.rows(); ++i)
+      out.row(i).head(columns).array() += centred.row(i).squaredNorm();
   }
 
  private:
+  [[nodiscard]] FloatMatrix less_mean(FloatMatrix rows) const {
+    for (auto row : rows.rowwise()) row -= mean_;
+    return rows;
+  }
+
   const kernels::ProductKernel& kernel_;
   Eigen::RowVectorXf mean_;
   FloatMatrix columns_;
   Floats squares_;
 };
 
-/// Two passes, since only the search for the value is vectorised.
-Index least(const Eigen::Ref<const Floats>& values) {
-  const float* first = values.data();
-  return std::find(first, first + values.size(), values.minCoeff()) - first;
+/// 0 for each of `size` places, and infinite in the padding after them.
+Floats bars_for(Index size) {
+  Floats bars = Floats::Constant(padded(size), far);
+  bars.head(size).setZero();
+  return bars;
 }
 
-/// Twice the growth in the sum of squares that merging each two rows would bring.
+/// Twice the growth in the sum of squares that merging each two rows would bring. The chain of
+/// neighbours ends only if this is symmetric to the bit, so one half is a copy of the other.
 FloatMatrix first_costs(const FloatMatrix& points, const Execution& execution) {
   const Index size = points.rows();
   const Distances distances(points, execution);
-  FloatMatrix costs(size, distances.width());
+  FloatMatrix costs(size, padded(size) + kernels::spacing);
+  costs.rightCols(costs.cols() - size).setZero();
   run_serially("grouping", execution, [&](Checkpoint& checkpoint) {
-    for (Index first = 0; first < size; first += rows_at_a_time) {
-      const Index count = std::min(rows_at_a_time, size - first);
-      distances.from(points.middleRows(first, count), costs.middleRows(first, count));
-      checkpoint.spend(3 * count * size);
+    for (Index first = 0; first < size; first += kernels::column_block) {
+      const Index end = std::min(first + kernels::column_block, size);
+      distances.from(points.middleRows(first, end - first), padded(end),
+                     costs.middleRows(first, end - first));
+      for (Index i = 0; i < end; ++i) {
+        for (Index j = std::max(first, i + 1); j < end; ++j) costs(i, j) = costs(j, i);
+      }
+      checkpoint.spend(3 * (end - first) * end);
     }
   });
-  // The chain ends only if costs are symmetric to the bit.
-  for (Index i = 0; i < size; ++i) {
-    costs.row(i).head(i) = costs.col(i).head(i).transpose();
-    costs(i, i) = far;
-  }
+  costs.diagonal().setConstant(far);
   return costs;
 }
 
 }  // namespace
 
 // Follows a chain of nearest neighbours until two groups are each other's nearest, and merges them.
+// A group lives in the lower of its parts' rows. Chains start from the last row, so that the rows
+// in use shrink from the end.
 Ward::Ward(const FloatMatrix& points, const Execution& execution) {
+  const kernels::MergeKernel& kernel = pick_merge_kernel(execution);
   const Index size = points.rows();
   FloatMatrix costs = first_costs(points, execution);
-  Floats sizes = Floats::Ones(costs.cols());
+  Floats bars = bars_for(size), sizes = Floats::Ones(bars.size());
   Floats heights = Floats::Constant(size, -far);
   std::vector<Index> alive(size), chain;
   std::iota(alive.begin(), alive.end(), 0);
   run_serially("grouping", execution, [&](Checkpoint& checkpoint) {
     while (alive.size() > 1) {
-      checkpoint.spend(3 * size);
-      if (chain.empty()) chain.push_back(alive.front());
+      const Index width = padded(alive.back() + 1);
+      checkpoint.spend(width);
+      if (chain.empty()) chain.push_back(alive.back());
       const Index last = chain.back();
-      const Index nearest = least(costs.row(last).array());
+      const Index nearest = kernel.least(costs.row(last).data(), bars.data(), width);
       if (chain.size() < 2 || costs(last, nearest) < costs(last, chain[chain.size() - 2])) {
         // Rounding can bring a merged group nearer than its parts were, and so lead back.
-        const auto earlier = std::find(chain.begin(), chain.end(), nearest);
-        chain.erase(earlier, chain.end());
+        chain.erase(std::find(chain.begin(), chain.end(), nearest), chain.end());
         chain.push_back(nearest);
         continue;
       }
@@ -103,16 +113,13 @@ Ward::Ward(const FloatMatrix& points, const Execution& execution) {
       heights[kept] = std::max({cost, heights[kept], heights[absorbed]});
       merges_.push_back({kept, absorbed, heights[kept]});
 
-      // Lance and Williams' update. Infinite entries stay so.
-      costs.row(kept) = ((sizes + sizes[kept]) * costs.row(kept).array() +
-                         (sizes + sizes[absorbed]) * costs.row(absorbed).array() - sizes * cost) /
-                        (sizes + (sizes[kept] + sizes[absorbed]));
+      float* merged = costs.row(kept).data();
+      kernel.merge({merged, costs.row(absorbed).data(), sizes.data(), width, sizes[kept],
+                    sizes[absorbed], cost});
       sizes[kept] += sizes[absorbed];
+      bars[absorbed] = far;
       alive.erase(std::lower_bound(alive.begin(), alive.end(), absorbed));
-      for (const Index other : alive) {
-        costs(other, kept) = costs(kept, other);
-        costs(other, absorbed) = far;
-      }
+      for (const Index other : alive) costs(other, kept) = merged[other];
     }
   });
   std::stable_sort(merges_.begin(), merges_.end(),
@@ -133,11 +140,14 @@ Indices Ward::cut(Index groups) const {
 Indices nearest_rows(const FloatMatrix& points, const FloatMatrix& among,
                      const Execution& execution) {
   const Distances distances(among, execution);
+  const kernels::MergeKernel& kernel = pick_merge_kernel(execution);
+  const Floats bars = bars_for(among.rows());
   Indices nearest(points.rows());
   const auto search = [&](Index begin, Index end, Checkpoint&) {
-    FloatMatrix found(end - begin, distances.width());
-    distances.from(points.middleRows(begin, end - begin), found);
-    for (Index i = begin; i < end; ++i) nearest[i] = least(found.row(i - begin).array());
+    FloatMatrix found(end - begin, bars.size());
+    distances.from(points.middleRows(begin, end - begin), bars.size(), found);
+    for (Index i = begin; i < end; ++i)
+      nearest[i] = kernel.least(found.row(i - begin).data(), bars.data(), bars.size());
   };
   parallel_ranges("assigning", points.rows(), 3 * static_cast<double>(among.rows()), execution,
                   search);

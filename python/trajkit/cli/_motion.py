@@ -43,7 +43,9 @@ def segment(
     output: Annotated[Path, Option("--output", "-o", help="The folder for labels.csv and motions.png.")],
     motions: Annotated[
         int | None,
-        Option("--motions", "-k", min=1, help="How many, with the background; estimated if not given.", show_default=False),
+        Option(
+            "--motions", "-k", min=1, help="How many, with the background; estimated if not given.", show_default=False
+        ),
     ] = None,
     method: Annotated[str, Option(help="embedding: Ward's method on learned features.")] = "embedding",
     model: ModelFile = None,

@@ -32,7 +32,9 @@ def write_labels(file: IO[bytes], ids: Iterable[Any], labels: NDArray[np.int64])
     _write_rows(file, ["id", "cluster"], zip(map(guard, ids), labels.tolist(), strict=True))
 
 
-def write_motions(file: IO[bytes], ids: Iterable[Any], labels: NDArray[np.int64], residuals: NDArray[np.float64]) -> None:
+def write_motions(
+    file: IO[bytes], ids: Iterable[Any], labels: NDArray[np.int64], residuals: NDArray[np.float64]
+) -> None:
     texts = ("" if np.isnan(residual) else f"{residual:.4g}" for residual in residuals.tolist())
     _write_rows(file, ["track", "motion", "residual"], zip(map(guard, ids), labels.tolist(), texts, strict=True))
 

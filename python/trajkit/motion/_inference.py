@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -13,28 +13,45 @@ from trajkit.motion._model import Backend, ModelLike, core_model
 from trajkit.motion._tracks import as_count, as_rows
 
 
-@dataclass(frozen=True, eq=False)
 class Segmentation:
     """The motions of a scene with P tracks and F frames.
 
-    Attributes:
-        labels: (P,) from 0 for the largest motion. -1 for a track seen in fewer than two frames.
-        subspaces: (n_motions, 2F, 4) orthonormal columns that span each motion's tracks, as rows x0, y0, x1, y1, ...
-            of pixels. A motion with fewer than four tracks has zeros in the last columns.
-        residuals: (P,) the root mean square distance in pixels from each track to its subspace. NaN for label -1.
+    It keeps a copy of the tracks, and fits the subspaces when they or the residuals are first asked for.
     """
 
-    labels: NDArray[np.int64]
-    subspaces: NDArray[np.float64]
-    residuals: NDArray[np.float64]
+    def __init__(
+        self, labels: NDArray[np.int64], rows: NDArray[np.float64], model: _core.Model, threads: int | None
+    ) -> None:
+        self._labels, self._rows, self._model, self._threads = labels.copy(), rows.copy(), model, threads
+        self.labels = labels
+        """(P,) from 0 for the largest motion. -1 for a track seen in fewer than two frames."""
 
     @property
     def n_motions(self) -> int:
-        return len(self.subspaces)
+        return int(self._labels.max()) + 1
+
+    @property
+    def subspaces(self) -> NDArray[np.float64]:
+        """(n_motions, 2F, 4): orthonormal columns that span each motion's tracks, as x0, y0, x1, y1, ... in pixels.
+
+        A motion with fewer than four tracks has zeros in the last columns.
+        """
+        return self._fit[0]
+
+    @property
+    def residuals(self) -> NDArray[np.float64]:
+        """(P,) the root mean square distance in pixels from each track to its subspace. NaN for label -1."""
+        return self._fit[1]
+
+    @cached_property
+    def _fit(self) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+        with execution(self._threads) as settings:
+            bases, residuals = _core.fit_subspaces(self._rows, self._labels, self._model, settings)
+        return np.stack(bases), residuals
 
     def __repr__(self) -> str:
-        sizes = np.bincount(self.labels + 1).tolist()
-        return f"Segmentation(n_motions={self.n_motions}, sizes={sizes[1:]}, unlabelled={sizes[0]})"
+        unlabelled, *sizes = np.bincount(self._labels + 1).tolist()
+        return f"Segmentation(n_motions={self.n_motions}, sizes={sizes}, unlabelled={unlabelled})"
 
 
 def segment(
@@ -65,9 +82,9 @@ def segment(
     if method != "embedding":
         raise ValueError(f'method is {method!r}; it must be "embedding"')
     count = None if n_motions is None else as_count("n_motions", n_motions)
+    rows, network = as_rows(tracks), core_model(model, backend)
     with execution(threads) as settings:
-        labels, subspaces, residuals = _core.segment(as_rows(tracks), count, core_model(model, backend), settings)
-    return Segmentation(labels, np.stack(subspaces), residuals)
+        return Segmentation(_core.segment(rows, count, network, settings), rows, network, threads)
 
 
 def embed(
@@ -119,5 +136,3 @@ def complete(
     with execution(threads) as settings:
         filled = _core.complete(as_rows(tracks), core_model(model, backend), settings)
     return filled.reshape(len(filled), -1, 2)
-
-

@@ -15,7 +15,7 @@ from trajkit._files import write_files
 Backend = Literal["native", "libtorch"]
 
 SHIPPED = Path(__file__).with_name("shipped.weights")
-TORCH_ADVICE = 'install it with: pip install "trajkit[torch]"'
+TORCH_ADVICE = 'install it with: pip install "torch>=2.10"'
 
 
 class Model:

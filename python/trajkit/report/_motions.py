@@ -24,7 +24,7 @@ def draw_motions(tracks: NDArray[np.float64], found: Segmentation, name: str) ->
     """As in an image, y points down. A dot marks where a track is last seen."""
     shown = _sample(found.labels)
     lines, labels = tracks[shown], found.labels[shown]
-    seen = ~np.isnan(lines).any(axis=2)
+    seen = ~np.isnan(lines.sum(axis=2))
     ends = lines[np.arange(len(lines)), seen.shape[1] - 1 - seen[:, ::-1].argmax(axis=1)]
     width, height = np.ptp(lines[seen], axis=0)
     wide = width > 2 * height

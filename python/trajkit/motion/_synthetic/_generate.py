@@ -65,7 +65,11 @@ def synthetic_scene(
         raise ValueError(f"noise is {noise}; it must be 0 or more pixels")
     least = int(np.ceil(_LEAST_TRACKS * motions / (1 - outliers)))
     count = _count("n_tracks", n_tracks, least) or max(round(log_uniform(rng, 100, 500)), least)
-    for name, value, known in (("camera", camera, _CAMERAS), ("movement", movement, _MOVEMENTS), ("motion", motion, _MOTIONS)):
+    for name, value, known in (
+        ("camera", camera, _CAMERAS),
+        ("movement", movement, _MOVEMENTS),
+        ("motion", motion, _MOTIONS),
+    ):
         if value is not None and value not in known:
             raise ValueError(f"{name} is {value!r}; it must be one of {', '.join(known)}")
 

@@ -16,7 +16,7 @@ def find_device(name: str) -> torch.device:
         raise ValueError(f'device is {name!r}; it must be "cpu", "cuda" or one such as "cuda:1"')
     if kind == "cuda" and int(number or 0) >= (found := torch.cuda.device_count()):
         raise ValueError(f'device is {name!r}, but PyTorch {torch.__version__} finds {found} CUDA devices; use "cpu"')
-    return torch.device(kind, int(number) if number else None)
+    return torch.device(kind, int(number)) if number else torch.device(kind)
 
 
 @contextmanager

@@ -52,7 +52,7 @@ class Trainer:
         with torch.enable_grad():
             found = losses(self._network, self._batches.at(self.step, self._device), with_subspaces=self.stage == 2)
             self._optimiser.zero_grad()
-            torch.stack([_WEIGHTS[name] * loss for name, loss in found.items()]).sum().backward()
+            torch.autograd.backward(torch.stack([_WEIGHTS[name] * loss for name, loss in found.items()]).sum())
         if nn.utils.clip_grad_norm_(self._network.parameters(), _LONGEST_GRADIENT).isfinite():
             self._optimiser.step()
         return {name: loss.item() for name, loss in found.items()}

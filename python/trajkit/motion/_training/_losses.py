@@ -41,7 +41,7 @@ def project(tracks: Tensor, bases: Tensor, seen: Tensor) -> Tensor:
     visible = bases * seen.repeat_interleave(2, dim=1)[..., None]
     gram = visible.mT @ visible
     gram = gram + torch.diag_embed(_RIDGE * gram.diagonal(dim1=1, dim2=2) + 1e-12)
-    weights = torch.linalg.solve(gram, visible.mT @ tracks.reshape(len(tracks), -1, 1))
+    weights: Tensor = torch.linalg.solve(gram, visible.mT @ tracks.reshape(len(tracks), -1, 1))
     return (bases @ weights).view_as(tracks)
 
 
@@ -64,7 +64,8 @@ def losses(network: Network, batch: Batch, *, with_subspaces: bool) -> dict[str,
         torch.cat([part[:CUT_SCENES].flatten(0, 1), part[CUT_SCENES:, :_ESTIMATED].flatten(0, 1)])
         for part in (batch.tracks, batch.seen, features, motions[:, None].expand(-1, count))
     )
-    fitted = project(tracks, network.bases(features, torch.arange(frames, device=features.device), frames), seen)
+    bases = network.bases(features, torch.arange(frames, device=features.device), frames, unit=False)
+    fitted = project(tracks, bases, seen)
     # Relative to the scene's motion, so that slow scenes count too. The logarithm tames guesses from a few frames.
     residuals = _less_carried(tracks - fitted, seen).square().mean(dim=(1, 2))
     found["residual"] = torch.log1p(residuals / (_SMALL_RESIDUAL * (motions + _LEAST_MOTION))).mean()

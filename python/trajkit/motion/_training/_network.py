@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 # Version 1 of the weights file fixes all of these, and the order of `Network.parameters()`.
-_INPUTS, _CHANNELS, _POOLS, _HIDDEN, _FEATURES = 9, 32, 8, 128, 64
+_INPUTS, _CHANNELS, _POOLS, _HIDDEN, _FEATURES = 9, 32, 8, 96, 64
 _ESTIMATOR, _COSINES, _RANK = 192, 32, 4
 # Slower than this, in scene units for the whole scene, a track's direction is mostly noise.
 _LEAST_SPEED = 0.01
@@ -39,10 +39,11 @@ def _go_on(tracks: Tensor, seen: Tensor) -> Tensor:
 
 
 def describe(tracks: Tensor, seen: Tensor) -> Tensor:
-    """The input at each frame: from (N, F, 2) in scene units and (N, F) to (F, N, 9).
+    """The input at each frame: from (N, F, 2) in scene units and (N, F) to (F, N, 27).
 
     It holds the position; the velocity and its change from the mean, each as a direction and the logarithm of a size;
-    and whether the frame is in the run.
+    and whether the frame is in the run. These 9 come for the frame before, the frame itself and the frame after, or
+    are zeros past the ends. That makes the first convolution one product, which trains faster than `Conv1d`.
     """
     positions = _go_on(tracks, seen).permute(2, 1, 0).contiguous()
     frames = positions.shape[1]
@@ -52,16 +53,8 @@ def describe(tracks: Tensor, seen: Tensor) -> Tensor:
     for part in (velocity, velocity - velocity.mean(dim=1, keepdim=True)):
         size = (part.square().mean(dim=(0, 1)) + _LEAST_SPEED**2).sqrt()
         parts += [part / size, (size.log() / 2 + 0.7).expand(1, frames, -1)]
-    return torch.cat([*parts, seen.T[None]]).permute(1, 2, 0).float().contiguous()
-
-
-def _convolve(layer: nn.Linear, values: Tensor) -> Tensor:
-    """A rectified convolution over time with 3 taps and zero padding, for (F, N, C). It trains faster than `Conv1d`."""
-    taps = layer.weight.view(layer.out_features, 3, -1)
-    count, rows = values.shape[1], functional.pad(values, (0, 0, 0, 0, 1, 1)).flatten(0, 1)
-    out = torch.addmm(layer.bias, rows[count:-count], taps[:, 1].T)
-    out.addmm_(rows[: -2 * count], taps[:, 0].T).addmm_(rows[2 * count :], taps[:, 2].T)
-    return out.relu_().view(len(values), count, -1)
+    padded = functional.pad(torch.cat([*parts, seen.T[None]]).float(), (0, 0, 1, 1))
+    return torch.cat([padded[:, tap : tap + frames] for tap in range(3)]).permute(1, 2, 0)
 
 
 def _gate(values: Tensor) -> Tensor:
@@ -84,7 +77,7 @@ class Network(nn.Module):
         super().__init__()
         # The rows are alpha, mu, beta and gamma.
         self.cosines = nn.Parameter(_first_cosines())
-        self.convolutions = nn.ModuleList([nn.Linear(3 * _INPUTS, _CHANNELS), nn.Linear(3 * _CHANNELS, _CHANNELS)])
+        self.convolutions = nn.ModuleList([nn.Linear(3 * _INPUTS, _CHANNELS), nn.Linear(_CHANNELS, _CHANNELS)])
         self.hidden = nn.ModuleList([nn.Linear(_POOLS * _CHANNELS, 2 * _HIDDEN), nn.Linear(_HIDDEN, 2 * _HIDDEN)])
         self.feature = nn.Linear(_HIDDEN, _FEATURES)
         self.estimator = nn.ModuleList([nn.Linear(_FEATURES, _ESTIMATOR), nn.Linear(_ESTIMATOR, _ESTIMATOR)])
@@ -92,27 +85,31 @@ class Network(nn.Module):
 
     def features(self, tracks: Tensor, seen: Tensor) -> Tensor:
         """f: from (N, F, 2) in scene units, of which the run `seen` (N, F) is shown, to (N, 64) unit vectors."""
-        values = describe(tracks, seen)
+        values = describe(tracks, seen).flatten(0, 1)
         for layer in self.convolutions:
-            values = _convolve(layer, values)
+            values = layer(values).relu_()
         # Means under the first cosines of time keep when something happened, which a maximum would forget.
-        frames, order = len(values), torch.arange(_POOLS, device=values.device)[:, None]
+        frames, order = tracks.shape[1], torch.arange(_POOLS, device=values.device)[:, None]
         time = _scene_time(torch.arange(frames, device=values.device), frames)
         pooling = (torch.cos(math.pi * order.double() * time) * (1 + order / 2) / frames).float()
-        pooled = (pooling @ values.flatten(1)).view(_POOLS, -1, _CHANNELS).transpose(0, 1).flatten(1)
+        pooled = (pooling @ values.view(frames, -1)).view(_POOLS, -1, _CHANNELS).transpose(0, 1).flatten(1)
         first = _gate(self.hidden[0](pooled))
         features = self.feature(first + _gate(self.hidden[1](first)))
         return functional.normalize(_scale_second_half(features, _QUIET), dim=1)
 
-    def bases(self, features: Tensor, times: Tensor, frames: int) -> Tensor:
-        """g: from (N, 64) to (N, 2T, 4), at T times that count the frames of a scene."""
+    def bases(self, features: Tensor, times: Tensor, frames: int, *, unit: bool = True) -> Tensor:
+        """g: from (N, 64) to (N, 2T, 4), at T times that count the frames of a scene.
+
+        With `unit`, the coefficients of each column have length 1. That leaves B B^+ as it is, so training skips it.
+        """
         values = _scale_second_half(features, 1 / _QUIET)
         for layer in self.estimator:
             values = layer(values).relu()
         alpha, mu, beta, gamma = self.cosines.double()[..., None]
         time = _scene_time(times, frames)
         cosines = (torch.exp(-((alpha * (time - mu)) ** 2)) * torch.cos(beta * time + gamma)).float()
-        curves = self.coefficients(values).view(-1, _RANK, 2, _COSINES) @ cosines
+        columns = self.coefficients(values).view(-1, _RANK, 2 * _COSINES)
+        curves = (functional.normalize(columns, dim=2) if unit else columns).view(-1, _RANK, 2, _COSINES) @ cosines
         return curves.permute(0, 3, 2, 1).flatten(1, 2)
 
 
@@ -131,13 +128,19 @@ def fresh_network(seed: int) -> Network:
     with torch.random.fork_rng(devices=[]), torch.no_grad():
         torch.default_generator.manual_seed(seed)
         network = Network()
-        for layer in (*network.convolutions, *network.hidden, *network.estimator):
-            nn.init.kaiming_normal_(layer.weight)
-            layer.bias.mul_(0.1)
-        for layer in network.hidden:
-            layer.weight.mul_(0.5)
-            layer.bias[:_HIDDEN] = 1
-        network.estimator[0].weight.mul_(4)
+        weights = dict(network.named_parameters())
+        for name, values in weights.items():
+            if not name.startswith(("convolutions", "hidden", "estimator")):
+                continue
+            if name.endswith("weight"):
+                nn.init.kaiming_normal_(values)
+            else:
+                values.mul_(0.1)
+        # The gates start open, so that the first layers pass the shape of a track on.
+        for layer in ("hidden.0", "hidden.1"):
+            weights[f"{layer}.weight"].mul_(0.5)
+            weights[f"{layer}.bias"][:_HIDDEN] = 1
+        weights["estimator.0.weight"].mul_(4)
         network.coefficients.weight.mul_(0.02)
         start = network.coefficients.bias.zero_().view(_RANK, 2, _COSINES)
         start[0, 0, 0] = start[1, 1, 0] = 30

@@ -1,21 +1,23 @@
-#include "motion/subspace.hpp"
+#include "motion/fit.hpp"
 
 #include <Eigen/Cholesky>
 #include <Eigen/QR>
 #include <Eigen/SVD>
 #include <algorithm>
+#include <limits>
 #include <random>
 
 namespace trajkit::motion {
 namespace {
 
-// Iterating on twice the rank shrinks the error by (σ9 / σ4)² a round. Three rounds leave the
-// residual within 1% of the least even for pure noise.
+// Iterating on twice the rank shrinks the error by (σ9 / σ4)² a round.
 constexpr Index searched = 2 * rank;
-constexpr int power_rounds = 3;
+constexpr int power_rounds = 2;
 // The guess in a gap holds the fit in place where too little is seen, and follows it elsewhere.
 constexpr double guess_weight = 1e-3;
-constexpr int refinements = 12;
+// Refining stops when a round takes less than this share off the sum of squares.
+constexpr double least_gain = 0.003;
+constexpr int most_refinements = 300;
 // Only to keep the equations solvable.
 constexpr double least_ridge = 1e-13;
 
@@ -36,12 +38,14 @@ Basis principal_directions(const Matrix& rows, Checkpoint& checkpoint) {
   Basis basis = Basis::Zero(rows.cols(), rank);
   if (width == 0) return basis;
   std::minstd_rand random;  // NOLINT(bugprone-random-generator-seed): results must repeat
-  Columns mix(rows.rows(), width);
-  for (double& value : mix.reshaped()) value = static_cast<double>(random() % 2001) - 1000;
-  Columns directions = rows.transpose() * orthonormal(mix);
+  Matrix sums = Matrix::Zero(width, rows.cols());
+  for (Index row = 0; row < rows.rows(); ++row) {
+    sums.row(row % width) += (random() % 2 == 0 ? 1.0 : -1.0) * rows.row(row);
+  }
+  Columns directions = sums.transpose();
   for (int round = 0; round < power_rounds; ++round) {
-    checkpoint.spend(10 * rows.size());
-    directions = rows.transpose() * orthonormal(rows * orthonormal(directions));
+    checkpoint.spend(5 * rows.size());
+    directions = rows.transpose() * (rows * orthonormal(directions));
   }
   const Index kept = std::min(rank, width);
   basis.leftCols(kept) = directions.jacobiSvd(Eigen::ComputeThinU).matrixU().leftCols(kept);
@@ -55,7 +59,9 @@ void refine(const Scene& scene, const std::vector<Index>& tracks, Matrix& rows, 
   const auto weight = [&](Index row, Index column) {
     return scene.seen(tracks[row], column / 2) ? 1 : guess_weight;
   };
-  for (int round = 0; round < refinements; ++round) {
+  double before = std::numeric_limits<double>::infinity();
+  for (int round = 0; round < most_refinements; ++round) {
+    double squares = 0;
     std::vector<Eigen::Matrix4d> grams(columns / 2, Eigen::Matrix4d::Zero());
     Basis rights = Basis::Zero(columns, rank);
     for (Index row = 0; row < rows.rows(); ++row) {
@@ -71,7 +77,9 @@ void refine(const Scene& scene, const std::vector<Index>& tracks, Matrix& rows, 
       const Eigen::Matrix4d outer = found * found.transpose();
       for (Index column = 0; column < columns; ++column) {
         const double trust = weight(row, column);
-        if (trust < 1) rows(row, column) = basis.row(column) * found;
+        const double fitted = basis.row(column) * found;
+        if (trust < 1) rows(row, column) = fitted;
+        squares += (rows(row, column) - fitted) * (rows(row, column) - fitted);
         if (column % 2 == 0) grams[column / 2] += trust * outer;
         rights.row(column) += (trust * rows(row, column)) * found;
       }
@@ -80,21 +88,24 @@ void refine(const Scene& scene, const std::vector<Index>& tracks, Matrix& rows, 
       basis.row(column) = solve(grams[column / 2], rights.row(column), least_ridge);
     }
     basis = orthonormal(basis);
+    if (squares >= (1 - least_gain) * before) break;
+    before = squares;
   }
 }
 
-double residual(const Scene& scene, Index track, const Basis& basis, Track& pixels) {
-  pixels = scene.pixels(track);
-  const Eigen::Map<const Vector> flat(pixels.data(), pixels.size());
-  const Eigen::Vector4d weights = scene.seen_frames(track) == scene.frames()
-                                      ? Eigen::Vector4d(basis.transpose().lazyProduct(flat))
-                                      : fit_weights(basis, pixels.data(), least_ridge);
-  double squares = 0;
-  for (Index frame = 0; frame < scene.frames(); ++frame) {
-    if (!scene.seen(track, frame)) continue;
-    squares += (basis.middleRows<2>(2 * frame) * weights - pixels.row(frame).transpose()).squaredNorm();
+/// `columns` is `basis` with its columns contiguous, and `left` is room to work in.
+double residual(const Scene& scene, Index track, const Basis& basis, const Columns& columns,
+                Vector& left) {
+  const Eigen::Map<const Vector> pixels(scene.pixels(track).data(), basis.rows());
+  const bool whole = scene.seen_frames(track) == scene.frames();
+  const Eigen::Vector4d w = whole ? Eigen::Vector4d(columns.transpose().lazyProduct(pixels))
+                                  : fit_weights(basis, pixels.data(), least_ridge);
+  left = pixels - w[0] * columns.col(0) - w[1] * columns.col(1) - w[2] * columns.col(2) -
+         w[3] * columns.col(3);
+  for (Index frame = 0; !whole && frame < scene.frames(); ++frame) {
+    if (!scene.seen(track, frame)) left.segment<2>(2 * frame).setZero();
   }
-  return std::sqrt(squares / static_cast<double>(scene.seen_frames(track)));
+  return std::sqrt(left.squaredNorm() / static_cast<double>(scene.seen_frames(track)));
 }
 
 }  // namespace
@@ -116,17 +127,19 @@ Subspace fit_subspace(const Scene& scene, const Tracks& filled, const std::vecto
   std::vector<Index> telling;
   std::copy_if(members.begin(), members.end(), std::back_inserter(telling),
                [&](Index track) { return scene.seen_frames(track) >= frames_to_fit; });
-  Matrix rows = filled(telling, Eigen::all);
+  Matrix rows(telling.size(), filled.cols());
+  for (Index i = 0; i < rows.rows(); ++i) rows.row(i) = filled.row(telling[i]);
   Basis basis = principal_directions(rows, checkpoint);
   if (rows.rows() > rank && std::any_of(telling.begin(), telling.end(),
                                         [&](Index track) { return scene.can_fill(track); })) {
     refine(scene, telling, rows, basis, checkpoint);
   }
   Subspace subspace{basis, Vector(members.size())};
-  Track pixels;
+  const Columns columns = basis;
+  Vector left;
   for (Index i = 0; i < subspace.residuals.size(); ++i) {
     checkpoint.spend(10 * scene.frames());
-    subspace.residuals[i] = residual(scene, members[i], basis, pixels);
+    subspace.residuals[i] = residual(scene, members[i], basis, columns, left);
   }
   return subspace;
 }

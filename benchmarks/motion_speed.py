@@ -1,0 +1,68 @@
+"""Segmentation against RSIM, the native pass against libtorch, and the memory for a large scene."""
+
+import os
+import resource
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+import trajkit as tk
+from motion_sets import embedding, percent_errors, scenes
+from rsim import plain_rsim, rsim
+from timing import best_times
+
+CORES = len(os.sched_getaffinity(0))
+
+
+def large_scene() -> None:
+    """It comes first, while the process's peak is still that of the input."""
+    tracks = np.empty((100_000, 100, 2))
+    for seed, part in enumerate(np.split(tracks, 100)):
+        part[:] = tk.motion.synthetic_scene(seed, n_tracks=1000, n_frames=100).tracks
+    for backend in ("native", "libtorch"):
+        features = tk.motion.embed(tracks, backend=backend)
+        assert np.allclose(np.linalg.norm(features, axis=1), 1, atol=1e-5)
+        beyond = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 - tracks.nbytes - features.nbytes
+        print(f"100,000 x 100 frames, {backend}: the process peaks {beyond / 1e6:.0f} MB beyond input and output")
+        del features
+    calls = {f"embed, {name}": partial(tk.motion.embed, tracks, backend=name) for name in ("native", "libtorch")}
+    for name, seconds in best_times(calls | {"segment": partial(tk.motion.segment, tracks, 3)}, rounds=2).items():
+        print(f"  {name}: {seconds:.2f} s")
+
+
+def hopkins() -> None:
+    labelled = scenes("hopkins155")
+    counted = [(tracks, truth.max() + 1) for tracks, truth in labelled]
+
+    def over_all(call: Callable[[np.ndarray, int], object], blas_threads: int = 1) -> Callable[[], object]:
+        def run() -> object:
+            with threadpool_limits(blas_threads, "blas"):
+                return [call(tracks, count) for tracks, count in counted]
+
+        return run
+
+    assert percent_errors(rsim, labelled).mean() < 1.05
+    baselines = {"tuned": rsim, "plain": plain_rsim}
+    calls = {f"RSIM, {form}, {n} thread(s)": over_all(call, n) for form, call in baselines.items() for n in (1, CORES)}
+    calls |= {
+        f"segment, {CORES} threads": over_all(embedding()),
+        "segment, 1 thread": over_all(embedding(threads=1)),
+        f"segment with subspaces, {CORES} threads": over_all(lambda tracks, k: tk.motion.segment(tracks, k).subspaces),
+        f"embed, native, {CORES} threads": over_all(lambda tracks, _: tk.motion.embed(tracks)),
+        "embed, native, 1 thread": over_all(lambda tracks, _: tk.motion.embed(tracks, threads=1)),
+        "embed, libtorch": over_all(lambda tracks, _: tk.motion.embed(tracks, backend="libtorch")),
+    }
+    times = best_times(calls, rounds=3)
+    tuned, plain = (min(seconds for name, seconds in times.items() if form in name) for form in baselines)
+    print("\nfor a scene of Hopkins155")
+    for name, seconds in times.items():
+        ratios = f"{tuned / seconds:6.1f}x the tuned RSIM, {plain / seconds:5.1f}x the plain" * name.startswith(
+            "segment"
+        )
+        print(f"  {name:36}{1e3 * seconds / len(counted):7.2f} ms {ratios}")
+
+
+large_scene()
+hopkins()

@@ -1,0 +1,53 @@
+#include "kernels/merges.hpp"
+
+#include "kernels/simd.hpp"
+
+namespace trajkit::kernels {
+namespace {
+
+/// The least value that each lane has met, and where its vector started.
+struct Least {
+  Floats values = Floats{} + __builtin_inff();
+  Ints starts{};
+
+  void meet(const float* row, const float* bars, Index start) {
+    const Floats met = load<Floats>(row + start) + load<Floats>(bars + start);
+    starts = met < values ? Ints{} + static_cast<std::int32_t>(start) : starts;
+    values = min(met, values);
+  }
+};
+
+Index least(const float* row, const float* bars, Index count) {
+  Least even, odd;
+  for (Index start = 0; start < count; start += 2 * float_lanes) {
+    even.meet(row, bars, start);
+    odd.meet(row, bars, start + float_lanes);
+  }
+  const Floats values = min(even.values, odd.values);
+  float value = values[0];
+  for (Index lane = 1; lane < float_lanes; ++lane) value = min(value, values[lane]);
+  const Ints never = Ints{} + static_cast<std::int32_t>(count);
+  const Ints starts =
+      min(even.values == value ? even.starts : never, odd.values == value ? odd.starts : never);
+  Index place = count;
+  for (Index lane = 0; lane < float_lanes; ++lane) place = min(place, starts[lane] + lane);
+  return place;
+}
+
+void merge(const Merger& given) {
+  // A copy that the stores cannot alias.
+  const Merger merger = given;
+  for (Index i = 0; i < merger.count; i += float_lanes) {
+    const auto sizes = load<Floats>(merger.sizes + i);
+    const Floats sum = ((sizes + merger.kept_size) * load<Floats>(merger.kept + i)) +
+                       ((sizes + merger.absorbed_size) * load<Floats>(merger.absorbed + i)) -
+                       (sizes * merger.cost);
+    store(merger.kept + i, sum / (sizes + (merger.kept_size + merger.absorbed_size)));
+  }
+}
+
+}  // namespace
+
+extern const MergeKernel TRAJKIT_KERNEL(merges){least, merge};
+
+}  // namespace trajkit::kernels

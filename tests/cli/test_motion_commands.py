@@ -1,0 +1,76 @@
+import csv
+import subprocess
+
+import numpy as np
+import pytest
+from matplotlib.image import imread
+
+import trajkit as tk
+from commands import COMMAND, rows_of, run
+
+
+@pytest.fixture
+def scene():
+    scene = tk.motion.synthetic_scene(0, n_motions=2, n_tracks=50, n_frames=9, gaps=0.1)
+    scene.tracks[3, 1:] = np.nan
+    return scene
+
+
+@pytest.fixture
+def table(scene, tmp_path):
+    with (tmp_path / "$tracks^$.csv").open("w", newline="") as file:
+        csv.writer(file).writerow(["track", "frame", "x", "y", "label"])
+        for index, (track, label) in enumerate(zip(*scene, strict=True)):
+            csv.writer(file).writerows(
+                [f"={index}", 10 + 2 * frame, *point, label] for frame, point in enumerate(track)
+            )
+    return tmp_path / "$tracks^$.csv"
+
+
+@pytest.mark.parametrize("count", [None, 3])
+def test_segment_writes_labels_and_a_picture(scene, table, tmp_path, count):
+    done = run("motion", "segment", table, "-o", tmp_path / "out", *(["-k", count] if count else []))
+    assert (done.returncode, done.stderr) == (0, "")
+    found = tk.motion.segment(scene.tracks, count)
+    assert f"{tk.motion.error_rate(found.labels, scene.labels):.1%} differ" in done.stdout
+    header, *rows = rows_of((tmp_path / "out/labels.csv").read_text())
+    assert header == ["track", "motion", "residual"]
+    assert [row[:2] for row in rows] == [[f"'={index}", str(label)] for index, label in enumerate(found.labels)]
+    np.testing.assert_allclose([float(row[2] or "nan") for row in rows], found.residuals, rtol=1e-3)
+    assert np.ptp(imread(tmp_path / "out/motions.png")[..., :3], axis=2).max() > 0.5
+
+
+def test_complete_writes_what_read_takes(scene, table, tmp_path):
+    for name in ("filled.csv.gz", "filled.npy"):
+        assert run("motion", "complete", table, "-o", tmp_path / name).returncode == 0
+        np.testing.assert_array_equal(tk.motion.read(tmp_path / name), tk.motion.complete(scene.tracks))
+    assert [row[:2] for row in rows_of(run("motion", "complete", table).stdout)[1:3]] == [["'=0", "10"], ["'=0", "12"]]
+
+
+def test_a_killed_training_goes_on_to_the_same_weights(scene, table, tmp_path):
+    output = tmp_path / "models" / "mine.weights"
+    arguments = ["motion", "train", tmp_path, "--validate", table, "--steps", "40", "--threads", "1", "-o", output]
+    with subprocess.Popen([*COMMAND, *arguments], stdout=subprocess.PIPE, text=True) as process:
+        next(line for line in process.stdout if line.startswith("step 4 "))
+        process.kill()
+    done = run(*arguments)
+    assert (done.returncode, done.stderr) == (0, "")
+    assert "step 0 " not in done.stdout
+    assert "validation error" in done.stdout
+    assert not output.with_name("mine.weights.checkpoint").exists()
+    assert output.read_bytes() == tk.motion.train([scene], steps=40, threads=1)._native.bytes()
+
+
+def test_errors_are_one_line_and_write_nothing(table, tmp_path):
+    out = tmp_path / "out"
+    for arguments, message in [
+        (["segment", table, "-k", 99, "-o", out], "n_motions is 99"),
+        (["segment", table, "--model", table, "-o", out], "not a trajkit weights file"),
+        (["complete", table, "-o", table], "would be overwritten"),
+        (["train", "-o", out], "name some files"),
+    ]:
+        done = run("motion", *arguments)
+        assert done.returncode == 1
+        assert message in done.stderr.splitlines()[-1]
+        assert "Traceback" not in done.stderr
+        assert not out.exists()

@@ -1,0 +1,76 @@
+// The kernels of the network and of Ward's method, at every vector width.
+
+#include <limits>
+#include <vector>
+
+#include "dispatch.hpp"
+#include "expect.hpp"
+#include "trajkit/motion/tracks.hpp"
+
+namespace trajkit::kernels {
+extern const MergeKernel wide_merges;
+extern const ProductKernel wide_products;
+}  // namespace trajkit::kernels
+
+namespace {
+
+using namespace trajkit;
+using motion::FloatMatrix;
+
+template <class Kernel>
+std::vector<const Kernel*> all_widths(const Kernel& wide, const Kernel& (*pick)(const Execution&)) {
+  std::vector<const Kernel*> found{&wide};
+  for (const std::string& name : instruction_sets()) found.push_back(&pick({1, name, {}}));
+  return found;
+}
+
+void products_agree_with_eigen() {
+  for (const auto* kernel : all_widths(kernels::wide_products, pick_product_kernel)) {
+    for (Index rows = 1; rows <= 20; ++rows) {
+      const FloatMatrix left = FloatMatrix::Random(rows, 27), right = FloatMatrix::Random(27, 80);
+      const Eigen::RowVectorXf bias = Eigen::RowVectorXf::Random(64);
+      FloatMatrix out = FloatMatrix::Constant(rows, 70, 9), expected = out;
+      expected.leftCols(64) = ((left * right.leftCols(64)).rowwise() + bias).cwiseMax(0);
+      kernel->multiply(
+          {left.data(), 27, right.data(), 80, out.data(), 70, rows, 27, 64, bias.data(), true});
+      expect(out.isApprox(expected, 1e-6F), "the product, and nothing written beside it");
+    }
+  }
+}
+
+void the_first_least_place_is_found() {
+  for (const auto* kernel : all_widths(kernels::wide_merges, pick_merge_kernel)) {
+    for (int trial = 0; trial < 500; ++trial) {
+      // Few distinct values, so that there are many ties.
+      const Eigen::ArrayXf values = (Eigen::ArrayXf::Random(96) * 20).round();
+      const Eigen::ArrayXf bars =
+          (Eigen::ArrayXf::Random(96) < 0)
+              .select(std::numeric_limits<float>::infinity(), Eigen::ArrayXf::Zero(96));
+      const Eigen::ArrayXf sums = values + bars;
+      expect(kernel->least(values.data(), bars.data(), 96) ==
+                 std::min_element(sums.begin(), sums.end()) - sums.begin(),
+             "the first least place");
+    }
+  }
+}
+
+void a_merge_gives_the_cost_of_the_joined_group() {
+  const Eigen::ArrayXf places = Eigen::ArrayXf::Random(64),
+                       sizes = Eigen::ArrayXf::LinSpaced(64, 1, 64);
+  const auto costs = [&](float place, float size) -> Eigen::ArrayXf {
+    return 2 * size * sizes / (size + sizes) * (places - place).square();
+  };
+  for (const auto* kernel : all_widths(kernels::wide_merges, pick_merge_kernel)) {
+    Eigen::ArrayXf kept = costs(2, 3);
+    const Eigen::ArrayXf absorbed = costs(6, 1);
+    kernel->merge({kept.data(), absorbed.data(), sizes.data(), 64, 3, 1, 2.0F * 3 / 4 * 16});
+    expect(kept.isApprox(costs(3, 4), 1e-5F), "the cost from the joint mean");
+  }
+}
+
+}  // namespace
+
+int main() {
+  return run_tests({products_agree_with_eigen, the_first_least_place_is_found,
+                    a_merge_gives_the_cost_of_the_joined_group});
+}

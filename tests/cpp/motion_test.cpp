@@ -1,0 +1,96 @@
+// A plain program that segments a scene, with no Python in the process.
+// Usage: motion_test WEIGHTS [LIBTORCH]. With LIBTORCH, that library runs the network.
+
+#include <cmath>
+#include <limits>
+#include <random>
+#include <trajkit/trajkit.hpp>
+
+#include "expect.hpp"
+
+namespace {
+
+using trajkit::Index;
+using trajkit::Matrix;
+using namespace trajkit::motion;
+
+const char* weights = nullptr;
+const char* libtorch = nullptr;
+
+Model model() {
+  return libtorch ? Model::load(weights).on_libtorch(libtorch) : Model::load(weights);
+}
+
+/// The camera pans, and the last quarter of the points are on a body that falls.
+Matrix two_motions(Index count, Index frames) {
+  std::mt19937 random(count);
+  std::uniform_real_distribution<double> unit;
+  Matrix tracks(count, 2 * frames);
+  for (Index track = 0; track < count; ++track) {
+    const bool body = 4 * track >= 3 * count;
+    const double x = (body ? 80 : 600) * unit(random), y = (body ? 80 : 400) * unit(random);
+    for (Index frame = 0; frame < frames; ++frame) {
+      const double t = static_cast<double>(frame) / static_cast<double>(frames);
+      tracks(track, 2 * frame) = x + (60 * t) + (3 * std::sin(9 * t));
+      tracks(track, (2 * frame) + 1) = y + (body ? 90 * t * t : 0);
+    }
+  }
+  return tracks;
+}
+
+void finds_the_body_and_its_subspace() {
+  const Matrix tracks = two_motions(200, 30);
+  const trajkit::Indices labels = segment(tracks, 2, model());
+  expect((labels.head(150).array() == 0).all() && (labels.tail(50).array() == 1).all(),
+         "the body is motion 1");
+  expect(fit_subspaces(tracks, labels, model()).residuals.maxCoeff() < 1e-6,
+         "both motions are fitted");
+}
+
+void fills_a_gap_in_borrowed_memory() {
+  const Matrix whole = two_motions(40, 30);
+  Matrix gapped = whole;
+  gapped.block(7, 20, 1, 8).setConstant(std::numeric_limits<double>::quiet_NaN());
+  const Matrix filled = complete(trajkit::MatrixView(gapped.data(), 40, 60), model());
+  expect(filled.allFinite() && (filled - whole).cwiseAbs().maxCoeff() < 3,
+         "the gap is filled within 3 pixels");
+}
+
+void refuses_bad_arguments() {
+  using Error = std::invalid_argument;
+  const Matrix tracks = two_motions(8, 5);
+  expect(throws<Error>("an x and a y", [&] { embed(tracks.leftCols(7), model()); }), "odd columns");
+  expect(throws<Error>("at least 1", [&] { segment(tracks, 0, model()); }), "no motions");
+  expect(throws<Error>("one for each",
+                       [&] { fit_subspaces(tracks, trajkit::Indices::Zero(3), model()); }),
+         "too few labels");
+  expect(throws<Error>("pip install torch", [] { (void)model().on_libtorch("absent.so"); }),
+         "no library");
+  expect(throws<Error>("truncated", [] { Model::parse(model().bytes().substr(0, 99)); }),
+         "a cut file");
+}
+
+void agrees_with_the_native_pass() {
+  const Model native = Model::load(weights);
+  for (const auto& [count, frames] : {std::pair{1, 2}, {7, 5}, {300, 30}, {1100, 121}}) {
+    const Matrix tracks = two_motions(count, frames);
+    const FloatMatrix features = embed(tracks, native);
+    expect((embed(tracks, model()) - features).cwiseAbs().maxCoeff<Eigen::PropagateNaN>() < 1e-5F,
+           "features agree");
+    const trajkit::Vector times = trajkit::Vector::LinSpaced(frames, 0, frames - 1);
+    const FloatMatrix apart = estimate_bases(features, frames, times, model()) -
+                              estimate_bases(features, frames, times, native);
+    expect(apart.cwiseAbs().maxCoeff<Eigen::PropagateNaN>() < 1e-5F, "bases agree");
+  }
+}
+
+}  // namespace
+
+int main(int count, char** arguments) {
+  if (count < 2) return 2;
+  weights = arguments[1];
+  libtorch = count > 2 ? arguments[2] : nullptr;
+  const int status = run_tests(
+      {finds_the_body_and_its_subspace, fills_a_gap_in_borrowed_memory, refuses_bad_arguments});
+  return libtorch ? run_tests({agrees_with_the_native_pass}) + status : status;
+}

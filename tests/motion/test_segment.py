@@ -1,0 +1,183 @@
+import pickle
+
+import numpy as np
+import pytest
+from scipy.cluster.hierarchy import cut_tree, ward
+
+import trajkit as tk
+from motion_reference import hide_ends, residuals
+from trajkit.motion import complete, embed, error_rate, segment, synthetic_scene
+
+
+def sliding(rng, sizes, frames=24):
+    """Patches that each move their own way."""
+    time = np.linspace(0, 1, frames)[:, None]
+    angles = 2 * np.pi * np.arange(len(sizes)) / len(sizes)
+    groups = []
+    for size, angle, pace in zip(sizes, angles, [1, 2, 0.6, 1.5], strict=False):
+        way = np.array([np.cos(angle), np.sin(angle)])
+        path = 60 * way * time**pace + 5 * way[::-1] * np.sin(7 * pace * time)
+        groups.append(300 + 150 * way + rng.uniform(-60, 60, (size, 1, 2)) * (1 + 0.1 * pace * time) + path)
+    tracks = np.concatenate(groups)
+    return tracks + rng.normal(0, 0.1, tracks.shape), np.repeat(range(len(sizes)), sizes)
+
+
+@pytest.mark.parametrize("size", [5, 31, 32, 33, 100, 450])
+def test_grouping_is_wards_method_on_the_features(instruction_set, size):
+    tracks = synthetic_scene(size, n_tracks=max(size, 30), n_frames=20).tracks[:size]
+    counts = [1, 2, 3, 5, size]
+    expected = [cut_tree(ward(embed(tracks)), count).ravel() for count in counts]
+    assert [error_rate(segment(tracks, k).labels, cut) for k, cut in zip(counts, expected, strict=True)] == [0] * 5
+
+
+@pytest.mark.parametrize("sizes", [[90], [90, 30], [80, 50, 20], [60, 50, 40, 30]])
+def test_plain_motions_are_found_and_counted_largest_first(rng, sizes):
+    tracks, truth = sliding(rng, sizes)
+    for count in (len(sizes), None):
+        found = segment(tracks, count)
+        np.testing.assert_array_equal(found.labels, truth)
+        assert found.n_motions == len(sizes)
+
+
+def test_a_large_scene_follows_its_sample(rng):
+    tracks, truth = sliding(rng, [6000, 900, 300], frames=10)
+    np.testing.assert_array_equal(segment(tracks, 3).labels, truth)
+
+
+def test_the_shipped_model_beats_ward_on_raw_tracks():
+    scenes = [synthetic_scene([77, seed], n_motions=2, n_tracks=100) for seed in range(150)]
+    raw = [cut_tree(ward(np.diff(tracks, axis=1).reshape(100, -1)), 2).ravel() for tracks, _ in scenes]
+    ours = np.mean([error_rate(segment(tracks, 2).labels, truth) for tracks, truth in scenes])
+    assert ours < 0.8 * np.mean([error_rate(labels, scene.labels) for labels, scene in zip(raw, scenes, strict=True)])
+
+
+def test_the_error_on_hopkins155(public_data):
+    scenes = [tk.motion.read_scene(path) for path in (public_data / "motion/hopkins155").glob("*.mat")]
+    assert len(scenes) == 155
+    assert np.mean([error_rate(segment(tracks, truth.max() + 1).labels, truth) for tracks, truth in scenes]) <= 0.1
+
+
+@pytest.mark.parametrize(("scale", "shift"), [(1 / 640, -0.5), (12, 0), (1, 1e7)])
+def test_the_size_and_origin_of_the_image_do_not_matter(scale, shift):
+    tracks = synthetic_scene(4, gaps=0.2).tracks
+    np.testing.assert_allclose(embed(tracks * scale + shift), embed(tracks), atol=1e-5)
+    np.testing.assert_allclose((complete(tracks * scale + shift) - shift) / scale, complete(tracks), atol=0.01)
+
+
+def test_a_feature_is_a_unit_vector_of_its_own_track(rng):
+    tracks = synthetic_scene(5, n_tracks=100).tracks
+    features = embed(tracks)
+    np.testing.assert_allclose(np.linalg.norm(features, axis=1), 1, atol=1e-6)
+    # Shuffling the other tracks' points keeps the scene's shift and scale, and nothing else.
+    tracks[1:] = rng.permutation(tracks[1:].reshape(-1, 2)).reshape(99, -1, 2)
+    np.testing.assert_allclose(embed(tracks)[0], features[0], atol=1e-6)
+
+
+def test_no_result_depends_on_threads():
+    tracks = synthetic_scene(6, n_tracks=3500, n_frames=12, gaps=0.2).tracks
+    one, two = (segment(tracks, threads=threads) for threads in (1, 2))
+    for name in ("labels", "subspaces", "residuals"):
+        np.testing.assert_array_equal(getattr(one, name), getattr(two, name))
+    np.testing.assert_array_equal(complete(tracks, threads=1), complete(tracks, threads=2))
+
+
+@pytest.mark.parametrize(("seed", "shift"), [(0, 0), (1, 0), (2, 0), (3, 0), (4, 1e6)])
+def test_subspaces_are_those_of_the_singular_value_decomposition(seed, shift):
+    tracks = synthetic_scene(seed, n_motions=2, n_frames=20).tracks + shift
+    found = segment(tracks, 2)
+    for label, basis in enumerate(found.subspaces):
+        members = tracks[found.labels == label]
+        np.testing.assert_allclose(basis.T @ basis, np.eye(4), atol=1e-12)
+        ours = found.residuals[found.labels == label]
+        np.testing.assert_allclose(ours, residuals(members, basis) / np.sqrt(20), atol=1e-7)
+        least = np.linalg.norm(np.linalg.svd(members.reshape(len(members), -1), compute_uv=False)[4:])
+        assert np.linalg.norm(ours) * np.sqrt(20) <= 1.01 * least
+
+
+def test_subspaces_rest_on_the_seen_entries(rng):
+    tracks, _ = synthetic_scene(8, n_motions=1, n_frames=20, camera="affine", movement="handheld", noise=0)
+    found = segment(hide_ends(rng, tracks, 0.3), 1)
+    assert found.residuals.max() < 0.02
+    assert np.median(residuals(tracks, found.subspaces[0])) / np.sqrt(20) < 0.1
+
+
+def test_a_small_motion_has_a_subspace_of_its_own_rank():
+    found = segment(synthetic_scene(0, n_frames=10).tracks[:2], 1)
+    np.testing.assert_allclose(np.linalg.norm(found.subspaces[0], axis=0), [1, 1, 0, 0], atol=1e-12)
+    np.testing.assert_allclose(found.residuals, 0, atol=1e-9)
+
+
+def test_a_result_is_safe_from_later_changes_to_the_tracks_and_can_be_pickled(rng):
+    tracks, _ = sliding(rng, [40, 30])
+    expected, found = segment(tracks, 2).residuals, segment(tracks, 2)
+    tracks[:] = 0
+    np.testing.assert_array_equal(pickle.loads(pickle.dumps(found)).residuals, expected)
+
+
+def test_tracks_seen_in_under_two_frames_get_minus_one(rng):
+    tracks, truth = sliding(rng, [60, 40])
+    tracks[0], tracks[1, 1:], tracks[2, 2:], tracks[3, 1:-1] = np.nan, np.nan, np.nan, np.nan
+    found = segment(tracks, 2)
+    assert (found.labels[:4] >= 0).tolist() == [False, False, True, True]
+    np.testing.assert_array_equal(found.labels[4:], truth[4:])
+    np.testing.assert_array_equal(np.isnan(found.residuals), found.labels < 0)
+    np.testing.assert_array_equal(np.isnan(embed(tracks)).any(axis=1), found.labels < 0)
+
+
+@pytest.mark.parametrize("tracks", [np.zeros((40, 5, 2)), np.arange(80.0).reshape(40, 1, 2).repeat(5, axis=1)])
+def test_a_still_scene_is_one_motion(tracks):
+    assert segment(tracks).n_motions == 1
+    assert np.nanmax(segment(tracks, 3).residuals) < 1e-9
+
+
+def test_lists_integers_masks_and_strides_are_taken():
+    tracks = synthetic_scene(9, n_tracks=40, n_frames=8).tracks.round()
+    expected = embed(tracks)
+    for form in (tracks.tolist(), tracks.astype(np.int16), tracks.astype(">f4"), np.asfortranarray(tracks)):
+        np.testing.assert_array_equal(embed(form), expected)
+    masked = np.ma.masked_greater(tracks, np.median(tracks))
+    np.testing.assert_array_equal(embed(masked), embed(masked.filled(np.nan)))
+
+
+def with_value(value):
+    tracks = np.ones((6, 5, 2))
+    tracks[4, 3, 1] = value
+    return tracks
+
+
+@pytest.mark.parametrize(
+    ("tracks", "count", "message"),
+    [
+        (np.ones((6, 2, 2)), 2, "too few frames: the tracks have 2"),
+        (np.ones((6, 0, 2)), 2, "too few frames"),
+        (np.ones((0, 5, 2)), 1, "no tracks"),
+        (np.ones((6, 5, 2)), 7, "n_motions is 7, but only 6 tracks"),
+        (np.ones((6, 5, 2)), 0, "n_motions is 0"),
+        (np.ones((6, 5, 2)), 2.5, "whole number"),
+        (np.ones((6, 5, 3)), 2, r"shape \(6, 5, 3\)"),
+        (np.ones((6, 10)), 2, r"shape \(6, 10\)"),
+        ([[(0, 0)] * 3, [(0, 0)] * 4], 1, "differ in length"),
+        (np.ones((6, 5, 2), dtype=complex), 2, "real numbers"),
+        ("tracks.csv", 2, "tk.motion.read"),
+        (np.full((6, 5, 2), np.nan), None, "no track is seen"),
+        (with_value(-np.inf), 2, "track 4: frame 3 is infinite"),
+        (with_value(1e300), 2, "track 4: frame 3 is beyond"),
+    ],
+)
+def test_bad_input_names_its_cause(tracks, count, message):
+    with pytest.raises(ValueError, match=message):
+        segment(tracks, count)
+
+
+@pytest.mark.parametrize("option", ["method", "backend"])
+def test_an_unknown_option_is_refused(option):
+    with pytest.raises(ValueError, match=f"{option} is 'other'"):
+        segment(np.ones((6, 5, 2)), 2, **{option: "other"})
+
+
+def test_the_error_rate_matches_groups_one_to_one():
+    assert error_rate([5, 5, 5, 2, 2, 9], [0, 0, 0, 1, 1, 1]) == pytest.approx(1 / 6)
+    assert error_rate([-1, -1, 0, 0], [0, 0, 1, 1]) == 0.5
+    assert error_rate([-1, -1], [0, 0]) == 1
+    assert error_rate([0, 0, 1, 0], ["car", "car", "road", "road"]) == 0.25
+    assert error_rate([0, 1, 1], [0, 1, -1]) == 0

@@ -1,0 +1,146 @@
+import itertools
+
+import numpy as np
+import pytest
+import torch
+
+import trajkit as tk
+from motion_reference import residuals
+from trajkit.motion import synthetic_scene, train
+from trajkit.motion._training import _batches, _losses
+from trajkit.motion._training._network import fresh_network
+
+
+@pytest.fixture(scope="module")
+def scenes():
+    return [synthetic_scene(seed, n_motions=3, n_tracks=60, n_frames=6 + seed % 2) for seed in range(4)]
+
+
+def weights(model):
+    return model._native.parameters()
+
+
+def test_info_nce_is_its_definition(rng):
+    features, labels = rng.normal(size=(7, 5)), [0, 0, 0, 1, 1, 2, 2]
+    squares = ((features[:, None] - features) ** 2).sum(axis=2)
+    p = np.exp(-squares / (_losses._TEMPERATURE * (squares.mean() + 1e-3))).ravel()
+    same = [7 * i + j for i, j in itertools.permutations(range(7), 2) if labels[i] == labels[j]]
+    different = [7 * i + j for i, j in itertools.permutations(range(7), 2) if labels[i] != labels[j]]
+    ij, lk = np.array(list(itertools.product(same, different))).T
+    found = _losses.info_nce(*(torch.tensor(part[None]) for part in (features, ij, lk)))
+    assert found.item() == pytest.approx(np.mean(-np.log(p[ij] / (p[ij] + p[lk]))))
+
+
+def test_the_projection_is_that_of_the_pseudo_inverse(rng):
+    tracks, bases = rng.normal(size=(6, 9, 2)), rng.normal(size=(6, 18, 4))
+    fitted = _losses.project(torch.tensor(tracks), torch.tensor(bases), torch.ones(6, 9)).numpy()
+    np.testing.assert_allclose(np.linalg.norm(tracks - fitted, axis=(1, 2)), residuals(tracks, bases), rtol=1e-6)
+
+
+def test_a_batch_pairs_tracks_by_their_motion():
+    labels = np.array([0] * 200 + [1] + [-1] * 50)
+    tracks = np.broadcast_to(labels[:, None, None] * 1.0, (251, 5, 2))
+    batch = _batches.Batches([(tracks, labels)], seed=0, augment=False).at(1, torch.device("cpu"))
+    places = batch.tracks[:, :, 0, 0]
+    apart = (places[:, :, None] != places[:, None]).flatten(1)
+    assert len(places.unique()) == 2
+    assert not apart.gather(1, batch.same).any()
+    assert apart.gather(1, batch.different).all()
+
+
+def test_both_stages_learn_and_every_parameter_moves(scenes):
+    reports = []
+    model = train(
+        scenes, validation=scenes, steps=200, from_scratch=True, augment=False, threads=1, on_report=reports.append
+    )
+    assert [report.step for report in reports] == list(range(0, 201, 10))
+    assert [(report.stage, len(report.losses)) for report in reports[:5]] == [(1, 0), (1, 1), (1, 1), (1, 1), (2, 3)]
+    assert all(reports[-1].losses[name] < 0.7 * loss for name, loss in reports[4].losses.items())
+    assert reports[-1].validation_error < reports[0].validation_error / 2
+    start = torch.nn.utils.parameters_to_vector(fresh_network(0).parameters()).detach().numpy()
+    assert np.mean(weights(model)[:128] != start[:128]) > 0.8
+    assert np.mean(weights(model) != start) > 0.99
+
+
+def test_fine_tuning_starts_from_the_shipped_model(scenes):
+    change = np.abs(weights(train(scenes, steps=3)) - weights(tk.motion.Model()))
+    assert 0 < change.max() < 0.01
+
+
+def test_a_seed_fixes_the_model_and_global_state_is_left_alone(scenes):
+    state, threads = torch.get_rng_state(), torch.get_num_threads()
+    first, again, other = (
+        weights(train(scenes, steps=4, from_scratch=True, seed=seed, threads=1)) for seed in (1, 1, 2)
+    )
+    np.testing.assert_array_equal(first, again)
+    assert not np.array_equal(first, other)
+    assert torch.equal(state, torch.get_rng_state())
+    assert torch.get_num_threads() == threads
+
+
+@pytest.mark.parametrize("stop", [0, 2, 9])
+def test_a_resumed_training_ends_as_an_unbroken_one(scenes, tmp_path, stop):
+    def interrupt(report):
+        if report.step == stop:
+            raise KeyboardInterrupt
+
+    options, reports = {"steps": 20, "from_scratch": True, "threads": 1}, []
+    with pytest.raises(KeyboardInterrupt):
+        train(scenes, checkpoint=tmp_path / "state", on_report=interrupt, **options)
+    resumed = train(scenes, checkpoint=tmp_path / "state", on_report=reports.append, **options)
+    assert reports[0].step == stop
+    np.testing.assert_array_equal(weights(resumed), weights(train(scenes, **options)))
+
+
+def test_another_trainings_checkpoint_or_another_file_is_refused_and_kept(scenes, tmp_path):
+    path = tmp_path / "state"
+    train(scenes, steps=2, checkpoint=path)
+    whole = path.read_bytes()
+    with pytest.raises(ValueError, match="differs in scenes and steps"):
+        train(scenes[1:], steps=3, checkpoint=path)
+    assert path.read_bytes() == whole
+    for content in (b"", b"my notes", whole[:5000]):
+        path.write_bytes(content)
+        with pytest.raises(ValueError, match="state: it is not a trajkit checkpoint"):
+            train(scenes, steps=2, checkpoint=path)
+        assert path.read_bytes() == content
+
+
+def test_scenes_that_teach_nothing_are_counted(scenes):
+    single = synthetic_scene(0, n_motions=1)
+    with pytest.warns(UserWarning, match="left out 1 of 5 scenes"):
+        train([*scenes, single], steps=1)
+    with pytest.raises(ValueError, match="none of the 1 scenes"):
+        train([single], steps=1)
+
+
+def test_bad_arguments_name_their_cause(scenes):
+    tracks, labels = scenes[0]
+    for given, options, message in [
+        (scenes[0], {}, "scene 0 must be a pair"),
+        ([scenes[0], (tracks, labels[1:])], {}, "scene 1: labels has shape"),
+        ([(tracks, labels + 0.5)], {}, "whole numbers"),
+        ([(tracks * np.inf, labels)], {}, "infinity"),
+        (scenes, {"steps": 0}, "steps is 0"),
+        (scenes, {"device": "gpu"}, "device is 'gpu'"),
+        (scenes, {"device": "cuda:99"}, "CUDA devices"),
+        (scenes, {"model": tk.motion.Model(), "from_scratch": True}, "not both"),
+    ]:
+        with pytest.raises(ValueError, match=message):
+            train(given, **options)
+
+
+def test_the_losses_make_no_tensor_on_another_device(scenes):
+    """The "meta" device holds no numbers, but like CUDA it refuses to be mixed with the CPU."""
+    meta = torch.device("meta")
+    batch = _batches.Batches(scenes, seed=0, augment=True).at(1, meta)
+    found = _losses.losses(fresh_network(0).to(meta), batch, with_subspaces=True)
+    assert [loss.device for loss in found.values()] == [meta] * 3
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no CUDA device")
+def test_cuda_trains_as_the_cpu_does(scenes):
+    reports = {"cpu": [], "cuda": []}
+    for device, kept in reports.items():
+        train(scenes, steps=20, device=device, on_report=kept.append)
+    assert reports["cuda"][-1].losses == pytest.approx(reports["cpu"][-1].losses, rel=0.05)
