@@ -6,6 +6,7 @@ add_library(trajkit STATIC
   src/leader.cpp
   src/memory.cpp
   src/motion/complete.cpp
+  src/motion/count.cpp
   src/motion/embed.cpp
   src/motion/fit.cpp
   src/motion/libtorch.cpp
@@ -18,6 +19,7 @@ add_library(trajkit STATIC
   src/motion/subspaces.cpp
   src/motion/network.cpp
   src/motion/ward.cpp
+  src/motion/whitening.cpp
   src/parallel_for.cpp
   src/routes/cartesian.cpp
   src/routes/checks.cpp

@@ -14,8 +14,8 @@ from typing import IO, cast
 Writer = Callable[[IO[bytes]], object]
 
 
-def write_files(writers: Mapping[Path, Writer]) -> None:
-    """Writes each beside its place, and moves them there once all are written."""
+def write_files(writers: Mapping[Path, Writer], *, pack: bool = True) -> None:
+    """Writes each beside its place, and moves them there once all are written. With `pack`, a .gz file is gzipped."""
     with _drafts() as drafts:
         for path, write in writers.items():
             # A pipe or a device cannot be replaced, only written to.
@@ -25,7 +25,7 @@ def write_files(writers: Mapping[Path, Writer]) -> None:
                 target.parent.mkdir(parents=True, exist_ok=True)
                 draft = drafts[target] = target.with_name(f".{target.name}.{os.getpid()}.part")
             with draft.open("wb") as file:
-                if path.suffix.lower() == ".gz":
+                if pack and path.suffix.lower() == ".gz":
                     with gzip.GzipFile(path.stem, "wb", compresslevel=6, fileobj=file) as packed:
                         write(cast(IO[bytes], packed))
                 else:

@@ -40,6 +40,11 @@ SPELLINGS = {
     "text ids": HEADER + ROWS.replace("\n10,", "\na,"),
     "visible": with_column("Visible", ["TRUE", 1, "yes", 1, 1], "10,7,0,0,False\n"),
     "occluded": with_column("occluded", [0] * 5, "10,7,0,0,1\n"),
+    "likely visible": with_column("vis", [0.9] * 5, "10,7,0,0,0.2\n10,7,,,\n"),
+    "milliseconds": HEADER + "2,0,1.5,2\n2,33,3,4\n2,67,5,6\n10,33,9,10.25\n10,67,11,12\n",
+    "ids as floats": HEADER + "1.0e+01,9,11,12\n2.0,7,1.5,2\n2,8,3,4\n2,9,5,6\n10,8,9,10.25\n",
+    "also on a map": with_column("lon,lat", ["8,50"] * 5),
+    "two label columns": with_column("label,motion", ["1,2"] * 5),
     "odd labels": with_column("label", "abcde"),
 }
 
@@ -47,6 +52,11 @@ SPELLINGS = {
 @pytest.mark.parametrize("name", SPELLINGS)
 def test_spellings_of_a_table(tmp_path, name):
     np.testing.assert_array_equal(read(saved(tmp_path, SPELLINGS[name])), TRACKS)
+
+
+def test_a_frame_that_no_track_has_is_a_gap(tmp_path):
+    rows = "".join(f"0,{frame},{frame},0\n" for frame in (0, 5, 10, 20, 25, 30, 35, 37))
+    np.testing.assert_array_equal(read(saved(tmp_path, HEADER + rows))[0, :, 0], [0, 5, 10, np.nan, 20, 25, 30, 35, 37])
 
 
 def test_named_columns_in_a_packed_file(tmp_path):
@@ -60,6 +70,7 @@ def test_named_columns_in_a_packed_file(tmp_path):
         ([2, 2, 2, 1, 1], [1, 0]),
         (["car", "", "", "road", "road"], [0, 1]),
         ([3, 3, 3, -1, -1], [0, -1]),
+        (["3.0e+00"] * 3 + ["-1.0e+00"] * 2, [0, -1]),
         (["a", "a", "a", "", ""], [0, -1]),
     ],
 )
@@ -78,7 +89,7 @@ def test_labels_in_a_table(tmp_path, values, labels):
         (HEADER + ROWS + ",8,3,5\n", '"track" is blank'),
         (HEADER + ROWS + "2,1700000000000,3,5\n", "check the frame numbers"),
         (HEADER + ROWS + "2,6,left,5\n", '"x" must hold numbers'),
-        (with_column("visible", [1, 1, 1, 1, 0.7]), 'has "0.7"'),
+        (with_column("visible", [1, 1, 1, 1, 7]), "true or false"),
         (with_column("label", "abcde"), 'track "2" has more than one value'),
         (HEADER + ROWS, "no labels"),
     ],
@@ -92,7 +103,8 @@ def test_numpy_files(tmp_path):
     np.save(tmp_path / "a.npy", TRACKS.astype(np.float32))
     np.savez(tmp_path / "b.npz", TRACKS)
     np.savez_compressed(tmp_path / "c.npz", tracks=np.nan_to_num(TRACKS), visible=SEEN, labels=[4, 2])
-    for name in ("a.npy", "b.npz", "c.npz"):
+    np.savez(tmp_path / "d.npz", points=np.nan_to_num(TRACKS), occluded=~SEEN[..., None])
+    for name in ("a.npy", "b.npz", "c.npz", "d.npz"):
         np.testing.assert_array_equal(read(tmp_path / name), TRACKS)
     assert read_scene(tmp_path / "c.npz").labels.tolist() == [1, 0]
 
@@ -102,7 +114,7 @@ def test_numpy_files(tmp_path):
     [
         ({"a": TRACKS, "b": TRACKS}, 'name it "tracks"'),
         ({"tracks": TRACKS[0]}, "shape"),
-        ({"tracks": TRACKS, "visible": SEEN.T}, "visibility"),
+        ({"tracks": TRACKS, "visible": SEEN.T}, "has shape"),
         ({"tracks": TRACKS, "mask": SEEN}, '"mask" may say'),
         ({"tracks": np.array([{}], dtype=object)}, "pickled objects are never loaded"),
     ],

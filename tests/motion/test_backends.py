@@ -69,6 +69,20 @@ def test_inference_never_imports_torch():
     assert (done.stdout, done.stderr) == ("False\n", "")
 
 
+@pytest.mark.parametrize("backend", ["native", "libtorch"])
+def test_a_forked_child_can_embed(backend):
+    done = run(f"""
+import multiprocessing, torch
+torch.set_num_threads(2)
+def total(_):
+    return float(tk.motion.embed(scene.tracks.repeat(9, axis=0), backend="{backend}", threads=2).sum())
+expected = total(0)
+with multiprocessing.get_context("fork").Pool(1) as pool:
+    print(pool.map_async(total, [0]).get(30) == [expected])
+""")
+    assert done.stdout == "True\n"
+
+
 @pytest.mark.parametrize("call", ["embed(scene.tracks, backend='libtorch')", "train([scene])"])
 def test_without_torch_the_error_says_how_to_get_it(call):
     done = run(f"sys.modules['torch'] = None; print(tk.motion.segment(scene.tracks, 2).n_motions); tk.motion.{call}")

@@ -34,10 +34,10 @@ def test_a_saved_or_pickled_model_gives_the_same_features(tmp_path, rng):
     tracks = tk.motion.synthetic_scene(0).tracks
     shipped = tk.motion.Model()._native.parameters()
     other = tk.motion.Model._from_core(_core.Model(shipped * rng.uniform(0.9, 1.1, len(shipped)).astype(np.float32)))
-    other.save(tmp_path / "é.weights")
+    other.save(tmp_path / "é.gz")
     expected = tk.motion.embed(tracks, model=other)
     assert np.abs(expected - tk.motion.embed(tracks)).max() > 1e-3
-    for model in (tmp_path / "é.weights", str(tmp_path / "é.weights"), pickle.loads(pickle.dumps(other))):
+    for model in (tmp_path / "é.gz", str(tmp_path / "é.gz"), pickle.loads(pickle.dumps(other))):
         np.testing.assert_array_equal(tk.motion.embed(tracks, model=model), expected)
 
 

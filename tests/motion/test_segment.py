@@ -3,6 +3,7 @@ import pickle
 import numpy as np
 import pytest
 from scipy.cluster.hierarchy import cut_tree, ward
+from scipy.spatial.distance import pdist
 
 import trajkit as tk
 from motion_reference import hide_ends, residuals
@@ -23,10 +24,14 @@ def sliding(rng, sizes, frames=24):
 
 
 @pytest.mark.parametrize("size", [5, 31, 32, 33, 100, 450])
-def test_grouping_is_wards_method_on_the_features(instruction_set, size):
+def test_grouping_is_wards_method_on_the_whitened_features(instruction_set, size):
     tracks = synthetic_scene(size, n_tracks=max(size, 30), n_frames=20).tracks[:size]
     counts = [1, 2, 3, 5, size]
-    expected = [cut_tree(ward(embed(tracks)), count).ravel() for count in counts]
+    loud = embed(tracks)[:, :32].astype(float)
+    covariance = np.cov(loud.T)
+    shrunk = covariance + (0.001 + 0.2 / size) * np.trace(covariance) * np.eye(32)
+    tree = ward(pdist(loud, "mahalanobis", VI=np.linalg.inv(shrunk)))
+    expected = [cut_tree(tree, count).ravel() for count in counts]
     assert [error_rate(segment(tracks, k).labels, cut) for k, cut in zip(counts, expected, strict=True)] == [0] * 5
 
 
@@ -60,6 +65,7 @@ def test_the_error_on_hopkins155(public_data):
 @pytest.mark.parametrize(("scale", "shift"), [(1 / 640, -0.5), (12, 0), (1, 1e7)])
 def test_the_size_and_origin_of_the_image_do_not_matter(scale, shift):
     tracks = synthetic_scene(4, gaps=0.2).tracks
+    np.testing.assert_array_equal(segment(tracks * scale + shift).labels, segment(tracks).labels)
     np.testing.assert_allclose(embed(tracks * scale + shift), embed(tracks), atol=1e-5)
     np.testing.assert_allclose((complete(tracks * scale + shift) - shift) / scale, complete(tracks), atol=0.01)
 
@@ -83,7 +89,7 @@ def test_no_result_depends_on_threads():
 
 @pytest.mark.parametrize(("seed", "shift"), [(0, 0), (1, 0), (2, 0), (3, 0), (4, 1e6)])
 def test_subspaces_are_those_of_the_singular_value_decomposition(seed, shift):
-    tracks = synthetic_scene(seed, n_motions=2, n_frames=20).tracks + shift
+    tracks = synthetic_scene(seed, n_motions=2, n_frames=20, movement="handheld").tracks + shift
     found = segment(tracks, 2)
     for label, basis in enumerate(found.subspaces):
         members = tracks[found.labels == label]
@@ -99,6 +105,16 @@ def test_subspaces_rest_on_the_seen_entries(rng):
     found = segment(hide_ends(rng, tracks, 0.3), 1)
     assert found.residuals.max() < 0.02
     assert np.median(residuals(tracks, found.subspaces[0])) / np.sqrt(20) < 0.1
+
+
+@pytest.mark.parametrize("wild", [0, -9999])
+def test_a_track_with_a_wild_point_fits_worst_and_leaves_the_others_alone(rng, wild):
+    tracks, _ = sliding(rng, [80])
+    clean = segment(tracks, 1).residuals
+    tracks[0, 5] = tracks[1, 9] = wild
+    found = segment(tracks, 1).residuals
+    assert found[:2].min() > 100 * clean.max()
+    np.testing.assert_allclose(found[2:], clean[2:], rtol=0.2)
 
 
 def test_a_small_motion_has_a_subspace_of_its_own_rank():

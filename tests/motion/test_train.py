@@ -67,6 +67,12 @@ def test_fine_tuning_starts_from_the_shipped_model(scenes):
     assert 0 < change.max() < 0.01
 
 
+def test_a_point_with_one_coordinate_counts_as_unseen(scenes):
+    half, none = scenes[0].tracks.copy(), scenes[0].tracks.copy()
+    half[0, 3, 1] = none[0, 3] = np.nan
+    np.testing.assert_array_equal(*(weights(train([(tracks, scenes[0].labels)], steps=2)) for tracks in (half, none)))
+
+
 def test_a_seed_fixes_the_model_and_global_state_is_left_alone(scenes):
     state, threads = torch.get_rng_state(), torch.get_num_threads()
     first, again, other = (

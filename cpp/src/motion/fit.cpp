@@ -18,6 +18,11 @@ constexpr double guess_weight = 1e-3;
 // Refining stops when a round takes less than this share off the sum of squares.
 constexpr double least_gain = 0.003;
 constexpr int most_refinements = 300;
+// In a group of at least this size, a track with over this share in some direction of the subspace
+// has bent it towards itself, and would seem to fit best of all. The fit is made again without it.
+constexpr Index size_to_doubt = 5 * rank;
+constexpr double most_leverage = 0.7;
+constexpr int most_refits = 4;
 // Only to keep the equations solvable.
 constexpr double least_ridge = 1e-13;
 
@@ -32,24 +37,16 @@ Eigen::Vector4d solve(Eigen::Matrix4d gram, const Eigen::Vector4d& right, double
   return gram.llt().solve(right);
 }
 
-/// The first right singular vectors, by subspace iteration: linear in the size of `rows`.
-Basis principal_directions(const Matrix& rows, Checkpoint& checkpoint) {
-  const Index width = std::min({searched, rows.rows(), rows.cols()});
-  Basis basis = Basis::Zero(rows.cols(), rank);
-  if (width == 0) return basis;
-  std::minstd_rand random;  // NOLINT(bugprone-random-generator-seed): results must repeat
-  Matrix sums = Matrix::Zero(width, rows.cols());
+/// Removes the tracks that hold a direction of the subspace nearly alone. Returns whether any did.
+bool drop_wild(std::vector<Index>& tracks, const Matrix& rows, const Basis& basis) {
+  if (rows.rows() < size_to_doubt) return false;
+  const Vector leverage = orthonormal(rows * basis).rowwise().squaredNorm();
+  std::vector<Index> kept;
   for (Index row = 0; row < rows.rows(); ++row) {
-    sums.row(row % width) += (random() % 2 == 0 ? 1.0 : -1.0) * rows.row(row);
+    if (leverage[row] <= most_leverage) kept.push_back(tracks[row]);
   }
-  Columns directions = sums.transpose();
-  for (int round = 0; round < power_rounds; ++round) {
-    checkpoint.spend(5 * rows.size());
-    directions = rows.transpose() * (rows * orthonormal(directions));
-  }
-  const Index kept = std::min(rank, width);
-  basis.leftCols(kept) = directions.jacobiSvd(Eigen::ComputeThinU).matrixU().leftCols(kept);
-  return basis;
+  std::swap(tracks, kept);
+  return tracks.size() < kept.size();
 }
 
 /// Alternating least squares on the seen entries. The gaps of `rows` follow the fit.
@@ -96,6 +93,7 @@ void refine(const Scene& scene, const std::vector<Index>& tracks, Matrix& rows, 
 /// `columns` is `basis` with its columns contiguous, and `left` is room to work in.
 double residual(const Scene& scene, Index track, const Basis& basis, const Columns& columns,
                 Vector& left) {
+  if (scene.seen_frames(track) < frames_to_fit) return 0;
   const Eigen::Map<const Vector> pixels(scene.pixels(track).data(), basis.rows());
   const bool whole = scene.seen_frames(track) == scene.frames();
   const Eigen::Vector4d w = whole ? Eigen::Vector4d(columns.transpose().lazyProduct(pixels))
@@ -109,6 +107,25 @@ double residual(const Scene& scene, Index track, const Basis& basis, const Colum
 }
 
 }  // namespace
+
+Basis principal_directions(const Matrix& rows, Checkpoint& checkpoint) {
+  const Index width = std::min({searched, rows.rows(), rows.cols()});
+  Basis basis = Basis::Zero(rows.cols(), rank);
+  if (width == 0) return basis;
+  std::minstd_rand random;  // NOLINT(bugprone-random-generator-seed): results must repeat
+  Matrix sums = Matrix::Zero(width, rows.cols());
+  for (Index row = 0; row < rows.rows(); ++row) {
+    sums.row(row % width) += (random() % 2 == 0 ? 1.0 : -1.0) * rows.row(row);
+  }
+  Columns directions = sums.transpose();
+  for (int round = 0; round < power_rounds; ++round) {
+    checkpoint.spend(5 * rows.size());
+    directions = rows.transpose() * (rows * orthonormal(directions));
+  }
+  const Index kept = std::min(rank, width);
+  basis.leftCols(kept) = directions.jacobiSvd(Eigen::ComputeThinU).matrixU().leftCols(kept);
+  return basis;
+}
 
 Eigen::Vector4d fit_weights(const Basis& basis, const double* track, double ridge) {
   Eigen::Matrix4d gram = Eigen::Matrix4d::Zero();
@@ -127,9 +144,12 @@ Subspace fit_subspace(const Scene& scene, const Tracks& filled, const std::vecto
   std::vector<Index> telling;
   std::copy_if(members.begin(), members.end(), std::back_inserter(telling),
                [&](Index track) { return scene.seen_frames(track) >= frames_to_fit; });
-  Matrix rows(telling.size(), filled.cols());
-  for (Index i = 0; i < rows.rows(); ++i) rows.row(i) = filled.row(telling[i]);
-  Basis basis = principal_directions(rows, checkpoint);
+  Matrix rows;
+  Basis basis;
+  for (int fit = 0; fit == 0 || (fit <= most_refits && drop_wild(telling, rows, basis)); ++fit) {
+    rows = rows_of<Matrix>(filled, telling);
+    basis = principal_directions(rows, checkpoint);
+  }
   if (rows.rows() > rank && std::any_of(telling.begin(), telling.end(),
                                         [&](Index track) { return scene.can_fill(track); })) {
     refine(scene, telling, rows, basis, checkpoint);

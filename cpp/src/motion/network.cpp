@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <future>
 #include <stdexcept>
 
 #include "dispatch.hpp"
+#include "leader.hpp"
 #include "parallel_for.hpp"
 
 namespace trajkit::motion {
@@ -152,7 +154,15 @@ void for_each_block(std::string_view stage, Index tracks, Index frames, int pass
       static_cast<double>(tracks) * passes * (1800 + (80 * static_cast<double>(frames)));
   const Job job{stage, (tracks + size - 1) / size, serial ? 0 : work};
   parallel_for(job, execution, [&](Index block, Checkpoint&) {
-    body(block * size, std::min(size, tracks - (block * size)));
+    const auto run = [&] { body(block * size, std::min(size, tracks - (block * size))); };
+    if (!serial) {
+      run();
+      return;
+    }
+    // libtorch's OpenMP team would hang in a forked child, unless a new thread starts it there.
+    std::packaged_task<void()> task(run);
+    run_on_leader([&] { task(); }).get();
+    task.get_future().get();
   });
 }
 

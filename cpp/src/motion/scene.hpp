@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cmath>
+#include <vector>
 
 #include "trajkit/execution.hpp"
 #include "trajkit/motion/tracks.hpp"
@@ -13,6 +14,14 @@ using Track = Eigen::Matrix<double, Eigen::Dynamic, 2, Eigen::RowMajor>;
 /// With fewer seen frames a track has no motion, and with fewer than three it fits any subspace.
 inline constexpr Index frames_to_embed = 2;
 inline constexpr Index frames_to_fit = 3;
+
+/// Row by row, which is several times faster than Eigen's own indexing.
+template <class Rows>
+Rows rows_of(const Eigen::Ref<const Rows>& all, const std::vector<Index>& chosen) {
+  Rows rows(chosen.size(), all.cols());
+  for (Index i = 0; i < rows.rows(); ++i) rows.row(i) = all.row(chosen[i]);
+  return rows;
+}
 
 /// Checked tracks, with their one shift and scale. In scene units, the seen positions have a mean
 /// of 0 and a root mean square distance of 1 from it.

@@ -15,38 +15,29 @@ constexpr float far = std::numeric_limits<float>::infinity();
 
 using Floats = Eigen::Array<float, 1, Eigen::Dynamic>;
 
-/// Squared distances to a fixed set of rows, as matrix products about the mean of that set.
+/// Squared distances to a fixed set of rows, as matrix products.
 class Distances {
  public:
   Distances(const FloatMatrix& among, const Execution& execution)
       : kernel_(pick_product_kernel(execution)),
-        mean_(Eigen::RowVectorXf::Ones(among.rows()) * among / static_cast<float>(among.rows())),
         columns_(FloatMatrix::Zero(among.cols(), padded(among.rows()) + kernels::spacing)),
         squares_(Floats::Zero(columns_.cols())) {
-    const FloatMatrix centred = less_mean(among);
-    columns_.leftCols(among.rows()) = -2 * centred.transpose();
-    squares_.head(among.rows()) = centred.rowwise().squaredNorm().transpose();
+    columns_.leftCols(among.rows()) = -2 * among.transpose();
+    squares_.head(among.rows()) = among.rowwise().squaredNorm().transpose();
   }
 
   /// To the members of the set below `columns`, which is a padded count.
   void from(const Eigen::Ref<const FloatMatrix>& points, Index columns,
             Eigen::Ref<FloatMatrix> out) const {
-    const FloatMatrix centred = less_mean(points);
-    kernel_.multiply({centred.data(), centred.cols(), columns_.data(), columns_.cols(), out.data(),
-                      out.outerStride(), centred.rows(), centred.cols(), columns, squares_.data(),
-                      false});
-    for (Index i = 0; i < centred.rows(); ++i)
-      out.row(i).head(columns).array() += centred.row(i).squaredNorm();
+    kernel_.multiply({points.data(), points.outerStride(), columns_.data(), columns_.cols(),
+                      out.data(), out.outerStride(), points.rows(), points.cols(), columns,
+                      squares_.data(), false});
+    for (Index i = 0; i < points.rows(); ++i)
+      out.row(i).head(columns).array() += points.row(i).squaredNorm();
   }
 
  private:
-  [[nodiscard]] FloatMatrix less_mean(FloatMatrix rows) const {
-    for (auto row : rows.rowwise()) row -= mean_;
-    return rows;
-  }
-
   const kernels::ProductKernel& kernel_;
-  Eigen::RowVectorXf mean_;
   FloatMatrix columns_;
   Floats squares_;
 };

@@ -8,6 +8,7 @@
 namespace trajkit::motion {
 
 /// Ward's hierarchy over the rows of a matrix. Time and memory are quadratic in their number.
+/// Here and in `nearest_rows` the rows must be centred, since distances come from their products.
 class Ward {
  public:
   Ward(const FloatMatrix& points, const Execution& execution);

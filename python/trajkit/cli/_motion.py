@@ -1,5 +1,6 @@
 """The commands for point tracks from video."""
 
+import functools
 import io
 import itertools
 import warnings
@@ -113,7 +114,7 @@ def complete(
     if format_of(output) == ".npy":
         write_output(output, lambda to: np.save(to, filled))
     else:
-        write_output(output, lambda to: _write.write_tracks(to, source.ids, source.frames, filled))
+        write_output(output, lambda to: _write.write_tracks(to, source.ids, source.frames, filled, source.labels))
     left = np.isnan(filled).any(axis=(1, 2)).sum()
     typer.echo(
         f"wrote {output or 'standard output'}"
@@ -139,6 +140,11 @@ def train(
     seed: Annotated[int, Option(min=0)] = 0,
     device: Annotated[str, Option(help="cpu or cuda.")] = "cpu",
     threads: opt.Threads = None,
+    track: opt.TrackColumn = None,
+    frame: opt.FrameColumn = None,
+    x: opt.PixelXColumn = None,
+    y: opt.PixelYColumn = None,
+    encoding: opt.Encoding = "utf-8",
 ) -> None:
     """Fine-tune the model on labelled scenes, or train a new one. Needs PyTorch.
 
@@ -152,11 +158,12 @@ def train(
     checkpoint = output.with_name(f"{output.name}.checkpoint")
     check_outputs([output, checkpoint], [*files, *held_out, *([model] if model else [])])
     unseen = _made_up(_SYNTHETIC_VALIDATION if synthetic and not held_out else 0, seed, for_training=False)
+    read = functools.partial(tk.motion.read_scene, track=track, frame=frame, x=x, y=y, encoding=encoding)
     with warnings.catch_warnings():
         warnings.showwarning = lambda message, *_, **__: typer.echo(message)
         trained = tk.motion.train(
-            itertools.chain(map(tk.motion.read_scene, files), _made_up(synthetic, seed, for_training=True)),
-            validation=itertools.chain(map(tk.motion.read_scene, held_out), unseen),
+            itertools.chain(map(read, files), _made_up(synthetic, seed, for_training=True)),
+            validation=itertools.chain(map(read, held_out), unseen),
             steps=steps,
             model=model,
             from_scratch=from_scratch,

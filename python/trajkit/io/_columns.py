@@ -95,18 +95,16 @@ def find_column(header: Sequence[str], option: str, name: str | None, usual: Seq
     return _choose(header, option, name, _among(header, usual))
 
 
-def find_position(header: Sequence[str], wanted: Wanted) -> tuple[int, int]:
+def all_named(header: Sequence[str], usual: set[str]) -> list[int]:
+    return _among(header, [usual])
+
+
+def find_columns(header: Sequence[str], wanted: Wanted) -> Columns:
     """`header` has passed `is_header`."""
     xs, ys = _position(header, wanted)
     x, y = _one_of(header, xs, "x"), _one_of(header, ys, "y")
     if x is None or y is None or x == y:
         raise ValueError("x and y must be two different columns")
-    return x, y
-
-
-def find_columns(header: Sequence[str], wanted: Wanted) -> Columns:
-    """`header` has passed `is_header`."""
-    x, y = find_position(header, wanted)
     if x in _among(header, _LATITUDE) and y in _among(header, _LONGITUDE):
         raise ValueError(f'x is "{header[x]}" and y is "{header[y]}", but x must be the longitude')
     endings = [i for i, column in enumerate(header) if re.search(r"(time|timestamp)(utc)?$", _plain(column))]

@@ -39,15 +39,22 @@ def write_motions(
     _write_rows(file, ["track", "motion", "residual"], zip(map(guard, ids), labels.tolist(), texts, strict=True))
 
 
-def write_tracks(file: IO[bytes], ids: Iterable[Any], frames: Sequence[int], tracks: NDArray[np.float64]) -> None:
+def write_tracks(
+    file: IO[bytes],
+    ids: Iterable[Any],
+    frames: Sequence[int],
+    tracks: NDArray[np.float64],
+    labels: NDArray[np.int64] | None,
+) -> None:
     """A row for each track and frame, as `motion.read` takes it. An unseen point is blank."""
 
     def rows() -> Iterator[tuple[Any, ...]]:
-        for name, track in zip(map(guard, ids), tracks, strict=True):
+        for index, (name, track) in enumerate(zip(map(guard, ids), tracks, strict=True)):
+            label = [] if labels is None else [int(labels[index])]
             for frame, point in zip(frames, track.tolist(), strict=True):
-                yield name, frame, *("" if math.isnan(value) else value for value in point)
+                yield name, frame, *("" if math.isnan(value) else value for value in point), *label
 
-    _write_rows(file, ["track", "frame", "x", "y"], rows())
+    _write_rows(file, ["track", "frame", "x", "y", *([] if labels is None else ["label"])], rows())
 
 
 def write_trajectories(file: IO[bytes], trips: Trajectories) -> None:

@@ -36,7 +36,7 @@ class Model:
 
     def save(self, path: str | PathLike[str]) -> None:
         """Writes a weights file, which C++ programs read too."""
-        write_files({Path(path): lambda file: file.write(self._native.bytes())})
+        write_files({Path(path): lambda file: file.write(self._native.bytes())}, pack=False)
 
 
 ModelLike = Model | str | PathLike[str] | None

@@ -46,7 +46,9 @@ def draw_motions(tracks: NDArray[np.float64], found: Segmentation, name: str) ->
     scale = LogNorm(low, max(np.nanmax(residuals), 10 * low))
     fits.add_collection(LineCollection(paths, colors="#ececec", linewidths=0.5))
     dots = fits.scatter(*ends.T, c=residuals, s=16, linewidths=0, norm=scale, cmap="viridis_r", zorder=3)
-    bar = figure.colorbar(dots, ax=fits, label="pixels", ticks=LogLocator(subs=(1, 2, 5)), format="%g", shrink=0.8)
+    bar = figure.colorbar(
+        dots, ax=[motions, fits], label="pixels", ticks=LogLocator(subs=(1, 2, 5)), format="%g", shrink=0.8
+    )
     bar.ax.yaxis.set_minor_formatter(NullFormatter())
     fits.set_title("distance from the motion's subspace; dark tracks fit badly", fontsize=10)
 

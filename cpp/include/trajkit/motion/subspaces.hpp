@@ -19,7 +19,9 @@ struct Subspaces {
 };
 
 /// For each motion, the linear subspace that fits its seen pixels best. `labels` gives each track's
-/// motion from 0, or -1 for none. The fit starts from `complete`. Time is linear in the input.
+/// motion from 0, or -1 for none. A track that would take up a direction of its own is left out of
+/// the fit. With gaps, the fit starts from `complete` and finds a local optimum. Time is linear in
+/// the input.
 Subspaces fit_subspaces(const Tracks& tracks, const Eigen::Ref<const Indices>& labels,
                         const Model& model, const Execution& execution = {});
 

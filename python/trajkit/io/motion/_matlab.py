@@ -20,16 +20,18 @@ def read_matlab(path: Path) -> TrackFile:
             content = loadmat(file)
     except NotImplementedError:
         raise ValueError("it is a MATLAB 7.3 file; save it again with the option -v7") from None
-    except (MatReadError, ValueError, TypeError, LookupError, OSError, zlib.error):
+    except (MatReadError, ValueError, TypeError, LookupError, ArithmeticError, OSError, zlib.error):
         raise ValueError("it is not a whole MATLAB file") from None
     if "Data" in content and {"ySparse", "visibleSparse"} <= set(fields := content["Data"].dtype.names or ()):
         data = content["Data"].flat[0]
         labels = data["GtLabel"] if "GtLabel" in fields else None
-        return from_arrays(_pixels(data["ySparse"], "ySparse"), data["visibleSparse"], labels, "field GtLabel")
+        return from_arrays(
+            _pixels(data["ySparse"], "ySparse"), {"visible": data["visibleSparse"]}, labels, "field GtLabel"
+        )
     # Where both are there, x is y in the camera's units.
     for name in ("y", "x"):
         if name in content:
-            return from_arrays(_pixels(content[name], name), None, content.get("s"), "variable s")
+            return from_arrays(_pixels(content[name], name), {}, content.get("s"), "variable s")
     held = ", ".join(name for name in content if not name.startswith("__")) or "nothing"
     raise ValueError(f"it must hold y, as in Hopkins155, or Data.ySparse, as in KT3DMoSeg; it holds {held}")
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from trajkit.io.motion._file import TrackFile, from_arrays
+from trajkit.io.motion._file import SEEN_FLAGS, TrackFile, from_arrays
 
 
 def read_numpy(path: Path) -> TrackFile:
@@ -17,7 +17,7 @@ def read_numpy(path: Path) -> TrackFile:
         with path.open("rb") as file:
             loaded = np.load(file, allow_pickle=False)
             named = {"tracks": loaded} if isinstance(loaded, np.ndarray) else dict(loaded)
-    except (ValueError, EOFError, zipfile.BadZipFile, zlib.error, tokenize.TokenError):
+    except (ValueError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error, tokenize.TokenError):
         raise ValueError("it is not a whole NumPy file of plain numbers; pickled objects are never loaded") from None
     arrays = {name.lower(): array for name, array in named.items()}
     candidates = ["tracks"] if "tracks" in arrays else [name for name in arrays if np.shape(arrays[name])[2:] == (2,)]
@@ -25,7 +25,12 @@ def read_numpy(path: Path) -> TrackFile:
         held = ", ".join(f"{name} {np.shape(array)}" for name, array in named.items()) or "nothing"
         raise ValueError(f'it must hold one array of shape (tracks, frames, 2), or name it "tracks"; it holds {held}')
     tracks = arrays.pop(candidates[0])
-    visible = next((arrays[name] for name in ("visible", "visibility") if name in arrays), None)
-    if visible is None and (masks := [name for name in arrays if np.shape(arrays[name]) == np.shape(tracks)[:2]]):
-        raise ValueError(f'"{masks[0]}" may say which points are seen; save that as "visible", or leave it out')
-    return from_arrays(tracks, visible, arrays.get("labels"), 'array "labels" in a .npz file')
+    masks = {
+        name: array for name, array in arrays.items() if 2 * np.size(array) == np.size(tracks) and np.ndim(array) > 1
+    }
+    if unknown := masks.keys() - SEEN_FLAGS.keys():
+        raise ValueError(
+            f'"{min(unknown)}" may say which points are seen; name it "visible" or "occluded", or leave it out'
+        )
+    flags = {name: array for name, array in arrays.items() if name in SEEN_FLAGS}
+    return from_arrays(tracks, flags, arrays.get("labels"), 'array "labels" in a .npz file')

@@ -10,10 +10,10 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from trajkit.io._cells import all_match, to_floats, without_blanks
-from trajkit.io._columns import Wanted, find_column, find_position
+from trajkit.io._columns import Wanted, all_named, find_column
 from trajkit.io._csv import find_layout, load_columns
 from trajkit.io._spreadsheet import unguard
-from trajkit.io.motion._file import TrackFile
+from trajkit.io.motion._file import SEEN_FLAGS, TrackFile, unseen
 from trajkit.motion._tracks import as_labels
 
 
@@ -23,10 +23,8 @@ def _spellings(*nouns: str) -> set[str]:
 
 _TRACK = (_spellings("track", "trajectory"), _spellings("point", "feature", "particle"), {"id"})
 _FRAME = (_spellings("frame"), {"t", "time"})
-_LABEL = (_spellings("label", "motion"),)
-_VISIBLE = ({"visible", "visibility", "isvisible", "seen"},)
-_OCCLUDED = ({"occluded", "isoccluded", "hidden"},)
-_TRUTHS = {"1": True, "1.0": True, "true": True, "yes": True, "0": False, "0.0": False, "false": False, "no": False}
+_LABEL = _spellings("label", "motion")
+_TRUTHS = {"true": "1", "yes": "1", "false": "0", "no": "0"}
 # A scene is a full array of tracks by frames. Above this many points, which take 160 MB, the file must fill 1% of it.
 _ANY_FILL, _LEAST_FILL = 10_000_000, 0.01
 
@@ -34,17 +32,13 @@ _ANY_FILL, _LEAST_FILL = 10_000_000, 0.01
 def read_table(path: Path, wanted: Wanted, encoding: str) -> TrackFile:
     layout = find_layout(path, wanted, encoding)
     header = layout.header
-    x, y = find_position(header, wanted)
+    x, y = _required(header, "x", wanted.x, ({"x"},)), _required(header, "y", wanted.y, ({"y"},))
     track, frame = _required(header, "track", wanted.id, _TRACK), _required(header, "frame", wanted.time, _FRAME)
-    label = find_column(header, "label", None, _LABEL)
-    flags = {
-        column: means_seen
-        for usual, means_seen in ((_VISIBLE, True), (_OCCLUDED, False))
-        if (column := find_column(header, "visibility", None, usual)) is not None
-    }
+    labels = all_named(header, _LABEL)
+    flags = {column: means_seen for name, means_seen in SEEN_FLAGS.items() for column in all_named(header, {name})}
     if len({track, frame, x, y}) < 4:
         raise ValueError("the track, the frame, x and y must be four different columns")
-    cells = load_columns(path, layout, {track, frame, x, y, track if label is None else label, *flags}, encoding)
+    cells = load_columns(path, layout, {track, frame, x, y, *labels, *flags}, encoding)
     filled = np.any([np.asarray(pc.not_equal(cells[i], "")) for i in (track, frame, x, y)], axis=0)
     cells = {i: column.filter(filled) for i, column in cells.items()}
     if not filled.any():
@@ -55,14 +49,15 @@ def read_table(path: Path, wanted: Wanted, encoding: str) -> TrackFile:
 
     points = np.column_stack([numbers(x), numbers(y)])
     for column, means_seen in flags.items():
-        points[_truths(cells[column], header[column]) != means_seen] = np.nan
+        values = to_floats(without_blanks(_truths(cells[column])), header[column], layout.separator)
+        points[unseen(header[column], values, means_seen)] = np.nan
     ids, rows = _tracks(cells[track], header[track])
-    frames, places = _frames(numbers(frame), header[frame])
+    frames, places = _frames(numbers(frame), header[frame], len(ids))
     tracks = _spread(points, rows, places, ids, frames)
     try:
-        if label is None:
-            raise ValueError('it has no column "label" or "motion"')
-        return TrackFile(tracks, ids, frames, _labels(cells[label], header[label], rows, ids), "")
+        if len(labels) != 1:
+            raise ValueError(f'it needs one column "label" or "motion", and has {len(labels)}')
+        return TrackFile(tracks, ids, frames, _labels(cells[labels[0]], header[labels[0]], rows, ids), "")
     except ValueError as error:
         return TrackFile(tracks, ids, frames, None, str(error))
 
@@ -74,12 +69,26 @@ def _required(header: list[str], option: str, name: str | None, usual: tuple[set
     return column
 
 
-def _truths(cells: pa.Array, name: str) -> NDArray[np.bool_]:
-    encoded = pc.utf8_lower(cells).dictionary_encode()
-    words = encoded.dictionary.to_pylist()
-    if strange := [word for word in words if word not in _TRUTHS]:
-        raise ValueError(f'column "{name}" must hold 1 and 0, or true and false, but it has "{strange[0]}"')
-    return np.asarray(np.array([_TRUTHS[word] for word in words])[encoded.indices.to_numpy()])
+def _truths(cells: pa.Array) -> pa.Array:
+    cells = pc.utf8_lower(cells)
+    for word, digit in _TRUTHS.items():
+        cells = pc.replace_substring(cells, word, digit)
+    return cells
+
+
+def _whole_numbers(cells: pa.Array) -> NDArray[np.int64] | None:
+    """If all are whole, however they are spelled: 7, 7.0 or 7.000e+00."""
+    if all_match(cells, r"^-?\d{1,18}$"):
+        return np.asarray(cells.cast(pa.int64()))
+    if all_match(cells, r"^-?\d+(\.\d*(e[-+]\d+)?)?$"):
+        values = np.asarray(cells.cast(pa.float64()))
+        if _are_whole(values).all():
+            return values.astype(np.int64)
+    return None
+
+
+def _are_whole(values: NDArray[np.float64]) -> NDArray[np.bool_]:
+    return np.asarray((np.abs(values) < 2**53) & (values == np.rint(values)))
 
 
 def _tracks(cells: pa.Array, name: str) -> tuple[list[str], NDArray[np.int64]]:
@@ -87,32 +96,37 @@ def _tracks(cells: pa.Array, name: str) -> tuple[list[str], NDArray[np.int64]]:
     if blank := pc.sum(pc.equal(cells, "")).as_py():
         raise ValueError(f'column "{name}" is blank in {blank:,} of the rows')
     encoded = cells.dictionary_encode()
-    order = np.arange(len(encoded.dictionary))
-    if all_match(encoded.dictionary, r"^-?\d{1,18}(\.0*)?$"):
-        whole = pc.replace_substring_regex(encoded.dictionary, r"\.0*$", "").cast(pa.int64())
-        order = np.argsort(whole.to_numpy(), kind="stable")
-    return [unguard(text) for text in encoded.dictionary.take(order).to_pylist()], order.argsort()[encoded.indices]
+    texts, places = encoded.dictionary, np.asarray(encoded.indices, dtype=np.int64)
+    if (numbers := _whole_numbers(texts)) is not None:
+        _, first, order = np.unique(numbers, return_index=True, return_inverse=True)
+        texts, places = texts.take(first), order[places]
+    return [unguard(text) for text in texts.to_pylist()], places
 
 
-def _frames(numbers: NDArray[np.float64], name: str) -> tuple[range, NDArray[np.int64]]:
-    """The frames of the scene, and the place of each row's. A file of every fifth frame has no gaps between them."""
-    if (odd := ~(np.abs(numbers) < 2**53) | (numbers != np.rint(numbers))).any():
-        found = "is blank in a row" if np.isnan(numbers[odd][0]) else f"has {numbers[odd][0]}"
+def _frames(numbers: NDArray[np.float64], name: str, tracks: int) -> tuple[list[int], NDArray[np.int64]]:
+    """The numbers of the scene's frames, and the place of each row's.
+
+    The usual step between numbers is one frame, so every fifth frame or times in milliseconds leave no gaps.
+    """
+    if (odd := numbers[~_are_whole(numbers)]).size:
+        found = "is blank in a row" if np.isnan(odd[0]) else f"has {odd[0]}"
         raise ValueError(f'column "{name}" must hold frame numbers, which are whole, but it {found}')
-    first, last = int(numbers.min()), int(numbers.max())
-    offsets = numbers.astype(np.int64) - first
-    stride = int(np.gcd.reduce(offsets)) or 1
-    return range(first, last + 1, stride), offsets // stride
+    present, which = np.unique(numbers, return_inverse=True)
+    steps = np.diff(present)
+    usual = np.quantile(steps, 0.25, method="higher") if steps.size else 1
+    places = np.concatenate([[0], np.maximum(np.rint(steps / usual), 1).cumsum()])
+    if tracks * (places[-1] + 1) > max(_ANY_FILL, len(numbers) / _LEAST_FILL):
+        raise ValueError(
+            f"its {len(numbers):,} rows fill under {_LEAST_FILL:.0%} of {tracks:,} tracks by the frames "
+            f"{present[0]:.0f} to {present[-1]:.0f}; check the frame numbers, or cut the video into short scenes"
+        )
+    frames = np.rint(np.interp(np.arange(places[-1] + 1), places, present)).astype(np.int64)
+    return frames.tolist(), places.astype(np.int64)[which]
 
 
 def _spread(
-    points: NDArray[np.float64], rows: NDArray[np.int64], places: NDArray[np.int64], ids: list[str], frames: range
+    points: NDArray[np.float64], rows: NDArray[np.int64], places: NDArray[np.int64], ids: list[str], frames: list[int]
 ) -> NDArray[np.float64]:
-    if len(ids) * len(frames) > max(_ANY_FILL, len(points) / _LEAST_FILL):
-        raise ValueError(
-            f"its {len(points):,} rows fill under {_LEAST_FILL:.0%} of {len(ids):,} tracks by the frames {frames[0]} "
-            f"to {frames[-1]}; check the frame numbers, or cut the video into short scenes"
-        )
     tracks = np.full((len(ids), len(frames), 2), np.nan)
     placed = ~np.isnan(points).all(axis=1)
     points, rows, places = points[placed], rows[placed], places[placed]
@@ -129,7 +143,8 @@ def _labels(cells: pa.Array, name: str, rows: NDArray[np.int64], ids: list[str])
     given, rows = cells.drop_null(), rows[np.asarray(cells.is_valid())]
     if not len(given):
         raise ValueError(f'column "{name}" is blank')
-    values = np.asarray(given.cast(pa.float64())) if all_match(given, r"^-?\d+(\.0*)?$") else np.asarray(given, str)
+    whole = _whole_numbers(given)
+    values = np.asarray(given, dtype=str) if whole is None else whole
     numbers = as_labels(values, len(values))
     numbers[values == "-1"] = -1
     labels = np.full(len(ids), -1, dtype=np.int64)

@@ -34,7 +34,7 @@ class _Example(NamedTuple):
 
 def scene_units(tracks: NDArray[np.float64]) -> NDArray[np.float32]:
     """The one shift and scale: seen positions get a mean of 0, and a root mean square distance of 1 from it."""
-    points = tracks[~np.isnan(tracks[..., 0])]
+    points = tracks[~np.isnan(tracks).any(axis=2)]
     centre = points.mean(axis=0)
     return np.asarray((tracks - centre) / (np.sqrt(2 * np.mean((points - centre) ** 2)) or 1), dtype=np.float32)
 

@@ -19,7 +19,7 @@ _VERSION = 1
 def save(path: Path, trainer: Trainer, settings: Mapping[str, object]) -> None:
     about = json.dumps({"version": _VERSION, "step": trainer.step, "settings": settings})
     arrays: dict[str, Any] = {"trajkit_checkpoint": about, **trainer.state()}
-    write_files({path: lambda file: np.savez(file, **arrays)})
+    write_files({path: lambda file: np.savez(file, **arrays)}, pack=False)
 
 
 def resume(path: Path, trainer: Trainer, settings: Mapping[str, object]) -> None:
@@ -28,7 +28,7 @@ def resume(path: Path, trainer: Trainer, settings: Mapping[str, object]) -> None
         with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
             arrays = dict(archive)
         about = json.loads(arrays.pop("trajkit_checkpoint").item())
-    except (ValueError, KeyError, EOFError, zipfile.BadZipFile):
+    except (ValueError, KeyError, EOFError, RuntimeError, zipfile.BadZipFile):
         raise ValueError(f"{path}: it is not a trajkit checkpoint, or it is damaged") from None
     if about["version"] > _VERSION:
         raise ValueError(f"{path}: this checkpoint is from a newer trajkit; upgrade to resume it")

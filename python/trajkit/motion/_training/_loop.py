@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import warnings
+
 import numpy as np
 import torch
 from numpy.typing import NDArray
@@ -55,6 +57,8 @@ class Trainer:
             torch.autograd.backward(torch.stack([_WEIGHTS[name] * loss for name, loss in found.items()]).sum())
         if nn.utils.clip_grad_norm_(self._network.parameters(), _LONGEST_GRADIENT).isfinite():
             self._optimiser.step()
+        else:
+            warnings.warn(f"step {self.step:,} was skipped, since its gradient is not finite", stacklevel=3)
         return {name: loss.item() for name, loss in found.items()}
 
     def parameters(self) -> NDArray[np.float32]:
