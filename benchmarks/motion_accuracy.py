@@ -3,6 +3,7 @@
 import time
 
 import numpy as np
+from scipy.cluster.hierarchy import fcluster, ward
 from threadpoolctl import threadpool_limits
 
 import trajkit as tk
@@ -29,6 +30,15 @@ def row(method: str, part: str, *cells: object) -> None:
     )
 
 
+def plain_ward(tracks: np.ndarray, count: int) -> np.ndarray:
+    """The published grouping, with no whitening, by SciPy."""
+    features = tk.motion.embed(tracks)
+    known = ~np.isnan(features[:, 0])
+    labels = np.full(len(tracks), -1)
+    labels[known] = fcluster(ward(features[known]), count, "maxclust")
+    return labels
+
+
 def rsim_after_completion(tracks: np.ndarray, count: int) -> np.ndarray:
     """This RSIM takes no gaps, so it is given our filling."""
     filled = tk.motion.complete(tracks)
@@ -41,6 +51,7 @@ def rsim_after_completion(tracks: np.ndarray, count: int) -> np.ndarray:
 for name, published in PUBLISHED.items():
     parts = {"all": scenes(name), "tune": scenes(name, "tune"), "test": scenes(name, "test")}
     methods = {"trajkit": embedding(), "trajkit, count not given": lambda tracks, _: tk.motion.segment(tracks).labels}
+    methods["trajkit, not whitened"] = plain_ward
     if name == "hopkins155":
         parts = {f"{k} motions": [each for each in parts["all"] if each.labels.max() + 1 == k] for k in (2, 3)} | parts
         methods["RSIM"] = rsim

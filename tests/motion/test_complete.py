@@ -32,7 +32,9 @@ def test_a_track_seen_in_two_frames_or_fewer_keeps_its_gaps():
 
 
 @pytest.mark.parametrize(("hide", "share_of_the_best_line"), [(hide_ends, 0.95), (hide_at_random, 1.05)])
-def test_completion_beats_straight_lines_on_runs_and_matches_them_on_scattered_gaps(unseen, rng, hide, share_of_the_best_line):
+def test_completion_beats_straight_lines_on_runs_and_matches_them_on_scattered_gaps(
+    unseen, rng, hide, share_of_the_best_line
+):
     pairs = [(hide(rng, tracks, 0.3), tracks) for tracks in unseen]
 
     def error(fill):

@@ -21,7 +21,7 @@ constexpr double least_residual = 0.003;
 double misfit(const Scene& scene, const Tracks& filled, const Members& group,
               Checkpoint& checkpoint) {
   const auto size = static_cast<double>(group.size());
-  Matrix rows = rows_of<Matrix>(filled, group);
+  auto rows = rows_of<Matrix>(filled, group);
   const Eigen::RowVectorXd mean = Eigen::RowVectorXd::Ones(rows.rows()) * rows / size;
   rows.rowwise() -= mean;
   const Matrix plane = principal_directions(rows, checkpoint).leftCols<2>();

@@ -85,7 +85,7 @@ class LibtorchEngine final : public Engine {
     return torch_.call("aten::mul", "Tensor", {relu(half(0)), half(hidden_count)});
   }
 
-  Tensor relu(const Tensor& in) const { return torch_.call("aten::relu_", "", {in}); }
+  [[nodiscard]] Tensor relu(const Tensor& in) const { return torch_.call("aten::relu_", "", {in}); }
 
   [[nodiscard]] Tensor matmul(const Tensor& left, const Tensor& right) const {
     return torch_.call("aten::matmul", "", {left, right});

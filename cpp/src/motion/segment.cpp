@@ -19,18 +19,18 @@ using Members = std::vector<Index>;
 // Ward's method takes about 0.1 s and 36 MB for this many, and grows with the square.
 constexpr Index most_grouped = 3000;
 
-void check_count(std::optional<Index> n_motions, Index usable) {
-  if (n_motions && *n_motions < 1) {
-    throw std::invalid_argument("n_motions is " + std::to_string(*n_motions) +
+void check_count(Index n_motions, Index usable) {
+  if (n_motions < 1) {
+    throw std::invalid_argument("n_motions is " + std::to_string(n_motions) +
                                 "; it must be at least 1");
   }
   if (usable == 0) throw std::invalid_argument("no track is seen in two frames or more");
   if (n_motions > usable) {
-    throw std::invalid_argument("n_motions is " + std::to_string(*n_motions) + ", but only " +
+    throw std::invalid_argument("n_motions is " + std::to_string(n_motions) + ", but only " +
                                 std::to_string(usable) + " tracks are seen in two frames or more");
   }
   if (n_motions > most_grouped) {
-    throw std::invalid_argument("n_motions is " + std::to_string(*n_motions) + "; the limit is " +
+    throw std::invalid_argument("n_motions is " + std::to_string(n_motions) + "; the limit is " +
                                 std::to_string(most_grouped));
   }
 }
@@ -68,11 +68,11 @@ Indices segment(const Tracks& tracks, std::optional<Index> n_motions, const Mode
     usable.push_back(track);
     seen += scene.seen_frames(track);
   }
-  check_count(n_motions, static_cast<Index>(usable.size()));
+  check_count(n_motions.value_or(1), static_cast<Index>(usable.size()));
 
   const FloatMatrix features = embed(scene, model, execution);
   const Members sample = sample_of(usable);
-  FloatMatrix sampled = rows_of<FloatMatrix>(features, sample);
+  auto sampled = rows_of<FloatMatrix>(features, sample);
   const auto points = static_cast<double>(usable.size() * scene.frames());
   const Whitening whiten(sampled, 1 - (static_cast<double>(seen) / points), execution);
   sampled = whiten(sampled);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 #include <numeric>
+#include <tuple>
 
 #include "dispatch.hpp"
 #include "motion/engine.hpp"
@@ -102,7 +103,7 @@ Ward::Ward(const FloatMatrix& points, const Execution& execution) {
       const float cost = costs(kept, absorbed);
       // No merge may sort before those that made its parts.
       heights[kept] = std::max({cost, heights[kept], heights[absorbed]});
-      merges_.push_back({kept, absorbed, heights[kept]});
+      merges_.push_back({kept, absorbed, heights[kept], merges_.size()});
 
       float* merged = costs.row(kept).data();
       kernel.merge({merged, costs.row(absorbed).data(), sizes.data(), width, sizes[kept],
@@ -113,8 +114,9 @@ Ward::Ward(const FloatMatrix& points, const Execution& execution) {
       for (const Index other : alive) costs(other, kept) = merged[other];
     }
   });
-  std::stable_sort(merges_.begin(), merges_.end(),
-                   [](const Merge& a, const Merge& b) { return a.cost < b.cost; });
+  std::sort(merges_.begin(), merges_.end(), [](const Merge& a, const Merge& b) {
+    return std::tie(a.cost, a.turn) < std::tie(b.cost, b.turn);
+  });
 }
 
 Indices Ward::cut(Index groups) const {

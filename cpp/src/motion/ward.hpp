@@ -20,6 +20,7 @@ class Ward {
   struct Merge {
     Index kept, absorbed;
     float cost;
+    std::size_t turn;
   };
 
   std::vector<Merge> merges_;  // the cheapest first
