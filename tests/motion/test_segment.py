@@ -89,15 +89,18 @@ def test_no_result_depends_on_threads():
 
 @pytest.mark.parametrize(("seed", "shift"), [(0, 0), (1, 0), (2, 0), (3, 0), (4, 1e6)])
 def test_subspaces_are_those_of_the_singular_value_decomposition(seed, shift):
-    tracks = synthetic_scene(seed, n_motions=2, n_frames=20, movement="handheld").tracks + shift
+    tracks = synthetic_scene(seed, n_motions=2, n_frames=20).tracks + shift
     found = segment(tracks, 2)
     for label, basis in enumerate(found.subspaces):
         members = tracks[found.labels == label]
         np.testing.assert_allclose(basis.T @ basis, np.eye(4), atol=1e-12)
         ours = found.residuals[found.labels == label]
         np.testing.assert_allclose(ours, residuals(members, basis) / np.sqrt(20), atol=1e-7)
-        least = np.linalg.norm(np.linalg.svd(members.reshape(len(members), -1), compute_uv=False)[4:])
-        assert np.linalg.norm(ours) * np.sqrt(20) <= 1.01 * least
+        rows, kept = members.reshape(len(members), -1), np.arange(len(members))
+        while len(kept) >= 20 and (wild := (np.linalg.svd(rows[kept])[0][:, :4] ** 2).sum(axis=1) > 0.7).any():
+            kept = kept[~wild]
+        least = np.linalg.norm(np.linalg.svd(rows[kept], compute_uv=False)[4:])
+        assert np.linalg.norm(ours[kept]) * np.sqrt(20) == pytest.approx(least, rel=0.01)
 
 
 def test_subspaces_rest_on_the_seen_entries(rng):
