@@ -54,7 +54,8 @@ def hopkins() -> None:
         "embed, native, 1 thread": over_all(lambda tracks, _: tk.motion.embed(tracks, threads=1)),
         "embed, libtorch": over_all(lambda tracks, _: tk.motion.embed(tracks, backend="libtorch")),
     }
-    times = best_times(calls, rounds=3)
+    # OpenBLAS's threads spin for a while after a call, and would take a core from the next one.
+    times = best_times(calls, rounds=3, pause=0.5)
     tuned, plain = (min(seconds for name, seconds in times.items() if form in name) for form in baselines)
     print("\nfor a scene of Hopkins155")
     for name, seconds in times.items():

@@ -4,11 +4,12 @@ import time
 from collections.abc import Callable
 
 
-def best_times(calls: dict[str, Callable[[], object]], rounds: int) -> dict[str, float]:
+def best_times(calls: dict[str, Callable[[], object]], rounds: int, pause: float = 0) -> dict[str, float]:
     """The least seconds of each call. They take turns, so that a slow spell hits them all."""
     best = dict.fromkeys(calls, float("inf"))
     for _ in range(rounds):
         for name, call in calls.items():
+            time.sleep(pause)
             start = time.perf_counter()
             result = call()
             best[name] = min(best[name], time.perf_counter() - start)

@@ -5,7 +5,8 @@
 namespace trajkit::motion {
 namespace {
 
-// A gap is short up to this many frames, or this share of the scene. Chosen on synthetic scenes.
+// A gap is short up to this many frames, or this share of the scene. Bridging only two
+// frames did worse on the `tune` scenes with scattered gaps.
 constexpr Index short_gap = 4;
 constexpr Index short_gaps_in_scene = 5;
 

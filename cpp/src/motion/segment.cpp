@@ -16,7 +16,7 @@ namespace {
 
 using Members = std::vector<Index>;
 
-// Ward's method takes about 0.1 s and 36 MB for this many, and grows with the square.
+// Ward's method takes 36 MB for this many, and grows with the square.
 constexpr Index most_grouped = 3000;
 
 void check_count(Index n_motions, Index usable) {

@@ -133,7 +133,7 @@ def train(
     validate: Annotated[
         list[Path] | None, Option(help="A file or folder to score along the way; may be repeated.", show_default=False)
     ] = None,
-    steps: Annotated[int, Option(min=1, help="About 30 a second on one core.")] = 2000,
+    steps: Annotated[int, Option(min=1, help="About 40 a second on one core.")] = 2000,
     model: ModelFile = None,
     from_scratch: Annotated[bool, Option("--from-scratch", help="Start from random weights, not a model.")] = False,
     augment: Annotated[bool, Option(help="Also mirror, tilt and reverse the scenes.")] = True,

@@ -68,7 +68,7 @@ def segment(
     Args:
         tracks: (P, F, 2) pixels of any image size, NaN where unseen. F must be at least 3.
         n_motions: How many, the background included. None estimates a count from 1 to 6.
-        method: "embedding": Ward's method on the features of `embed`.
+        method: "embedding": Ward's method on the features of `embed`, whitened.
         model: A `Model`, or the path of a weights file. None takes the shipped model.
         backend: "native", or "libtorch" to run the network in the installed PyTorch's library.
         threads: None takes all cores. No result depends on it.

@@ -14,7 +14,7 @@ from torch import Tensor
 
 from trajkit.motion._scene import Scene
 
-# Many scenes with few tracks each learned faster than the reverse.
+# Tracks of one scene are much alike, so a step takes few from each of many.
 _SCENES, _TRACKS, _PAIRS = 32, 18, 192
 # So that features and bases also hold for a part of a track, most tracks are cut short in the first few scenes.
 CUT_SCENES, _CUT_TRACKS, _LEAST_RUN = 4, 0.85, 3

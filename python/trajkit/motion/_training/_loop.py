@@ -13,7 +13,7 @@ from trajkit.motion._training._batches import Batches
 from trajkit.motion._training._losses import losses
 from trajkit.motion._training._network import Network, fresh_network
 
-# These were compared in short runs, on unseen synthetic scenes.
+# The residual's weight is from short runs, scored on synthetic scenes and `tune`. The rest are usual values.
 _WEIGHTS = {"info_nce": 1.0, "residual": 0.1, "feature_difference": 0.2}
 _PRETRAINED = 0.15  # of the steps
 _RATE, _FINE_TUNING_RATE, _WARM_UP, _COOL_DOWN = 1.5e-3, 5e-4, 0.02, 0.7

@@ -12,7 +12,7 @@ from trajkit.motion._training._network import Network, run_ends
 # T is this share of the scene's mean squared distance between features. Ward's method ignores the scale of a scene's
 # features, and a fixed T, which does not, grouped synthetic scenes worse.
 _TEMPERATURE = 0.4
-# Cut tracks are far harder to tell apart, and at full weight they drown what the whole ones teach.
+# Cut tracks are far harder to tell apart, and should not drown what the whole ones teach.
 _CUT_WEIGHT = 0.3
 # To save time, the residual takes only this many tracks of a scene that is not cut, and the feature difference only
 # every so many of those.
