@@ -27,8 +27,9 @@ def draw_motions(tracks: NDArray[np.float64], found: Segmentation, name: str) ->
     seen = ~np.isnan(lines.sum(axis=2))
     ends = lines[np.arange(len(lines)), seen.shape[1] - 1 - seen[:, ::-1].argmax(axis=1)]
     width, height = np.ptp(lines[seen], axis=0)
-    wide = width > 2 * height
-    figure = Figure(figsize=(13, 9) if wide else (16, 6.5), layout="constrained")
+    shape = float(np.clip(height / width, 0.15, 1.2)) if width else 1
+    wide = shape < 0.42
+    figure = Figure(figsize=(13, 2 + 22 * shape) if wide else (16, 1.5 + 7 * shape), layout="compressed")
     figure.suptitle(f"{name}: {len(tracks):,} tracks over {tracks.shape[1]:,} frames", parse_math=False)
     motions, fits = figure.subplots(*((2, 1) if wide else (1, 2)), sharex=True, sharey=True)
 
