@@ -120,6 +120,16 @@ def test_a_track_with_a_wild_point_fits_worst_and_leaves_the_others_alone(rng, w
     np.testing.assert_allclose(found[2:], clean[2:], rtol=0.2)
 
 
+@pytest.mark.parametrize("wild", [-9999, 1e6, 1e12])
+@pytest.mark.parametrize("track", [0, 50])
+def test_a_wild_point_does_not_rescale_the_scene(rng, wild, track):
+    tracks, truth = sliding(rng, [80, 50])
+    clean, others = embed(tracks), np.arange(130) != track
+    tracks[track, 0] = wild
+    np.testing.assert_allclose(embed(tracks)[others], clean[others], atol=0.002)
+    np.testing.assert_array_equal(segment(tracks, 2).labels[others], truth[others])
+
+
 def test_a_small_motion_has_a_subspace_of_its_own_rank():
     found = segment(synthetic_scene(0, n_frames=10).tracks[:2], 1)
     np.testing.assert_allclose(np.linalg.norm(found.subspaces[0], axis=0), [1, 1, 0, 0], atol=1e-12)

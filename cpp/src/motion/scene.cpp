@@ -1,5 +1,6 @@
 #include "motion/scene.hpp"
 
+#include <algorithm>
 #include <limits>
 #include <stdexcept>
 #include <string>
@@ -12,6 +13,71 @@ namespace {
 
 // Far beyond any image, and far below where sums of squares overflow.
 constexpr double largest_pixel = 1e12;
+// A point is wild if it is this many times farther from the median position than nine in ten are,
+// as a placeholder such as -9999 is. No point of an image comes near that.
+constexpr double wild_ratio = 20;
+// Wild points are sought only if one lies this many scales away. Up to 2% of them always do.
+constexpr double suspect_scales = 6;
+// In scene units. It keeps the network's sums finite for a wild point.
+constexpr double farthest = 1000;
+
+/// The mean and the spread of points. Sums are taken about the first, so a far origin costs no
+/// digits.
+class Spread {
+ public:
+  void add(const Eigen::RowVector2d& point) {
+    if (count_++ == 0) first_ = point;
+    const double square = (point - first_).squaredNorm();
+    sum_ += point - first_;
+    squares_ += square;
+    reach_ = std::max(reach_, square);
+  }
+
+  [[nodiscard]] Index count() const { return count_; }
+  [[nodiscard]] Eigen::RowVector2d centre() const { return first_ + mean(); }
+  /// From the first point to the farthest.
+  [[nodiscard]] double reach() const { return std::sqrt(reach_); }
+
+  [[nodiscard]] double scale() const {
+    const double variance = (squares_ / static_cast<double>(count_)) - mean().squaredNorm();
+    return variance > std::numeric_limits<double>::min() ? std::sqrt(variance) : 1;
+  }
+
+ private:
+  [[nodiscard]] Eigen::RowVector2d mean() const { return sum_ / static_cast<double>(count_); }
+
+  Eigen::RowVector2d first_ = Eigen::RowVector2d::Zero(), sum_ = Eigen::RowVector2d::Zero();
+  double squares_ = 0, reach_ = 0;
+  Index count_ = 0;
+};
+
+/// The spread of the seen points that are not wild.
+Spread tame_spread(const Scene& scene, Checkpoint& checkpoint) {
+  const auto for_each_point = [&](const auto& visit) {
+    for (Index track = 0; track < scene.size(); ++track) {
+      checkpoint.spend(5 * scene.frames());
+      for (Index frame = 0; frame < scene.frames(); ++frame) {
+        if (scene.seen(track, frame)) visit(scene.pixels(track).row(frame));
+      }
+    }
+  };
+  const auto quantile = [&](Index tenths, const auto& measure) {
+    std::vector<double> values;
+    for_each_point([&](const Eigen::RowVector2d& point) { values.push_back(measure(point)); });
+    const auto place = values.begin() + (static_cast<Index>(values.size() - 1) * tenths / 10);
+    std::nth_element(values.begin(), place, values.end());
+    return *place;
+  };
+  const Eigen::RowVector2d median(quantile(5, [](const auto& point) { return point[0]; }),
+                                  quantile(5, [](const auto& point) { return point[1]; }));
+  const auto distance = [&](const Eigen::RowVector2d& point) { return (point - median).norm(); };
+  const double limit = wild_ratio * quantile(9, distance);
+  Spread spread;
+  for_each_point([&](const Eigen::RowVector2d& point) {
+    if (limit == 0 || distance(point) <= limit) spread.add(point);
+  });
+  return spread;
+}
 
 void check_shape(const Tracks& tracks, Index least_frames) {
   if (tracks.cols() % 2 != 0) {
@@ -40,34 +106,28 @@ Scene::Scene(const Tracks& tracks, Index least_frames, const Execution& executio
     : tracks_(tracks) {
   check_shape(tracks, least_frames);
   seen_frames_.setZero(size());
-  // Sums are taken about the first seen point, so that a far origin costs no digits.
-  Eigen::RowVector2d sum = Eigen::RowVector2d::Zero();
-  double squares = 0;
-  Index count = 0;
+  Spread spread;
   run_serially("checking", execution, [&](Checkpoint& checkpoint) {
     for (Index track = 0; track < size(); ++track) {
-      const Index before = count;
+      const Index before = spread.count();
       for (Index frame = 0; frame < frames(); ++frame) {
         const Eigen::RowVector2d point = pixels(track).row(frame);
         if ((point.array().abs() > largest_pixel).any()) refuse_point(track, frame, point);
-        if (!seen(track, frame)) continue;
-        if (count++ == 0) centre_ = point;
-        sum += point - centre_;
-        squares += (point - centre_).squaredNorm();
+        if (seen(track, frame)) spread.add(point);
       }
-      seen_frames_[track] = count - before;
+      seen_frames_[track] = spread.count() - before;
       checkpoint.spend(3 * frames());
     }
+    if (spread.count() == 0) return;
+    if (spread.reach() > suspect_scales * spread.scale()) spread = tame_spread(*this, checkpoint);
+    centre_ = spread.centre();
+    scale_ = spread.scale();
   });
-  if (count == 0) return;
-  const Eigen::RowVector2d mean = sum / static_cast<double>(count);
-  const double variance = (squares / static_cast<double>(count)) - mean.squaredNorm();
-  centre_ += mean;
-  if (variance > std::numeric_limits<double>::min()) scale_ = std::sqrt(variance);
 }
 
 void Scene::read(Index track, Track& into) const {
-  into = (pixels(track).rowwise() - centre_) * (1 / scale_);
+  into =
+      ((pixels(track).rowwise() - centre_) * (1 / scale_)).cwiseMin(farthest).cwiseMax(-farthest);
   if (seen_frames(track) == frames()) return;
   for (Index frame = 0; frame < frames(); ++frame) {
     if (!seen(track, frame)) into.row(frame).setConstant(std::numeric_limits<double>::quiet_NaN());

@@ -24,7 +24,7 @@ Rows rows_of(const Eigen::Ref<const Rows>& all, const std::vector<Index>& chosen
 }
 
 /// Checked tracks, with their one shift and scale. In scene units, the seen positions have a mean
-/// of 0 and a root mean square distance of 1 from it.
+/// of 0 and a root mean square distance of 1 from it. Wild points are left out of both.
 class Scene {
  public:
   /// Views `tracks`, which must outlive it.

@@ -18,6 +18,8 @@ from trajkit.motion._scene import Scene
 _SCENES, _TRACKS, _PAIRS = 32, 18, 192
 # So that features and bases also hold for a part of a track, most tracks are cut short in the first few scenes.
 CUT_SCENES, _CUT_TRACKS, _LEAST_RUN = 4, 0.85, 3
+# Wild points do not count towards the shift and scale. These are the same as in cpp/src/motion/scene.cpp.
+_SUSPECT_SCALES, _WILD_RATIO, _FARTHEST = 6, 20, 1000
 
 
 class Batch(NamedTuple):
@@ -35,8 +37,12 @@ class _Example(NamedTuple):
 def scene_units(tracks: NDArray[np.float64]) -> NDArray[np.float32]:
     """The one shift and scale: seen positions get a mean of 0, and a root mean square distance of 1 from it."""
     points = tracks[~np.isnan(tracks).any(axis=2)]
+    if np.hypot(*(points - points[0]).T).max() > _SUSPECT_SCALES * np.sqrt(points.var(axis=0).sum()):
+        distances = np.hypot(*(points - np.quantile(points, 0.5, axis=0, method="lower")).T)
+        points = points[distances <= (_WILD_RATIO * np.quantile(distances, 0.9, method="lower") or np.inf)]
     centre = points.mean(axis=0)
-    return np.asarray((tracks - centre) / (np.sqrt(2 * np.mean((points - centre) ** 2)) or 1), dtype=np.float32)
+    units = (tracks - centre) / (np.sqrt(2 * np.mean((points - centre) ** 2)) or 1)
+    return np.asarray(units.clip(-_FARTHEST, _FARTHEST), dtype=np.float32)
 
 
 class Batches:
