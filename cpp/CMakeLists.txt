@@ -26,12 +26,15 @@ add_library(trajkit STATIC
   src/routes/channels.cpp
   src/routes/checks.cpp
   src/routes/classical_matrix.cpp
+  src/routes/clean.cpp
   src/routes/distance.cpp
   src/routes/earth.cpp
   src/routes/geographic_sit.cpp
+  src/routes/jumps.cpp
   src/routes/match.cpp
   src/routes/measure.cpp
   src/routes/movement.cpp
+  src/routes/order_fixes.cpp
   src/routes/pair_matrix.cpp
   src/routes/planar_sit.cpp
   src/routes/prepare.cpp
@@ -82,7 +85,7 @@ endif()
 if(TRAJKIT_PYTHON)
   find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
   find_package(pybind11 CONFIG REQUIRED)
-  pybind11_add_module(_core NO_EXTRAS bindings/module.cpp bindings/motion.cpp)
+  pybind11_add_module(_core NO_EXTRAS bindings/fixes.cpp bindings/module.cpp bindings/motion.cpp)
   trajkit_own_target(_core)
   target_link_libraries(_core PRIVATE trajkit)
   install(TARGETS _core DESTINATION trajkit)

@@ -10,6 +10,7 @@
 #include <string_view>
 #include <utility>
 
+#include "fixes.hpp"
 #include "motion.hpp"
 #include "trajkit/trajkit.hpp"
 
@@ -124,6 +125,7 @@ PYBIND11_MODULE(_core, module) {
   using namespace trajkit;
   bind_errors(module);
   bind_types(module);
+  bind_fixes(module);
   motion::bind(module);
   module.def("instruction_sets", &instruction_sets);
   module.def("suggest_step", &suggest_step, Release());

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from trajkit import datasets as datasets
     from trajkit import motion as motion
+    from trajkit import plot as plot
     from trajkit._classifying._classifier import Classification as Classification
     from trajkit._classifying._classifier import KNeighborsClassifier as KNeighborsClassifier
     from trajkit._classifying._resampler import Resampler as Resampler
@@ -24,7 +25,10 @@ if TYPE_CHECKING:
     from trajkit._scores import best_match_accuracy as best_match_accuracy
     from trajkit._trajectories import Trajectories as Trajectories
     from trajkit._trajectories import Trajectory as Trajectory
+    from trajkit.io._info import Info as Info
+    from trajkit.io._read import info as info
     from trajkit.io._read import read as read
+    from trajkit.io._write_routes import write as write
 
     __version__: str
 else:
@@ -42,8 +46,11 @@ else:
             "trajkit._scores": ["accuracy", "best_match_accuracy"],
             "trajkit.datasets": ["datasets"],
             "trajkit._trajectories": ["Trajectories", "Trajectory"],
-            "trajkit.io._read": ["read"],
+            "trajkit.io._info": ["Info"],
+            "trajkit.io._read": ["info", "read"],
+            "trajkit.io._write_routes": ["write"],
             "trajkit.motion": ["motion"],
+            "trajkit.plot": ["plot"],
         },
     )
 

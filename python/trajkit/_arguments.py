@@ -24,13 +24,13 @@ def as_set(value: SetLike, beside: Trajectories | None = None) -> Trajectories:
         return value._alone()
     if beside is None or _has_frame(value):
         return Trajectories(value)
-    return Trajectories(value, lonlat=beside.lonlat, elevation=beside.elevation)
+    return Trajectories(value, crs=beside.crs, elevation=beside.elevation)
 
 
 def as_set_like(value: SetLike, fitted: Trajectories) -> Trajectories:
     """New trajectories for something that was fitted on a set. They must be in its frame."""
     trips = as_set(_listed(value), fitted)
-    if len(trips) and (trips.lonlat, trips.elevation) != (fitted.lonlat, fitted.elevation):
+    if len(trips) and trips._native.frame != fitted._native.frame:
         raise ValueError(f"these trajectories are {trips._space()}, but the fitted ones are {fitted._space()}")
     return trips
 
@@ -58,12 +58,12 @@ def _listed(value: SetLike) -> SetLike:
 def as_pair(a: OneLike, b: OneLike) -> tuple[Trajectories, Trajectories]:
     """Two sets of one. In messages, bare arrays go by the names of the arguments."""
     framed = next((value for value in (a, b) if isinstance(value, Trajectories | Trajectory)), None)
-    lonlat, elevation = (False, False) if framed is None else (framed.lonlat, framed.elevation)
+    crs, elevation = (None, False) if framed is None else (framed.crs, framed.elevation)
 
     def one(value: OneLike, name: str) -> Trajectories:
         if isinstance(value, Trajectories | Trajectory):
             return as_set(value)
-        return Trajectories([value], [name], lonlat=lonlat, elevation=elevation)
+        return Trajectories([value], [name], crs=crs, elevation=elevation)
 
     return _at_one_step(one(a, "a"), one(b, "b"))
 

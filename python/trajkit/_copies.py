@@ -11,5 +11,5 @@ from trajkit._trajectories import Trajectories
 def first_copies(trips: Trajectories) -> Indices:
     """For each trajectory, the position of the first with the very same points."""
     firsts: dict[bytes, int] = {}
-    rows = np.split(trips.points, trips.offsets[1:])[:-1]
+    rows = np.split(trips._native.points, trips.offsets[1:])[:-1]
     return np.array([firsts.setdefault(points.tobytes(), i) for i, points in enumerate(rows)], dtype=np.int64)

@@ -58,6 +58,26 @@ class Match:
     deviations: NDArray[np.float64]
     costs: NDArray[np.float64]
 
+class Fate:
+    kept: ClassVar[Fate]
+    after_gap: ClassVar[Fate]
+    after_stop: ClassVar[Fate]
+    jump: ClassVar[Fate]
+    at_stop: ClassVar[Fate]
+    value: int
+
+class Stop:
+    def __init__(self, duration: float, radius: float, /) -> None: ...
+
+class Cleaning:
+    def __init__(
+        self, drop_jumps: bool, split_gaps: bool, max_gap: float | None, stop: Stop | None, second: float | None, /
+    ) -> None: ...
+
+def order_fixes(
+    owners: NDArray[np.int32], size: int, times: NDArray[np.float64], execution: Execution, /
+) -> tuple[NDArray[np.int64], NDArray[np.int64]]: ...
+def clean(trajectories: Trajectories, cleaning: Cleaning, execution: Execution, /) -> NDArray[np.uint8]: ...
 def instruction_sets() -> list[str]: ...
 def suggest_step(trajectories: Trajectories, execution: Execution, /) -> float: ...
 def resample(trajectories: Trajectories, step: float, execution: Execution, /) -> Trajectories: ...

@@ -1,4 +1,4 @@
-"""Files appear whole or not at all."""
+"""Files appear whole or not at all, and never replace an input."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import gzip
 import os
 import signal
 import threading
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, cast
@@ -59,3 +59,16 @@ def _drafts() -> Iterator[dict[Path, Path]]:
         remove()
         for number in fatal:
             signal.signal(number, signal.SIG_DFL)
+
+
+def check_outputs(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
+    """Refuses before the work is done, where it can."""
+    sources = [source for source in inputs if source.exists()]
+    for output in outputs:
+        if output.is_dir():
+            raise ValueError(f"{output} is a folder; the output must be a file")
+        if output.exists() and any(output.samefile(source) for source in sources):
+            raise ValueError(f"{output} is an input, and would be overwritten; choose another output")
+        nearest = next(parent for parent in output.absolute().parents if parent.exists())
+        if not nearest.is_dir():
+            raise ValueError(f"{nearest} is a file, so {output} cannot be written")

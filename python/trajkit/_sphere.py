@@ -18,8 +18,20 @@ def to_degrees(metres: NDArray[np.float64]) -> NDArray[np.float64]:
 
 def measured(trips: Trajectories) -> NDArray[np.float64]:
     """All points, in a space where straight lines have the right length."""
-    if not trips.lonlat:
-        return trips.points
-    lon, lat = np.radians(trips.points[:, :2].T)
-    radii = _RADIUS + trips.points[:, 2:] if trips.elevation else _RADIUS
+    points = trips._native.points
+    if trips.crs is None:
+        return points
+    lon, lat = np.radians(points[:, :2].T)
+    radii = _RADIUS + points[:, 2:] if trips.elevation else _RADIUS
     return np.asarray(radii * np.column_stack([np.cos(lat) * np.cos(lon), np.cos(lat) * np.sin(lon), np.sin(lat)]))
+
+
+def steps(trips: Trajectories) -> NDArray[np.float64]:
+    """For each point, the way from the one before it, or 0 for the first of a trajectory."""
+    travelled = np.concatenate([[0], np.linalg.norm(np.diff(measured(trips), axis=0), axis=1)])[: trips.offsets[-1]]
+    travelled[trips.offsets[:-1]] = 0
+    return travelled
+
+
+def lengths(trips: Trajectories) -> NDArray[np.float64]:
+    return np.add.reduceat(steps(trips), trips.offsets[:-1])

@@ -45,4 +45,13 @@ def to_numbers(times: Times) -> NDArray[np.float64]:
 def from_numbers(numbers: NDArray[np.float64], like: Times) -> Times:
     if like.dtype.kind not in "Mm":
         return numbers
-    return np.rint(numbers).astype(np.int64).view(f"{like.dtype.kind}8[us]")
+    # NumPy makes NaT of NaN.
+    return np.rint(numbers).astype(f"{like.dtype.kind}8[us]")
+
+
+def second_of(times: Times) -> float | None:
+    """One second in the unit of `to_numbers`. Numbers show theirs if they count from 1970 to a year from 1980 on."""
+    if times.dtype.kind in "Mm":
+        return 1e6
+    first, last = np.fmin.reduce(times), np.fmax.reduce(times)
+    return next((unit for unit in (1, 1e3, 1e6, 1e9) if 3e8 * unit < first <= last < 5e9 * unit), None)

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, SupportsIndex, overload
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, SupportsIndex, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
@@ -12,7 +14,29 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 from trajkit import _core
 from trajkit._arrays import Ids, as_ids, fault, is_collection, join_points, join_times
 from trajkit._execution import execution
+from trajkit._space import WGS84, Space
 from trajkit._times import Times, from_numbers, kind_of, to_numbers
+
+if TYPE_CHECKING:
+    import geopandas as gpd
+    import pandas as pd
+
+    from trajkit._frames import Per, Results
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where a set came from, beyond what the core needs."""
+
+    space: Space
+    # The points as they were given, if the core has them in other coordinates.
+    points: NDArray[np.float64] | None = None
+    source_ids: Ids | None = None
+    files: frozenset[Path] = frozenset()
+
+    def part(self, members: slice | NDArray[np.int64], rows: slice | NDArray[np.int64]) -> Origin:
+        points = None if self.points is None else self.points[rows]
+        return replace(self, points=points, source_ids=None if self.source_ids is None else self.source_ids[members])
 
 
 class Trajectories:
@@ -22,10 +46,12 @@ class Trajectories:
         arrays: One (n, 2) or (n, 3) array of numbers for each trajectory. They are copied.
             Trajectories taken from other sets bring their ids, times, frame and step along.
         ids: A name for each trajectory; 0, 1, 2 ... if there are none.
-        times: For each trajectory, a number or a datetime for each point.
+        times: For each trajectory, a number or a datetime for each point; NaN or NaT if it is unknown.
         lonlat: The first two columns are WGS84 longitude and latitude in degrees. Steps and
             distances are then in metres.
-        elevation: With `lonlat`, the third column is a height in metres that counts towards
+        crs: The first two columns are x and y in this coordinate system, such as "EPSG:3857". Steps
+            and distances are then true metres, and points come back in that system.
+        elevation: With `lonlat` or `crs`, the third column is a height in metres that counts towards
             distances. Otherwise a third column is only carried along.
 
     >>> trips = Trajectories([[(0, 0), (3, 4)], [(1, 1), (2, 2), (5, 5)]], ids=["a", "b"])
@@ -33,9 +59,10 @@ class Trajectories:
     (2, 'b', 3)
     """
 
-    __slots__ = ("_ids", "_native", "_times")
+    __slots__ = ("_ids", "_native", "_origin", "_times")
     _ids: Ids
     _native: _core.Trajectories
+    _origin: Origin
     _times: Times | None
 
     def __init__(
@@ -45,6 +72,7 @@ class Trajectories:
         times: Iterable[ArrayLike] | None = None,
         lonlat: bool = False,
         *,
+        crs: Any = None,
         elevation: bool = False,
     ) -> None:
         if not is_collection(arrays):
@@ -52,21 +80,29 @@ class Trajectories:
                 f"expected a list of (n, 2) or (n, 3) arrays, not a {type(arrays).__name__}; "
                 "trajkit.read opens files, and [rows[[x, y]] for _, rows in table.groupby(id)] splits a table"
             )
-        if elevation and not lonlat:
-            raise ValueError("elevation=True needs lonlat=True; a planar z always counts")
+        space = Space(WGS84 if lonlat else None, bool(elevation)) if crs is None else Space.named(crs, bool(elevation))
+        if lonlat and space.crs != WGS84:
+            raise ValueError(f"lonlat is True, but crs is {space.name}; give one of the two")
+        if elevation and not space.on_earth:
+            raise ValueError("elevation=True needs lonlat=True or a crs; a planar z always counts")
         items = list(arrays)
         members = [item for item in items if isinstance(item, Trajectory)]
+        source_ids = None
         if members and len(members) == len(items):
             ids = [member.id for member in members] if ids is None else ids
             own_times = [member.times for member in members if member.times is not None]
             if times is None and len(own_times) == len(items) and len(set(map(kind_of, own_times))) == 1:
                 times = own_times
+            if all(member.source_id is not None for member in members):
+                source_ids = as_ids([member.source_id for member in members], len(members))
         names = as_ids(ids, len(items))
-        lonlat, elevation, step = _inherit(items, names, bool(lonlat), bool(elevation))
+        space, step = _inherit(items, names, space)
         points, offsets = join_points(items, names)
-        points = points if items else np.empty((0, 3 if elevation else 2))
+        points = points if items else np.empty((0, 3 if space.elevation else 2))
         flat_times = None if times is None else join_times(times, offsets, names)
-        self._adopt(points, offsets, names, flat_times, lonlat, elevation, step)
+        files = frozenset[Path]().union(*{member._set._origin.files for member in members})
+        origin = Origin(space, points if space.converted else None, source_ids, files)
+        self._adopt(space.to_core(points), offsets, names, flat_times, step, origin)
 
     def _adopt(
         self,
@@ -74,26 +110,24 @@ class Trajectories:
         offsets: NDArray[np.int64],
         ids: Ids,
         times: Times | None,
-        lonlat: bool,
-        elevation: bool,
         step: float | None,
+        origin: Origin,
     ) -> None:
-        frame = _core.Frame.lonlat if lonlat else _core.Frame.planar
-        frame = _core.Frame.lonlat_elevation if elevation else frame
         numbers = None if times is None else to_numbers(times)
         try:
             with execution() as settings:
-                native = _core.Trajectories(points, offsets, numbers, frame, step, settings)
+                native = _core.Trajectories(points, offsets, numbers, origin.space.frame, step, settings)
         except _core.InvalidTrajectory as error:
             index, cause = error.args
-            raise fault(ids[index], cause) from None
-        self._hold(native, ids, times)
+            converted = f", once it is converted from {origin.space.name}" if origin.space.converted else ""
+            raise fault(ids[index], cause + converted) from None
+        self._hold(native, ids, times, origin)
 
-    def _hold(self, native: _core.Trajectories, ids: Ids, times: Times | None) -> None:
-        for array in (ids, times):
+    def _hold(self, native: _core.Trajectories, ids: Ids, times: Times | None, origin: Origin) -> None:
+        for array in (ids, times, origin.points, origin.source_ids):
             if array is not None:
                 array.flags.writeable = False
-        self._native, self._ids, self._times = native, ids, times
+        self._native, self._ids, self._times, self._origin = native, ids, times, origin
 
     @classmethod
     def _from_flat(
@@ -102,25 +136,29 @@ class Trajectories:
         offsets: NDArray[np.int64],
         ids: Ids,
         times: Times | None,
-        lonlat: bool,
-        elevation: bool,
         step: float | None,
+        origin: Origin,
     ) -> Trajectories:
-        """Takes the arrays over without a copy; nobody else may write to them."""
+        """Takes the arrays over without a copy; nobody else may write to them. The points are the core's."""
         result = cls.__new__(cls)
-        result._adopt(points, offsets, ids, times, lonlat, elevation, step)
+        result._adopt(points, offsets, ids, times, step, origin)
         return result
 
     def _with_points(self, native: _core.Trajectories) -> Trajectories:
         """The same trajectories after the core has resampled them."""
         result = Trajectories.__new__(Trajectories)
         times = None if self._times is None else from_numbers(native.times, self._times)
-        result._hold(native, self._ids, times)
+        result._hold(native, self._ids, times, replace(self._origin, points=None))
         return result
 
     @property
     def ids(self) -> Ids:
         return self._ids
+
+    @property
+    def source_ids(self) -> Ids | None:
+        """The ship, car or log that each trip is from, if `read` found one beside the trip's id or split a log."""
+        return self._origin.source_ids
 
     @property
     def step(self) -> float | None:
@@ -129,16 +167,24 @@ class Trajectories:
 
     @property
     def lonlat(self) -> bool:
-        return self._native.frame != _core.Frame.planar
+        return self.crs == WGS84
+
+    @property
+    def crs(self) -> str | None:
+        """The coordinate system of `points`: "EPSG:4326" for lon/lat, and None for planar ones."""
+        return self._origin.space.crs
 
     @property
     def elevation(self) -> bool:
-        return self._native.frame == _core.Frame.lonlat_elevation
+        return self._origin.space.elevation
 
     @property
     def points(self) -> NDArray[np.float64]:
         """All points. Trajectory i is `points[offsets[i]:offsets[i + 1]]`."""
-        return self._native.points
+        if self._origin.space.converted and self._origin.points is None:
+            points = self._origin.space.from_core(self._native.points)
+            self._hold(self._native, self._ids, self._times, replace(self._origin, points=points))
+        return self._native.points if self._origin.points is None else self._origin.points
 
     @property
     def offsets(self) -> NDArray[np.int64]:
@@ -177,28 +223,50 @@ class Trajectories:
             raise TypeError("select by position, slice, mask or list of positions; by id, use trips[trips.ids == name]")
         return self._take(np.arange(len(self))[key])
 
+    def to_pandas(self, results: Results = None, per: Per = "fix") -> pd.DataFrame:
+        """A row for each fix, or with `per="trip"` for each trajectory.
+
+        `results` is a `Clustering`, a `Classification`, or a mapping from column names to a value for each trajectory.
+
+        >>> Trajectories([[(0, 0), (3, 4)]], ids=["a"]).to_pandas({"colour": ["red"]}).to_dict("list")
+        {'id': ['a', 'a'], 'x': [0.0, 3.0], 'y': [0.0, 4.0], 'colour': ['red', 'red']}
+        """
+        from trajkit._frames import to_arrow
+
+        return to_arrow(self, results, per).to_pandas()
+
+    def to_geopandas(self, results: Results = None, per: Per = "trip") -> gpd.GeoDataFrame:
+        """As `to_pandas`, with a line for each trajectory or a point for each fix. It needs GeoPandas."""
+        import geopandas as gpd
+
+        from trajkit._frames import geometries
+
+        return gpd.GeoDataFrame(self.to_pandas(results, per), geometry=geometries(self, per), crs=self.crs)
+
     def _take(self, chosen: NDArray[np.int64]) -> Trajectories:
         starts = self.offsets[chosen]
-        return self._gather(starts, self.offsets[chosen + 1] - starts, self._ids[chosen])
+        return self._gather(starts, self.offsets[chosen + 1] - starts, chosen)
 
-    def _gather(self, starts: NDArray[np.int64], counts: NDArray[np.int64], ids: Ids) -> Trajectories:
-        """A new set from runs of rows of `points`."""
+    def _gather(self, starts: NDArray[np.int64], counts: NDArray[np.int64], members: NDArray[np.int64]) -> Trajectories:
+        """A new set from runs of rows of `points`, each with the id of one of these members."""
         offsets = np.concatenate([[0], np.cumsum(counts)])
         rows = np.repeat(starts - offsets[:-1], counts) + np.arange(offsets[-1])
         times = None if self._times is None else self._times[rows]
-        return self._from_flat(self.points[rows], offsets, ids, times, self.lonlat, self.elevation, self.step)
+        origin = self._origin.part(members, rows)
+        return self._from_flat(self._native.points[rows], offsets, self._ids[members], times, self.step, origin)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        state = (self.points, self.offsets, self._ids, self._times, self.lonlat, self.elevation, self.step)
-        return Trajectories._from_flat, state
+        # A pickle may travel, so it names no file.
+        origin = replace(self._origin, files=frozenset())
+        return Trajectories._from_flat, (self._native.points, self.offsets, self._ids, self._times, self.step, origin)
 
     def __repr__(self) -> str:
-        return f"<Trajectories: {len(self):,} with {len(self.points):,} points, {self._space()}>"
+        return f"<Trajectories: {len(self):,} with {self.offsets[-1]:,} points, {self._space()}>"
 
     def _space(self) -> str:
-        space = "lon/lat" if self.lonlat else f"planar {self.points.shape[1]}-D"
+        space = self._origin.space.name if self.crs else f"planar {self.points.shape[1]}-D"
         space += " with elevation" if self.elevation else ""
-        return space if self.step is None else f"{space}, step {self.step:g}{' m' if self.lonlat else ''}"
+        return space if self.step is None else f"{space}, step {self.step:g}{' m' if self.crs else ''}"
 
 
 class Trajectory:
@@ -214,8 +282,16 @@ class Trajectory:
         return self._set.ids.item(self._index)
 
     @property
+    def source_id(self) -> Any:
+        return None if self._set.source_ids is None else self._set.source_ids.item(self._index)
+
+    @property
     def step(self) -> float | None:
         return self._set.step
+
+    @property
+    def crs(self) -> str | None:
+        return self._set.crs
 
     @property
     def lonlat(self) -> bool:
@@ -238,9 +314,10 @@ class Trajectory:
 
     def _alone(self) -> Trajectories:
         """A set of this one, on the same memory."""
-        points, ids = self.points, self._set.ids[self._index : self._index + 1]
+        member, rows = slice(self._index, self._index + 1), self._rows()
+        points, origin = self._set._native.points[rows], self._set._origin.part(member, rows)
         offsets = np.array([0, len(points)])
-        return Trajectories._from_flat(points, offsets, ids, self.times, self.lonlat, self.elevation, self.step)
+        return Trajectories._from_flat(points, offsets, self._set.ids[member], self.times, self.step, origin)
 
     def __len__(self) -> int:
         return len(self.points)
@@ -259,17 +336,20 @@ class Trajectory:
         return f"<Trajectory {self.id!r}: {len(self):,} points, {self._set._space()}>"
 
 
-def _inherit(items: list[Any], names: Ids, lonlat: bool, elevation: bool) -> tuple[bool, bool, float | None]:
-    """The frame and step of a new set. Bare arrays take the frame of the trajectories beside them."""
+def _inherit(items: list[Any], names: Ids, given: Space) -> tuple[Space, float | None]:
+    """The space and step of a new set. Bare arrays take the space of the trajectories beside them."""
     first = next((item for item in items if isinstance(item, Trajectory)), None)
     if first is None:
-        return lonlat, elevation, None
+        return given, None
+    own = first._set._origin.space
     for name, item in zip(names, items, strict=True):
         step = item.step if isinstance(item, Trajectory) else None
         if step != first.step:
             raise fault(name, f"its step is {step}, but another's is {first.step}; a set cannot mix steps")
-        if isinstance(item, Trajectory) and (item.lonlat, item.elevation) != (first.lonlat, first.elevation):
+        if isinstance(item, Trajectory) and item._set._origin.space != own:
             raise fault(name, f"it is {item._set._space()}, but another is {first._set._space()}")
-    frame = (lonlat or first.lonlat, elevation or first.elevation)
-    # A step means nothing in another frame.
-    return (*frame, first.step if frame == (first.lonlat, first.elevation) else None)
+    if given.crs and own.crs and given.crs != own.crs:
+        raise ValueError(f"these trajectories are in {own.name}, not in {given.name}")
+    space = Space(given.crs or own.crs, given.elevation or own.elevation)
+    # A step means nothing in another space.
+    return space, first.step if space == own else None

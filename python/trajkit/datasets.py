@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from trajkit import _sphere
 from trajkit._arguments import SetLike, as_set
-from trajkit._trajectories import Trajectories
+from trajkit._space import Space
+from trajkit._trajectories import Origin, Trajectories
 
 __all__ = ["make_highway", "make_variants"]
 
@@ -70,9 +71,11 @@ def make_variants(
     places = places[np.lexsort((places, owners))]
     made = np.column_stack([np.interp(places, np.arange(len(points)), axis) for axis in points.T])
     made += rng.normal(0, jitter, made.shape)
-    made = _sphere.to_degrees(made) if trips.lonlat else made
+    made = _sphere.to_degrees(made) if trips.crs else made
     offsets = np.concatenate([[0], np.cumsum(counts)])
-    return Trajectories._from_flat(made, offsets, np.arange(len(counts)), None, trips.lonlat, False, None), originals
+    return Trajectories._from_flat(
+        made, offsets, np.arange(len(counts)), None, None, Origin(Space(trips.crs))
+    ), originals
 
 
 def _check_counts(**counts: int) -> None:

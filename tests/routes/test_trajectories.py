@@ -111,8 +111,7 @@ def test_pandas_objects():
     trips = tk.Trajectories([table], times=[times], lonlat=True)
     assert np.array_equal(trips.times, TIMES)
     assert tk.cdist(pd.Series(np.fromiter(trips, dtype=object)), [table]).tolist() == [[0]]
-    with pytest.raises(ValueError, match="trajectory 0: point 3 has a time that is missing"):
-        tk.Trajectories([table], times=[times.shift(-1)])
+    assert np.isnat(tk.Trajectories([table], times=[times.shift(-1)]).times).tolist() == [False, False, False, True]
     with pytest.raises(TypeError, match="splits a table"):
         tk.pdist(table)
 
@@ -141,8 +140,7 @@ def test_times_with_a_zone_become_utc():
         ([(31, 121)], {"lonlat": True}, "latitude 121.*longitude comes first"),
         ([(500, 0)], {"lonlat": True}, "longitude 500"),
         (LINE, {"times": [range(4), range(3)]}, "4 points, but its times"),
-        (LINE, {"times": [range(4), [0, 1, np.nan, 3]]}, "point 2 has a time that is missing"),
-        (LINE, {"times": [TIMES, np.append(TIMES[:3], np.datetime64("NaT", "s"))]}, "point 3 has a time"),
+        (LINE, {"times": [range(4), [0, 1, np.inf, 3]]}, "point 2 has a time that is not finite"),
         (LINE, {"times": [range(4), TIMES]}, "datetimes, but those before it are numbers"),
     ],
 )

@@ -25,7 +25,7 @@ inline constexpr double max_coordinate = 1e50;
 struct Buffers {
   const double* points = nullptr;  ///< row-major, `offsets[size]` rows of `dimensions`
   const Index* offsets = nullptr;  ///< `size + 1` values, rising from 0
-  const double* times = nullptr;   ///< one a point in any unit, or null
+  const double* times = nullptr;   ///< one a point in any unit, NaN if unknown; or null
   Index size = 0;
   int dimensions = 2;  ///< 2 or 3
   Frame frame = Frame::planar;

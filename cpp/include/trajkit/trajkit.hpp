@@ -1,5 +1,6 @@
 #pragma once
 
+#include "trajkit/clean.hpp"
 #include "trajkit/distance.hpp"
 #include "trajkit/errors.hpp"
 #include "trajkit/match.hpp"
@@ -7,6 +8,7 @@
 #include "trajkit/motion/embed.hpp"
 #include "trajkit/motion/segment.hpp"
 #include "trajkit/motion/subspaces.hpp"
+#include "trajkit/order_fixes.hpp"
 #include "trajkit/resample.hpp"
 #include "trajkit/suggest_step.hpp"
 #include "trajkit/trajectories.hpp"

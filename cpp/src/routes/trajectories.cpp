@@ -47,7 +47,7 @@ std::string fault_of(const Buffers& data, Index row) {
   if (values.cwiseAbs().maxCoeff() > limit) {
     return "has a coordinate larger than the limit of " + text(limit) + shown;
   }
-  return "has a time that is missing or not finite";
+  return "has a time that is not finite";
 }
 
 /// The first row from `begin` on that breaks a rule, or `end`.
@@ -56,7 +56,7 @@ Index first_fault(const Buffers& data, Index begin, Index end) {
   const Point<D> limits = limits_of(data.frame).head<D>();
   for (Index row = begin; row < end; ++row) {
     const bool inside = (point<D>(data.points + (row * D)).array().abs() <= limits.array()).all();
-    if (!inside || (data.times != nullptr && !std::isfinite(data.times[row]))) return row;
+    if (!inside || (data.times != nullptr && std::isinf(data.times[row]))) return row;
   }
   return end;
 }

@@ -44,6 +44,9 @@ class Classification:
     neighbours: Indices
     rivals: Indices
 
+    def _columns(self) -> dict[str, NDArray[Any]]:
+        return {"label": self.labels, "distance": self.distances, "margin": self.margins}
+
 
 class KNeighborsClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """Labels a route by a vote of its nearest known ones. A tie goes to the class with the nearest.

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 from numpy.typing import NDArray
@@ -42,6 +42,11 @@ class Clustering:
     outlier_scores: NDArray[np.float64] = field(repr=False)
     n_too_short: int
     _members: Members = field(repr=False)
+    _plan: Plan = field(repr=False)
+
+    @property
+    def method(self) -> str:
+        return self._plan.method
 
     @property
     def n_clusters(self) -> int:
@@ -59,6 +64,15 @@ class Clustering:
         labels, usable = np.full(len(trips), -1), np.flatnonzero(trips.counts > 1)
         labels[usable], _ = self._members.place(Routes.of(trips[usable]), alike_only=True)
         return labels
+
+    def _oddest(self) -> Indices:
+        """Those that have an outlier score, from the highest down."""
+        order = np.argsort(-self.outlier_scores, kind="stable")
+        return order[np.isfinite(self.outlier_scores[order])]
+
+    def _columns(self) -> dict[str, NDArray[Any]]:
+        is_medoid = np.isin(np.arange(len(self.labels)), self.medoids)
+        return {"cluster": self.labels, "is_medoid": is_medoid, "outlier_score": self.outlier_scores}
 
 
 def cluster(
@@ -107,7 +121,7 @@ def cluster(
     medoids, own_scores = summarise(likeness, members.routes, members.labels)
     labels, scores = np.full(len(trips), -1), np.full(len(trips), np.inf)
     labels[usable], scores[usable] = members.labels[stand_ins], own_scores[stand_ins]
-    return Clustering(labels, usable[kept[medoids]], trips.step, scores, len(trips) - len(usable), members)
+    return Clustering(labels, usable[kept[medoids]], trips.step, scores, len(trips) - len(usable), members, plan)
 
 
 def _without_copies(originals: Indices, n_clusters: int | None) -> tuple[Indices, Indices]:

@@ -136,4 +136,6 @@ def _pieces(routes: Routes) -> Trajectories:
     trips = routes.trips
     sizes = np.maximum(np.rint(_PIECE_SHARE * routes.legs), 2).astype(np.int64)
     starts = np.rint(np.linspace(trips.offsets[:-1], trips.offsets[1:] - sizes, _PIECES, axis=1))
-    return trips._gather(starts.astype(np.int64).ravel(), np.repeat(sizes, _PIECES), np.arange(starts.size))
+    return trips._gather(
+        starts.astype(np.int64).ravel(), np.repeat(sizes, _PIECES), np.repeat(np.arange(len(trips)), _PIECES)
+    )

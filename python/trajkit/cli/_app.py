@@ -6,11 +6,11 @@ from typing import Annotated
 import typer
 
 import trajkit as tk
-from trajkit.cli import _motion, _routes
+from trajkit.cli import _cluster, _compare, _files, _motion
 from trajkit.cli._groups import with_groups
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
-for command in (_routes.cluster, _routes.classify, _routes.distances, _routes.resample):
+for command in (_files.info, _cluster.cluster, _compare.classify, _compare.distances, _files.resample, _files.convert):
     app.command()(with_groups(command))
 app.add_typer(_motion.app, name="motion")
 
@@ -29,8 +29,13 @@ def _trajkit(
 
 
 def run() -> None:
-    """A fault of the input or the machine is one line, and exit status 1."""
+    """An error is one line. The exit status is 2 for a fault in the command, and 1 for any other."""
     try:
-        app()
+        sys.exit(app(standalone_mode=False))
+    except typer.TyperException as error:
+        # With no arguments the error is the help itself, which has been printed.
+        if message := error.format_message():
+            typer.echo(f"trajkit: {' '.join(message.split())} See --help.", err=True)
+        sys.exit(error.exit_code)
     except (ValueError, OSError, MemoryError, ModuleNotFoundError) as error:
-        sys.exit(f"trajkit: {str(error) or 'out of memory'}")
+        sys.exit(f"trajkit: {' '.join(str(error).splitlines()) or 'out of memory'}")

@@ -1,5 +1,6 @@
 """The commands for point tracks from video."""
 
+import dataclasses
 import functools
 import itertools
 import warnings
@@ -14,9 +15,9 @@ from typer import Argument, Option
 
 import trajkit as tk
 from trajkit._execution import ProgressBar
-from trajkit._files import write_files
+from trajkit._files import check_outputs, write_files
 from trajkit.cli import _options as opt
-from trajkit.cli._output import as_png, check_output, check_outputs, format_of, write_output
+from trajkit.cli._output import Voice, as_png, check_output, format_of, write_output
 from trajkit.io import _write
 from trajkit.io._columns import Wanted
 
@@ -56,6 +57,7 @@ def segment(
     x: opt.PixelXColumn = None,
     y: opt.PixelYColumn = None,
     encoding: opt.Encoding = "utf-8",
+    as_json: opt.Json = False,
 ) -> None:
     """Group the tracks by rigid motion, and draw them.
 
@@ -65,18 +67,20 @@ def segment(
 
     labels, picture = output / "labels.csv", output / "motions.png"
     check_outputs([labels, picture], [file, model or file])
-    source = _read(file, Wanted(track, x, y, frame), encoding, quiet_stdout=False)
+    voice = Voice(as_json)
+    source = _read(file, Wanted(track, x, y, frame), encoding, voice)
     found = tk.motion.segment(
         source.tracks, motions, method=method, model=model, backend=cast("Backend", backend), threads=threads
     )
     unlabelled, *sizes = np.bincount(found.labels + 1)
-    typer.echo(
+    voice.say(
         f"{found.n_motions} motion{'s' * (found.n_motions > 1)}, with {', '.join(map(str, sizes))} tracks"
         + (" (the count is an estimate; --motions sets it)" if motions is None else "")
         + (f"; {unlabelled:,} tracks are seen in under two frames (label -1)" if unlabelled else "")
     )
     if source.labels is not None and (source.labels >= 0).any():
-        typer.echo(f"{tk.motion.error_rate(found.labels, source.labels):.1%} differ from the labels in the file")
+        error = tk.motion.error_rate(found.labels, source.labels)
+        voice.say(f"{error:.1%} differ from the labels in the file", error_rate=error)
     columns = {"track": source.ids, "motion": found.labels, "residual": found.residuals}
     write_files(
         {
@@ -84,7 +88,8 @@ def segment(
             picture: as_png(draw_motions(source.tracks, found, file.name)),
         }
     )
-    typer.echo(f"wrote {labels} and {picture}")
+    voice.say(f"wrote {labels} and {picture}")
+    voice.finish(motions=found.n_motions, sizes=sizes, unlabelled=unlabelled, outputs=[labels, picture])
 
 
 @app.command()
@@ -101,24 +106,26 @@ def complete(
     x: opt.PixelXColumn = None,
     y: opt.PixelYColumn = None,
     encoding: opt.Encoding = "utf-8",
+    as_json: opt.Json = False,
 ) -> None:
     """Write the tracks with their gaps filled.
 
     Example: trajkit motion complete tracks.csv -o filled.csv
     """
-    check_output(output, [file, model or file], ".csv", ".npy")
-    source = _read(file, Wanted(track, x, y, frame), encoding, quiet_stdout=True)
+    check_output(output, [file, model or file], ".csv", ".npy", as_json=as_json)
+    voice = Voice(as_json, aside=True)
+    source = _read(file, Wanted(track, x, y, frame), encoding, voice)
     filled = tk.motion.complete(source.tracks, model=model, backend=cast("Backend", backend), threads=threads)
     if format_of(output) == ".npy":
         write_output(output, lambda to: np.save(to, filled))
     else:
         write_output(output, lambda to: _write.write_tracks(to, source.ids, source.frames, filled, source.labels))
     left = np.isnan(filled).any(axis=(1, 2)).sum()
-    typer.echo(
+    voice.say(
         f"wrote {output or 'standard output'}"
         + (f"; {left:,} tracks are seen in under three frames, and keep their gaps" if left else ""),
-        err=True,
     )
+    voice.finish(unfilled=left, outputs=[output])
 
 
 @app.command()
@@ -143,6 +150,7 @@ def train(
     x: opt.PixelXColumn = None,
     y: opt.PixelYColumn = None,
     encoding: opt.Encoding = "utf-8",
+    as_json: opt.Json = False,
 ) -> None:
     """Fine-tune the model on labelled scenes, or train a new one. Needs PyTorch.
 
@@ -150,6 +158,7 @@ def train(
 
     Example: trajkit motion train scenes/ --validate others/ -o mine.weights
     """
+    voice = Voice(as_json)
     files, held_out = _files_in(scenes or []), _files_in(validate or [])
     if not files and not synthetic:
         raise ValueError("name some files with labelled tracks, or ask for made-up ones with --synthetic")
@@ -158,7 +167,7 @@ def train(
     unseen = _made_up(_SYNTHETIC_VALIDATION if synthetic and not held_out else 0, seed, for_training=False)
     read = functools.partial(tk.motion.read_scene, track=track, frame=frame, x=x, y=y, encoding=encoding)
     with warnings.catch_warnings():
-        warnings.showwarning = lambda message, *_, **__: typer.echo(message)
+        warnings.showwarning = lambda message, *_, **__: voice.say(str(message))
         trained = tk.motion.train(
             itertools.chain(map(read, files), _made_up(synthetic, seed, for_training=True)),
             validation=itertools.chain(map(read, held_out), unseen),
@@ -170,20 +179,23 @@ def train(
             device=device,
             threads=threads,
             checkpoint=checkpoint,
-            on_report=lambda report: typer.echo(str(report)),
+            on_report=lambda report: voice.say(str(report), last_report=dataclasses.asdict(report)),
         )
     trained.save(output)
     checkpoint.unlink()
-    typer.echo(f"wrote {output}")
+    voice.say(f"wrote {output}")
+    voice.finish(outputs=[output])
 
 
-def _read(path: Path, wanted: Wanted, encoding: str, *, quiet_stdout: bool) -> "TrackFile":
+def _read(path: Path, wanted: Wanted, encoding: str, voice: Voice) -> "TrackFile":
     from trajkit.io.motion._read import read_file
 
     source = read_file(path, wanted, encoding)
     count, frames, _ = source.tracks.shape
     unseen = np.isnan(source.tracks).any(axis=2).sum() / max(count * frames, 1)
-    typer.echo(f"read {count:,} tracks over {frames:,} frames, {unseen:.0%} unseen", err=quiet_stdout)
+    voice.say(
+        f"read {count:,} tracks over {frames:,} frames, {unseen:.0%} unseen", tracks=count, frames=frames, unseen=unseen
+    )
     return source
 
 

@@ -7,15 +7,17 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-_FILE = "Reading the file"
+_FILE = "Reading the file (a column is a name, or a number from 1)"
+_CLEANING = "Cleaning and splitting"
+_FORMATS = "CSV, xlsx, Parquet, GPX, KML, GeoJSON, GeoPackage, Shapefile, TCX, GeoLife or MOTChallenge"
+CLASSICAL = "or euclidean, dtw, frechet, lcss, edr, erp, hausdorff or sspd."
 
-File = Annotated[Path, Argument(help="A CSV file, plain or .gz, with a row for each fix.", show_default=False)]
+File = Annotated[Path, Argument(help=f"A file or a folder: {_FORMATS}.", show_default=False)]
+Files = Annotated[list[Path], Argument(help=f"Files or folders: {_FORMATS}.", show_default=False)]
 StepText = Annotated[
-    str, Option("--step", metavar="STEP", help='A number (metres for lon/lat), "auto", or "none" for no resampling.')
+    str, Option("--step", metavar="STEP", help='A length such as 50m or 2km, "auto", or "none" for no resampling.')
 ]
-CsvOutput = Annotated[
-    Path | None, Option("--output", "-o", help="A .csv or .csv.gz file; standard output if not given.")
-]
+Json = Annotated[bool, Option("--json", help="Print the outcome as one JSON object, and no messages.")]
 Threads = Annotated[int | None, Option(min=1, help="All cores if not given.", show_default=False)]
 
 IdColumn = Annotated[
@@ -26,12 +28,45 @@ YColumn = Annotated[str | None, Option("--y", help="The column of y or latitude.
 TimeColumn = Annotated[
     str | None, Option("--time", help='The column of times; "" keeps the order of rows.', rich_help_panel=_FILE)
 ]
-Crs = Annotated[str | None, Option(help="lonlat or planar, if the names do not say.", rich_help_panel=_FILE)]
+GeometryColumn = Annotated[str | None, Option(help="The column of WKT or JSON lines.", rich_help_panel=_FILE)]
+Crs = Annotated[
+    str | None,
+    Option(help="lonlat, planar or a code such as EPSG:3857, if the file does not say.", rich_help_panel=_FILE),
+]
+Layer = Annotated[str | None, Option(help="The layer or sheet, if there are several.", rich_help_panel=_FILE)]
+JoinFiles = Annotated[
+    bool | None,
+    Option(help="Whether an id that is in several files is one trajectory.", show_default=False, rich_help_panel=_FILE),
+]
 DayFirst = Annotated[
     bool | None,
     Option("--day-first/--month-first", help="How to read 03/04/2021.", show_default=False, rich_help_panel=_FILE),
 ]
 Encoding = Annotated[str, Option(help="The text encoding, such as cp1252.", rich_help_panel=_FILE)]
+
+KeepJumps = Annotated[
+    bool, Option("--keep-jumps", help="Keep fixes that lie impossibly far off.", rich_help_panel=_CLEANING)
+]
+SplitGaps = Annotated[
+    str,
+    Option(
+        metavar="DURATION",
+        help='"auto" splits logs at their long gaps, "none" never, and 30min at each longer pause.',
+        rich_help_panel=_CLEANING,
+    ),
+]
+SplitStops = Annotated[
+    str | None, Option(metavar="DURATION", help="Split at stops this long, such as 5min.", rich_help_panel=_CLEANING)
+]
+StopRadius = Annotated[
+    str | None, Option(metavar="LENGTH", help="A stop stays within this; 50m if not given.", rich_help_panel=_CLEANING)
+]
+SplitOn = Annotated[
+    str | None,
+    Option(
+        metavar="COLUMN", help="Split where it changes; occupied=1 keeps only those trips.", rich_help_panel=_CLEANING
+    ),
+]
 
 TrackColumn = Annotated[str | None, Option("--track", help="The column that names tracks.", rich_help_panel=_FILE)]
 FrameColumn = Annotated[str | None, Option("--frame", help="The column of frame numbers.", rich_help_panel=_FILE)]

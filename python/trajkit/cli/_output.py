@@ -1,17 +1,60 @@
-"""Where a command's results go. They never replace an input."""
+"""Where a command's results and messages go."""
 
 from __future__ import annotations
 
 import io
+import json
+import math
 import sys
 from collections.abc import Iterable
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from trajkit._files import Writer, write_files
+import numpy as np
+import typer
+
+from trajkit._files import Writer, check_outputs, write_files
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+
+@dataclass(frozen=True)
+class Voice:
+    """Tells people as it goes, or a script all at once at the end."""
+
+    as_json: bool
+    aside: bool = False  # results may be on standard output, so messages go to standard error
+    facts: dict[str, Any] = field(default_factory=dict)
+
+    def say(self, message: str, **facts: Any) -> None:
+        self.facts.update(facts)
+        if not self.as_json:
+            typer.echo(message, err=self.aside)
+
+    def finish(self, **facts: Any) -> None:
+        if self.as_json:
+            typer.echo(json.dumps(_plain(self.facts | facts)))
+
+
+def _plain(value: Any) -> Any:
+    """JSON has no infinity, so that is null."""
+    if isinstance(value, np.ndarray | np.generic):
+        value = value.tolist()
+    if isinstance(value, dict):
+        return {name: _plain(item) for name, item in value.items()}
+    if isinstance(value, list):
+        return list(map(_plain, value))
+    if isinstance(value, float) and not math.isfinite(value):
+        return None
+    return str(value) if isinstance(value, Path) else value
+
+
+def inputs_of(paths: Iterable[Path]) -> list[Path]:
+    from trajkit.io._sources import files_in
+
+    return files_in(paths)
 
 
 def format_of(output: Path | None) -> str:
@@ -20,26 +63,15 @@ def format_of(output: Path | None) -> str:
     return ".csv" if ending in ("", ".txt") else ending
 
 
-def check_output(output: Path | None, inputs: Iterable[Path], *formats: str) -> None:
+def check_output(output: Path | None, inputs: Iterable[Path], *formats: str, as_json: bool = False) -> None:
     """For a command with one result, which goes to standard output if there is no file."""
     if output is None:
+        if as_json:
+            raise ValueError("--json takes up standard output, so name a file for the result with -o")
         return
     if format_of(output) not in formats:
-        raise ValueError(f"{output}: this command writes {' or '.join(formats)} files")
+        raise ValueError(f"{output}: this command writes {', '.join(formats[:-1])} or {formats[-1]} files")
     check_outputs([output], inputs)
-
-
-def check_outputs(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
-    """Refuses before the work is done, where it can."""
-    sources = [source for source in inputs if source.exists()]
-    for output in outputs:
-        if output.is_dir():
-            raise ValueError(f"{output} is a folder; the output must be a file")
-        if output.exists() and any(output.samefile(source) for source in sources):
-            raise ValueError(f"{output} is an input, and would be overwritten; choose another output")
-        nearest = next(parent for parent in output.absolute().parents if parent.exists())
-        if not nearest.is_dir():
-            raise ValueError(f"{nearest} is a file, so {output} cannot be written")
 
 
 def as_png(figure: Figure) -> Writer:

@@ -1,19 +1,19 @@
 """What the route commands share: the options for reading and for measuring, and what they say about both."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
 import trajkit as tk
 from trajkit._arguments import Step
 from trajkit._measure import Options
+from trajkit._units import parse_length
 from trajkit.cli import _options as opt
-from trajkit.io._columns import Wanted
+from trajkit.cli._output import Voice
 
-Say = Callable[[str], None]
 _MEASURE = "Options of the measure"
 
 
@@ -23,20 +23,31 @@ class Reader:
     x: opt.XColumn = None
     y: opt.YColumn = None
     time: opt.TimeColumn = None
+    geometry: opt.GeometryColumn = None
     crs: opt.Crs = None
     day_first: opt.DayFirst = None
     encoding: opt.Encoding = "utf-8"
+    layer: opt.Layer = None
+    join_files: opt.JoinFiles = None
+    keep_jumps: opt.KeepJumps = False
+    split_gaps: opt.SplitGaps = "auto"
+    split_stops: opt.SplitStops = None
+    stop_radius: opt.StopRadius = None
+    split_on: opt.SplitOn = None
 
-    def read(self, path: Path, say: Say) -> tk.Trajectories:
-        from trajkit.io._read import read_table
+    def info(self, paths: Sequence[Path]) -> "tk.Info":
+        options: Any = asdict(self)
+        options["drop_jumps"] = not options.pop("keep_jumps")
+        options["split_gaps"] = {"auto": True, "none": False}.get(self.split_gaps.lower(), self.split_gaps)
+        return tk.info(paths, **options)
 
-        reading = read_table(path, Wanted(self.id, self.x, self.y, self.time), self.crs, self.day_first, self.encoding)
-        trips = reading.trajectories
-        columns = ", ".join(f"{role}: {name}" for role, name in reading.columns.items())
-        say(f"read {len(trips):,} trajectories with {len(trips.points):,} fixes ({columns})")
-        for note in reading.notes:
-            say(note)
-        return trips
+    def read(self, paths: Sequence[Path], voice: Voice, role: str = "input") -> "tk.Info":
+        found = self.info(paths)
+        voice.say("\n".join([found.headline(), *found.notes]), **{role: found.counts()})
+        return found
+
+    def changed(self) -> dict[str, Any]:
+        return {name: value for name, value in asdict(self).items() if value != getattr(Reader, name)}
 
 
 @dataclass(frozen=True)
@@ -45,7 +56,8 @@ class Measuring:
         bool, Option("--either-direction", help="A route and its reverse count as alike.", rich_help_panel=_MEASURE)
     ] = False
     epsilon: Annotated[
-        float | None, Option(help="lcss, edr: the distance within which points match.", rich_help_panel=_MEASURE)
+        str | None,
+        Option(metavar="LENGTH", help="lcss, edr: the distance within which points match.", rich_help_panel=_MEASURE),
     ] = None
     per_axis: Annotated[
         bool, Option("--per-axis", help="lcss, edr: hold each axis to epsilon.", rich_help_panel=_MEASURE)
@@ -58,17 +70,18 @@ class Measuring:
     ] = False
     gap: Annotated[
         str | None,
-        Option(metavar="X,Y", help="erp: the reference point; lon,lat for lon/lat.", rich_help_panel=_MEASURE),
+        Option(metavar="X,Y", help="erp: the reference point; lon,lat on the Earth.", rich_help_panel=_MEASURE),
     ] = None
 
-    def options(self) -> Options:
+    def options(self, trips: tk.Trajectories | None) -> Options:
+        """With None it only checks them, before the time for reading is spent."""
         try:
             gap = None if self.gap is None else [float(part) for part in self.gap.split(",")]
         except ValueError:
             raise ValueError(f'--gap is "{self.gap}"; it must be a point, such as -74.0,40.7') from None
         return Options(
             either_direction=self.either_direction,
-            epsilon=self.epsilon,
+            epsilon=length_of("--epsilon", self.epsilon, trips),
             per_axis=self.per_axis,
             window=self.window,
             normalize=self.normalize,
@@ -76,20 +89,22 @@ class Measuring:
         )
 
 
-def parse_step(text: str) -> Step:
+def length_of(option: str, text: str | None, trips: tk.Trajectories | None) -> float | None:
+    return None if text is None else parse_length(option, text).length(trips is None or trips.crs is not None)
+
+
+def parse_step(text: str, trips: tk.Trajectories | None) -> Step:
     if text.lower() in ("auto", "none"):
         return "auto" if text.lower() == "auto" else None
-    try:
-        return float(text)
-    except ValueError:
-        raise ValueError(f'--step is "{text}"; it must be a number with no unit, "auto" or "none"') from None
+    return length_of("--step", text, trips)
 
 
 def step_text(step: float | None, trips: tk.Trajectories) -> str:
-    return "step none" if step is None else f"step {step:.12g}{' m' if trips.lonlat else ''}"
+    return "step none" if step is None else f"step {step:.12g}{' m' if trips.crs else ''}"
 
 
-def resampled(trips: tk.Trajectories, step: Step, threads: int | None, say: Say) -> tk.Trajectories:
+def resampled(trips: tk.Trajectories, step: Step, threads: int | None, voice: Voice) -> tk.Trajectories:
     routes = tk.resample(trips, step, threads=threads)
-    say(step_text(routes.step, trips) + (" (chosen from the data; --step sets another)" if step == "auto" else ""))
+    advice = " (chosen from the data; --step sets another)" if step == "auto" else ""
+    voice.say(step_text(routes.step, trips) + advice, step=routes.step)
     return routes

@@ -1,8 +1,9 @@
-"""Numbers from the text of a column."""
+"""Text, codes and numbers from a column of any type."""
 
 from __future__ import annotations
 
 from contextlib import suppress
+from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
@@ -10,6 +11,63 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 _MISSING = ["", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "-"]
+
+
+@dataclass(frozen=True)
+class Codes:
+    """A column as its different texts, in order of appearance, and the position of each row's among them."""
+
+    rows: NDArray[np.int32]
+    texts: list[str]
+
+
+def is_number(column: pa.ChunkedArray) -> bool:
+    return bool(
+        pa.types.is_integer(column.type) or pa.types.is_floating(column.type) or pa.types.is_decimal(column.type)
+    )
+
+
+def as_text(column: pa.ChunkedArray | pa.Array) -> pa.Array:
+    """Trimmed, and "" for null. Whole numbers have no decimals and no exponent."""
+    if pa.types.is_floating(column.type):
+        column = pc.if_else(pc.is_nan(column), None, column)
+        with suppress(pa.ArrowInvalid):
+            # Beyond this a float has lost digits, and keeps its exponent to show it.
+            if (pc.max(pc.abs(column)).as_py() or 0) < 2**53:
+                column = column.cast(pa.int64())
+    try:
+        text = pc.utf8_trim_whitespace(column.cast(pa.large_string())).fill_null("")
+    except (pa.ArrowNotImplementedError, pa.ArrowInvalid):
+        # Bytes, such as a UUID, and nested values.
+        values = (value.hex() if isinstance(value, bytes) else value for value in column.to_pylist())
+        text = pa.array(["" if value is None else str(value) for value in values], pa.large_string())
+    return text.combine_chunks() if isinstance(text, pa.ChunkedArray) else text
+
+
+def encode(column: pa.ChunkedArray) -> tuple[NDArray[np.int32], pa.Array]:
+    """As `Codes`, with the texts in Arrow. Only the different values are turned into text."""
+    if pa.types.is_nested(column.type) or pa.types.is_null(column.type):
+        column = pa.chunked_array([as_text(column)])
+    if not len(column):
+        return np.empty(0, np.int32), pa.array([], pa.large_string())
+    raw = column if pa.types.is_dictionary(column.type) else column.dictionary_encode(null_encoding="encode")
+    raw = raw.combine_chunks()
+    trimmed, rows = as_text(raw.dictionary).dictionary_encode(), raw.indices.to_numpy()
+    merged = len(trimmed.dictionary) < len(trimmed)
+    return trimmed.indices.to_numpy()[rows] if merged else rows.copy(), trimmed.dictionary
+
+
+def as_codes(column: pa.ChunkedArray) -> Codes:
+    rows, texts = encode(column)
+    return Codes(rows, texts.to_pylist())
+
+
+def fill(target: NDArray[np.generic], column: pa.ChunkedArray) -> None:
+    """Copies a chunk at a time, which needs no memory between the two. Null becomes NaN or NaT."""
+    start = 0
+    for chunk in column.chunks:
+        target[start : start + len(chunk)] = chunk.to_numpy(zero_copy_only=False)
+        start += len(chunk)
 
 
 def without_blanks(cells: pa.Array) -> pa.Array:

@@ -1,4 +1,4 @@
-"""Which columns of a table hold the id, the time and the position."""
+"""Which columns of a table hold the id, the time and the position, by their names."""
 
 from __future__ import annotations
 
@@ -6,56 +6,76 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-# Names as `_plain` leaves them. Within a role, an earlier group beats a later one.
-_LONGITUDE = ({"lon", "long", "lng", "longitude", "locationlong"},)
-_LATITUDE = ({"lat", "latitude", "locationlat"},)
-_TRIPS = ("trip", "voyage", "track", "trajectory", "traj")
-_OBJECTS = ("taxi", "vehicle", "vessel", "ship", "user", "device", "object")
-_ID = (
-    {name + suffix for name in _TRIPS for suffix in ("", "id")},
-    {"mmsi", "individuallocalidentifier"} | {name + suffix for name in _OBJECTS for suffix in ("", "id")},
-    {"id"},
+
+def _named(nouns: str, endings: Sequence[str] = ("", "id", "fid", "no", "nr", "number")) -> set[str]:
+    return {noun + ending for noun in nouns.split() for ending in endings}
+
+
+# Names as `plain_name` leaves them. Within a role, an earlier group beats a later one.
+_LONGITUDE = (
+    {"lon", "long", "lng", "longitude", "locationlong", "longitudeew", "longitudee7"},
+    {start + name for start in ("gps", "position", "location") for name in ("lon", "long", "lng", "longitude")},
 )
-_TIME = ({"timestamp", "datetime", "basedatetime", "trackedat"}, {"time", "t"}, {"frame"})
+_LATITUDE = (
+    {"lat", "latitude", "locationlat", "latitudens", "latitudee7"},
+    {start + name for start in ("gps", "position", "location") for name in ("lat", "latitude")},
+)
+_X, _Y = ({"x"}, {"easting", "utmeasting"}), ({"y"}, {"northing", "utmnorthing"})
+TRIP_NAMES = _named("trip voyage track trajectory traj") | _named("ride journey flight activity tripleg", ["id"])
+OBJECT_NAMES = (
+    {"mmsi", "icao24", "individuallocalidentifier"}
+    | _named("taxi vehicle vessel ship user device object")
+    | _named("cab bus car truck boat aircraft animal person", ["id"])
+)
+_ID = (TRIP_NAMES, OBJECT_NAMES, {"id"})
+_TIME = ({"timestamp", "datetime", "basedatetime", "trackedat"}, {"time", "t"}, {"utctime", "timeutc"}, {"frame"})
 _DATE = ({"date", "utcdate", "dateutc", "gpsdate"},)
 
 
 @dataclass(frozen=True)
 class Wanted:
-    """The user's choices. None asks for a search, and "" for no such column."""
+    """The user's choices, as names or as numbers from 1. None asks for a search, and "" for no such column."""
 
     id: str | None = None  # or several, as "user,trip"
     x: str | None = None
     y: str | None = None
     time: str | None = None
+    geometry: str | None = None
+    split_on: str | None = None  # perhaps with "=value"
 
 
 @dataclass(frozen=True)
-class Columns:
+class Axes:
     """Positions in the header."""
 
-    x: int
-    y: int
-    z: int | None
-    ids: list[int]  # together they name a trajectory
-    rival_ids: list[int]  # lesser candidates, if the user has not chosen
-    time: int | None
-    date: int | None  # the day, if `time` may hold only the time of day
-    east_west: int | None
-    north_south: int | None
+    columns: list[int]  # x, y and perhaps z
+    hemispheres: dict[int, int]  # the column of E/W for axis 0, and of N/S for axis 1
     named_lonlat: bool
 
-    def used(self) -> set[int]:
-        single = (self.x, self.y, self.z, self.time, self.date, self.east_west, self.north_south)
-        return {*self.ids, *self.rival_ids, *(i for i in single if i is not None)}
+
+@dataclass(frozen=True)
+class Clock:
+    """Positions in the header."""
+
+    time: int
+    date: int | None  # the day, if `time` may hold only the time of day
+    offset: int | None  # from UTC, likewise
+
+    def columns(self) -> list[int]:
+        return [i for i in (self.date, self.time, self.offset) if i is not None]
 
 
-def _plain(name: str) -> str:
+def plain_name(name: str) -> str:
     """Without letter case, punctuation, a unit in brackets, or "deg" at the end."""
     return re.sub(r"\(.*?\)|\[.*?\]|deg(rees)?$|[\W_]", "", name.casefold())
 
 
-def _one_of(header: Sequence[str], found: list[int], option: str) -> int | None:
+def position_of(name: str | None) -> int | None:
+    """From 0, if the user has given a number."""
+    return int(name) - 1 if name and name.strip().isdecimal() and int(name) > 0 else None
+
+
+def one_of(header: Sequence[str], found: Sequence[int], option: str) -> int | None:
     if len(found) > 1:
         names = " and ".join(f'"{header[i]}"' for i in found)
         raise ValueError(f"the columns {names} could each be the {option}; choose one with the option {option}")
@@ -64,17 +84,24 @@ def _one_of(header: Sequence[str], found: list[int], option: str) -> int | None:
 
 def _called(header: Sequence[str], name: str) -> list[int]:
     exact = [i for i, column in enumerate(header) if column == name]
-    return exact or [i for i, column in enumerate(header) if column.casefold() == name.strip().casefold()]
+    alike = exact or [i for i, column in enumerate(header) if column.casefold() == name.strip().casefold()]
+    position = position_of(name)
+    return alike or ([position] if position is not None and position < len(header) else [])
 
 
 def _among(header: Sequence[str], groups: Sequence[set[str]]) -> list[int]:
-    matches = ([i for i, column in enumerate(header) if _plain(column) in group] for group in groups)
+    names = [plain_name(column) for column in header]
+    matches = ([i for i, name in enumerate(names) if name in group] for group in groups)
     return next((found for found in matches if found), [])
+
+
+def _ending(header: Sequence[str], pattern: str) -> list[int]:
+    return [i for i, column in enumerate(header) if re.search(f"{pattern}$", plain_name(column))]
 
 
 def _position(header: Sequence[str], wanted: Wanted) -> tuple[list[int], list[int]]:
     lon, lat = _among(header, _LONGITUDE), _among(header, _LATITUDE)
-    x, y = (lon, lat) if lon and lat else (_among(header, [{"x"}]), _among(header, [{"y"}]))
+    x, y = (lon, lat) if lon and lat else (_among(header, _X), _among(header, _Y))
     return (_called(header, wanted.x) if wanted.x else x or lon, _called(header, wanted.y) if wanted.y else y or lat)
 
 
@@ -82,12 +109,13 @@ def names_position(cells: Sequence[str], wanted: Wanted) -> bool:
     return all(_position(cells, wanted))
 
 
-def _choose(header: Sequence[str], option: str, name: str | None, found: list[int]) -> int | None:
+def _choose(header: Sequence[str], option: str, name: str | None, found: Sequence[int]) -> int | None:
     if name is None:
-        return _one_of(header, found, option)
+        return one_of(header, found, option)
     if name and not _called(header, name):
-        raise ValueError(f'there is no column "{name}" for the {option}; there are {", ".join(header)}')
-    return _one_of(header, _called(header, name), option) if name else None
+        counting = ". Columns are numbered from 1" if name.isdecimal() else ""
+        raise ValueError(f'there is no column "{name}" for the {option}; there are {", ".join(header)}{counting}')
+    return one_of(header, _called(header, name), option) if name else None
 
 
 def find_column(header: Sequence[str], option: str, name: str | None, usual: Sequence[set[str]]) -> int | None:
@@ -109,35 +137,38 @@ def all_named(header: Sequence[str], usual: set[str]) -> list[int]:
     return _among(header, [usual])
 
 
-def find_columns(header: Sequence[str], wanted: Wanted) -> Columns:
-    """`header` has passed `names_position`."""
+def find_axes(header: Sequence[str], wanted: Wanted) -> Axes:
     xs, ys = _position(header, wanted)
-    x, y = _one_of(header, xs, "x"), _one_of(header, ys, "y")
+    x, y = _choose(header, "x", wanted.x, xs), _choose(header, "y", wanted.y, ys)
     if x is None or y is None or x == y:
         raise ValueError("x and y must be two different columns")
     if x in _among(header, _LATITUDE) and y in _among(header, _LONGITUDE):
         raise ValueError(f'x is "{header[x]}" and y is "{header[y]}", but x must be the longitude')
-    endings = [i for i, column in enumerate(header) if re.search(r"(time|timestamp)(utc)?$", _plain(column))]
-    time = _choose(header, "time", wanted.time, _among(header, _TIME) or endings or _among(header, _DATE))
-    ids = find_ids(header, wanted.id)
-    candidates = _among(header, [set().union(*_ID)]) if wanted.id is None else []
-    plain_xy = (_plain(header[x]), _plain(header[y])) == ("x", "y")
-    columns = Columns(
-        x=x,
-        y=y,
-        z=_one_of(header, _among(header, [{"z"}]), "z") if plain_xy else None,
-        ids=ids,
-        rival_ids=[i for i in candidates if i not in ids],
-        time=time,
-        date=next((i for i in _among(header, _DATE) if time not in (None, i)), None),
-        east_west=next(iter(_among(header, [{"ew"}])), None),
-        north_south=next(iter(_among(header, [{"ns"}])), None),
-        named_lonlat=x in _among(header, _LONGITUDE) and y in _among(header, _LATITUDE),
+    plain_xy = (plain_name(header[x]), plain_name(header[y])) == ("x", "y")
+    z = one_of(header, all_named(header, {"z"}), "z") if plain_xy else None
+    hemispheres = {axis: i for axis, name in enumerate(("ew", "ns")) for i in all_named(header, {name})}
+    named_lonlat = plain_name(header[x]) in set().union(*_LONGITUDE) and plain_name(header[y]) in set().union(
+        *_LATITUDE
     )
-    others = [name for i, name in enumerate(header) if name and i not in columns.used()]
-    if not ids and wanted.id is None and others:
-        raise ValueError(
-            f"no column has a usual name for an id. Choose one of {', '.join(others)} with the option id, "
-            'or give "" there if the file is one trajectory'
-        )
-    return columns
+    return Axes([x, y] if z is None else [x, y, z], hemispheres, named_lonlat)
+
+
+def find_clock(header: Sequence[str], wanted: str | None) -> Clock | None:
+    usual = _among(header, _TIME) or _ending(header, "(time|timestamp)(utc|ms)?") or _among(header, _DATE)
+    time = _choose(header, "time", wanted, usual)
+    if time is None:
+        return None
+    # "Lcl Time" goes with "Lcl Date".
+    partner = all_named(header, {plain_name(header[time]).replace("time", "date")})
+    date = next((i for i in (*partner, *_among(header, _DATE)) if i != time), None)
+    is_local = date is not None and "utc" not in plain_name(header[time])
+    return Clock(time, date, next(iter(all_named(header, {"utcofst", "utcoffset"})), None) if is_local else None)
+
+
+def find_phase(header: Sequence[str], wanted: str | None) -> tuple[int, str | None] | None:
+    """The column to split on, and the one value to keep if there is one."""
+    if not wanted:
+        return None
+    name, value = (wanted, None) if _called(header, wanted) or "=" not in wanted else wanted.split("=", 1)
+    column = _choose(header, "split_on", name, [])
+    return None if column is None else (column, value)

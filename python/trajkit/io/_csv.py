@@ -1,97 +1,154 @@
-"""Finds the header of a delimited text file, and loads the columns that are needed as text."""
+"""Finds the layout of a delimited text file, and loads the columns that are needed."""
 
 from __future__ import annotations
 
 import csv
 import io
 import itertools
-from collections.abc import Callable, Iterable
+import re
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.csv
 
-from trajkit.io._columns import Wanted, names_position
+from trajkit.io._cells import as_text
+from trajkit.io._errors import NoTrajectories
+from trajkit.io._header import MAX_ROWS_ABOVE, HeaderSearch, shape_columns
+from trajkit.io._table import Cells, Table, Use
 
 _SEPARATORS = ",;\t| "
-# Titles and comments above the header are far shorter than this.
-_MAX_LINES_ABOVE = 200
-_MAX_HEADER_LENGTH = 100_000
+# The longest row. A line of two million points fits.
+_MAX_ROW_BYTES = 1 << 26
+# Small enough to keep all cores busy, and large enough that each block's ids are worth a dictionary.
+_BLOCK_BYTES = 1 << 22
+# Python's own parser, which looks at the first lines, takes no longer cell.
+_LONG_CELL = re.compile(r'([^"\t;|]{1,50000})[^"\t;|]*')
+_CODES = pa.dictionary(pa.int32(), pa.string())
 
 
 @dataclass(frozen=True)
 class Layout:
     header: list[str]
     separator: str
-    header_line: int  # counted from 1
+    lines_above: int  # the first row of data
+    first_row: list[str]
 
 
-def _open(path: Path) -> pa.NativeFile:
-    return pa.input_stream(path, compression="gzip" if path.suffix.lower() == ".gz" else None)
+def open_stream(path: Path) -> pa.NativeFile:
+    return pa.input_stream(path.absolute(), compression="gzip" if path.suffix.lower() == ".gz" else None)
 
 
 def _split(line: str, separator: str) -> list[str]:
-    cells = next(csv.reader([line.lstrip("\ufeff")], delimiter=separator, skipinitialspace=True), [])
+    line = line.lstrip("\ufeff").removeprefix("# ")
+    cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
     return [cell.strip() for cell in cells]
 
 
 def _as_wide_as(header: list[str], row: list[str]) -> list[str]:
     """Some programs end only the header with a separator, and some only the rows."""
-    if any(header[len(row) :]) or any(row[len(header) :]):
+    if not row or any(header[len(row) :]) or any(row[len(header) :]):
         return header
     return (header + [""] * len(row))[: len(row)]
 
 
-def find_layout(path: Path, wanted: Wanted, encoding: str) -> Layout:
-    """For a table of positions, whose header names both coordinates."""
-    sought = f'"{wanted.x or "x"}" and "{wanted.y or "y"}"' if wanted.x or wanted.y else "lon and lat, or x and y"
-    advice = f"the columns {sought}; name yours with the options x and y"
-    return find_header(path, lambda cells: names_position(cells, wanted), advice, encoding)
-
-
-def find_header(path: Path, is_header: Callable[[list[str]], bool], sought: str, encoding: str) -> Layout:
-    """The header is the first line that passes, under any separator."""
-    with io.TextIOWrapper(_open(path), encoding=encoding, errors="replace") as text:
-        lines = list(itertools.islice(iter(lambda: text.readline(_MAX_HEADER_LENGTH), ""), _MAX_LINES_ABOVE))
+def _first_lines(path: Path, encoding: str) -> list[str]:
+    lines: list[str] = []
+    with io.TextIOWrapper(open_stream(path), encoding=encoding, errors="replace") as text:
+        left = _MAX_ROW_BYTES
+        while len(lines) < MAX_ROWS_ABOVE and (line := text.readline(left)):
+            left -= len(line)
+            lines.append(line if len(line) < 50_000 else _LONG_CELL.sub(r"\1", line)[:120_000])
     if any("\0" in line for line in lines):
         raise ValueError(f'the file is not {encoding} text; if it is "Unicode text", give the encoding utf-16')
+    return lines
+
+
+def find_layout(path: Path, search: HeaderSearch, encoding: str) -> Layout:
+    """The table starts at the first line that passes, under any separator."""
+    lines = [(i, line) for i, line in enumerate(_first_lines(path, encoding)) if line.strip(_SEPARATORS + '\n"\ufeff')]
+    if not lines:
+        raise NoTrajectories("the file is empty")
     # A title may have the words in it too, so spaces are tried last.
     for separators in (_SEPARATORS[:-1], _SEPARATORS[-1]):
-        for (number, line), separator in itertools.product(enumerate(lines, 1), separators):
-            header = _split(line, separator)
-            if is_header(header):
-                row = next((text for text in lines[number:] if text.strip().strip(_SEPARATORS)), line)
-                return Layout(_as_wide_as(header, _split(row, separator)), separator, number)
-    first = next((line.strip() for line in lines if line.strip()), None)
-    if first is None:
-        raise ValueError("the file is empty")
-    raise ValueError(f"no line names {sought}. The file starts {first[:120]!r}")
+        for ((number, line), (_, below)), separator in itertools.product(
+            itertools.pairwise([*lines, (0, "")]), separators
+        ):
+            row, next_row = _split(line, separator), _split(below, separator)
+            if search.starts_at(row, next_row):
+                header, has_names = search.header_from(row)
+                first_row = next_row if has_names else row
+                return Layout(_as_wide_as(header, first_row), separator, number + has_names, first_row)
+    raise NoTrajectories(f"no line names {search.sought}. The file starts {lines[0][1].strip()[:120]!r}")
+
+
+def csv_table(path: Path, layout: Layout, encoding: str) -> Table:
+    shapes = shape_columns(layout.header, layout.first_row)
+
+    def load(uses: Mapping[int, Use]) -> Cells:
+        # Most files need no more than Arrow's own parsers, which are many times faster than going through text.
+        comma = layout.separator == ";" and any("," in _first(layout, i) for i in uses if uses[i] == "numbers")
+        with suppress(pa.ArrowInvalid):
+            types = {i: _type_for(use, _first(layout, i)) for i, use in uses.items()}
+            return _parse(path, layout, types, encoding, "," if comma else ".")
+        return _as_text(path, layout, uses, encoding)
+
+    return Table(layout.header, load, shapes, None, layout.separator, from_spreadsheet=True)
 
 
 def load_columns(path: Path, layout: Layout, positions: Iterable[int], encoding: str) -> dict[int, pa.Array]:
-    """The trimmed text of those columns. Empty lines are skipped."""
-    names = [str(position) for position in positions]
+    """The trimmed text of those columns."""
+    return {i: as_text(column) for i, column in _as_text(path, layout, positions, encoding).items()}
+
+
+def _first(layout: Layout, column: int) -> str:
+    return "".join(layout.first_row[column : column + 1])
+
+
+def _type_for(use: Use, example: str) -> pa.DataType:
+    if use == "times":
+        for kind in (pa.float64(), pa.timestamp("us"), pa.timestamp("us", "UTC")):
+            with suppress(pa.ArrowInvalid):
+                return pa.array([example]).cast(kind).type
+    return {"text": pa.large_string(), "numbers": pa.float64()}.get(use, _CODES)
+
+
+def _as_text(path: Path, layout: Layout, positions: Iterable[int], encoding: str) -> Cells:
+    try:
+        return _parse(path, layout, dict.fromkeys(positions, pa.large_string()), encoding, ".")
+    except pa.ArrowInvalid as error:
+        if "UTF8" in str(error):
+            raise ValueError("the file is not UTF-8 text; give its encoding, such as cp1252") from None
+        raise ValueError(
+            f"the rows from line {layout.lines_above + 1} on are not a table: {str(error)[:200]}"
+        ) from None
+
+
+def _parse(path: Path, layout: Layout, types: Mapping[int, pa.DataType], encoding: str, decimal: str) -> Cells:
+    if not layout.first_row:
+        return {i: pa.chunked_array([], pa.large_string()) for i in types}
 
     def skip_if_blank(row: pyarrow.csv.InvalidRow) -> str:
         return "error" if row.text.strip(_SEPARATORS) else "skip"
 
-    try:
-        table = pyarrow.csv.read_csv(
-            _open(path),
-            pyarrow.csv.ReadOptions(
-                skip_rows=layout.header_line,
-                column_names=[str(position) for position in range(len(layout.header))],
-                encoding=encoding,
-            ),
-            pyarrow.csv.ParseOptions(
-                delimiter=layout.separator, newlines_in_values=True, invalid_row_handler=skip_if_blank
-            ),
-            pyarrow.csv.ConvertOptions(include_columns=names, column_types=dict.fromkeys(names, pa.large_string())),
-        )
-    except pa.ArrowInvalid as error:
-        if "UTF8" in str(error):
-            raise ValueError("the file is not UTF-8 text; give its encoding, such as cp1252") from None
-        raise ValueError(f"the rows below the header on line {layout.header_line} are not a table: {error}") from None
-    return {int(name): pc.utf8_trim_whitespace(table[name].combine_chunks()) for name in names}
+    has_lines = any(len(cell) > 1000 for cell in layout.first_row) or shape_columns(layout.header, layout.first_row)
+    table = pyarrow.csv.read_csv(
+        open_stream(path),
+        pyarrow.csv.ReadOptions(
+            skip_rows=layout.lines_above,
+            column_names=[str(position) for position in range(len(layout.header))],
+            encoding=encoding,
+            block_size=_MAX_ROW_BYTES if has_lines else _BLOCK_BYTES,
+        ),
+        pyarrow.csv.ParseOptions(
+            delimiter=layout.separator, newlines_in_values=True, invalid_row_handler=skip_if_blank
+        ),
+        pyarrow.csv.ConvertOptions(
+            include_columns=list(map(str, types)),
+            column_types={str(i): kind for i, kind in types.items()},
+            decimal_point=decimal,
+        ),
+    )
+    return {i: table[str(i)] for i in types}

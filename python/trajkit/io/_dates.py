@@ -1,4 +1,4 @@
-"""Times from the text of a column, or of a time column and a date column."""
+"""Times from a column of any type, or from a time column and a date column."""
 
 from __future__ import annotations
 
@@ -8,12 +8,17 @@ from contextlib import suppress
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from trajkit._times import Times
-from trajkit.io._cells import all_match, to_floats
+from trajkit.io._cells import all_match, as_text, encode, fill, is_number, to_floats, without_blanks
+from trajkit.io._columns import Clock
+from trajkit.io._table import Cells, Table
 
-# Every way to read a column, by what comes first in its dates.
+# Every way to read a column, by what comes first in its dates, the likeliest first. Unknown times are NaN or NaT.
 Readings = dict[str, Times]
+# The one key where the spelling leaves no doubt.
+CERTAIN = "certain"
 
 _NUMBER = r"^[-+]?\d*[.,]?\d+([eE][-+]?\d+)?$"
 _TIME_OF_DAY = r"^\d{1,2}:\d\d(:\d\d([.,]\d+)?)?( ?[AaPp][Mm])?( ?(Z|UTC|GMT)?([-+][\d:]+)?)?$"
@@ -21,52 +26,116 @@ _TIME_OF_DAY = r"^\d{1,2}:\d\d(:\d\d([.,]\d+)?)?( ?[AaPp][Mm])?( ?(Z|UTC|GMT)?([
 _WHOLE_DATE = r"\d[-/.] ?\d{1,2}[-/.] ?\d|^\d{8}|\pL{3}.*\d{4}|\d[- /]\pL{3}[- /]\d"
 
 
-def with_dates(times: pa.Array, dates: pa.Array, names: tuple[str, str]) -> pa.Array:
+def read_clock(cells: Cells, table: Table, clock: Clock, used: NDArray[np.bool_], day_first: bool | None) -> Readings:
+    """Takes its columns out of `cells`. What stands in a row that is not `used` does not matter."""
+    column, name = cells.pop(clock.time), table.header[clock.time]
+    if clock.date is not None and not pa.types.is_timestamp(column.type):
+        parts = [as_text(column), as_text(cells.pop(clock.date))]
+        times, dates = (pc.if_else(used, without_blanks(part), None) for part in parts)
+        offsets = None if clock.offset is None else as_text(cells.pop(clock.offset))
+        column = pa.chunked_array([_with_dates(times, dates, offsets, (name, table.header[clock.date]))])
+    return read_times(column, name, table.separator, day_first, used)
+
+
+def read_times(
+    column: pa.ChunkedArray, name: str, separator: str, day_first: bool | None, used: NDArray[np.bool_] | None = None
+) -> Readings:
+    """Numbers stay numbers, and times with a zone become UTC. A column with no time in it has no reading."""
+    if column.null_count == len(column):
+        return {}
+    if is_number(column) or pa.types.is_duration(column.type) or _is_moment(column):
+        kind = "f8" if is_number(column) else "M8[us]" if _is_moment(column) else "m8[us]"
+        times = np.empty(len(column), kind)
+        fill(times, column)
+        return {CERTAIN: times}
+    if not pa.types.is_dictionary(column.type):
+        for moment in (pa.timestamp("us"), pa.timestamp("us", "UTC")):
+            with suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError):
+                column.slice(0, 100).cast(moment)
+                return read_times(column.cast(moment), name, separator, day_first)
+    rows, texts = encode(column)
+    needed = np.array(without_blanks(texts).is_valid())
+    if used is not None and not used.all():
+        needed &= np.bincount(rows[used], minlength=len(texts)) > 0
+    if not needed.any():
+        return {}
+    readings = _from_text(texts.filter(needed), name, separator, day_first)
+    places = np.where(needed, np.cumsum(needed) - 1, -1)
+    return {first: np.append(times, unknown_like(times))[places][rows] for first, times in readings.items()}
+
+
+def unknown_like(times: Times) -> Times:
+    return np.array(np.nan).astype(times.dtype)
+
+
+def _is_moment(column: pa.ChunkedArray) -> bool:
+    return bool(pa.types.is_timestamp(column.type) or pa.types.is_date(column.type))
+
+
+def _with_dates(times: pa.Array, dates: pa.Array, offsets: pa.Array | None, names: tuple[str, str]) -> pa.Array:
     """The times, with the dates in front of them unless they say which day it is themselves."""
-    if all_match(times, r"^([01]\d|2[0-3])[0-5]\d([0-5]\d(\.\d+)?)?$") and all_match(dates, _WHOLE_DATE):
-        times = pc.replace_substring_regex(times, r"^(\d\d)(\d\d)", r"\1:\2")
-        times = pc.replace_substring_regex(times, r":(\d\d)(\d)", r":\1:\2")
+    if len(times) in (times.null_count, dates.null_count):
+        return times
+    dates = pc.replace_substring_regex(dates, r"[ T]00:00(:00(\.0+)?)?Z?$", "")
+    # A spreadsheet takes 093000 and 050724 for numbers, and drops their zeros.
+    in_digits = all_match(dates, r"^\d{5,6}$") and pc.max(pc.utf8_length(dates)).as_py() == 6
+    if in_digits:
+        dates = pc.replace_substring_regex(pc.utf8_lpad(dates, 6, "0"), r"^(..)(..)(..)$", r"\1-\2-\3")
+    if all_match(times, r"^\d{1,6}(\.\d+)?$") and all_match(dates, _WHOLE_DATE):
+        times = _with_colons(times)
     if all_match(times, _TIME_OF_DAY):
-        return pc.binary_join_element_wise(dates, times, pa.scalar(" ", times.type))
+        parts = [dates, times]
+        if offsets is not None and all_match(without_blanks(offsets), r"^[-+]\d\d:\d\d$"):
+            parts.append(offsets)
+        return pc.binary_join_element_wise(*parts, pa.scalar(" ", times.type))
     # A count since 1970 has the digits of a whole date too.
     if all_match(times, _WHOLE_DATE) or pc.count_distinct(dates).as_py() == 1:
         return times
+    row = pc.index(pc.and_(times.is_valid(), dates.is_valid()), True).as_py()
     raise ValueError(
-        f'"{names[0]}" and "{names[1]}", as in "{times[0]}" and "{dates[0]}", are not a time of day and a whole date; '
-        'write them as 23:59:59 and 2021-12-31, or give "" for the option time to keep the order of the rows'
+        f'"{names[0]}" and "{names[1]}", as in "{times[row]}" and "{dates[row]}", are not a time of day and a whole '
+        'date; write them as 23:59:59 and 2021-12-31, or give "" for the option time to keep the order of the rows'
     )
 
 
-def to_times(cells: pa.Array, name: str, separator: str, day_first: bool | None) -> Readings:
-    """The cells have no nulls. Numbers stay numbers, and times with a zone become UTC."""
+def _with_colons(times: pa.Array) -> pa.Array:
+    """235959 or 2359 as a time of day. Numbers that cannot all be one stay as they are."""
+    whole = pc.replace_substring_regex(times, r"\..*", "")
+    lengths = pc.min_max(pc.utf8_length(whole)).as_py()
+    width = 6 if lengths["max"] > 4 else 4
+    padded = pc.utf8_lpad(whole, width, "0")
+    if lengths["max"] < 4 or not all_match(padded, r"^([01]\d|2[0-3])([0-5]\d)+$"):
+        return times
+    spaced = pc.utf8_rtrim(pc.replace_substring_regex(padded, r"(\d\d)", r"\1:"), ":")
+    return pc.binary_join_element_wise(spaced, pc.utf8_ltrim(times, "0123456789"), pa.scalar("", times.type))
+
+
+def _from_text(cells: pa.Array, name: str, separator: str, day_first: bool | None) -> Readings:
+    """No cell is blank."""
     for kind in (pa.timestamp("us"), pa.timestamp("us", "UTC")):
         with suppress(pa.ArrowInvalid):
-            return {"year": cells.cast(kind).to_numpy(zero_copy_only=False)}
+            return {CERTAIN: cells.cast(kind).to_numpy(zero_copy_only=False)}
     if all_match(cells, _NUMBER):
-        return {"year": to_floats(cells, name, separator)}
+        return {CERTAIN: to_floats(cells, name, separator)}
     if all_match(cells, _TIME_OF_DAY):
         raise ValueError(
             f'column "{name}" has times of day with no date, such as "{cells[0]}"; add a column "date", '
             'or give "" for the option time to keep the order of the rows'
         )
-    encoded = cells.dictionary_encode()
-    readings = _spelled_out(encoded.dictionary, name, day_first)
-    return {first: times[encoded.indices.to_numpy()] for first, times in readings.items()}
-
-
-def _spelled_out(cells: pa.Array, name: str, day_first: bool | None) -> Readings:
     firsts = ["month", "day"] if day_first is None else ["day" if day_first else "month"]
     if cells[0].as_py()[:4].isdigit():
         firsts = ["year"]
+    elif not pc.any(pc.match_substring_regex(cells, r"^\d{1,2}[-/.] ?\d")).as_py():
+        firsts = ["day"]
     elif day_first is None and all_match(cells, r"^\d\d[-/.]\d\d[-/.]\d\d\b"):
-        firsts.append("year")
+        firsts.insert(0 if "-" in cells[0].as_py()[:3] else 2, "year")
     readings: Readings = {}
     for first in firsts:
         times = _parse(cells, first)
         if np.isnat(times).any():
             odd = cells[np.isnat(times).argmax()]
-        elif not any(np.array_equal(times, other) for other in readings.values()):
-            readings[first] = times
+        else:
+            readings[first if len(firsts) > 1 else CERTAIN] = times
     if not readings:
         raise ValueError(f'in column "{name}", "{odd}" is not a time, or is spelled unlike the others')
     return readings

@@ -5,6 +5,10 @@ from contextlib import contextmanager
 from pathlib import Path
 
 
+class NoTrajectories(ValueError):
+    """The file is sound, but empty or about something else. Among other files it is passed over."""
+
+
 @contextmanager
 def naming_errors(path: Path) -> Iterator[None]:
     if not path.is_file():
@@ -12,6 +16,8 @@ def naming_errors(path: Path) -> Iterator[None]:
         raise FileNotFoundError(f"{path}: {cause}")
     try:
         yield
+    except NoTrajectories as error:
+        raise NoTrajectories(f"{path}: {error}") from None
     except (ValueError, LookupError) as error:
         raise ValueError(f"{path}: {error}") from None
     except OSError as error:

@@ -3,41 +3,47 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from importlib import import_module
 from pathlib import Path
 
-import pyarrow as pa
+import numpy as np
 
 from trajkit.io._columns import all_named, find_column, find_ids, names_column
-from trajkit.io._csv import find_header, load_columns
-from trajkit.io._errors import naming_errors
-from trajkit.io._groups import joined_ids
-from trajkit.io._spreadsheet import unguard
+from trajkit.io._errors import NoTrajectories, naming_errors
+from trajkit.io._groups import read_names
+from trajkit.io._header import HeaderSearch
+from trajkit.io._request import Request
+from trajkit.io._sources import format_of
+from trajkit.io._table import Table
 
 _LABEL = ({"label", "class"}, {"cluster", "category", "route", "routeid"})
 # What spreadsheets, R and databases write for a blank. "none" and "-" may be classes.
 _NO_LABEL = {"", "na", "n/a", "#n/a", "nan", "null"}
 
 
-def read_labels(path: Path, id: str | None, label: str | None, encoding: str) -> dict[str, str]:
+def read_labels(path: Path, id: str | None, label: str | None, request: Request) -> dict[str, str]:
     """By id. One row of a trajectory may give its label. A blank is no label, and nor is the cluster -1."""
-
-    sought = f'"{label}"' if label else '"label" or "class"'
+    name = f'"{label}"' if label else '"label" or "class"'
+    search = HeaderSearch(
+        lambda row, _: names_column(row, label, _LABEL) and bool(_id_columns(row, id)),
+        f"both an id and {name}; name your columns with the options id and label, or give a file of labels",
+    )
+    module = import_module(f"trajkit.io.formats.{format_of(path)}")
+    if path.is_dir() or not hasattr(module, "open_table"):
+        raise ValueError(f"{path} is no table, so it has no labels; give a file of id and label with --labels")
     with naming_errors(path):
-        layout = find_header(
-            path,
-            lambda cells: names_column(cells, label, _LABEL) and bool(_id_columns(cells, id)),
-            f"both an id and {sought}; name your columns with the options id and label, or give a file of labels",
-            encoding,
-        )
-        header = layout.header
+        table: Table = module.open_table(path, search, request)
+        header = table.header
+        if not search.is_header(header, []):
+            raise NoTrajectories(f"it lacks {search.sought}")
         ids, column = _id_columns(header, id), find_column(header, "label", label, _LABEL)
         if column is None or column in ids:
             raise ValueError("the ids and the labels must be in different columns")
-        cells = load_columns(path, layout, {*ids, column}, encoding)
-        table = pa.table({"id": joined_ids(cells, ids), "label": cells[column]})
+        cells = table.load(dict.fromkeys([*ids, column], "codes"))
+        names, texts = read_names(cells, table, ids), read_names(cells, table, [column])
         labels: dict[str, str] = {}
-        for row in table.group_by(["id", "label"], use_threads=False).aggregate([]).to_pylist():
-            name, text = unguard(row["id"]), unguard(row["label"])
+        for pair in np.unique(names.rows.astype(np.int64) * len(texts.texts) + texts.rows).tolist():
+            name, text = names.texts[pair // len(texts.texts)], texts.texts[pair % len(texts.texts)]
             if text.casefold() not in _NO_LABEL and labels.setdefault(name, text) != text:
                 raise ValueError(f'"{name}" has both "{labels[name]}" and "{text}" in column "{header[column]}"')
         _check_spellings(labels.values())

@@ -1,148 +1,163 @@
-"""From a table with a row for each fix to trajectories."""
+"""`read` and `info`: from files or a data frame to trajectories."""
 
 from __future__ import annotations
 
+import operator
+import re
 import warnings
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Iterable
+from contextlib import closing
+from datetime import timedelta
 from os import PathLike
 from pathlib import Path
+from typing import Any, TypedDict, Unpack
 
-import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
-from numpy.typing import NDArray
-
-from trajkit._times import Times
+from trajkit._execution import ProgressBar
+from trajkit._space import Space
 from trajkit._trajectories import Trajectories
-from trajkit.io._cells import to_floats, without_blanks
-from trajkit.io._columns import Columns, Wanted, find_columns
-from trajkit.io._csv import Layout, find_layout, load_columns
-from trajkit.io._dates import Readings, to_times, with_dates
-from trajkit.io._errors import naming_errors
-from trajkit.io._groups import group_rows
+from trajkit._units import parse_duration, parse_length
+from trajkit.io._assemble import Cleaning, assemble
+from trajkit.io._columns import Wanted
+from trajkit.io._errors import NoTrajectories, naming_errors
+from trajkit.io._fixes import Fixes
+from trajkit.io._info import Info
+from trajkit.io._join import join_files
+from trajkit.io._request import Request
+from trajkit.io._sources import files_in, reader_for, short_names
+from trajkit.io.formats import _frames
 
-_IS_LONLAT = {"lonlat": True, "epsg:4326": True, "wgs84": True, "planar": False}
-# What AIS sends when it has no position.
-_AIS_NO_LONGITUDE, _AIS_NO_LATITUDE = 181, 91
-
-
-@dataclass(frozen=True)
-class Reading:
-    trajectories: Trajectories
-    columns: dict[str, str]  # the column that was used for each role
-    notes: list[str]  # what was left out or assumed
+_FILES_NAMED = 3
 
 
-def read(
-    path: str | PathLike[str],
-    *,
-    id: str | None = None,
-    x: str | None = None,
-    y: str | None = None,
-    time: str | None = None,
-    crs: str | None = None,
-    day_first: bool | None = None,
-    encoding: str = "utf-8",
-) -> Trajectories:
-    """Reads a CSV file, plain or gzipped, with a row for each fix.
+class ReadOptions(TypedDict, total=False):
+    id: str | int | None
+    x: str | int | None
+    y: str | int | None
+    time: str | int | None
+    geometry: str | int | None
+    crs: Any
+    day_first: bool | None
+    encoding: str
+    layer: str | None
+    join_files: bool | None
+    drop_jumps: bool
+    split_gaps: bool | str | float | timedelta
+    split_stops: str | float | timedelta | None
+    stop_radius: str | float | None
+    split_on: str | int | None
 
-    Trajectories come in the order of their first rows, with their fixes in time order and their ids
-    as text. Rows with no position are left out, with a warning that counts them.
+
+def read(path: Any, **options: Unpack[ReadOptions]) -> Trajectories:
+    """Reads trajectories, puts their fixes in time order, drops impossible jumps, and splits logs into trips.
+
+    Trajectories come in the order of their first rows, with their ids as text. One warning counts all that
+    was left out or split. `info` also tells which columns were used.
 
     Args:
-        id, x, y, time: Column names, where the usual ones do not settle it. `id` may join several,
-            as "user,trip". "" for `id` makes the file one trajectory, and for `time` keeps the order of the rows.
-        crs: "lonlat" (WGS84 degrees) or "planar", where the column names do not say.
+        path: A file, a folder or a list of those: CSV, TSV, xlsx, Parquet, GPX, KML, GeoJSON, GeoPackage,
+            Shapefile, TCX, GeoLife or MOTChallenge. Or a pandas or Polars frame, a GeoDataFrame, an
+            Arrow table or a MovingPandas collection.
+        id, x, y, time, geometry: Columns, by name or by number from 1, where the usual names do not settle
+            it. `id` may join several, as "user,trip". "" for `id` makes a file one trajectory, and for
+            `time` keeps the order of the rows.
+        crs: "lonlat", "planar", or a system such as "EPSG:3857", where the file does not say or is wrong.
         day_first: Whether 03/04/2021 is in April, where the file itself does not show it.
-        encoding: The file's text encoding.
+        encoding: Of a text file; UTF-8 by default.
+        layer: The layer of a GeoPackage or the sheet of a workbook, if it has several.
+        join_files: Whether an id that is in several files is one trajectory. An object's id is by default.
+        drop_jumps: False keeps every fix.
+        split_gaps: By default an object's log is split where a gap is long in both time and distance.
+            False splits nothing. A duration, such as "30min", splits logs and trips at every longer pause.
+        split_stops, stop_radius: Split where an object stays this long within this radius, 50 m by default.
+        split_on: Split where this column changes. "occupied=1" also keeps only those trips.
     """
-    reading = read_table(Path(path), Wanted(id, x, y, time), crs, day_first, encoding)
-    for note in reading.notes:
-        warnings.warn(f"{path}: {note}", stacklevel=2)
-    return reading.trajectories
+    found = info(path, **options)
+    if found.notes:
+        prefix = f"{path}: " if isinstance(path, str | PathLike) else ""
+        warnings.warn(prefix + "; ".join(found.notes), stacklevel=2)
+    return found.trajectories
 
 
-def read_table(path: Path, wanted: Wanted, crs: str | None, day_first: bool | None, encoding: str) -> Reading:
-    if crs is not None and str(crs).lower() not in _IS_LONLAT:
-        raise ValueError(f'crs is "{crs}"; it must be "lonlat" or "planar". Convert other systems with pyproj')
-    with naming_errors(path):
-        return _read(path, wanted, None if crs is None else _IS_LONLAT[crs.lower()], day_first, encoding)
-
-
-def _read(path: Path, wanted: Wanted, lonlat: bool | None, day_first: bool | None, encoding: str) -> Reading:
-    layout = find_layout(path, wanted, encoding)
-    header, columns = layout.header, find_columns(layout.header, wanted)
-    cells = load_columns(path, layout, columns.used(), encoding)
+def info(path: Any, **options: Unpack[ReadOptions]) -> Info:
+    """Reads as `read` does, and tells what was found instead of warning. Print the result."""
+    if unknown := set(options) - set(ReadOptions.__annotations__):
+        raise TypeError(f"there is no option {unknown.pop()!r}; there are {', '.join(ReadOptions.__annotations__)}")
+    request, cleaning = _request(options), _cleaning(options)
     notes: list[str] = []
+    if _frames.is_frame(path):
+        files, parts = [], {"data": _frames.read(path, request)}
+    else:
+        files = files_in(_paths(path))
+        parts = _read_files(files, request, notes)
+    count, fixes = len(parts) if files else 0, join_files(parts, options.get("join_files"))
+    del parts
+    inputs = frozenset(file.resolve() for file in files)
+    if len(files) == 1:
+        with naming_errors(files[0]):
+            trips = assemble(fixes, cleaning, inputs, notes)
+    else:
+        trips = assemble(fixes, cleaning, inputs, notes)
+    left_out = +fixes.left_out
+    if left_out:
+        notes.insert(0, f"left out {_counted(left_out)}")
+    return Info(trips, count, fixes.columns, {re.sub(r"[][]", "", what): n for what, n in left_out.items()}, notes)
 
-    degrees = columns.named_lonlat if lonlat is None else lonlat
-    axes = [i for i in (columns.x, columns.y, columns.z) if i is not None]
-    points = np.column_stack([to_floats(without_blanks(cells[i]), header[i], layout.separator) for i in axes])
-    for axis, (column, negative) in enumerate(((columns.east_west, "W"), (columns.north_south, "S"))):
-        if degrees and column is not None:
-            flip = pc.starts_with(cells[column], negative, ignore_case=True).to_numpy(zero_copy_only=False)
-            points[flip, axis] = -np.abs(points[flip, axis])
-    placed = ~np.isnan(points).any(axis=1)
-    if degrees:
-        placed &= (points[:, 0] != _AIS_NO_LONGITUDE) | (points[:, 1] != _AIS_NO_LATITUDE)
-    filled = np.any([pc.not_equal(column, "").to_numpy(zero_copy_only=False) for column in cells.values()], axis=0)
-    if not placed.any():
-        raise ValueError("no row has a position")
-    if unplaced := np.count_nonzero(filled & ~placed):
-        notes.append(f"left out {unplaced:,} of {np.count_nonzero(filled):,} rows, which have no position")
-    points = points[placed]
-    cells = {i: column.filter(placed) for i, column in cells.items()}
-    if lonlat is None and not degrees and _may_be_degrees(points):
-        raise ValueError(
-            f'"{header[columns.x]}" and "{header[columns.y]}" may be degrees; give the crs as lonlat or planar'
+
+def _paths(source: Any) -> list[Path]:
+    items = [source] if isinstance(source, str | PathLike) or not isinstance(source, Iterable) else list(source)
+    if not all(isinstance(item, str | PathLike) for item in items) or hasattr(source, "read"):
+        raise TypeError(
+            f"expected a path, a list of paths or a data frame, not a {type(source).__name__}; "
+            "trajkit.Trajectories takes arrays"
         )
-
-    names, groups = [path.name.split(".")[0]], np.zeros(len(points), dtype=np.int64)
-    if columns.ids:
-        names, groups = group_rows(cells, header, columns, chosen=wanted.id is not None)
-    order, times = _order(groups, _readings(cells, layout, columns, day_first), notes)
-    offsets = np.concatenate([[0], np.cumsum(np.bincount(groups))])
-    trips = Trajectories._from_flat(points[order], offsets, np.array(names, dtype=object), times, degrees, False, None)
-    used = {"id": columns.ids, "time": [] if columns.time is None else [columns.time]}
-    used |= {role: [i] for role, i in zip(("lon", "lat", "z") if degrees else "xyz", axes, strict=False)}
-    return Reading(trips, {role: "/".join(header[i] for i in found) for role, found in used.items() if found}, notes)
+    if not items or not all(map(str, items)):
+        raise ValueError("no file was named")
+    return [Path(item).expanduser() for item in items]
 
 
-def _may_be_degrees(points: NDArray[np.float64]) -> bool:
-    """In range, and within a few degrees of a place well away from 0, 0: a town, not a drawing."""
-    plane = points[:, :2]
-    if not (np.abs(plane) <= (360, 90)).all() or (plane == np.rint(plane)).all():
-        return False
-    extent = np.ptp(plane, axis=0).max()
-    return bool(extent < 5 and np.abs(plane).max() > 3 * extent)
+def _read_files(files: list[Path], request: Request, notes: list[str]) -> dict[str, Fixes]:
+    parts: dict[str, Fixes] = {}
+    passed_over: dict[Path, NoTrajectories] = {}
+    with closing(ProgressBar()) as bar:
+        for index, (name, file) in enumerate(zip(short_names(files), files, strict=True)):
+            bar("reading", index / len(files))
+            try:
+                with naming_errors(file):
+                    parts[name] = reader_for(file)(file, request)
+            except NoTrajectories as error:
+                passed_over[file] = error
+    if not parts:
+        raise ValueError(str(passed_over[max(passed_over, key=lambda file: file.stat().st_size)]))
+    if passed_over:
+        names = [file.name for file in passed_over]
+        listed = ", ".join(names[:_FILES_NAMED]) + (" and others" if len(names) > _FILES_NAMED else "")
+        notes.append(f"found no trajectories in {len(names):,} of {len(files):,} files ({listed})")
+    return parts
 
 
-def _readings(cells: dict[int, pa.Array], layout: Layout, columns: Columns, day_first: bool | None) -> Readings:
-    if columns.time is None:
-        return {}
-    name, texts = layout.header[columns.time], without_blanks(cells[columns.time])
-    if columns.date is not None:
-        texts = with_dates(texts, without_blanks(cells[columns.date]), (name, layout.header[columns.date]))
-    if texts.null_count:
-        raise ValueError(
-            f'the time (column "{name}") or its date is blank in {texts.null_count:,} of the rows that have a '
-            'position; give "" for the option time to keep the order of the rows'
-        )
-    return to_times(texts, name, layout.separator, day_first)
+def _request(options: ReadOptions) -> Request:
+    def column(value: str | int | None) -> str | None:
+        return value if value is None or isinstance(value, str) else str(operator.index(value))
+
+    given = (options.get("id"), options.get("x"), options.get("y"), options.get("time"), options.get("geometry"))
+    wanted, crs = Wanted(*map(column, (*given, options.get("split_on")))), options.get("crs")
+    space = None if crs is None else Space.named(crs)
+    return Request(wanted, space, options.get("day_first"), options.get("encoding", "utf-8"), options.get("layer"))
 
 
-def _order(groups: NDArray[np.int64], readings: Readings, notes: list[str]) -> tuple[NDArray[np.int64], Times | None]:
-    """The rows by trajectory and then by time, stably, and their times in that order."""
-    if not readings:
-        return np.argsort(groups, kind="stable"), None
-    order, *others = (np.lexsort((times, groups)) for times in readings.values())
-    advice = "day_first (--day-first or --month-first) settles it" + (
-        ", as does a year of four digits" if "year" in readings else ""
+def _cleaning(options: ReadOptions) -> Cleaning:
+    gaps, stops, radius = options.get("split_gaps", True), options.get("split_stops"), options.get("stop_radius")
+    if radius is not None and stops is None:
+        raise ValueError("stop_radius needs split_stops, the least duration of a stop")
+    return Cleaning(
+        bool(options.get("drop_jumps", True)),
+        bool(gaps) if gaps is None or isinstance(gaps, bool) else parse_duration("split_gaps", gaps),
+        None if stops is None else parse_duration("split_stops", stops),
+        None if radius is None else parse_length("stop_radius", radius),
     )
-    if not all(np.array_equal(order, other) for other in others):
-        choices = " or the ".join(readings)
-        raise ValueError(f"its dates could have the {choices} first, and the order of fixes depends on it; {advice}")
-    first = min(readings, key=lambda part: np.ptp(readings[part]))
-    if others:
-        notes.append(f"took the {first} to come first in dates, which leaves the order of fixes the same; {advice}")
-    return order, readings[first][order]
+
+
+def _counted(left_out: Counter[str]) -> str:
+    parts = [f"{n:,} " + re.sub(r"\[(\w+)\]", r"\1" if n > 1 else "", what) for what, n in left_out.items()]
+    return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))

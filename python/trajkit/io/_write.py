@@ -11,11 +11,7 @@ from typing import IO, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from trajkit._trajectories import Trajectories
 from trajkit.io._spreadsheet import guard
-
-# Points that are turned into text at a time.
-_CHUNK = 50_000
 
 
 def _write_rows(file: IO[bytes], header: Sequence[str], rows: Iterable[Iterable[Any]]) -> None:
@@ -55,20 +51,6 @@ def write_tracks(
                 yield name, frame, *("" if math.isnan(value) else value for value in point), *label
 
     _write_rows(file, ["track", "frame", "x", "y", *([] if labels is None else ["label"])], rows())
-
-
-def write_trajectories(file: IO[bytes], trips: Trajectories) -> None:
-    """A row for each point, as `read` takes it. Numbers keep all their digits."""
-    axes = (["lon", "lat", "z"] if trips.lonlat else ["x", "y", "z"])[: trips.points.shape[1]]
-    ids = np.repeat(np.array([guard(name) for name in trips.ids], dtype=object), trips.counts)
-
-    def rows() -> Iterator[tuple[Any, ...]]:
-        for start in range(0, len(ids), _CHUNK):
-            chunk = slice(start, start + _CHUNK)
-            times = [] if trips.times is None else [trips.times[chunk].astype(str)]
-            yield from zip(ids[chunk], *times, *trips.points[chunk].T.tolist(), strict=True)
-
-    _write_rows(file, ["id", *([] if trips.times is None else ["time"]), *axes], rows())
 
 
 def square_rows(condensed: NDArray[np.float64], size: int) -> Iterator[NDArray[np.float64]]:

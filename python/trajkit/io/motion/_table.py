@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from trajkit.io._cells import all_match, to_floats, without_blanks
 from trajkit.io._columns import Wanted, all_named, find_column
 from trajkit.io._csv import find_layout, load_columns
+from trajkit.io._header import of_positions
 from trajkit.io._spreadsheet import unguard
 from trajkit.io.motion._file import SEEN_FLAGS, TrackFile, unseen
 from trajkit.motion._tracks import as_labels
@@ -30,7 +31,7 @@ _ANY_FILL, _LEAST_FILL = 10_000_000, 0.01
 
 
 def read_table(path: Path, wanted: Wanted, encoding: str) -> TrackFile:
-    layout = find_layout(path, wanted, encoding)
+    layout = find_layout(path, of_positions(wanted), encoding)
     header = layout.header
     x, y = _required(header, "x", wanted.x, ({"x"},)), _required(header, "y", wanted.y, ({"y"},))
     track, frame = _required(header, "track", wanted.id, _TRACK), _required(header, "frame", wanted.time, _FRAME)

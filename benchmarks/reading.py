@@ -1,0 +1,129 @@
+"""The time and memory of `read` on a CSV file of 20 million fixes, and the time of `import trajkit`.
+
+Each run is a process of its own, so that its peak memory is its own. Imports are not timed, and their memory counts.
+"""
+
+import argparse
+import json
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from timing import best_times
+
+FIXES_EACH = 1000
+LAYOUTS = ("by id", "by time", "shuffled", "short rows", "dirty", "day-first dates", "decimal commas")
+
+
+def make(path: Path, layout: str, fixes: int) -> None:
+    """Ships that report about every 15 s. The dirty file is by time, with blank rows, jumps and gaps."""
+    rng, ships = np.random.default_rng(0), fixes // FIXES_EACH
+    ids = np.repeat(np.arange(ships), FIXES_EACH)
+    intervals = rng.integers(10, 20, (ships, FIXES_EACH))
+    moves = rng.normal(0, 2e-4, (ships, FIXES_EACH, 2)) + rng.normal(0, 3e-4, (ships, 1, 2))
+    if layout == "dirty":
+        intervals[:, 400] += 7200
+        moves[:, 400] += 0.1
+    seconds = (1_600_000_000 + intervals.cumsum(axis=1)).ravel()
+    lon, lat = (moves.cumsum(axis=1).reshape(-1, 2) + np.array([-74, 40.7])).round(5).T
+    if layout == "dirty":
+        lat[rng.random(len(lat)) < 0.001] += 3
+        lon[rng.random(len(lon)) < 0.001] = np.nan
+    columns = {"mmsi": ids + 367_000_000, "time": seconds.astype("M8[s]"), "lon": lon, "lat": lat}
+    if layout == "short rows":
+        columns |= {"mmsi": ids, "time": seconds}
+    table = pa.table({name: pa.array(values, from_pandas=True) for name, values in columns.items()})
+    if layout == "day-first dates":
+        times = table["time"].combine_chunks().dictionary_encode()
+        table = table.set_column(1, "time", pc.strftime(times.dictionary, "%d/%m/%Y %H:%M:%S").take(times.indices))
+    if layout == "decimal commas":
+        for i in (2, 3):
+            text = pc.replace_substring(table.column(i).cast(pa.string()), ".", ",")
+            table = table.set_column(i, table.column_names[i], text)
+    if layout != "by id":
+        table = table.take(rng.permutation(len(ids)) if layout == "shuffled" else np.argsort(seconds, kind="stable"))
+    separator = ";" if layout == "decimal commas" else ","
+    pyarrow.csv.write_csv(table, path, pyarrow.csv.WriteOptions(delimiter=separator, quoting_style="none"))
+
+
+def with_arrow(path: Path, layout: str) -> int:
+    """It is told the spelling, and sorts one chunk, which is faster than many."""
+    commas = layout == "decimal commas"
+    conversion = pyarrow.csv.ConvertOptions(
+        decimal_point="," if commas else ".",
+        timestamp_parsers=["%d/%m/%Y %H:%M:%S"] if layout == "day-first dates" else None,
+    )
+    table = pyarrow.csv.read_csv(path, None, pyarrow.csv.ParseOptions(";" if commas else ","), conversion)
+    return len(table.combine_chunks().sort_by([("mmsi", "ascending"), ("time", "ascending")]))
+
+
+def measure(reader: str, path: Path, layout: str) -> None:
+    import pandas  # noqa: F401 - both readers load it on first use
+
+    import trajkit as tk
+
+    info = tk.info
+    start = time.perf_counter()
+    if reader == "arrow":
+        rows = with_arrow(path, layout)
+    else:
+        found = info(path)
+        rows = len(found.trajectories.points) + sum(found.left_out.values())
+    seconds = time.perf_counter() - start
+    print(json.dumps([seconds, 1024 * resource.getrusage(resource.RUSAGE_SELF).ru_maxrss, rows]))
+
+
+def child(*arguments: object) -> str:
+    return subprocess.run([sys.executable, *map(str, arguments)], check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+def compare(layout: str, fixes: int, rounds: int) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "fixes.csv"
+        child(__file__, "--fixes", fixes, "--task", "make", "--file", path, layout)
+        runs = {"arrow": [], "trajkit": []}
+        for _ in range(rounds):
+            for reader, results in runs.items():
+                results.append(json.loads(child(__file__, "--task", reader, "--file", path, layout)))
+        size = path.stat().st_size
+    theirs, ours = (np.array(results) for results in runs.values())
+    assert {*theirs[:, 2], *ours[:, 2]} == {fixes}, "a reader has lost rows"
+    arrow, own = theirs[:, 0].min(), ours[:, 0].min()
+    print(
+        f"| {layout} | {size / 1e6:,.0f} | {arrow:.2f} | {own:.2f} | {own / arrow:.2f} | {ours[:, 1].max() / size:.2f} |",
+        flush=True,
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("layouts", nargs="*", default=LAYOUTS)
+    parser.add_argument("--fixes", type=int, default=20_000_000)
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--task", help=argparse.SUPPRESS)
+    parser.add_argument("--file", type=Path, help=argparse.SUPPRESS)
+    given = parser.parse_args()
+    if given.task == "make":
+        make(given.file, given.layouts[0], given.fixes)
+    elif given.task:
+        measure(given.task, given.file, given.layouts[0])
+    else:
+        programs = ("import numpy", "import trajkit", "import trajkit; trajkit.pdist", "import trajkit; trajkit.read")
+        times = best_times({code: lambda code=code: child("-c", code) for code in programs}, rounds=10)
+        for code, seconds in times.items():
+            print(f"{code}: {1000 * seconds:.0f} ms, {seconds / times['import numpy']:.2f} times NumPy")
+        print("\n| rows | file, MB | pyarrow, s | trajkit, s | ratio | peak memory over file size |")
+        for layout in given.layouts:
+            compare(layout, given.fixes, given.rounds)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,161 @@
+"""From the fixes of a file to trajectories: in time order, without jumps, and split into trips."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from trajkit import _core
+from trajkit._execution import execution
+from trajkit._times import Times, second_of, to_numbers
+from trajkit._trajectories import Origin, Trajectories
+from trajkit._units import Amount
+from trajkit.io._fixes import EMPTY, NO_TIME, Fixes, unique_names
+
+Rows = NDArray[np.int64]
+
+_JUMP = "impossible jump[s]"
+_AT_STOP = "fix[es] at stops"
+_OTHER_PHASE = "fix[es] with another value in the column to split on"
+# In metres. A parked receiver wanders less than this.
+_STOP_RADIUS = 50.0
+
+
+@dataclass(frozen=True)
+class Cleaning:
+    drop_jumps: bool
+    split_gaps: bool | Amount  # True for the long gaps of logs
+    split_stops: Amount | None
+    stop_radius: Amount | None
+
+    def for_core(self, trips: Trajectories, has_logs: bool) -> _core.Cleaning:
+        second, on_earth = None if trips.times is None else second_of(trips.times), trips.crs is not None
+        max_gap = self.split_gaps if isinstance(self.split_gaps, Amount) else None
+        for asked in (max_gap, self.split_stops):
+            if asked and trips.times is None:
+                raise ValueError(f"{asked.option} needs times, and there are none")
+        stop = None
+        if self.split_stops:
+            if not (self.stop_radius or on_earth):
+                raise ValueError("split_stops needs a stop_radius, as the coordinates are planar")
+            radius = self.stop_radius.length(on_earth) if self.stop_radius else _STOP_RADIUS
+            stop = _core.Stop(self.split_stops.duration(second), radius)
+        gap = max_gap.duration(second) if max_gap else None
+        return _core.Cleaning(self.drop_jumps, self.split_gaps is True and has_logs, gap, stop, second)
+
+
+def assemble(fixes: Fixes, cleaning: Cleaning, files: frozenset[Path], notes: list[str]) -> Trajectories:
+    """Uses `fixes` up, so as not to hold everything twice, and adds to its `left_out`."""
+    trips, members = _in_order(fixes, files, notes)
+    is_log = np.broadcast_to(fixes.is_log, len(fixes.names))[members]
+    with execution() as settings:
+        fates = _core.clean(trips._native, cleaning.for_core(trips, bool(is_log.any())), settings)
+    marked = np.flatnonzero(fates)
+    after_gap, after_stop, jumps, at_stops = (
+        marked[fates[marked] == fate.value]
+        for fate in (_core.Fate.after_gap, _core.Fate.after_stop, _core.Fate.jump, _core.Fate.at_stop)
+    )
+    if cleaning.split_gaps is True:
+        after_gap = after_gap[is_log[_member_at(trips, after_gap)]]
+    fixes.left_out.update({_JUMP: len(jumps), _AT_STOP: len(at_stops)})
+    cuts, dropped = [after_gap, after_stop], fates >= _core.Fate.jump.value
+    if fixes.phases is not None:
+        cuts.append(np.flatnonzero(np.diff(fixes.phases.rows)) + 1)
+        if (fixes.phases.rows < 0).all():
+            raise ValueError(f'no fix has the value "{fixes.phases.texts[0]}" in the column to split on')
+        fixes.left_out[_OTHER_PHASE] = int(np.count_nonzero(~dropped & (fixes.phases.rows < 0)))
+        dropped |= fixes.phases.rows < 0
+    return _cut(trips, np.concatenate(cuts), dropped, notes)
+
+
+def _in_order(fixes: Fixes, files: frozenset[Path], notes: list[str]) -> tuple[Trajectories, Rows]:
+    """The trajectories that have a fix, and their positions among the names."""
+    rows, offsets, times = _order(fixes, notes)
+    fixes.left_out[NO_TIME] = int(np.count_nonzero(fixes.owners >= 0)) - len(rows)
+    fixes.readings, fixes.owners = {}, fixes.owners[:0].copy()
+    members = np.flatnonzero(np.diff(offsets))
+    fixes.left_out[EMPTY] += sum(bool(fixes.names[i]) for i in np.flatnonzero(np.diff(offsets) == 0))
+
+    # Heights above the Earth play no part.
+    points = fixes.points[:, :2] if fixes.space.on_earth else fixes.points
+    fixes.points = fixes.points[:0].copy()
+    if len(rows) < len(points) or not (rows[1:] > rows[:-1]).all():
+        times = None if times is None else times.take(rows)
+        points = points.take(rows, axis=0)
+        if fixes.phases is not None:
+            fixes.phases = type(fixes.phases)(fixes.phases.rows[rows], fixes.phases.texts)
+    del rows
+    points = np.ascontiguousarray(points)
+    ids = _objects(unique_names([fixes.names[i] for i in members]))
+    sources = None if fixes.sources is None else _objects([fixes.sources[i] for i in members])
+    if sources is not None and (sources == ids).all():
+        sources = None
+    origin = Origin(fixes.space, points if fixes.space.converted else None, sources, files)
+    offsets = np.append(offsets[members], offsets[-1])
+    return Trajectories._from_flat(fixes.space.to_core(points), offsets, ids, times, None, origin), members
+
+
+def _order(fixes: Fixes, notes: list[str]) -> tuple[Rows, Rows, Times | None]:
+    """The rows by trajectory and then by time, their offsets, and the reading of the times that was taken."""
+
+    def by(times: NDArray[np.float64]) -> tuple[Rows, Rows]:
+        with execution() as settings:
+            return _core.order_fixes(fixes.owners, len(fixes.names), times, settings)
+
+    readings: dict[str, Times] = {}
+    for first, times in fixes.readings.items():
+        if not any(np.array_equal(times, other, equal_nan=True) for other in readings.values()):
+            readings[first] = times
+    if not readings:
+        return *by(np.empty(0)), None
+    (rows, offsets), *others = (by(to_numbers(times)) for times in readings.values())
+    advice = "day_first (--day-first or --month-first) settles it" + (
+        ", as does a year of four digits" if "year" in readings else ""
+    )
+    if not all(np.array_equal(rows, other) for other, _ in others):
+        choices = " or the ".join(readings)
+        raise ValueError(f"its dates could have the {choices} first, and the order of fixes depends on it; {advice}")
+    first = next(iter(readings))
+    if others:
+        first = min(readings, key=lambda part: np.nanmax(readings[part]) - np.nanmin(readings[part]))
+        notes.append(f"took the {first} to come first in dates, which leaves the order of fixes the same; {advice}")
+    return rows, offsets, readings[first]
+
+
+def _member_at(trips: Trajectories, rows: Rows) -> Rows:
+    return np.searchsorted(trips.offsets, rows, side="right") - 1
+
+
+def _cut(trips: Trajectories, cuts: Rows, dropped: NDArray[np.bool_], notes: list[str]) -> Trajectories:
+    """A new trip starts at each of the rows `cuts`."""
+    if not len(cuts) and not dropped.any():
+        return trips
+    if dropped.all():
+        raise ValueError("no trip is left, as every fix is at a stop; lengthen split_stops or shorten stop_radius")
+    bounds = np.union1d(trips.offsets, cuts)
+    offsets = bounds - np.searchsorted(np.flatnonzero(dropped), bounds)
+    filled = np.flatnonzero(np.diff(offsets))
+    members = _member_at(trips, bounds[filled])
+    kept: Any = ~dropped if dropped.any() else slice(None)
+    origin, ids = trips._origin.part(members, kept), trips.ids[members]
+    pieces = np.bincount(members)
+    if (pieces > 1).any():
+        numbers = np.arange(len(members)) - np.searchsorted(members, members) + 1
+        names = [
+            f"{name}#{n}" if many else name for name, n, many in zip(ids, numbers, pieces[members] > 1, strict=True)
+        ]
+        sources = ids if origin.source_ids is None else origin.source_ids
+        origin, ids = Origin(origin.space, origin.points, sources, origin.files), _objects(unique_names(names))
+        split = np.count_nonzero(pieces > 1)
+        notes.append(f"split {split:,} of {len(trips):,} into {pieces[pieces > 1].sum():,} trips")
+    times = None if trips.times is None else trips.times[kept]
+    points = trips._native.points if isinstance(kept, slice) else np.compress(kept, trips._native.points, axis=0)
+    return Trajectories._from_flat(points, np.append(offsets[filled], offsets[-1]), ids, times, None, origin)
+
+
+def _objects(texts: list[str]) -> NDArray[Any]:
+    return np.array(texts, dtype=object)

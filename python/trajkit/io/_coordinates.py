@@ -1,0 +1,125 @@
+"""Positions from the columns of a table: their numbers, what they mean, and which are none."""
+
+from __future__ import annotations
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from trajkit._space import WGS84, Space
+from trajkit._times import second_of, to_numbers
+from trajkit.io._cells import all_match, as_codes, as_text, fill, is_number, to_floats, without_blanks
+from trajkit.io._columns import Axes, plain_name
+from trajkit.io._dates import Readings
+from trajkit.io._table import Cells, Table
+
+Points = NDArray[np.float64]
+
+# What AIS sends when it has no position.
+_AIS_NO_LONGITUDE, _AIS_NO_LATITUDE = 181, 91
+# Up to this share of rows off the globe are damaged. More than that are swapped, or not degrees.
+_DAMAGED_SHARE = 0.01
+# Read as degrees, the rows of a flight are under 350 m/s and 2 km apart. Pixels and metres are far more.
+_DEGREES_A_SECOND, _DEGREES_A_ROW = 0.003, 0.02
+_SAMPLE = 200_000
+_ANGLE = (
+    r"^(?P<before>[NSEW]?) ?(?P<sign>-?)(?P<degrees>\d+(?:\.\d*)?) ?°? ?"
+    r"(?:(?P<minutes>\d+(?:\.\d*)?) ?['\x{2032}] ?(?:(?P<seconds>\d+(?:\.\d*)?) ?(?:\"|''|\x{2033}))?)?"
+    r" ?(?P<after>[NSEW]?)$"
+)
+
+
+def read_axes(cells: Cells, table: Table, axes: Axes) -> Points:
+    """Takes its columns out of `cells`. NaN where there is no number."""
+    points = np.empty((len(cells[axes.columns[0]]), len(axes.columns)))
+    for axis, i in enumerate(axes.columns):
+        column, name = cells.pop(i), table.header[i]
+        if is_number(column):
+            fill(points[:, axis], column)
+        else:
+            text = as_text(column)
+            # Files that were joined end to end repeat their header.
+            text = pc.if_else(pc.equal(text, name), None, without_blanks(text))
+            angles = _angles(text, name, "EW" if axis == 0 else "NS")
+            points[:, axis] = to_floats(text, name, table.separator) if angles is None else angles
+        if plain_name(name).endswith("tudee7"):
+            points[:, axis] /= 1e7
+    for axis, i in axes.hemispheres.items():
+        letters = as_codes(cells.pop(i))
+        flip = np.array([text[:1].upper() == "WS"[axis] for text in letters.texts], dtype=bool)[letters.rows]
+        points[flip, axis] = -np.abs(points[flip, axis])
+    return points
+
+
+def _angles(cells: pa.Array, name: str, letters: str) -> Points | None:
+    """From 49.07N, N 49.07 or 49°04'24"N, if that is how they are written."""
+    if not pc.any(pc.match_substring_regex(cells.drop_null()[:1000], r"(?i)°|^[NSEW]|[NSEW]$")).as_py():
+        return None
+    cells = pc.replace_substring(pc.utf8_upper(cells), ",", ".")
+    if not all_match(cells, _ANGLE):
+        return None
+    parts = pc.extract_regex(cells, _ANGLE)
+    before, sign, *sizes, after = parts.flatten()
+    marks = pc.binary_join_element_wise(before, after, sign, pa.scalar("", sign.type))
+    if not all_match(marks, f"^[{letters}]?-?$"):
+        raise ValueError(
+            f'column "{name}" must be marked {" or ".join(letters)}; x is the longitude and y the latitude'
+        )
+    degrees, minutes, seconds = (np.asarray(pc.utf8_lpad(size, 1, "0").cast(pa.float64())) for size in sizes)
+    negative = np.asarray(pc.match_substring_regex(marks, "[WS-]").fill_null(False))
+    return np.asarray(np.where(negative, -1, 1) * (degrees + minutes / 60 + seconds / 3600))
+
+
+def has_position(points: Points, space: Space | None, names: str) -> NDArray[np.bool_]:
+    x, y, *z = points.T
+    if space is None or space.crs != WGS84:
+        return np.asarray(np.isfinite(x) & np.isfinite(y) & (np.isfinite(z[0]) if z else True))
+    placed = (x >= -180) & (x <= 180) & (y >= -90) & (y <= 90)
+    others = np.flatnonzero(~placed)
+    x, y = x[others], y[others]
+    meant = np.isfinite(x) & np.isfinite(y) & (y != _AIS_NO_LATITUDE)
+    # 181 is a place where longitudes run from 0 to 360.
+    meant &= (x != _AIS_NO_LONGITUDE) | bool((meant & (x > 180) & (x != _AIS_NO_LONGITUDE)).any())
+    on_globe = (np.abs(x) <= 360) & (np.abs(y) <= 90)
+    off = np.flatnonzero(meant & ~on_globe)
+    if len(off) > max(_DAMAGED_SHARE * len(points), 1 if placed.any() else 0):
+        raise ValueError(
+            f"{len(off):,} of the {len(points):,} positions in {names} are no longitude and latitude, such as "
+            f"({x[off[0]]:.10g}, {y[off[0]]:.10g}). If the two are swapped, correct them; if they are not degrees, "
+            "give the crs"
+        )
+    placed[others] = meant & on_globe
+    if z:
+        placed &= np.isfinite(z[0])
+    return np.asarray(placed)
+
+
+def in_range_of_degrees(points: Points, owners: NDArray[np.int32]) -> bool:
+    stride = len(points) // _SAMPLE + 1
+    plane = points[::stride, :2][owners[::stride] >= 0]
+    outside = ~(np.abs(plane) <= (360, _AIS_NO_LATITUDE)).all(axis=1)
+    return bool(len(plane) and outside.mean() <= _DAMAGED_SHARE)
+
+
+def look_like_degrees(points: Points, owners: NDArray[np.int32], readings: Readings) -> bool:
+    """In range, and either a town well away from 0, 0, or moving as slowly as things on the Earth do."""
+    if not in_range_of_degrees(points, owners):
+        return False
+    rows = np.flatnonzero(owners >= 0)[:_SAMPLE]
+    rows = rows[np.argsort(owners[rows], kind="stable")]
+    plane = points[rows, :2]
+    if (plane == np.rint(plane)).all():
+        return False
+    low, high = np.quantile(plane, [_DAMAGED_SHARE, 1 - _DAMAGED_SHARE], axis=0, method="nearest")
+    extent, reach = (high - low).max(), np.abs([low, high]).max()
+    if extent < 5 and reach > 3 * extent:
+        return True
+    steps = np.linalg.norm(np.diff(plane, axis=0), axis=1)
+    moves = (np.diff(owners[rows]) == 0) & (steps > 0)
+    times = next((times[rows] for times in readings.values()), None)
+    if times is not None and (second := second_of(times)):
+        durations = np.abs(np.diff(to_numbers(times))) / second
+        if (timed := moves & (durations > 0)).any():
+            return bool(np.median(steps[timed] / durations[timed]) < _DEGREES_A_SECOND)
+    return bool(moves.any() and reach > 1 and np.median(steps[moves]) < _DEGREES_A_ROW)

@@ -1,0 +1,67 @@
+"""What every format is read into: the fixes of one file, not yet in order or cleaned."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass, field
+from enum import Enum, auto
+
+import numpy as np
+from numpy.typing import NDArray
+
+from trajkit._space import Space
+from trajkit.io._cells import Codes
+from trajkit.io._dates import Readings
+
+# The keys of `left_out`. The part in brackets is for several.
+NO_POSITION = "row[s] with no position"
+NO_ID = "row[s] with no id"
+NO_TIME = "fix[es] with no time among rows that are out of order"
+EMPTY = "empty trip[s]"
+NO_LINE = "feature[s] with no line"
+
+
+class Naming(Enum):
+    """What a name means when several files are read."""
+
+    OBJECT = auto()  # a ship is the same ship in every file
+    UNSURE = auto()  # trip 1 may go on in the next file, or each file may have its own
+    FEATURE = auto()  # a line is whole, so the same name again is another trajectory
+    LOCAL = auto()  # it means nothing without the name of the file
+
+
+@dataclass
+class Fixes:
+    points: NDArray[np.float64]
+    owners: NDArray[np.int32]  # for each point, a position in `names`, or -1 to leave it out
+    names: list[str]
+    space: Space
+    naming: Naming
+    columns: dict[str, str]  # what was used for each role
+    is_log: bool | NDArray[np.bool_] = False  # an object's whole log, rather than a trip; for all names or for each
+    readings: Readings = field(default_factory=dict)
+    sources: list[str] | None = None  # for each name
+    phases: Codes | None = None  # the column to split on
+    left_out: Counter[str] = field(default_factory=Counter)
+
+
+def owners_of(counts: NDArray[np.integer] | list[int]) -> NDArray[np.int32]:
+    return np.repeat(np.arange(len(counts), dtype=np.int32), counts)
+
+
+def unique_names(names: list[str]) -> list[str]:
+    """The second "a" becomes "a#2", unless that is taken."""
+    taken = set(names)
+    if len(taken) == len(names):
+        return names
+    seen: Counter[str] = Counter()
+
+    def unique(name: str) -> str:
+        seen[name] += 1
+        if seen[name] == 1:
+            return name
+        while f"{name}#{seen[name]}" in taken:
+            seen[name] += 1
+        return f"{name}#{seen[name]}"
+
+    return [unique(name) for name in names]

@@ -1,0 +1,124 @@
+"""The fixes of several files as those of one."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from trajkit._space import WGS84, Space
+from trajkit._times import kind_of
+from trajkit.io._cells import Codes
+from trajkit.io._dates import CERTAIN, Readings, unknown_like
+from trajkit.io._fixes import Fixes, Naming
+
+
+def join_files(files: Mapping[str, Fixes], join_ids: bool | None) -> Fixes:
+    """`files` has each under a short name, which is put before the ids that need it."""
+    if len(files) == 1:
+        ((file, only),) = files.items()
+        if only.naming is Naming.LOCAL and only.names == [""]:
+            only.names = [file]
+        return only
+    parts = list(files.values())
+    space = _one_space(files)
+    places: dict[object, int] = {}
+    names: list[str] = []
+    sources: list[str] = []
+    is_log: list[bool] = []
+    owners = []
+    apart = _files_to_keep_apart(files, join_ids)
+    for file, part in files.items():
+        shared = file not in apart and part.naming in (Naming.OBJECT, Naming.UNSURE)
+        alone = part.naming is Naming.LOCAL and sum(map(bool, part.names)) <= 1
+        numbers = []
+        for index, name in enumerate(part.names):
+            numbers.append(places.setdefault(name if shared else (file, index), len(places)))
+            if numbers[-1] == len(names):
+                whole = file if alone and (name or part.names == [""]) else name and f"{file}/{name}"
+                names.append(whole if file in apart else name)
+                sources.append(part.sources[index] if part.sources else "")
+                is_log.append(bool(part.is_log))
+        owners.append(np.array([*numbers, -1], dtype=np.int32)[part.owners])
+    columns: dict[str, dict[str, None]] = {}
+    for role, name in (item for part in parts for item in part.columns.items()):
+        columns.setdefault(role, {})[name] = None
+    return Fixes(
+        np.concatenate([part.points if part.space == space else part.space.to_core(part.points) for part in parts]),
+        np.concatenate(owners),
+        names,
+        space,
+        Naming.OBJECT,
+        {role: " or ".join(used) for role, used in columns.items()},
+        np.array(is_log),
+        _one_clock(files),
+        [source or name for source, name in zip(sources, names, strict=True)] if any(sources) else None,
+        _one_phase(parts),
+        sum((part.left_out for part in parts), Counter()),
+    )
+
+
+def _files_to_keep_apart(files: Mapping[str, Fixes], join_ids: bool | None) -> set[str]:
+    apart = {file for file, part in files.items() if part.naming is Naming.LOCAL}
+    if join_ids is False:
+        return set(files)
+    first_in: dict[str, str] = {}
+    for file, part in files.items():
+        for name in part.names if file not in apart else ():
+            other = first_in.setdefault(name, file)
+            if not name or other == file:
+                continue
+            namings = {part.naming, files[other].naming}
+            if Naming.FEATURE in namings:
+                return apart | {file for file, part in files.items() if part.naming is Naming.FEATURE}
+            if Naming.UNSURE in namings and join_ids is None:
+                raise ValueError(
+                    f'the id "{name}" is in both {other} and {file}, and may be one trajectory or two; '
+                    "join_files (--join-files or --no-join-files) settles it"
+                )
+    return apart
+
+
+def _one_space(files: Mapping[str, Fixes]) -> Space:
+    kinds = {(part.space.on_earth, part.points.shape[1]): file for file, part in files.items()}
+    if len(kinds) > 1:
+        said = (f"{file} is {size}-D and {files[file].space.name}" for (_, size), file in kinds.items())
+        raise ValueError(f"{', but '.join(said)}; a set cannot mix the two")
+    spaces = {part.space for part in files.values()}
+    return spaces.pop() if len(spaces) == 1 else Space(WGS84)
+
+
+def _one_clock(files: Mapping[str, Fixes]) -> Readings:
+    """A file whose dates can be read in only one way settles those that can be read in several."""
+    likeliest = {file: times for file, part in files.items() for times in list(part.readings.values())[:1]}
+    kinds = {kind_of(times): file for file, times in likeliest.items()}
+    if len(kinds) > 1:
+        said = ", but ".join(f"{file} has {kind}" for kind, file in kinds.items())
+        raise ValueError(f'{said} for times; read them apart, or give "" for the option time')
+    if not likeliest:
+        return {}
+    unknown = unknown_like(next(iter(likeliest.values())))
+    spelled = [part.readings for part in files.values() if part.readings and CERTAIN not in part.readings]
+    offered = list(dict.fromkeys(first for readings in spelled for first in readings))
+    firsts = [first for first in offered if all(first in readings for readings in spelled)] or offered or [CERTAIN]
+
+    def times_of(file: str, first: str) -> NDArray[Any]:
+        part = files[file]
+        return part.readings.get(first, likeliest[file]) if part.readings else np.full(len(part.owners), unknown)
+
+    return {first: np.concatenate([times_of(file, first) for file in files]) for first in firsts}
+
+
+def _one_phase(parts: list[Fixes]) -> Codes | None:
+    phases = [part.phases for part in parts if part.phases is not None]
+    if not phases:
+        return None
+    places: dict[str, int] = {}
+    rows = [
+        np.array([*(places.setdefault(text, len(places)) for text in codes.texts), -1], dtype=np.int32)[codes.rows]
+        for codes in phases
+    ]
+    return Codes(np.concatenate(rows), list(places))

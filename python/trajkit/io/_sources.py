@@ -1,0 +1,78 @@
+"""Which files there are to read, and which reader each needs."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable
+from importlib import import_module
+from pathlib import Path
+
+from trajkit.io._fixes import Fixes
+from trajkit.io._request import Request
+
+# The module under `formats` for each ending. A file with another ending is taken for delimited text.
+_FORMATS = {
+    **dict.fromkeys([".csv", ".tsv", ".txt"], "_text"),
+    **dict.fromkeys([".xlsx", ".xlsm"], "_xlsx"),
+    **dict.fromkeys([".parquet", ".geoparquet", ".pq"], "_parquet"),
+    **dict.fromkeys([".geojson", ".json"], "_geojson"),
+    **dict.fromkeys([".gpkg", ".shp"], "_layers"),
+    **dict.fromkeys([".kml", ".kmz"], "_kml"),
+    ".gpx": "_gpx",
+    ".tcx": "_tcx",
+    ".plt": "_geolife",
+}
+# What a folder from `trajkit cluster` holds. Read again, the routes in it would count twice.
+_OWN_REPORT = ("labels.csv", "report.html")
+
+
+def ending_of(path: Path) -> str:
+    """In lower case, and before any ".gz"."""
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+def reader_for(path: Path) -> Callable[[Path, Request], Fixes]:
+    reader: Callable[[Path, Request], Fixes] = import_module(f"trajkit.io.formats.{format_of(path)}").read
+    return reader
+
+
+def format_of(path: Path) -> str:
+    return _FORMATS.get(ending_of(path), "_text")
+
+
+def files_in(paths: Iterable[Path]) -> list[Path]:
+    """Each once. A folder gives the files with a known ending, at any depth and by name, but not hidden ones."""
+    found: dict[Path, Path] = {}
+    for path in paths:
+        inside = sorted(_walk(path)) if path.is_dir() else [path]
+        if not inside:
+            raise ValueError(f"{path}: this folder has no file that ends in {', '.join(_FORMATS)}")
+        for file in inside:
+            found.setdefault(file.resolve(), file)
+    return list(found.values())
+
+
+def _walk(top: Path) -> Iterable[Path]:
+    def fail(error: OSError) -> None:
+        raise error
+
+    for folder, folders, names in os.walk(top, onerror=fail):
+        # Excel marks an open file with one that starts with ~$.
+        folders[:] = [name for name in folders if not name.startswith((".", "__MACOSX"))]
+        files = (Path(folder, name) for name in names if not name.startswith((".", "~$")))
+        is_report = all(name in names for name in _OWN_REPORT)
+        yield from (
+            file
+            for file in files
+            if ending_of(file) in _FORMATS and not (is_report and file.stem in ("labels", "outliers", "clusters"))
+        )
+
+
+def short_names(files: list[Path]) -> list[str]:
+    """Without their common folder, and without their endings unless those tell them apart."""
+    paths = [Path(os.path.normpath(file.absolute())) for file in files]
+    top = Path(os.path.commonpath([path.parent for path in paths]))
+    full = [path.relative_to(top).as_posix() for path in paths]
+    endings = (ending_of(path) + ".gz" * (path.suffix.lower() == ".gz") for path in paths)
+    short = [name[: len(name) - len(ending)] for name, ending in zip(full, endings, strict=True)]
+    return short if len(set(short)) == len(short) else full

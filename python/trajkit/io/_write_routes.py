@@ -1,0 +1,158 @@
+"""Trajectories and their results as CSV, Parquet, GeoJSON and GeoPackage, each of which `read` takes back."""
+
+from __future__ import annotations
+
+import csv
+import io
+import json
+from collections.abc import Callable
+from contextlib import suppress
+from os import PathLike
+from pathlib import Path
+from typing import IO
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from trajkit._arguments import SetLike, as_set
+from trajkit._files import Writer, check_outputs, write_files
+from trajkit._frames import Per, Results, geometries, time_column, to_arrow
+from trajkit._space import WGS84
+from trajkit._trajectories import Trajectories
+from trajkit.io._coordinates import Points
+from trajkit.io._sources import ending_of
+from trajkit.io._spreadsheet import guard
+
+# Tells a GIS, and `read`, that the coordinates are no place on Earth.
+_PLANE = 'LOCAL_CS["planar",UNIT["unknown",1]]'
+# Under this key a Parquet file of fixes notes what x and y mean.
+CRS_KEY = b"trajkit:crs"
+
+
+def write(trajectories: SetLike, path: str | PathLike[str], results: Results = None, per: Per | None = None) -> None:
+    """Writes a .csv, .csv.gz, .parquet, .geojson or .gpkg file, in the coordinates that were read.
+
+    The file appears whole or not at all, and never replaces one that the trajectories were read from.
+
+    Args:
+        results: A `Clustering`, a `Classification`, or a mapping from column names to a value for each trajectory.
+        per: A row for each "fix" or for each "trip". By default CSV and Parquet have fixes, and the other
+            two have a line for each trip. A CSV file of trips has their results, and no geometry.
+    """
+    trips, target = as_set(trajectories), Path(path).expanduser()
+    check_outputs([target], trips._origin.files)
+    write_files({target: writer_for(ending_of(target), trips, results, per)})
+
+
+def writer_for(ending: str, trips: Trajectories, results: Results = None, per: Per | None = None) -> Writer:
+    if ending not in _WRITERS:
+        raise ValueError(f'the file must end in {", ".join(_WRITERS)}, not in "{ending}"')
+    write_to, usual = _WRITERS[ending]
+    check_format(ending, trips)
+    table = to_arrow(trips, results, per or usual)
+    # It tells `read` that each id is a trip, which is not to be split again.
+    if (per or usual) == "fix" and trips.source_ids is None:
+        table = table.append_column("source_id", table["id"])
+    return lambda file: write_to(file, table, trips, per or usual)
+
+
+def check_format(ending: str, trips: Trajectories) -> None:
+    if ending == ".geojson" and trips.crs is None:
+        raise ValueError("GeoJSON is for places on Earth, and these coordinates are planar; write a .gpkg file")
+
+
+def _csv(file: IO[bytes], table: pa.Table, trips: Trajectories, per: Per) -> None:
+    import pyarrow.csv
+
+    # The file cannot say what system x and y are in, and they may not be metres.
+    if per == "fix" and trips.crs not in (None, WGS84):
+        for place, (name, degrees) in enumerate(zip(("lon", "lat"), trips._native.points.T, strict=False)):
+            table = table.add_column(table.column_names.index("y") + 1 + place, name, pa.array(degrees))
+    columns = list(map(_for_spreadsheet, table.columns))
+    header = io.StringIO()
+    csv.writer(header, lineterminator="\n").writerow(map(guard, table.column_names))
+    file.write(header.getvalue().encode())
+    texts = (column for column in columns if pa.types.is_large_string(column.type))
+    plain = not any(pc.any(pc.match_substring_regex(column.unique(), '[",\r\n]')).as_py() for column in texts)
+    options = pyarrow.csv.WriteOptions(
+        include_header=False, batch_size=1 << 16, quoting_style="none" if plain else "needed"
+    )
+    pyarrow.csv.write_csv(pa.table(columns, table.column_names), file, options)
+
+
+def _for_spreadsheet(column: pa.ChunkedArray) -> pa.ChunkedArray | pa.Array:
+    if pa.types.is_large_string(column.type):
+        encoded = column.combine_chunks().dictionary_encode()
+        return pa.array(map(guard, encoded.dictionary.to_pylist()), column.type).take(encoded.indices)
+    if pa.types.is_timestamp(column.type):
+        with suppress(pa.ArrowInvalid):
+            return column.cast(pa.timestamp("s", column.type.tz))
+    return column
+
+
+def _parquet(file: IO[bytes], table: pa.Table, trips: Trajectories, per: Per) -> None:
+    import pyarrow.parquet
+
+    metadata = {CRS_KEY: trips.crs or "planar"}
+    if per == "trip":
+        import pyproj
+
+        table = _with_geometry(table, trips, per, trips.points, as_text=False)
+        column = {"encoding": "WKB", "geometry_types": [], "crs": pyproj.CRS(trips.crs or _PLANE).to_json_dict()}
+        metadata = {
+            b"geo": json.dumps({"version": "1.1.0", "primary_column": "geometry", "columns": {"geometry": column}})
+        }
+    pyarrow.parquet.write_table(table.replace_schema_metadata(metadata), file)
+
+
+def _geojson(file: IO[bytes], table: pa.Table, trips: Trajectories, per: Per) -> None:
+    # The format can name another system only by its code.
+    has_code = str(trips.crs).startswith("EPSG:")
+    table = _with_geometry(table, trips, per, trips.points if has_code else trips._native.points, as_text=True)
+    _through_gdal(file, table, "GeoJSON", trips.crs if has_code else WGS84, "Unknown", {"SIGNIFICANT_FIGURES": 17})
+
+
+def _geopackage(file: IO[bytes], table: pa.Table, trips: Trajectories, per: Per) -> None:
+    kind = "Point" if per == "fix" else "LineString" if (trips.counts > 1).all() else "Unknown"
+    kind += " Z" if trips.points.shape[1] == 3 and kind != "Unknown" else ""
+    table = _with_geometry(table, trips, per, trips.points, as_text=True)
+    _through_gdal(file, table, "GPKG", trips.crs or _PLANE, kind, {})
+
+
+def _with_geometry(table: pa.Table, trips: Trajectories, per: Per, points: Points, *, as_text: bool) -> pa.Table:
+    """A line has the times of its points in a list beside it."""
+    import shapely
+
+    if twice := {"geometry", "times", "fid"} & {name.lower() for name in table.column_names}:
+        raise ValueError(f'the format has a column "{twice.pop()}" of its own; give that result another name')
+    if per == "trip" and trips.times is not None:
+        times = time_column(trips.times)
+        if as_text and (pa.types.is_timestamp(times.type) or times.null_count):
+            # GDAL's lists hold neither dates nor nulls.
+            times = _for_spreadsheet(pa.chunked_array([times])).cast(pa.string()).combine_chunks()
+            times = pc.replace_substring(times, " ", "T").fill_null("")
+        table = table.append_column("times", pa.LargeListArray.from_arrays(trips.offsets, times))
+    wkb = shapely.to_wkb(geometries(trips, per, points), flavor="iso")
+    return table.append_column("geometry", pa.array(wkb, pa.large_binary()))
+
+
+def _through_gdal(
+    file: IO[bytes], table: pa.Table, driver: str, crs: str | None, kind: str, options: dict[str, int]
+) -> None:
+    import pyogrio
+
+    data = io.BytesIO()
+    try:
+        pyogrio.write_arrow(table, data, "trajectories", driver, "geometry", kind, crs, layer_options=options)
+    except RuntimeError as error:
+        raise ValueError(f"the table cannot be written as {driver}: {error}") from None
+    file.write(data.getbuffer())
+
+
+_WRITERS: dict[str, tuple[Callable[[IO[bytes], pa.Table, Trajectories, Per], None], Per]] = {
+    ".csv": (_csv, "fix"),
+    ".parquet": (_parquet, "fix"),
+    ".geojson": (_geojson, "trip"),
+    ".gpkg": (_geopackage, "trip"),
+}
+ENDINGS = tuple(_WRITERS)

@@ -1,0 +1,111 @@
+"""Data frames of pandas, GeoPandas, MovingPandas, Polars and Arrow. None of those is imported to tell."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from trajkit.io._cells import as_text
+from trajkit.io._columns import names_column
+from trajkit.io._fixes import Fixes
+from trajkit.io._from_table import read_table
+from trajkit.io._request import Request
+from trajkit.io._shapes import SHAPE_NAMES, looks_like_shape
+from trajkit.io._table import Cells, Table, Use, plain, table_of
+
+_FIRST_ROWS = 100
+
+
+def _is_from(value: object, library: str, *names: str) -> bool:
+    return any(kind.__module__.split(".")[0] == library and kind.__name__ in names for kind in type(value).__mro__)
+
+
+def is_frame(source: object) -> bool:
+    return (
+        _is_from(source, "pandas", "DataFrame")
+        or _is_from(source, "geopandas", "GeoSeries")
+        or _is_from(source, "movingpandas", "Trajectory", "TrajectoryCollection")
+        or _is_from(source, "polars", "DataFrame", "LazyFrame")
+        or isinstance(source, pa.Table | pa.RecordBatch)
+    )
+
+
+def read(source: Any, request: Request) -> Fixes:
+    if _is_from(source, "movingpandas", "Trajectory", "TrajectoryCollection"):
+        return _read_moving(getattr(source, "trajectories", [source]), request)
+    if _is_from(source, "geopandas", "GeoSeries"):
+        source = source.to_frame("geometry")
+    if _is_from(source, "pandas", "DataFrame"):
+        return read_table(_pandas_table(source), request)
+    data = pa.table(source.collect() if _is_from(source, "polars", "LazyFrame") else source)
+    return read_table(
+        table_of(data, find_shapes(data.column_names, lambda i: plain(data.column(i)[:_FIRST_ROWS]))), request
+    )
+
+
+def find_shapes(header: list[str], first_cells: Callable[[int], pa.ChunkedArray]) -> tuple[int, ...]:
+    """The columns that hold geometry, as their first cells or their type and name show."""
+
+    def holds_shapes(name: str, cells: pa.ChunkedArray) -> bool:
+        if cells.type in (pa.string(), pa.large_string()):
+            return any(map(looks_like_shape, as_text(cells).to_pylist()))
+        is_packed = cells.type in (pa.binary(), pa.large_binary()) or pa.types.is_nested(cells.type)
+        return is_packed and names_column([name], None, (*SHAPE_NAMES, {"coordinates", "coords", "points", "path"}))
+
+    return tuple(i for i, name in enumerate(header) if holds_shapes(name, first_cells(i)))
+
+
+def _pandas_table(frame: Any) -> Table:
+    """The levels of the index come after the columns."""
+    levels = [frame.index.get_level_values(level) for level in range(frame.index.nlevels)]
+    named = [(level.name or ("time" if level.dtype.kind == "M" else None), level) for level in levels]
+    columns = [*frame.items(), *((name, level) for name, level in named if name and name not in frame.columns)]
+    header = [str(name) for name, _ in columns]
+
+    def load(uses: Mapping[int, Use]) -> Cells:
+        return {i: _to_arrow(columns[i][1].array) for i in uses}
+
+    if _is_from(frame, "geopandas", "GeoDataFrame") and frame.active_geometry_name in frame.columns:
+        return Table(header, load, (header.index(str(frame.active_geometry_name)),), frame.crs)
+    return Table(header, load, find_shapes(header, lambda i: _to_arrow(columns[i][1].array[:_FIRST_ROWS])))
+
+
+def _to_arrow(values: Any) -> pa.ChunkedArray:
+    import pandas as pd
+
+    series = pd.Series(values, copy=False)
+    if series.dtype == object or series.dtype.name == "geometry":
+        first = next(iter(series.dropna()), None)
+        if series.dtype.name == "geometry" or _is_from(first, "shapely", "BaseGeometry"):
+            import shapely
+
+            wkb = shapely.to_wkb(series.astype(object).to_numpy(na_value=None))
+            return pa.chunked_array([wkb], pa.large_binary())
+        if isinstance(first, np.ndarray):
+            series = series.map(np.ndarray.tolist, na_action="ignore")
+    try:
+        array = pa.array(series, from_pandas=True)
+    except (pa.ArrowException, OverflowError):
+        # Numbers and text in one column, or objects that Arrow does not know.
+        array = pa.array(series.astype(object).map(str, na_action="ignore"), pa.large_string(), from_pandas=True)
+    return plain(array if isinstance(array, pa.ChunkedArray) else pa.chunked_array([array]))
+
+
+def _read_moving(trajectories: list[Any], request: Request) -> Fixes:
+    import pandas as pd
+
+    if not trajectories:
+        raise ValueError("the collection is empty")
+    frame = pd.concat([trajectory.df for trajectory in trajectories])
+    counts = [len(trajectory.df) for trajectory in trajectories]
+    # Each of its trajectories stays one, even where two have the same id.
+    frame = frame.drop(columns=["trip", "time"], errors="ignore").rename_axis("time")
+    frame["trip"] = np.repeat(np.arange(len(counts)), counts)
+    wanted = replace(request.wanted, id="trip", time="time")
+    fixes = read_table(_pandas_table(frame), replace(request, wanted=wanted))
+    names = [str(trajectories[int(number)].id) for number in fixes.names]
+    return replace(fixes, names=names, columns=fixes.columns | {"id": "of each trajectory", "time": "the index"})

@@ -1,0 +1,56 @@
+"""Layers through pyogrio.
+
+GDAL picks a driver by what a file holds, and some drivers fetch or run what a file names. So each reader
+makes sure of its format before it calls this.
+"""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyogrio
+import pyogrio.errors
+import pyogrio.util
+
+from trajkit.io._table import Table, table_of
+
+Dataset = str | bytes
+
+
+def local_name(path: Path) -> str:
+    """A name that pyogrio will not take apart, as it does one with ! or ; in it."""
+    name = str(path.absolute())
+    name = name if pyogrio.util.vsi_path(name) == name else f"/vsisubfile/0,{name}"
+    return f"/vsigzip/{name}" if path.suffix.lower() == ".gz" else name
+
+
+@contextmanager
+def _calling() -> Iterator[None]:
+    try:
+        # It remarks on versions and on fields that are of no use here.
+        with warnings.catch_warnings(action="ignore"):
+            yield
+    except (pyogrio.errors.DataSourceError, pyogrio.errors.DataLayerError) as error:
+        raise ValueError(f"the file is damaged, or not what its name says: {str(error).split(';')[0]}") from None
+
+
+def list_layers(dataset: Dataset) -> list[tuple[str, str | None]]:
+    """The name of each, and its kind of geometry."""
+    with _calling():
+        return [(name, kind) for name, kind in pyogrio.list_layers(dataset)]
+
+
+def read_layer(dataset: Dataset, layer: str | int, **options: Any) -> tuple[pa.Table, Any]:
+    """The fields with times as text, which keeps their zones; then any geometry. And the coordinate system."""
+    with _calling():
+        meta, data = pyogrio.read_arrow(dataset, layer=layer, datetime_as_string=True, **options)
+    return data, meta["crs"]
+
+
+def layer_table(data: pa.Table, crs: Any) -> Table:
+    return table_of(data, (data.num_columns - 1,), crs)

@@ -1,0 +1,58 @@
+"""GeoJSON."""
+
+from __future__ import annotations
+
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from trajkit.io._csv import open_stream
+from trajkit.io._errors import NoTrajectories
+from trajkit.io._fixes import Fixes
+from trajkit.io._from_table import read_table
+from trajkit.io._header import HeaderSearch
+from trajkit.io._request import Request
+from trajkit.io._table import Table
+from trajkit.io.formats._gdal import layer_table, local_name, read_layer
+
+
+def read(path: Path, request: Request) -> Fixes:
+    return read_table(open_table(path, None, request), request)
+
+
+def open_table(path: Path, _search: HeaderSearch | None, _request: Request) -> Table:
+    feature_ids = _look_over(open_stream(path).read())
+    # The prefix names the driver.
+    data, crs = read_layer(f"GeoJSON:{local_name(path)}", 0, DATE_AS_STRING="YES")
+    if "id" not in map(str.lower, data.column_names) and len(feature_ids) == len(data) and any(feature_ids):
+        data = data.add_column(0, "id", pa.array(feature_ids))
+    if "coordinateProperties" in data.column_names and "times" not in data.column_names:
+        nested = (json.loads(cell or "{}") for cell in data["coordinateProperties"].to_pylist())
+        data = data.add_column(0, "times", pa.array([json.dumps(cell.get("times")) for cell in nested]))
+    return layer_table(data, crs)
+
+
+def _look_over(text: bytes) -> list[str]:
+    """Refuses what GDAL would follow to another place. Gives each feature's own id, as GDAL keeps only some."""
+    if not re.search(rb'"(coordinates|features)"', text):
+        raise NoTrajectories("it is not GeoJSON")
+    feature_ids: list[str] = []
+
+    def visit(pairs: list[tuple[str, Any]]) -> str:
+        """An object is reduced to its type, so that the file is never held whole."""
+        if any(key.lower() == "crs" and str(value).lower().startswith(("link", "url")) for key, value in pairs):
+            raise ValueError("its crs is a link, and nothing is downloaded; replace it by the system's name")
+        members = {key.lower(): value for key, value in reversed(pairs)}
+        if members.get("type") == "Feature":
+            feature_ids.append("" if members.get("id") is None else str(members["id"]))
+        kinds = [str(value) for key, value in pairs if key.lower() == "type"]
+        return "link" if len(kinds) > 1 else "".join(kinds)
+
+    try:
+        json.loads(text, object_pairs_hook=visit, parse_float=len, strict=False)
+    except (json.JSONDecodeError, RecursionError) as error:
+        raise ValueError(f"it is cut short or damaged: {error}") from None
+    return feature_ids

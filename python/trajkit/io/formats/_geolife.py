@@ -1,0 +1,24 @@
+"""GeoLife .plt: six lines of header, then latitude, longitude, 0, feet, days, date and time."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from pathlib import Path
+
+from trajkit.io._columns import Wanted
+from trajkit.io._csv import Layout, csv_table
+from trajkit.io._fixes import Fixes
+from trajkit.io._from_table import read_table
+from trajkit.io._request import Request
+
+_HEADER = ["lat", "lon", "zero", "feet", "days", "date", "time"]
+
+
+def read(path: Path, request: Request) -> Fixes:
+    table = csv_table(path, Layout(_HEADER, ",", 6, [""]), request.encoding)
+    wanted = Wanted("", time=request.wanted.time, split_on=request.wanted.split_on)
+    fixes = read_table(table, replace(request, wanted=wanted))
+    # The set is published as Data/<user>/Trajectory/<start>.plt.
+    folder = path.absolute().parent
+    user = [folder.parent.name] if folder.name.lower() == "trajectory" else None
+    return replace(fixes, is_log=request.wanted.id != "", sources=user)

@@ -1,0 +1,46 @@
+"""Parquet and GeoParquet. Only the columns that are needed are loaded."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from trajkit._space import WGS84
+from trajkit.io._fixes import Fixes
+from trajkit.io._from_table import read_table
+from trajkit.io._header import HeaderSearch
+from trajkit.io._request import Request
+from trajkit.io._table import Cells, Table, Use, plain
+from trajkit.io._write_routes import CRS_KEY
+from trajkit.io.formats._frames import find_shapes
+
+
+def read(path: Path, request: Request) -> Fixes:
+    return read_table(open_table(path, None, request), request)
+
+
+def open_table(path: Path, _search: HeaderSearch | None, _request: Request) -> Table:
+    # An open file, since Arrow takes some names for addresses.
+    with pa.OSFile(str(path)) as file:
+        parquet = pq.ParquetFile(file)
+        schema, first = parquet.schema_arrow, next(parquet.iter_batches(100), None)
+    header, metadata = schema.names, schema.metadata or {}
+
+    def load(uses: Mapping[int, Use]) -> Cells:
+        with pa.OSFile(str(path)) as file:
+            table = pq.ParquetFile(file).read([header[i] for i in uses])
+        return {i: plain(table[header[i]]) for i in uses}
+
+    if b"geo" in metadata:
+        geo = json.loads(metadata[b"geo"])
+        # GeoParquet leaves the key out for lon/lat, and has null for an unknown system.
+        crs = geo["columns"][geo["primary_column"]].get("crs", WGS84)
+        return Table(header, load, (header.index(geo["primary_column"]),), crs)
+    if CRS_KEY in metadata:
+        return Table(header, load, (), metadata[CRS_KEY].decode())
+    shapes = find_shapes(header, lambda i: plain(pa.chunked_array([first.column(i)]))) if first else ()
+    return Table(header, load, shapes)

@@ -1,0 +1,136 @@
+"""Pictures of routes. All but `report` give a Matplotlib figure, to show or to save with `savefig`."""
+
+from __future__ import annotations
+
+from os import PathLike
+from pathlib import Path
+from typing import Unpack, cast
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from numpy.typing import ArrayLike
+
+from trajkit import _distance
+from trajkit._arguments import OneLike, SetLike, Step, as_pair, as_set
+from trajkit._clustering._cluster import Clustering
+from trajkit._files import check_outputs, write_files
+from trajkit._measure import Options
+from trajkit._resample import resample
+from trajkit._trajectories import Trajectories
+from trajkit.report._clusters import draw_clusters, size_for
+from trajkit.report._routes import draw_match, draw_routes
+from trajkit.report._style import thin
+
+__all__ = ["clusters", "dendrogram", "match", "report", "trajectories"]
+
+# More leaves than this cannot be told apart.
+_MAX_LEAVES = 2000
+_LINKAGES = ("single", "complete", "average", "weighted", "ward")
+
+
+def trajectories(trajectories: SetLike, labels: ArrayLike | None = None, *, ax: Axes | None = None) -> Figure:
+    """A map, with a dot at each start and a colour for each trajectory, or for each of `labels`; -1 is grey."""
+    trips = as_set(trajectories)
+    kinds = None if labels is None else np.asarray(labels)
+    if kinds is not None and kinds.shape != (len(trips),):
+        raise ValueError(f"labels must have one value for each of the {len(trips):,} trajectories")
+    ax = ax or _figure(8, 8).add_subplot()
+    draw_routes(ax, trips, kinds)
+    return cast(Figure, ax.figure)
+
+
+def clusters(trajectories: SetLike, found: Clustering, title: str | None = None) -> Figure:
+    """One map of everything, and a panel for each cluster in which its medoid is black."""
+    trips = _clustered(trajectories, found)
+    figure = _figure(*size_for(found))
+    draw_clusters(figure, trips, found, title or f"{len(trips):,} trajectories, {found.n_clusters:,} clusters")
+    return figure
+
+
+def match(a: OneLike, b: OneLike, metric: str = "bmed", step: Step = "auto", **options: Unpack[Options]) -> Figure:
+    """Where the shorter route lies on the longer, the gaps along it, and the cost of each other place.
+
+    The arguments are those of `trajkit.match`.
+    """
+    found = _distance.match(a, b, metric, step, **options)
+    first, second = (resample(route, found.step) for route in as_pair(a, b))
+    routes = (first, second) if found.longer == "b" else (second, first)
+    one_system = first.crs == second.crs
+    points = [(route.points if one_system else route._native.points)[:, :2] for route in routes]
+    pair = Trajectories(points, [route.ids[0] for route in routes], crs=first.crs if one_system else "lonlat")
+    figure = _figure(12, 6)
+    draw_match(figure, pair, found, metric)
+    return figure
+
+
+def dendrogram(
+    trajectories: SetLike, found: Clustering | None = None, *, method: str | None = None, ax: Axes | None = None
+) -> Figure:
+    """The order in which routes merge. Those shorter than the step are left out, and over 2,000 are sampled.
+
+    Args:
+        found: Gives the measure, the step and the colours. Without it, they are the defaults of `cluster`.
+        method: The linkage. By default it is the one that `found` was made with, or else "average".
+    """
+    from scipy.cluster.hierarchy import linkage
+    from scipy.spatial.distance import squareform
+
+    from trajkit._clustering._likeness import Likeness, Routes
+    from trajkit.report._dendrogram import draw_dendrogram
+
+    method = method or (found.method if found and found.method in _LINKAGES else "average")
+    if method not in _LINKAGES:
+        raise ValueError(f'method is "{method}"; it must be one of {", ".join(_LINKAGES)}')
+    likeness = found._members.likeness if found else Likeness("auto", {}, None)
+    trips = _clustered(trajectories, found) if found else as_set(trajectories)
+    trips = resample(trips, found.step if found else "auto")
+    usable = np.flatnonzero(trips.counts > 1)
+    if len(usable) < 2:
+        raise ValueError("a dendrogram needs two trajectories that are a step long")
+    chosen = usable[thin(len(usable), _MAX_LEAVES)]
+    tree = linkage(squareform(likeness.among(Routes.of(trips[chosen])), checks=False), method)
+    ax = ax or _figure(12, 5).add_subplot()
+    labels = found.labels[chosen] if found else np.zeros(len(chosen), dtype=np.int64)
+    draw_dendrogram(ax, tree, [str(name) for name in trips.ids[chosen]], labels)
+    shown = f"{len(chosen):,}" + (f" of {len(trips):,}" if len(chosen) < len(trips) else "")
+    ax.set(ylabel=likeness.base_metric, title=f"{shown} trajectories, {method} linkage")
+    return cast(Figure, ax.figure)
+
+
+def report(
+    trajectories: SetLike,
+    found: Clustering,
+    path: str | PathLike[str],
+    *,
+    title: str = "Clusters",
+    tiles: str | None = None,
+) -> None:
+    """Writes one HTML file with a map to explore, which works offline.
+
+    Args:
+        tiles: A base map: the name of a provider, such as "CartoDB Positron", or an address with {x}, {y}
+            and {z}. Whoever opens the page then tells that server where the data lies.
+    """
+    from trajkit.report._page import render_page
+
+    trips, target = _clustered(trajectories, found), Path(path).expanduser()
+    check_outputs([target], trips._origin.files)
+    page = render_page(trips, found, title, {}, tiles)
+    write_files({target: lambda file: file.write(page.encode())})
+
+
+def _figure(width: float, height: float) -> Figure:
+    """Through pyplot, so that a notebook or `pyplot.show` displays it."""
+    from matplotlib import pyplot
+
+    return pyplot.figure(figsize=(width, height), layout="constrained")
+
+
+def _clustered(trajectories: SetLike, found: Clustering) -> Trajectories:
+    if not isinstance(found, Clustering):
+        raise TypeError(f"expected the result of trajkit.cluster, not a {type(found).__name__}")
+    trips = as_set(trajectories)
+    if len(trips) != len(found.labels):
+        raise ValueError(f"there are {len(trips):,} trajectories, but {len(found.labels):,} were clustered")
+    return trips

@@ -1,0 +1,55 @@
+"""Draws a set on Matplotlib axes, true to shape."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.ticker import FuncFormatter
+from numpy.typing import NDArray
+
+from trajkit._trajectories import Trajectories
+from trajkit.report._flat import Flat
+from trajkit.report._style import thin
+
+Line = NDArray[np.float64]
+
+# More than this adds drawing time and nothing that can be seen.
+_MAX_POINTS = 3000
+
+
+class Canvas:
+    """A set's own coordinates. Longitudes run on across ±180°, and are scaled for the latitude."""
+
+    def __init__(self, trips: Trajectories) -> None:
+        self._trips = trips
+        self._flat = Flat.of(trips) if trips.lonlat and len(trips) else None
+
+    def lines(self, chosen: NDArray[np.int64], limit: int = 300) -> list[Line]:
+        """The chosen trajectories, thinned out if they are many or long."""
+        parts = (self._trips[index].points for index in chosen[thin(len(chosen), limit)])
+        return [self.line(points[thin(len(points), _MAX_POINTS)]) for points in parts]
+
+    def line(self, points: NDArray[np.float64]) -> Line:
+        return points[:, :2] if self._flat is None else self._flat.place(points, np.array([0, len(points)]))
+
+    def frame(self, axes: Axes, lines: list[Line]) -> None:
+        """Shows all of these lines, true to shape."""
+        if lines:
+            axes.ignore_existing_data_limits = True
+            axes.update_datalim(np.concatenate(lines))
+            axes.autoscale_view()
+        stretched = self._flat is not None and not self._flat.pole
+        axes.set_aspect(1 / math.cos(math.radians(self._flat.latitude)) if self._flat and stretched else 1, "datalim")
+
+    def name_axes(self, axes: Axes) -> None:
+        axes.ticklabel_format(useOffset=False)
+        if self._flat is None:
+            system = f" ({self._trips._origin.space.name})" if self._trips.crs else ""
+            axes.set(xlabel=f"x{system}", ylabel="y")
+        elif self._flat.pole:
+            axes.set(xlabel=f"km from the {'north' if self._flat.pole > 0 else 'south'} pole", ylabel="km")
+        else:
+            axes.set(xlabel="longitude", ylabel="latitude")
+            axes.xaxis.set_major_formatter(FuncFormatter(lambda lon, _: f"{(lon + 180) % 360 - 180:.8g}"))
