@@ -8,6 +8,7 @@ export PATH := $(CURDIR)/$(BIN):$(PATH)
 CORE := pyproject.toml CMakeLists.txt $(shell find cpp third_party -type f)
 CPP := $(shell find cpp tests benchmarks -name '*.cpp' -o -name '*.hpp')
 PACKAGES := "$(CURDIR)"/.venv/lib/python*/site-packages
+BIOME := npx --yes @biomejs/biome@2.6.12
 WERROR ?= OFF
 CONFIGURE = cmake -S . -G Ninja -DTRAJKIT_WERROR=$(WERROR) -DCMAKE_EXPORT_COMPILE_COMMANDS=ON \
 	-DEigen3_DIR="$$(echo $(PACKAGES)/cmeel.prefix/share/eigen3/cmake)"
@@ -15,7 +16,7 @@ CONFIGURE = cmake -S . -G Ninja -DTRAJKIT_WERROR=$(WERROR) -DCMAKE_EXPORT_COMPIL
 TIDY = clang-tidy --quiet --extra-arg=-idirafter$$($(CXX) -print-file-name=include) \
 	'--extra-arg=-D__malloc__(release)=__malloc__'
 
-.PHONY: demo test lint format bench bench-routes bench-study bench-motion clean
+.PHONY: demo test lint format bench bench-routes bench-files bench-study bench-motion clean
 
 demo: .venv/core.stamp
 	$(BIN)/trajkit cluster examples/harbour/voyages.csv.gz -o out
@@ -27,11 +28,12 @@ test: .venv/test.stamp
 	$(BIN)/ctest --test-dir build/tests --output-on-failure
 	$(BIN)/pytest
 
-# Needs Google Benchmark, since the benchmarks are checked too.
+# Needs Google Benchmark, since the benchmarks are checked too, and Node.js for the report's script.
 lint: .venv/lint.stamp
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIOME) ci
 	@echo clang-format
 	@$(BIN)/clang-format --dry-run --Werror $(CPP)
 	$(CONFIGURE) -B build/lint -DTRAJKIT_TESTS=ON -DTRAJKIT_BENCHMARKS=ON -DTRAJKIT_PYTHON=ON \
@@ -43,10 +45,11 @@ lint: .venv/lint.stamp
 format: .venv/lint.stamp
 	$(BIN)/ruff check --fix-only .
 	$(BIN)/ruff format .
+	$(BIOME) check --write
 	@$(BIN)/clang-format -i $(CPP)
 
 # Needs Google Benchmark, and the public data in the folder TRAJKIT_DATA; see docs/benchmarks.md.
-bench: bench-routes bench-study bench-motion
+bench: bench-routes bench-files bench-study bench-motion
 
 bench-routes: .venv/bench.stamp
 	$(CONFIGURE) -B build/bench -DTRAJKIT_BENCHMARKS=ON
@@ -58,6 +61,11 @@ bench-routes: .venv/bench.stamp
 	$(BIN)/python benchmarks/scaling.py
 	$(BIN)/python benchmarks/interrupts.py
 	$(BIN)/python benchmarks/clusters.py
+
+# The report is timed in Chromium, which must be on the PATH.
+bench-files: .venv/test.stamp
+	$(BIN)/python benchmarks/reading.py
+	$(BIN)/python benchmarks/report.py
 
 bench-study: .venv/core.stamp
 	$(BIN)/python benchmarks/study.py

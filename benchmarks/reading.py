@@ -1,6 +1,7 @@
 """The time and memory of `read` on a CSV file of 20 million fixes, and the time of `import trajkit`.
 
-Each run is a process of its own, so that its peak memory is its own. Imports are not timed, and their memory counts.
+Each reader runs in a process of its own, so that its peak memory is its own. Imports are not timed, but their
+memory counts.
 """
 
 import argparse
@@ -20,7 +21,7 @@ import pyarrow.csv
 from timing import best_times
 
 FIXES_EACH = 1000
-LAYOUTS = ("by id", "by time", "shuffled", "short rows", "dirty", "day-first dates", "decimal commas")
+LAYOUTS = ("by id", "by time", "shuffled", "short rows", "dirty", "row numbers", "day-first dates", "decimal commas")
 
 
 def make(path: Path, layout: str, fixes: int) -> None:
@@ -32,7 +33,8 @@ def make(path: Path, layout: str, fixes: int) -> None:
     if layout == "dirty":
         intervals[:, 400] += 7200
         moves[:, 400] += 0.1
-    seconds = (1_600_000_000 + intervals.cumsum(axis=1)).ravel()
+    starts = 1_600_000_000 + rng.integers(0, 30 * 86400 if layout == "day-first dates" else 60, (ships, 1))
+    seconds = (starts + intervals.cumsum(axis=1)).ravel()
     lon, lat = (moves.cumsum(axis=1).reshape(-1, 2) + np.array([-74, 40.7])).round(5).T
     if layout == "dirty":
         lat[rng.random(len(lat)) < 0.001] += 3
@@ -50,6 +52,8 @@ def make(path: Path, layout: str, fixes: int) -> None:
             table = table.set_column(i, table.column_names[i], text)
     if layout != "by id":
         table = table.take(rng.permutation(len(ids)) if layout == "shuffled" else np.argsort(seconds, kind="stable"))
+    if layout == "row numbers":
+        table = table.add_column(0, "id", pa.array(np.arange(len(ids))))
     separator = ";" if layout == "decimal commas" else ","
     pyarrow.csv.write_csv(table, path, pyarrow.csv.WriteOptions(delimiter=separator, quoting_style="none"))
 
@@ -61,7 +65,7 @@ def with_arrow(path: Path, layout: str) -> int:
         decimal_point="," if commas else ".",
         timestamp_parsers=["%d/%m/%Y %H:%M:%S"] if layout == "day-first dates" else None,
     )
-    table = pyarrow.csv.read_csv(path, None, pyarrow.csv.ParseOptions(";" if commas else ","), conversion)
+    table = pyarrow.csv.read_csv(path, None, pyarrow.csv.ParseOptions(delimiter=";" if commas else ","), conversion)
     return len(table.combine_chunks().sort_by([("mmsi", "ascending"), ("time", "ascending")]))
 
 
@@ -71,14 +75,18 @@ def measure(reader: str, path: Path, layout: str) -> None:
     import trajkit as tk
 
     info = tk.info
-    start = time.perf_counter()
-    if reader == "arrow":
-        rows = with_arrow(path, layout)
-    else:
+
+    def run() -> int:
+        if reader == "arrow":
+            return with_arrow(path, layout)
         found = info(path)
-        rows = len(found.trajectories.points) + sum(found.left_out.values())
-    seconds = time.perf_counter() - start
-    print(json.dumps([seconds, 1024 * resource.getrusage(resource.RUSAGE_SELF).ru_maxrss, rows]))
+        return len(found.trajectories.points) + sum(found.left_out.values())
+
+    start = time.perf_counter()
+    rows = run()
+    cold, peak = time.perf_counter() - start, 1024 * resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    # The second run reuses memory, which spares Arrow its page faults.
+    print(json.dumps([min(cold, best_times({"warm": run}, rounds=1)["warm"]), peak, rows]))
 
 
 def child(*arguments: object) -> str:
@@ -97,17 +105,15 @@ def compare(layout: str, fixes: int, rounds: int) -> None:
     theirs, ours = (np.array(results) for results in runs.values())
     assert {*theirs[:, 2], *ours[:, 2]} == {fixes}, "a reader has lost rows"
     arrow, own = theirs[:, 0].min(), ours[:, 0].min()
-    print(
-        f"| {layout} | {size / 1e6:,.0f} | {arrow:.2f} | {own:.2f} | {own / arrow:.2f} | {ours[:, 1].max() / size:.2f} |",
-        flush=True,
-    )
+    memory = ours[:, 1].max() / size
+    print(f"| {layout} | {size / 1e6:,.0f} | {arrow:.2f} | {own:.2f} | {own / arrow:.2f} | {memory:.2f} |", flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("layouts", nargs="*", default=LAYOUTS)
     parser.add_argument("--fixes", type=int, default=20_000_000)
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--rounds", type=int, default=2)
     parser.add_argument("--task", help=argparse.SUPPRESS)
     parser.add_argument("--file", type=Path, help=argparse.SUPPRESS)
     given = parser.parse_args()

@@ -1,10 +1,18 @@
 import os
+import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 import trajkit as tk
+
+
+@pytest.fixture(autouse=True)
+def close_figures():
+    yield
+    if "matplotlib.pyplot" in sys.modules:
+        sys.modules["matplotlib.pyplot"].close("all")
 
 
 @pytest.fixture

@@ -2,6 +2,7 @@ import pytest
 
 from commands import rows_of, run
 from trajkit.io._labels import read_labels
+from trajkit.io._request import Request
 
 HEADER = ["id", "label", "distance", "margin", "nearest_id", "nearest_label", "rival_label"]
 
@@ -49,7 +50,7 @@ def test_the_options_of_a_measure_reach_it(files):
 
 def test_none_is_a_class(tmp_path):
     (tmp_path / "a.csv").write_text("id,label\n1,none\n2,-\n")
-    assert read_labels(tmp_path / "a.csv", None, None, "utf-8") == {"1": "none", "2": "-"}
+    assert read_labels(tmp_path / "a.csv", None, None, Request()) == {"1": "none", "2": "-"}
 
 
 def test_the_labels_are_never_overwritten_and_must_fit(files, tmp_path):
@@ -70,7 +71,7 @@ def test_the_labels_are_never_overwritten_and_must_fit(files, tmp_path):
 )
 def test_a_file_of_labels_reads_however_it_was_saved(tmp_path, text):
     (tmp_path / "a.csv").write_text(text, newline="")
-    assert read_labels(tmp_path / "a.csv", None, None, "utf-8") == {"007": "-1", "=2": "b"}
+    assert read_labels(tmp_path / "a.csv", None, None, Request()) == {"007": "-1", "=2": "b"}
 
 
 @pytest.mark.parametrize(
@@ -85,4 +86,4 @@ def test_a_file_of_labels_reads_however_it_was_saved(tmp_path, text):
 def test_unclear_labels_are_refused(tmp_path, text, words):
     (tmp_path / "a.csv").write_text(text)
     with pytest.raises(ValueError, match=words):
-        read_labels(tmp_path / "a.csv", None, None, "utf-8")
+        read_labels(tmp_path / "a.csv", None, None, Request())

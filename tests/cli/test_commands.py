@@ -1,6 +1,11 @@
+import contextlib
 import csv
+import json
+import os
+import pty
 import signal
 import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -9,6 +14,7 @@ from scipy.spatial.distance import squareform
 
 import trajkit as tk
 from commands import COMMAND, rows_of, run
+from files import assert_same, drive, joined
 
 IDS = ["007", "=1+1", "-5", 'a,"b"', "'@x", "$é$"]
 GUARDED = ["007", "'=1+1", "-5", 'a,"b"', "''@x", "$é$"]
@@ -30,8 +36,8 @@ def test_cluster_runs_on_the_example_with_no_other_flag(example, tmp_path):
     trips = tk.read(example)
     found = tk.cluster(trips)
     assert f"step {found.step:g} m" in result.stdout
-    expected = [["id", "cluster"], *([name, str(label)] for name, label in zip(trips.ids, found.labels, strict=True))]
-    assert rows_of((tmp_path / "new/out/labels.csv").read_text()) == expected
+    expected = map(list, zip(trips.ids, map(str, found.labels), trips.source_ids, strict=True))
+    assert rows_of((tmp_path / "new/out/labels.csv").read_text()) == [["id", "cluster", "source_id"], *expected]
     assert np.ptp(imread(tmp_path / "new/out/clusters.png")[..., :3], axis=2).max() > 0.5
 
 
@@ -72,7 +78,12 @@ def test_resampled_points_read_back_whole(lanes, tmp_path, name):
         (["resample", "FILE", "--step", "far"], '--step is "far"'),
         (["resample", "FILE", "--step", "1e-11"], "use a larger step"),
         (["resample", "FILE", "-o", "FILE"], "is an input"),
-        (["resample", "FILE", "-o", "even.npy"], "writes .csv files"),
+        (["resample", "FILE", "-o", "even.npy"], "writes .csv, .parquet, .geojson or .gpkg files"),
+        (["resample", "FILE", "--step", "5m"], "their unit is unknown"),
+        (["resample", "FILE", "--json"], "name a file for the result"),
+        (["cluster", "FILE", "-o", "out", "--format", "shp"], "one of csv, parquet"),
+        (["cluster", "FILE", "-o", "out", "--format", "geojson"], "are planar"),
+        (["cluster", "FILE", "-o", "out", "--tiles", "CartoDB Positron"], "needs places on Earth"),
         (["cluster", "FILE", "-o", "FILE"], "is a file"),
         (["distances", "FILE", "--metric", "bmd"], "one of pbmed"),
     ],
@@ -102,3 +113,80 @@ def test_ctrl_c_while_writing_leaves_the_old_file(lanes, tmp_path):
     assert job.returncode == -signal.SIGINT
     assert sorted(tmp_path.iterdir()) == sorted([lanes, output])
     assert output.read_text() == "old"
+
+
+@pytest.fixture
+def fleet(tmp_path):
+    """Three cars that each drive north, and hours later south on another road."""
+    (tmp_path / "logs").mkdir()
+    for i, name in enumerate(["=1+1", "b", "c"]):
+        out, back = drive(name=name, lon=-74 + i * 1e-4), drive(name=name, lon=-73.9 + i * 1e-4, start=9000, speed=-10)
+        joined(out, back).to_csv(tmp_path / "logs" / f"{i}.csv")
+    return tmp_path / "logs"
+
+
+def test_a_folder_of_logs_goes_to_clusters_in_one_command_and_again_the_same(fleet):
+    first, second = (run("cluster", fleet, "-o", fleet / "out", "--format", "gpkg", "--json") for _ in range(2))
+    facts = json.loads(first.stdout)
+    assert (first.stderr, first.stdout) == ("", second.stdout)
+    assert (facts["input"]["files"], [cluster["size"] for cluster in facts["clusters"]]) == (3, [3, 3])
+    assert sorted(facts["outputs"]) == sorted(map(str, (fleet / "out").iterdir()))
+    header, *rows = rows_of((fleet / "out/labels.csv").read_text())
+    assert [header, *rows[:2]] == [["id", "cluster", "source_id"], ["'=1+1#1", "0", "'=1+1"], ["'=1+1#2", "1", "'=1+1"]]
+
+    answers = run("classify", fleet / "1.csv", fleet, "--labels", fleet / "out/clusters.gpkg", "--json")
+    assert [(row["id"], row["label"]) for row in json.loads(answers.stdout)["labels"]] == [("b#1", "0"), ("b#2", "1")]
+
+
+def test_info(fleet):
+    facts = json.loads(run("info", *fleet.iterdir(), "--json").stdout)
+    assert (facts["trajectories"], facts["fixes"], facts["columns"]["id"]) == (6, 360, "vehicle")
+    assert (facts["lengths"]["median"], facts["spacing"]["max"]) == pytest.approx((5900, 100), rel=1e-3)
+    assert (facts["intervals"]["median"], facts["interval_unit"]) == (10, "s")
+    text = run("info", fleet, "--split-gaps", "none").stdout
+    assert all(part in text for part in ("3 trajectories", "id: vehicle", "median 10 s", "suggested step"))
+
+
+@pytest.mark.parametrize("step", ["500", "500m", "0.5km", "0.5 KM"])
+def test_a_step_takes_a_unit(fleet, step):
+    facts = json.loads(run("distances", fleet / "1.csv", "--step", step, "--json").stdout)
+    assert (facts["step"], facts["rows"], facts["distances"][0][0]) == (500, ["b#1", "b#2"], 0)
+
+
+def test_convert_keeps_everything_and_spares_the_files_of_a_folder(fleet, tmp_path):
+    assert run("convert", fleet, "-o", tmp_path / "all.gpkg").returncode == 0
+    assert_same(tk.read(tmp_path / "all.gpkg"), tk.info(fleet).trajectories)
+    assert "is an input" in run("convert", fleet, "-o", fleet / "1.csv").stderr
+
+
+@pytest.mark.parametrize("arguments", [["cluster", "a.csv"], ["info", "a.csv", "--colour"], ["clutser"]])
+def test_a_fault_in_the_command_is_one_line(arguments):
+    result = run(*arguments)
+    assert (result.returncode, result.stdout, result.stderr.count("\n")) == (2, "", 1)
+
+
+@pytest.mark.parametrize("command", ["info", "cluster", "classify", "distances", "resample", "convert"])
+def test_help_has_an_example(command):
+    result = run(command, "--help")
+    assert (result.returncode, f"Example: trajkit {command}" in result.stdout) == (0, True)
+
+
+def test_a_terminal_gets_a_progress_bar_and_a_pipe_does_not(fleet):
+    code = f"import trajkit._execution as e, trajkit; e._QUIET_SECONDS = 0; trajkit.info({str(fleet)!r})"
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stderr == b""
+    screen, terminal = pty.openpty()
+    with subprocess.Popen([sys.executable, "-c", code], stderr=terminal, env=os.environ | {"TERM": "xterm"}) as job:
+        os.close(terminal)
+        shown = b""
+        with contextlib.suppress(OSError):
+            while part := os.read(screen, 4096):
+                shown += part
+    os.close(screen)
+    assert (job.returncode, b"reading" in shown) == (0, True)
+
+
+def test_importing_loads_no_heavy_library():
+    code = "import sys, trajkit; trajkit.pdist; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
+    assert "numpy" in loaded
+    assert not {"pandas", "pyarrow", "scipy", "matplotlib", "pyproj", "shapely", "pyogrio", "bokeh"} & set(loaded)

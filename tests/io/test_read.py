@@ -1,6 +1,5 @@
-import csv
 import gzip
-from collections import Counter
+import re
 
 import numpy as np
 import pytest
@@ -75,6 +74,10 @@ VARIANTS = {
     "degrees in the names": CLEAN.replace("lon,lat", "lng_deg,lat_deg"),
     "a separator after the header": CLEAN.replace("lat", "lat,"),
     "a separator after each row": "\n".join([HEADER, *(row + "," for row in ROWS)]),
+    "a date that a spreadsheet made a time": respell("%Y-%m-%d 00:00:00,%H:%M:%S").replace("time", "date,time"),
+    "digits that lost their zeros": respell("%Y%m%d,%H%M%S").replace("time", "date,time").replace(",09", ",9"),
+    "a header as a comment": "# " + respell("%Y-%m-%dT%H:%M:%S").replace(",", " "),
+    "hemispheres as suffixes": re.sub(r",-(\d+\.\d+),(.*)", r",\1W,\2 N", CLEAN),
     "date apart from time": respell("%Y-%m-%d,%H:%M:%S").replace("time", "date,time"),
 }
 
@@ -128,7 +131,7 @@ def test_a_file_without_ids_is_one_trajectory(read):
 
 
 def test_rows_without_a_position_are_counted(read):
-    with pytest.warns(UserWarning, match="left out 3 of 7 rows"):
+    with pytest.warns(UserWarning, match="left out 3 rows with no position and 1 empty trip"):
         assert_clean(read(CLEAN + "b,2021-03-13 11:00:00,,\nc,,NaN,4\nb,2021-03-13 11:00:00,181,91\n"))
 
 
@@ -140,9 +143,8 @@ def test_a_year_of_two_digits(read, spelling, first):
 
 def test_trips_that_are_numbered_for_each_user_are_not_merged(read):
     text = "user_id,trip_id,x,y\n" + "".join(f"{user},{trip},0,0\n" * 2 for user in "ab" for trip in "12")
-    with pytest.raises(ValueError, match='both as "user_id,trip_id"'):
-        read(text)
-    assert read(text, id="user_id,trip_id").ids.tolist() == ["a/1", "a/2", "b/1", "b/2"]
+    assert read(text).ids.tolist() == read(text, id="user_id,trip_id").ids.tolist() == ["a/1", "a/2", "b/1", "b/2"]
+    assert read(text).source_ids.tolist() == ["a", "a", "b", "b"]
 
 
 def test_dates_that_could_be_read_two_ways(read):
@@ -162,21 +164,23 @@ def test_dates_that_could_be_read_two_ways(read):
         ("", {}, "the file is empty"),
         (HEADER + "\n", {}, "no row has a position"),
         (CLEAN.replace("lon,lat", "e,n"), {}, "no line names the columns lon and lat, or x and y"),
-        (CLEAN.replace("id", "boat"), {}, "Choose one of boat with the option id"),
+        (CLEAN.replace("id", "boat"), {}, '"boat" may be one'),
         (CLEAN, {"time": "when"}, 'no column "when" for the time'),
         (CLEAN, {"x": "lat", "y": "lon"}, "x must be the longitude"),
-        (CLEAN, {"crs": "EPSG:3857"}, "Convert other systems"),
+        (CLEAN, {"crs": "EPSG:3857"}, "are degrees, but crs is"),
         (CLEAN.replace("lon,lat", "x,y"), {}, "may be degrees"),
         ("trip,track,x,y\n1,1,0,0\n", {}, '"trip" and "track" could each be the id'),
-        ("id,x,y\n1,0,0\n2,5,5\n", {}, "differs in every row"),
+        ("trip,x,y\n1,0,0\n2,5,5\n", {}, "differs in every row"),
+        ("user,device,x,y\n1,1,0,0\n", {}, '"user" and "device" could each be the id'),
+        ("id,user,x,y\n1,a,0,0\n1,a,1,1\n2,a,0,0\n", {}, 'both as "id,user"'),
+        ("lat,lon\n-122.4,37.7\n-122.5,37.8\n", {}, "If the two are swapped"),
+        ("lon,lat\n37.7N,122.4W\n", {}, "must be marked E or W"),
+        ('id,wkt\na,"LINESTRING (0 0, 30 10)"\n', {}, "may be degrees"),
+        ('id,polyline\na,"[[1,2]]"\nb,"[[1,2],[3"\n', {}, "row 2 of the data is cut short"),
         ('id,x,y\n1,"1,234",0\n1,5,5\n', {}, "decimals or thousands"),
-        (CLEAN.replace("40.5", "121"), {}, 'trajectory "007": point 1 has latitude 121'),
-        (CLEAN.replace("40.5", "inf"), {}, 'trajectory "007": point 1 is not finite'),
         (CLEAN.replace("40.5", "north"), {}, "column \"lat\" must hold numbers.*'north'"),
         (CLEAN.replace("\nb", "\n"), {}, 'column "id" is blank in 2'),
-        (CLEAN.replace("2021-03-13 09:00:00", ""), {}, "is blank in 1"),
-        (VARIANTS["date apart from time"].replace("2021-03-14", ""), {}, "its date is blank in 1"),
-        (respell("%y%m%d,%H%M%S").replace("time", "date,time"), {}, "not a time of day and a whole date"),
+        (respell("%j,%H%M%S").replace("time", "date,time"), {}, "not a time of day and a whole date"),
         (CLEAN.replace("2021-03-13 09:00:00", "09:00"), {}, '"09:00" is not a time'),
         (respell("%H:%M:%S+01:00"), {}, "times of day with no date"),
         ("id,time,x,y\na,21/03/05,0,0\na,21/04/01,9,9\n", {}, "the day or the year first"),
@@ -191,19 +195,91 @@ def test_a_message_names_the_cause(read, text, options, message):
         read(text, **options)
 
 
+LOG = "".join(f"{1_600_000_000 + 10 * i},{40.7 + i / 1000:.3f},-74.5,{i % 3}\n" for i in range(12))
+
+
+def test_columns_can_be_numbered_from_one_with_or_without_a_header(read):
+    numbers = {"id": 1, "time": 2, "x": 3, "y": "4", "crs": "lonlat"}
+    body = "\n".join(ROWS)
+    for text in (body, f"Ferries\n\n{body}", f"a,b,c,d\n{body}", f"Ferries,,,\n{CLEAN}", "\ufeff" + body):
+        assert_clean(read(text, **numbers))
+    assert_clean(read(CLEAN.replace("id,", "boat,"), id=1))
+    with pytest.raises(ValueError, match="from 1"):
+        read(body, x=1, y=0)
+
+
+@pytest.mark.parametrize("first", ["", "id,", "OBJECTID,"])
+def test_a_loggers_file_is_one_log_even_if_its_rows_are_numbered(read, first):
+    rows = "".join(f"{i}," * bool(first) + row for i, row in enumerate(LOG.splitlines(keepends=True)))
+    assert read(f"{first}time,lat,lon,satellites in view\n{rows}", "walk.csv").ids.tolist() == ["walk"]
+
+
+def test_an_id_under_an_unusual_name_is_not_overlooked(read):
+    two = LOG.replace(",-74.5,1", ",-73.5,1")
+    for text in (f"time,lat,lon,Fahrzeug\n{two}", f"time,lat,lon,collar_id\n{LOG}"):
+        with pytest.raises(ValueError, match=r"may be one\. Name it with the option id"):
+            read(text)
+
+
 @pytest.mark.parametrize(
-    ("name", "id_column"),
+    ("header", "row", "columns"),
     [
-        ("routes/ais/harbor_week.csv.gz", "voyage"),
-        ("routes/ais/NYHarbor_2020_06_30_first_hour.csv", "MMSI"),
-        ("routes/gotrack/go_track_trackspoints.csv", "track_id"),
-        ("formats/movingpandas/boat-positions.csv", "ID"),
-        ("formats/trackintel/google_trajectory.csv", "user_id"),
+        (
+            "event-id,timestamp,location-long,location-lat,tag-local-identifier,individual-local-identifier",
+            "{i},2021-03-13 10:0{i}:00.000,8.5,47.{i},t1,Ann",
+            {"id": "individual-local-identifier", "time": "timestamp", "lon": "location-long", "lat": "location-lat"},
+        ),
+        (
+            "# Timestamp,Type of mobile,MMSI,Latitude,Longitude,IMO,Name,ETA",
+            "13/03/2021 10:0{i}:00,Class A,219000001,47.{i},8.5,Unknown,,",
+            {"id": "MMSI", "time": "Timestamp", "lon": "Longitude", "lat": "Latitude"},
+        ),
+        (
+            "timestampMs,latitudeE7,longitudeE7,accuracy",
+            "1615629{i}00000,47{i}000000,85000000,20",
+            {"time": "timestampMs", "lon": "longitudeE7", "lat": "latitudeE7"},
+        ),
+        (
+            "time,icao24,lat,lon,track",
+            "1615629{i}00,4b1805,47.{i},8.5,1{i}.5",
+            {"id": "icao24", "time": "time", "lon": "lon", "lat": "lat"},
+        ),
+        (
+            "id,TAXI_ID,Trip Number,lat,lng",
+            "{i},007,1,47°{minutes}'0\"N,8.5E",
+            {"id": "Trip Number", "source": "TAXI_ID", "lon": "lng", "lat": "lat"},
+        ),
     ],
 )
-def test_public_files_have_the_counts_of_a_plain_parse(public_data, name, id_column):
-    with (gzip.open if name.endswith(".gz") else open)(public_data / name, "rt", encoding="utf-8-sig") as file:
-        counts = Counter(row[id_column] for row in csv.DictReader(file, delimiter=";" if "google" in name else ","))
-    trips = tk.read(public_data / name)
-    assert list(zip(trips.ids, trips.counts, strict=True)) == list(counts.items())
-    assert all((np.diff(trip.times).astype(int) >= 0).all() for trip in trips)
+def test_usual_exports_need_no_option(tmp_path, header, row, columns):
+    (tmp_path / "a.csv").write_text("\n".join([header, *(row.format(i=i, minutes=6 * i) for i in range(3))]))
+    found = tk.info(tmp_path / "a.csv")
+    assert (found.columns, found.notes) == (columns, [])
+    np.testing.assert_allclose(found.trajectories[0], [(8.5, 47), (8.5, 47.1), (8.5, 47.2)])
+
+
+def test_rows_with_no_id_totals_and_repeated_headers_are_left_out(read):
+    with pytest.warns(UserWarning, match="left out 1 row with no id"):
+        assert_clean(read(CLEAN + ",2021-03-13 11:00:00,-74,40\n"))
+    with pytest.warns(UserWarning, match="left out 1 row with no position$"):
+        assert_clean(read(CLEAN + "Total,,-296,164\n"))
+    with pytest.warns(UserWarning, match="left out 1 row with no position$"):
+        assert_clean(read("\n".join([HEADER, *ROWS[:2], HEADER, *ROWS[2:]])))
+    with pytest.warns(UserWarning, match="left out 1 row with no position$"):
+        assert read("id,t,x,y\na,1,0,0\na,2,5,5\nTotal,3,5,5\n").ids.tolist() == ["a"]
+
+
+def test_x_and_y_that_move_like_a_ship_may_be_degrees_but_a_walker_in_metres_is_planar(read):
+    def text(seconds):
+        return "time,x,y\n" + "".join(f"{1_600_000_000 + seconds * i},{i / 2 - 20},{i / 4}\n" for i in range(80))
+
+    with pytest.raises(ValueError, match="may be degrees"):
+        read(text(3600))
+    assert read(text(1)).crs is None
+
+
+@pytest.mark.parametrize("spelling", ["%d/%m/%Y %H:%M:%S", "%m/%d/%y %I:%M:%S %p", "%d-%b-%Y %H:%M:%S +0000"])
+def test_thousands_of_spelled_times(read, spelling):
+    times = np.datetime64("2021-03-10T00:00:00") + 3331 * np.arange(3000)
+    rows = "".join(f"a,{time.item().strftime(spelling)},0,0\n" for time in times[::-1])
+    assert np.array_equal(read("trip,time,x,y\n" + rows).times, times)

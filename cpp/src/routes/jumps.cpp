@@ -62,7 +62,10 @@ class Judge {
     const Index beside = first ? j + 1 : j - 1;
     const Index count = run.end - run.begin;
     if (tick_ == 0 || !is_few(run) || log_.size() - count <= count) return false;
-    // The long step may be the way to a wild fix next to a good end.
+    // The long step may be the way to or from a wild fix next to a good end.
+    for (Index k = run.begin; k + 1 < run.end; ++k) {
+      if (detour * log_.step(k) > log_.step(j)) return false;
+    }
     double nearby = speed(beside);
     for (Index k = 1; k <= max_places; ++k)
       nearby = std::max(nearby, speed(beside + (first ? k : -k)));
@@ -126,8 +129,6 @@ Run run_from(const Log& log, const Judge& judge, Index begin, bool after_another
     if (last ? begin == 0 : !judge.is_long(end - 1)) continue;
     const bool at_end = begin == 0 || last;
     if (at_end ? judge.strays_at_an_end(run) : judge.strays(run, after_another)) return run;
-    // A longer run would take a good first fix along with a wild second one.
-    if (begin == 0) break;
   }
   return {begin, begin};
 }

@@ -11,7 +11,7 @@ from trajkit._space import WGS84, Space
 from trajkit._times import second_of, to_numbers
 from trajkit.io._cells import all_match, as_codes, as_text, fill, is_number, to_floats, without_blanks
 from trajkit.io._columns import Axes, plain_name
-from trajkit.io._dates import Readings
+from trajkit.io._spelled_dates import Readings
 from trajkit.io._table import Cells, Table
 
 Points = NDArray[np.float64]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import warnings
 from contextlib import suppress
 
 import numpy as np
@@ -11,19 +10,10 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from trajkit._times import Times
-from trajkit.io._cells import all_match, as_text, encode, fill, is_number, to_floats, without_blanks
+from trajkit.io._cells import all_match, as_text, encode, fill, is_number, without_blanks
 from trajkit.io._columns import Clock
+from trajkit.io._spelled_dates import CERTAIN, TIME_OF_DAY, WHOLE_DATE, Readings, from_text
 from trajkit.io._table import Cells, Table
-
-# Every way to read a column, by what comes first in its dates, the likeliest first. Unknown times are NaN or NaT.
-Readings = dict[str, Times]
-# The one key where the spelling leaves no doubt.
-CERTAIN = "certain"
-
-_NUMBER = r"^[-+]?\d*[.,]?\d+([eE][-+]?\d+)?$"
-_TIME_OF_DAY = r"^\d{1,2}:\d\d(:\d\d([.,]\d+)?)?( ?[AaPp][Mm])?( ?(Z|UTC|GMT)?([-+][\d:]+)?)?$"
-# pandas would make up what a date lacks.
-_WHOLE_DATE = r"\d[-/.] ?\d{1,2}[-/.] ?\d|^\d{8}|\pL{3}.*\d{4}|\d[- /]\pL{3}[- /]\d"
 
 
 def read_clock(cells: Cells, table: Table, clock: Clock, used: NDArray[np.bool_], day_first: bool | None) -> Readings:
@@ -59,7 +49,7 @@ def read_times(
         needed &= np.bincount(rows[used], minlength=len(texts)) > 0
     if not needed.any():
         return {}
-    readings = _from_text(texts.filter(needed), name, separator, day_first)
+    readings = from_text(texts.filter(needed), name, separator, day_first)
     places = np.where(needed, np.cumsum(needed) - 1, -1)
     return {first: np.append(times, unknown_like(times))[places][rows] for first, times in readings.items()}
 
@@ -81,15 +71,15 @@ def _with_dates(times: pa.Array, dates: pa.Array, offsets: pa.Array | None, name
     in_digits = all_match(dates, r"^\d{5,6}$") and pc.max(pc.utf8_length(dates)).as_py() == 6
     if in_digits:
         dates = pc.replace_substring_regex(pc.utf8_lpad(dates, 6, "0"), r"^(..)(..)(..)$", r"\1-\2-\3")
-    if all_match(times, r"^\d{1,6}(\.\d+)?$") and all_match(dates, _WHOLE_DATE):
+    if all_match(times, r"^\d{1,6}(\.\d+)?$") and all_match(dates, WHOLE_DATE):
         times = _with_colons(times)
-    if all_match(times, _TIME_OF_DAY):
+    if all_match(times, TIME_OF_DAY):
         parts = [dates, times]
         if offsets is not None and all_match(without_blanks(offsets), r"^[-+]\d\d:\d\d$"):
             parts.append(offsets)
         return pc.binary_join_element_wise(*parts, pa.scalar(" ", times.type))
     # A count since 1970 has the digits of a whole date too.
-    if all_match(times, _WHOLE_DATE) or pc.count_distinct(dates).as_py() == 1:
+    if all_match(times, WHOLE_DATE) or pc.count_distinct(dates).as_py() == 1:
         return times
     row = pc.index(pc.and_(times.is_valid(), dates.is_valid()), True).as_py()
     raise ValueError(
@@ -108,57 +98,3 @@ def _with_colons(times: pa.Array) -> pa.Array:
         return times
     spaced = pc.utf8_rtrim(pc.replace_substring_regex(padded, r"(\d\d)", r"\1:"), ":")
     return pc.binary_join_element_wise(spaced, pc.utf8_ltrim(times, "0123456789"), pa.scalar("", times.type))
-
-
-def _from_text(cells: pa.Array, name: str, separator: str, day_first: bool | None) -> Readings:
-    """No cell is blank."""
-    for kind in (pa.timestamp("us"), pa.timestamp("us", "UTC")):
-        with suppress(pa.ArrowInvalid):
-            return {CERTAIN: cells.cast(kind).to_numpy(zero_copy_only=False)}
-    if all_match(cells, _NUMBER):
-        return {CERTAIN: to_floats(cells, name, separator)}
-    if all_match(cells, _TIME_OF_DAY):
-        raise ValueError(
-            f'column "{name}" has times of day with no date, such as "{cells[0]}"; add a column "date", '
-            'or give "" for the option time to keep the order of the rows'
-        )
-    firsts = ["month", "day"] if day_first is None else ["day" if day_first else "month"]
-    if cells[0].as_py()[:4].isdigit():
-        firsts = ["year"]
-    elif not pc.any(pc.match_substring_regex(cells, r"^\d{1,2}[-/.] ?\d")).as_py():
-        firsts = ["day"]
-    elif day_first is None and all_match(cells, r"^\d\d[-/.]\d\d[-/.]\d\d\b"):
-        firsts.insert(0 if "-" in cells[0].as_py()[:3] else 2, "year")
-    readings: Readings = {}
-    for first in firsts:
-        times = _parse(cells, first)
-        if np.isnat(times).any():
-            odd = cells[np.isnat(times).argmax()]
-        else:
-            readings[first if len(firsts) > 1 else CERTAIN] = times
-    if not readings:
-        raise ValueError(f'in column "{name}", "{odd}" is not a time, or is spelled unlike the others')
-    return readings
-
-
-def _parse(cells: pa.Array, first: str) -> Times:
-    """NaT where a cell is not a whole date with that part first."""
-    import pandas as pd
-    from pandas.tseries.api import guess_datetime_format
-
-    # People mean GMT+2 to be ahead of UTC, but pandas takes it to be behind.
-    plain = pc.replace_substring_regex(cells, r" ?(?:GMT|UTC)([-+])0?(\d)$", r"\10\2:00")
-    texts = pd.Series(pc.replace_substring_regex(plain, r" ?(?:GMT|UTC)([-+])", r"\1").to_pylist())
-    options = {"dayfirst": first == "day", "yearfirst": first == "year", "utc": True, "errors": "coerce"}
-    with warnings.catch_warnings(action="ignore"):
-        spelling = guess_datetime_format(texts[0], dayfirst=first == "day")
-        parsed = pd.to_datetime(texts, format=spelling or "mixed", **options)
-        if parsed.hasnans:
-            parsed = pd.to_datetime(texts, format="mixed", **options)
-        # pandas falls back on another order without a word, so the first number is checked.
-        numbers = texts.str.extract(r"^((\d{1,2})[-/.]\d{1,2}[-/.]\d+)")
-        days = pd.to_datetime(numbers[0], format="mixed", **options).dt
-    leading = numbers[1].astype(float)
-    wrong = leading.notna() & (leading != getattr(days, first) % 100)
-    whole = pc.match_substring_regex(cells, _WHOLE_DATE).to_numpy(zero_copy_only=False)
-    return np.asarray(parsed.dt.tz_localize(None).where(whole & ~wrong).to_numpy("datetime64[us]"))

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from trajkit._space import Space
 from trajkit.io._cells import Codes
-from trajkit.io._dates import Readings
+from trajkit.io._spelled_dates import Readings
 
 # The keys of `left_out`. The part in brackets is for several.
 NO_POSITION = "row[s] with no position"

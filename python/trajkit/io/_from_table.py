@@ -14,7 +14,7 @@ from trajkit._space import WGS84, Space
 from trajkit.io._cells import Codes, as_codes, as_text
 from trajkit.io._columns import all_named, find_axes, find_clock, find_column, find_phase, names_position, one_of
 from trajkit.io._coordinates import Points, has_position, in_range_of_degrees, look_like_degrees, read_axes
-from trajkit.io._dates import Readings, read_clock, read_times
+from trajkit.io._dates import read_clock, read_times
 from trajkit.io._errors import NoTrajectories
 from trajkit.io._fixes import NO_LINE, NO_POSITION, Fixes, Naming, owners_of
 from trajkit.io._groups import Groups, IdColumns, group_rows, read_names
@@ -22,6 +22,7 @@ from trajkit.io._header import of_positions
 from trajkit.io._hidden_id import check_for_hidden_id
 from trajkit.io._request import Request
 from trajkit.io._shapes import Shapes, read_shapes
+from trajkit.io._spelled_dates import Readings
 from trajkit.io._table import Cells, Table, Use
 
 _TIME_LISTS = {"times", "coordtimes", "timestamps"}
@@ -58,13 +59,15 @@ def _fix_rows(table: Table, request: Request, given: tuple[int, Points, Space | 
     if phase:
         uses[phase[0]] = "codes"
     if clock:
-        uses |= dict.fromkeys(clock.columns(), "times" if clock.date is None else "codes")
+        use: Use = "times" if clock.date is None else "codes"
+        uses |= dict.fromkeys(clock.columns(), use)
     if axes:
         if twice := set(axes.columns) & set(uses):
             raise ValueError(f'column "{header[twice.pop()]}" cannot be a coordinate and something else too')
-        uses |= dict.fromkeys(axes.columns, "numbers") | dict.fromkeys(axes.hemispheres.values(), "codes")
+        uses.update(dict.fromkeys(axes.columns, "numbers"))
+        uses.update(dict.fromkeys(axes.hemispheres.values(), "codes"))
     cells = table.load(uses) if uses else {}
-    spare = {i: cells[i] for i in (*ids.uses(), *(phase or ())[:1])}
+    phases = _phases(as_codes(cells[phase[0]]), phase[1]) if phase else None
 
     if axes:
         points, names = read_axes(cells, table, axes), [header[i] for i in axes.columns]
@@ -85,8 +88,8 @@ def _fix_rows(table: Table, request: Request, given: tuple[int, Points, Space | 
     placed = has_position(points, space, where)
     if not placed.any():
         raise NoTrajectories("no row has a position")
+    groups = group_rows(cells, table, ids, placed)
     unplaced = _count_filled(np.flatnonzero(~placed), points, cells)
-    groups = group_rows(spare, table, ids, placed)
     readings = read_clock(cells, table, clock, placed, request.day_first) if clock else {}
     if groups is None:
         if wanted.id is None:
@@ -102,7 +105,7 @@ def _fix_rows(table: Table, request: Request, given: tuple[int, Points, Space | 
     fixes = Fixes(points, groups.owners, groups.names, space, groups.naming, columns, groups.is_log, readings)
     fixes.sources, fixes.left_out = groups.sources, Counter({NO_POSITION: unplaced}) + groups.left_out
     if phase:
-        fixes.phases, columns["split on"] = _phases(as_codes(spare[phase[0]]), phase[1]), header[phase[0]]
+        fixes.phases, columns["split on"] = phases, header[phase[0]]
     return fixes
 
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from trajkit._times import to_numbers
 from trajkit.io._cells import as_codes
 from trajkit.io._columns import plain_name
-from trajkit.io._dates import Readings
+from trajkit.io._spelled_dates import Readings
 from trajkit.io._table import Table, Use
 
 _MEASURED = re.compile(r"speed|height|^alt|^ele|heading|course|bearing|accuracy|dop$|^n?sat|date|time|valid|batter")

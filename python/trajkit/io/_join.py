@@ -12,8 +12,9 @@ from numpy.typing import NDArray
 from trajkit._space import WGS84, Space
 from trajkit._times import kind_of
 from trajkit.io._cells import Codes
-from trajkit.io._dates import CERTAIN, Readings, unknown_like
+from trajkit.io._dates import unknown_like
 from trajkit.io._fixes import Fixes, Naming
+from trajkit.io._spelled_dates import CERTAIN, Readings
 
 
 def join_files(files: Mapping[str, Fixes], join_ids: bool | None) -> Fixes:

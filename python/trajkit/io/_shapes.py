@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import json
 import re
 import struct
@@ -20,6 +21,7 @@ _WKT = r"(SRID=\d+;)?\s*(MULTI)?(LINESTRING|POINT)\s*(Z|M|ZM)?\s*(\(|EMPTY)"
 _PAIRS = r"\[\s*[\[(]\s*-?\d"
 _GEOJSON = r'\{.*"coordinates"'
 _HEX = r"(010[1245]0000|00[2A0]000000[1245])[0-9A-F]{32,}$"
+_LISTS = pa.list_(pa.list_(pa.float64()))
 _POINT, _LINE, _MULTI_LINE, _COLLECTION = 0, 1, 5, 7
 
 
@@ -78,25 +80,29 @@ def _from_json(cells: pa.Array) -> Shapes:
     import pyarrow.json
 
     # Python writes pairs in round brackets, and its own NaN.
-    for old, new in (("(", "["), (")", "]"), ("nan", "NaN"), ("None", "null"), ("\n", " "), ("\r", " ")):
-        cells = pc.replace_substring(cells, old, new)
+    if pc.any(pc.match_substring_regex(cells, r"[(n\n\r]")).as_py():
+        for old, new in (("(", "["), (")", "]"), ("nan", "NaN"), ("None", "null"), ("\n", " "), ("\r", " ")):
+            cells = pc.replace_substring(cells, old, new)
     before, after, nothing = (pa.scalar(text, cells.type) for text in ('{"line":', "}\n", ""))
     lines = pc.binary_join_element_wise(before, cells.fill_null("null"), after, nothing)
     text = pc.binary_join(pa.LargeListArray.from_arrays([0, len(lines)], lines), nothing)[0].as_buffer()
     reading = pyarrow.json.ReadOptions(block_size=max(1 << 22, 2 * (pc.max(pc.binary_length(lines)).as_py() or 0)))
-    parsing = pyarrow.json.ParseOptions(pa.schema({"line": pa.list_(pa.list_(pa.float64()))}))
+    parsing = pyarrow.json.ParseOptions(pa.schema({"line": _LISTS}))
     try:
         lists = pyarrow.json.read_json(pa.BufferReader(text), reading, parsing)["line"].combine_chunks()
         if len(lists) != len(cells):
             raise pa.ArrowInvalid("a cell holds more than one list")
     except pa.ArrowInvalid:
-        for row, cell in enumerate(cells.fill_null("null").to_pylist()):
-            try:
-                json.loads(cell)
-            except json.JSONDecodeError as error:
-                raise ValueError(f"row {row + 1} of the data is cut short or damaged: {error.msg}") from None
-        raise
+        # Python is slower, but takes a list of any length and can tell where a fault is.
+        lists = pa.array(map(_one_list, cells.fill_null("null").to_pylist(), itertools.count(1)), _LISTS)
     return _from_lists(lists)
+
+
+def _one_list(cell: str, row: int) -> Any:
+    try:
+        return json.loads(cell)
+    except (json.JSONDecodeError, RecursionError):
+        raise ValueError(f"row {row} of the data is cut short or damaged") from None
 
 
 def _from_lists(cells: pa.Array) -> Shapes:

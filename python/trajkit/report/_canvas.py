@@ -15,8 +15,8 @@ from trajkit.report._style import thin
 
 Line = NDArray[np.float64]
 
-# More than this adds drawing time and nothing that can be seen.
-_MAX_POINTS = 3000
+# A longer line loses the points that move it by less than this share of its size, which cannot be seen.
+_MAX_POINTS, _UNSEEN = 3000, 1 / 4000
 
 
 class Canvas:
@@ -28,8 +28,8 @@ class Canvas:
 
     def lines(self, chosen: NDArray[np.int64], limit: int = 300) -> list[Line]:
         """The chosen trajectories, thinned out if they are many or long."""
-        parts = (self._trips[index].points for index in chosen[thin(len(chosen), limit)])
-        return [self.line(points[thin(len(points), _MAX_POINTS)]) for points in parts]
+        lines = (self.line(self._trips[index].points) for index in chosen[thin(len(chosen), limit)])
+        return [line if len(line) <= _MAX_POINTS else _simplified(line) for line in lines]
 
     def line(self, points: NDArray[np.float64]) -> Line:
         return points[:, :2] if self._flat is None else self._flat.place(points, np.array([0, len(points)]))
@@ -53,3 +53,10 @@ class Canvas:
         else:
             axes.set(xlabel="longitude", ylabel="latitude")
             axes.xaxis.set_major_formatter(FuncFormatter(lambda lon, _: f"{(lon + 180) % 360 - 180:.8g}"))
+
+
+def _simplified(line: Line) -> Line:
+    import shapely
+
+    fewer = shapely.simplify(shapely.linestrings(line), _UNSEEN * np.ptp(line, axis=0).max(), preserve_topology=False)
+    return np.asarray(shapely.get_coordinates(fewer))

@@ -62,7 +62,7 @@ def map_points(trips: Trajectories) -> NDArray[np.float64]:
     points = Flat.of(trips).place(trips._native.points, trips.offsets)
     if is_mercator(trips):
         lon, lat = np.radians(points[:, 0]), np.radians(points[:, 1].clip(-_MERCATOR_LATITUDE, _MERCATOR_LATITUDE))
-        return _MERCATOR_RADIUS * np.column_stack([lon, np.arctanh(np.sin(lat))])
+        points = _MERCATOR_RADIUS * np.column_stack([lon, np.arctanh(np.sin(lat))])
     return points
 
 
@@ -102,6 +102,7 @@ def empty_plot(axes: str | None, tiles: Tiles | None) -> Any:
         lod_factor=20,
         lod_threshold=1500,
         outline_line_color=None,
+        min_border_bottom=30,
     )
     plot.toolbar.logo, plot.grid.grid_line_color = None, None if tiles else "#f0f0f0"
     wheel = models.WheelZoomTool(zoom_on_axis=False, speed=1 / 300)
@@ -122,7 +123,7 @@ def empty_plot(axes: str | None, tiles: Tiles | None) -> Any:
 
     everything = lines("all", line_color="colour", line_width=1)
     lines("chosen", line_color="colour", line_width=1.6)
-    lines("medoids", line_color="#111111", line_width=1.2, line_join="round")
+    lines("medoids", line_color="colour", line_width=1.6, line_join="round")
     dots = plot.scatter("x", "y", source=source("dots", "x", "y"), size=6, color="colour", name="dots layer")
     tips = [("id", "@id"), ("", "@about")]
     hover = models.HoverTool(renderers=[everything, dots], tooltips=tips, line_policy="interp", limit=3, name="hover")

@@ -72,6 +72,7 @@ def render_page(
         "labels": found.labels[drawn].tolist(),
         "medoids": places[found.medoids].tolist(),
         "colours": colours,
+        "shades": [to_hex(0.7 * np.array(colour(label)[:3])) for label in range(found.n_clusters)],
         "grey": GREY,
     }
     files = jinja2.PackageLoader("trajkit.report", "assets")

@@ -69,7 +69,8 @@ def draw_match(figure: Figure, pair: Trajectories, found: Match, metric: str) ->
         text.set_parse_math(False)
     canvas.frame(axes, [short, long])
     canvas.name_axes(axes)
-    axes.set_title(f"{metric} {found.distance:.4g}" + (", reversed" if found.reversed else ""))
+    at_step = f" at a step of {found.step:g}{' m' if pair.crs else ''}" if found.step else ""
+    axes.set_title(f"{metric} {found.distance:.4g}{at_step}" + (", reversed" if found.reversed else ""))
 
     step, along = found.step or 1, unit if found.step else " (points)"
     panels["G"].plot(step * np.arange(len(short)), found.deviations, color=colour(1))

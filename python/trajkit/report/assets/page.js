@@ -72,11 +72,13 @@ let highlighted = null;
 
 function drawMarks() {
   const medoids = medoidBox.checked ? shownMedoids : [];
-  const black = new Set(medoids);
+  const isMedoid = new Set(medoids);
   const marked = [...(highlighted ?? all).filter((i) => dots.has(i)), ...medoids];
   const starts = { x: marked.map((i) => lines[i].xs[0]), y: marked.map((i) => lines[i].ys[0]) };
-  drawLines("medoids", medoids, () => "");
-  model("dots").data = { ...starts, ...facts(marked, (i) => (black.has(i) ? "#111111" : "#999999")) };
+  // Black for all medoids at once would hide the colours.
+  const shade = (i) => (highlighted ? "#111111" : data.shades[data.labels[i]]);
+  drawLines("medoids", medoids, shade);
+  model("dots").data = { ...starts, ...facts(marked, (i) => (isMedoid.has(i) ? shade(i) : "#999999")) };
 }
 
 /** Highlights these lines, or with null shows all alike. */
@@ -96,8 +98,7 @@ function show(chosen, medoids, status, row) {
 }
 
 function showAll() {
-  // The medoids of hundreds of clusters would hide the colours.
-  show(null, data.medoids.slice(0, 30), "Scroll to zoom, drag to move, and point at a line for its id.");
+  show(null, data.medoids, "Scroll to zoom, drag to move, and point at a line for its id.");
 }
 
 function showRow(row) {

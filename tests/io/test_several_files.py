@@ -1,0 +1,82 @@
+import numpy as np
+import pytest
+
+import trajkit as tk
+from files import assert_same, drive, joined, quietly, sizes
+
+
+def save(folder, **tables):
+    for name, table in tables.items():
+        table.to_csv(folder / f"{name}.csv", index=False)
+    return folder
+
+
+def test_an_objects_log_goes_on_in_the_next_file(tmp_path):
+    table = joined(drive(name="1", column="mmsi"), drive(name="2", column="mmsi"))
+    early = table.time < table.time[30]
+    assert_same(tk.read(save(tmp_path, b=table[early], a=table[~early])), tk.read(table))
+    assert list(sizes(tk.read(tmp_path, join_files=False))) == ["a/1", "a/2", "b/1", "b/2"]
+
+
+def test_a_trip_number_in_two_files_is_ambiguous(tmp_path):
+    table = drive(name="1", column="trip")
+    save(tmp_path, monday=table[:20], tuesday=table[20:])
+    with pytest.raises(ValueError, match=r'"1" is in both monday and tuesday.*join_files'):
+        tk.read(tmp_path)
+    assert sizes(tk.read(tmp_path, join_files=True)) == {"1": 60}
+    assert sizes(tk.read(tmp_path, join_files=False)) == {"monday/1": 20, "tuesday/1": 40}
+
+
+def test_files_with_no_id_go_by_their_names(tmp_path):
+    log = drive().drop(columns="vehicle")
+    for folder in ("ann", "bo", ".hidden"):
+        (tmp_path / folder).mkdir()
+        save(tmp_path / folder, **{"2021.03.13": log})
+    (tmp_path / "ann/photo.jpg").write_bytes(b"\0")
+    assert tk.read(tmp_path).ids.tolist() == ["ann/2021.03.13", "bo/2021.03.13"]
+    assert tk.read([tmp_path / "bo", tmp_path / "bo/2021.03.13.csv"]).ids.tolist() == ["2021.03.13"]
+
+
+def test_an_empty_or_foreign_file_is_named_and_stops_nothing(tmp_path):
+    save(tmp_path, a=drive(), empty=drive(0))
+    (tmp_path / "README.txt").write_text("Our logs")
+    with pytest.warns(UserWarning, match=r"no trajectories in 2 of 3 files \(README.txt, empty.csv\)"):
+        assert sizes(tk.read(tmp_path)) == {"a": 60}
+
+
+def test_one_file_settles_the_dates_of_the_others(tmp_path):
+    for day in (1, 13):
+        log = drive(name=day)
+        save(tmp_path, **{f"{day:02}": log.assign(time=log.time.dt.strftime(f"{day:02}/03/2021 %H:%M:%S"))})
+    assert [str(trip.times[0])[:10] for trip in tk.read(tmp_path)] == ["2021-03-01", "2021-03-13"]
+
+
+def test_formats_and_systems_mix_and_times_may_be_unknown(tmp_path):
+    trips = tk.read(drive())
+    tk.write(trips, tmp_path / "a.parquet")
+    tk.write(tk.Trajectories([[(0, 0), (1000, 0)]], ["b"], crs="EPSG:3857"), tmp_path / "b.gpkg")
+    both = tk.read(tmp_path)
+    assert (sizes(both), both.lonlat) == ({"a": 60, "b": 2}, True)
+    assert both[1].points[1, 0] == pytest.approx(np.degrees(1000 / 6378137))
+    assert np.isnat(both.times).tolist() == [False] * 60 + [True] * 2
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [("id,x,y\nb,0,0\nb,500,500\n", "cannot mix"), ("id,t,lon,lat\nb,1,5,5\nb,2,5,5\n", "has numbers for times")],
+)
+def test_files_that_do_not_go_together(tmp_path, text, message):
+    (save(tmp_path, a=drive()) / "b.csv").write_text(text)
+    with pytest.raises(ValueError, match=message):
+        quietly(tmp_path)
+
+
+def test_what_is_no_source(tmp_path):
+    with pytest.raises(ValueError, match="has no file that ends in"):
+        tk.read(tmp_path)
+    with pytest.raises(FileNotFoundError, match=r"b\.csv"):
+        tk.read([save(tmp_path, a=drive()) / "a.csv", tmp_path / "b.csv"])
+    with pytest.raises(TypeError, match="Trajectories takes arrays"):
+        tk.read([np.zeros((3, 2))])
+    with pytest.raises(TypeError, match="no option 'lon'"):
+        tk.read(drive(), lon="x")
