@@ -9,13 +9,10 @@ import numpy as np
 from playwright.sync_api import Page, sync_playwright
 
 import trajkit as tk
+from browser import wait_until_drawn
 from route_sets import harbour, taxi
 
 COUNT = 10_000
-DRAWN = """async () => {
-    await Bokeh.index.get_one(Bokeh.documents[0].get_model_by_name("map")).ready;
-    await new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)));
-}"""
 
 
 def answers(page: Page, path: Path) -> list[float]:
@@ -24,8 +21,7 @@ def answers(page: Page, path: Path) -> list[float]:
     def timed(action, *arguments) -> float:
         start = time.perf_counter()
         action(*arguments)
-        page.wait_for_selector("body[data-ready]")
-        page.evaluate(DRAWN)
+        wait_until_drawn(page)
         return time.perf_counter() - start
 
     opening = timed(page.goto, path.as_uri())

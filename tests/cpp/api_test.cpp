@@ -1,6 +1,7 @@
 // The public headers, as a C++ caller without Python uses them.
 
 #include <cmath>
+#include <cstdint>
 #include <vector>
 
 #include "expect.hpp"
@@ -33,6 +34,25 @@ void borrowed_buffers_are_matched_with_their_times() {
   expect(std::abs(found.start_time.value_or(0) - 2) < 1e-12, "the time of the match");
 }
 
+void rows_are_ordered_and_a_log_is_cleaned() {
+  const std::vector<std::int32_t> owners{1, 0, -1, 1, 0, 1};
+  const std::vector<double> clock{5, 2, 0, 3, 2, 3};
+  const FixOrder order = order_fixes({owners.data(), 6}, 3, {clock.data(), 6});
+  expect(order.rows == Indices{{1, 4, 3, 5, 0}} && order.offsets == Indices{{0, 2, 5, 5}}, "order");
+
+  // A fix a second and a metre. The fifth is far off, and the ninth follows a long pause.
+  const Vector times{{0, 1, 2, 3, 4, 5, 6, 7, 900, 901, 902, 903}};
+  Matrix points = Matrix::Zero(12, 2);
+  points.col(0) = times;
+  points(4, 1) = 5000;
+  const std::vector<Index> offsets{0, 12};
+  const Fates fates = clean(
+      Trajectories(Buffers{points.data(), offsets.data(), times.data(), 1, 2, Frame::planar, {}}));
+  expect(Fate{fates[4]} == Fate::jump && Fate{fates[8]} == Fate::after_gap &&
+             (fates.array() != 0).count() == 2,
+         "fates");
+}
+
 void bad_input_throws() {
   const Matrix line{{0, 0}, {9, 0}};
   const auto second = [&](const Matrix& bad) {
@@ -51,6 +71,6 @@ void bad_input_throws() {
 }  // namespace
 
 int main() {
-  return run_tests(
-      {the_worked_example, borrowed_buffers_are_matched_with_their_times, bad_input_throws});
+  return run_tests({the_worked_example, borrowed_buffers_are_matched_with_their_times,
+                    rows_are_ordered_and_a_log_is_cleaned, bad_input_throws});
 }

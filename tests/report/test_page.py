@@ -12,16 +12,12 @@ from matplotlib.image import imread
 from playwright.sync_api import sync_playwright
 
 import trajkit as tk
+from browser import MODEL, wait_until_drawn
 from commands import run
 from files import drive, joined
 
 BLUE, ORANGE = "#1f77b4", "#ff7f0e"
 ODD = ["</script><b>", "<img src=x onerror=alert(1)>", "=1+1", "@about $x $$y$$ {{ 7 }}"]
-MODEL = "Bokeh.documents[0].get_model_by_name"
-DRAWN = f"""async () => {{
-    await Bokeh.index.get_one({MODEL}("map")).ready;
-    await new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)));
-}}"""
 
 
 @pytest.fixture(scope="module")
@@ -43,8 +39,7 @@ def visit(browser):
         own = (path.as_uri(), "data:", "blob:", allowed)
         page.on("request", lambda request: request.url.startswith(own) or faults.append(request.url))
         page.goto(path.as_uri())
-        page.wait_for_selector("body[data-ready]", timeout=120_000)
-        page.evaluate(DRAWN)
+        wait_until_drawn(page)
         return page
 
     yield open_report
@@ -54,7 +49,7 @@ def visit(browser):
 
 def pixels_of(page, colour):
     """How many pixels of the map are of that hue, however pale."""
-    page.evaluate(DRAWN)
+    wait_until_drawn(page)
     ink = 1 - imread(io.BytesIO(page.locator("#map").screenshot()))[40:, :, :3]
     hue, strength = 1 - np.array(to_rgb(colour)), np.linalg.norm(ink, axis=2)
     return int(((ink @ hue > 0.995 * strength * np.linalg.norm(hue)) & (strength > 0.2)).sum())
@@ -114,7 +109,7 @@ def test_the_map_zooms_and_keeps_its_shape(visit, report):
     page.wait_for_function(f"() => {MODEL}('map').x_range.end - {MODEL}('map').x_range.start < {0.8 * before}")
     page.set_viewport_size({"width": 900, "height": 800})
     page.wait_for_function(f"() => {MODEL}('map').inner_width < 520")
-    page.evaluate(DRAWN)
+    wait_until_drawn(page)
     up = page.evaluate(f"({MODEL}('map').y_range.end - {MODEL}('map').y_range.start) / {MODEL}('map').inner_height")
     assert span(page) / page.evaluate(f"{MODEL}('map').inner_width") == pytest.approx(up, rel=0.01)
 
@@ -134,7 +129,7 @@ def test_an_id_shows_on_hover_and_stays_text(visit, report, name):
     page = visit(report)
     page.fill("[name=id]", name)
     page.keyboard.press("Enter")
-    page.evaluate(DRAWN)
+    wait_until_drawn(page)
     point_at(page, page.evaluate(f"{MODEL}('all').data.id").index(name))
     page.locator(".bk-tooltip-row-value", has_text=name).first.wait_for(timeout=10_000)
     assert name in page.inner_text("#outliers")

@@ -148,7 +148,7 @@ for (const size of [inner_width, inner_height]) {
   });
 }
 
-await Bokeh.index.get_one(plot).ready;
+while (!plot.document.is_idle) await new Promise(requestAnimationFrame);
 drawLines("all", all, (i) => data.colours[data.labels[i]] ?? data.grey);
 showAll();
 document.body.dataset.ready = "true";
