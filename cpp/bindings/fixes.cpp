@@ -30,6 +30,7 @@ std::pair<Indices, Indices> order_rows(const py::array_t<std::int32_t, py::array
 void bind_fixes(py::module_& module) {
   py::enum_<Fate>(module, "Fate")
       .value("kept", Fate::kept)
+      .value("contested", Fate::contested)
       .value("after_gap", Fate::after_gap)
       .value("after_stop", Fate::after_stop)
       .value("jump", Fate::jump)

@@ -60,6 +60,7 @@ class Match:
 
 class Fate:
     kept: ClassVar[Fate]
+    contested: ClassVar[Fate]
     after_gap: ClassVar[Fate]
     after_stop: ClassVar[Fate]
     jump: ClassVar[Fate]

@@ -21,7 +21,7 @@ def to_arrow(trips: Trajectories, results: Results, per: Per) -> pa.Table:
     """The id comes first, and any source id last."""
     if per not in ("fix", "trip"):
         raise ValueError(f'per is {per!r}; it must be "fix" or "trip"')
-    given = {name: _column(name, values, len(trips)) for name, values in _named(results).items()}
+    given = {name: _column(name, _by_id(name, values, trips), len(trips)) for name, values in _named(results).items()}
     ids = {"id": _column("id", trips.ids, len(trips))}
     last = {} if trips.source_ids is None else {"source_id": _column("source_id", trips.source_ids, len(trips))}
     if per == "trip":
@@ -51,6 +51,17 @@ def _named(results: Results) -> dict[str, Any]:
     if not hasattr(results, "columns") and not isinstance(results, dict):
         raise TypeError('results must be a Clustering, a Classification or a dict such as {"label": labels}')
     return {str(name): results[name] for name in (results if isinstance(results, dict) else results.columns)}
+
+
+def _by_id(name: str, values: Any, trips: Trajectories) -> Any:
+    """A dict, or a pandas Series with a named or text index, is looked up by id. All else goes by position."""
+    index: Any = getattr(values, "index", None)
+    if not isinstance(values, dict) and not (hasattr(index, "dtype") and (index.name or index.dtype.kind not in "iu")):
+        return values
+    by_id = {str(key): value for key, value in values.items()}
+    if (missing := next((str(key) for key in trips.ids if str(key) not in by_id), None)) is not None:
+        raise ValueError(f'the result "{name}" has no value for the id "{missing}"; an array would go by position')
+    return [by_id[str(key)] for key in trips.ids]
 
 
 def _column(name: str, values: Any, count: int) -> pa.Array:

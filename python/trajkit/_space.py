@@ -40,6 +40,14 @@ class Space:
         return self.crs not in (None, WGS84)
 
     @property
+    def in_degrees(self) -> bool:
+        if not self.converted:
+            return self.on_earth
+        import pyproj
+
+        return pyproj.CRS(self.crs).is_geographic
+
+    @property
     def frame(self) -> _core.Frame:
         if not self.on_earth:
             return _core.Frame.planar

@@ -53,5 +53,8 @@ def second_of(times: Times) -> float | None:
     """One second in the unit of `to_numbers`. Numbers show theirs if they count from 1970 to a year from 1980 on."""
     if times.dtype.kind in "Mm":
         return 1e6
-    first, last = np.fmin.reduce(times), np.fmax.reduce(times)
-    return next((unit for unit in (1, 1e3, 1e6, 1e9) if 3e8 * unit < first <= last < 5e9 * unit), None)
+    # The median, as a receiver that has not found the time yet gives 0.
+    sample = times[:: len(times) // 1000 + 1]
+    known = sample[~np.isnan(sample)]
+    usual = np.median(known) if len(known) else 0
+    return next((unit for unit in (1, 1e3, 1e6, 1e9) if 3e8 * unit < usual < 5e9 * unit), None)

@@ -45,7 +45,10 @@ def parse_length(option: str, value: object) -> Amount:
 def parse_duration(option: str, value: object) -> Amount:
     if isinstance(value, timedelta | np.timedelta64):
         value = f"{np.timedelta64(value) / np.timedelta64(1, 's')}s"
-    return _parse(option, value, _SECONDS, "a duration such as 90s, 5min or 2h")
+    duration = _parse(option, value, _SECONDS, "a duration such as 90s, 5min or 2h")
+    if duration.value == 0:
+        raise ValueError(f'{option} is "{duration.text}"; it must be positive')
+    return duration
 
 
 def _parse(option: str, value: object, units: dict[str, float] | dict[str, int], example: str) -> Amount:

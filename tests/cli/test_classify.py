@@ -87,3 +87,8 @@ def test_unclear_labels_are_refused(tmp_path, text, words):
     (tmp_path / "a.csv").write_text(text)
     with pytest.raises(ValueError, match=words):
         read_labels(tmp_path / "a.csv", None, None, Request())
+
+
+def test_labels_of_trips_that_are_numbered_for_each_user(tmp_path):
+    (tmp_path / "a.csv").write_text("user,trip,label\nann,1,left\nbob,1,right\n")
+    assert read_labels(tmp_path / "a.csv", None, None, Request()) == {"ann/1": "left", "bob/1": "right"}

@@ -194,3 +194,32 @@ def test_all_that_is_left_out_is_counted_in_one_message():
 def test_a_bad_option_is_named(options, message):
     with pytest.raises(ValueError, match=message):
         tk.read(drive(), **options)
+
+
+def test_two_objects_under_one_id_lose_no_fix_and_are_named():
+    with pytest.warns(UserWarning, match='leap back and forth, such as "a"'):
+        assert tk.read(joined(drive(), drive(start=5, lon=-73))).counts.tolist() == [120]
+
+
+def test_an_errand_stays_whatever_the_clock_of_the_rest():
+    errand = drive(300, interval=60, speed=0).assign(time=60 * np.arange(300))
+    errand.loc[100:102, "lat"] += [0.005, 0.01, 0.005]
+    errand["lon"] += 1e-6 * (np.arange(300) % 2)
+    dated = joined(errand.assign(time=errand.time + 1_600_000_000), drive(1, name="b").assign(time=0))
+    assert jumps(errand) == jumps(dated) == 0
+    assert len(tk.read(dated, split_gaps="30min")) == 2
+
+
+def test_a_stop_that_ends_in_a_gap_splits_a_trip_among_logs(tmp_path):
+    moving = drive(30, column="trip")
+    parked = drive(50, column="trip", start=300, speed=0, lat=moving.lat[29])
+    joined(moving, parked, drive(20, column="trip", start=9000, lat=41)).to_csv(tmp_path / "trip.csv")
+    drive(name="log").to_csv(tmp_path / "log.csv")
+    assert sizes(quietly(tmp_path, split_stops="5min")) == {"log": 60, "a#1": 30, "a#2": 20}
+
+
+def test_more_zeros_than_fixes_are_still_no_position_but_a_place_among_neighbours():
+    log = drive()
+    log.loc[:44, ["lon", "lat"]] = 0
+    assert tk.info(log).left_out == {"rows with no position": 45}
+    assert len(tk.read(joined(drive(5, lon=0, lat=0, speed=0), drive(start=50, lon=0, lat=0))).points) == 65

@@ -314,3 +314,28 @@ def test_a_file_that_is_cut_short_is_refused_by_name(tmp_path, name):
     path.write_bytes(path.read_bytes()[: 2 * path.stat().st_size // 3])
     with pytest.raises((ValueError, OSError), match=name):
         quietly(path)
+
+
+def test_a_kml_track_keeps_its_own_times_and_a_blank_is_no_place(tmp_path):
+    folder = KML[KML.index("<Folder>") : KML.index("</Folder>") + 9]
+    later = folder.replace("day", "later").replace("2021", "2022")
+    (tmp_path / "a.kml").write_text(KML.replace(folder, folder + later))
+    assert str(tk.read(tmp_path / "a.kml", layer="later").times[0]).startswith("2022")
+    (tmp_path / "a.kml").write_text(KML.replace("-74.0 40.7 5", ""))
+    with pytest.warns(UserWarning, match="left out 1 row with no position"):
+        assert_same(tk.read(tmp_path / "a.kml"), tk.read(TABLE[1:]))
+
+
+@pytest.mark.parametrize("header", ["", "My run\n", "frame,id,bb_left,bb_top,bb_width,bb_height,conf,x,y,z\n"])
+@pytest.mark.parametrize("separator", ",;\t ")
+def test_motchallenge_as_people_save_it(tmp_path, header, separator):
+    text = header + "1,7,100.5,50,20,40,1,-1,-1,-1\n\n2,7,304,91,20,40,1,-1,-1,-1\n"
+    (tmp_path / "a.txt").write_text(text.replace(",", separator))
+    assert tk.read(tmp_path / "a.txt").points.tolist() == [[110.5, 90], [314, 131]]
+
+
+@pytest.mark.parametrize("start", [0, 1_600_000_000])
+def test_a_gps_log_with_no_header_is_not_taken_for_boxes(tmp_path, start):
+    (tmp_path / "a.csv").write_text("".join(f"1,{start + i},10.0,50.0{i},12.5,90\n" for i in range(9)))
+    with pytest.raises(ValueError, match="number them from 1"):
+        tk.read(tmp_path / "a.csv")

@@ -247,7 +247,7 @@ def test_an_id_under_an_unusual_name_is_not_overlooked(read):
         (
             "id,TAXI_ID,Trip Number,lat,lng",
             "{i},007,1,47°{minutes}'0\"N,8.5E",
-            {"id": "Trip Number", "source": "TAXI_ID", "lon": "lng", "lat": "lat"},
+            {"id": "Trip Number", "source": "TAXI_ID", "order": "of the rows", "lon": "lng", "lat": "lat"},
         ),
     ],
 )

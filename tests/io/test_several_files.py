@@ -40,7 +40,9 @@ def test_files_with_no_id_go_by_their_names(tmp_path):
 def test_an_empty_or_foreign_file_is_named_and_stops_nothing(tmp_path):
     save(tmp_path, a=drive(), empty=drive(0))
     (tmp_path / "README.txt").write_text("Our logs")
-    with pytest.warns(UserWarning, match=r"no trajectories in 2 of 3 files \(README.txt, empty.csv\)"):
+    (tmp_path / "ride.fit.gz").write_bytes(bytes(99))
+    (tmp_path / "none.gpx").touch()
+    with pytest.warns(UserWarning, match=r"no trajectories in 4 of 5 files \(ride.fit.gz, empty.csv, README.txt and"):
         assert sizes(tk.read(tmp_path)) == {"a": 60}
 
 
@@ -63,7 +65,11 @@ def test_formats_and_systems_mix_and_times_may_be_unknown(tmp_path):
 
 @pytest.mark.parametrize(
     ("text", "message"),
-    [("id,x,y\nb,0,0\nb,500,500\n", "cannot mix"), ("id,t,lon,lat\nb,1,5,5\nb,2,5,5\n", "has numbers for times")],
+    [
+        ("id,x,y\nb,0,0\nb,500,500\n", "cannot mix"),
+        ("id,t,lon,lat\nb,1,5,5\nb,2,5,5\n", "has numbers for times"),
+        ("id,t,lon,lat\nb,1.6e12,5,5\n", "has milliseconds since 1970"),
+    ],
 )
 def test_files_that_do_not_go_together(tmp_path, text, message):
     (save(tmp_path, a=drive()) / "b.csv").write_text(text)
@@ -80,3 +86,18 @@ def test_what_is_no_source(tmp_path):
         tk.read([np.zeros((3, 2))])
     with pytest.raises(TypeError, match="no option 'lon'"):
         tk.read(drive(), lon="x")
+
+
+def test_users_trips_are_told_apart_across_files(tmp_path):
+    ann, bob = (drive(name="1", column="trip").assign(user=user) for user in ("ann", "bob"))
+    save(tmp_path, a=joined(ann[:20], bob), b=ann[20:])
+    assert sizes(tk.read(tmp_path, join_files=True)) == {"ann/1": 60, "bob/1": 60}
+    assert sizes(tk.read(save(tmp_path, a=bob, b=ann))) == {"bob/1": 60, "ann/1": 60}
+
+
+def test_lines_that_share_an_id_stay_apart_and_hide_no_other_doubt(tmp_path):
+    tk.write(tk.read(drive(name="x")), tmp_path / "a.gpkg")
+    tk.write(tk.Trajectories([[(5, 5, 100), (5, 6, 100)]], ["x"], lonlat=True), tmp_path / "b.geojson")
+    assert sizes(tk.read(tmp_path)) == {"a/x": 60, "b/x": 2}
+    with pytest.raises(ValueError, match="join_files"):
+        tk.read(save(tmp_path, c=drive(column="trip"), d=drive(column="trip")))

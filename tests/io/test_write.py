@@ -116,6 +116,8 @@ def test_an_input_is_never_replaced(tmp_path):
     ("name", "results", "message"),
     [
         ("a.shp", None, "must end in"),
+        ("a.gpkg.gz", None, "must end in"),
+        ("a.csv", {"label": {"007": 1}}, "no value for the id"),
         ("a.geojson", None, "these coordinates are planar"),
         ("a.csv", {"label": [1]}, "one value for each of the 4"),
         ("a.csv", {"x": range(4)}, 'a column "x" of its own'),
@@ -127,3 +129,30 @@ def test_a_failed_write_leaves_the_old_file(tmp_path, name, results, message):
     with pytest.raises(ValueError, match=message):
         tk.write(make("planar", "none"), tmp_path / name, results)
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+def test_a_result_that_is_indexed_by_id_goes_by_id():
+    trips, numbers = tk.Trajectories([[(0, 0)]] * 3, ["2", "0", "1"]), pd.Series([0, 10, 20])
+    results = {
+        "named": numbers.rename_axis("trip"),
+        "text": numbers.rename(str),
+        "dict": dict(numbers),
+        "plain": numbers,
+    }
+    table = trips.to_pandas(results, "trip")
+    assert [table[name].tolist() for name in results] == [[20, 0, 10]] * 3 + [[0, 10, 20]]
+
+
+@pytest.mark.parametrize("ending", ENDINGS)
+def test_odd_sets_and_results_read_back_as_they_were(tmp_path, ending):
+    path, dots = (
+        tmp_path / f"a.{ending}",
+        tk.Trajectories([[(5, 5)], [(6, 6)], [(7, 7)]], ["a", "b", "total"], lonlat=True),
+    )
+    tk.write(dots, path)
+    assert_same(tk.read(path), dots)
+    trips = make("lonlat", "datetimes")
+    tk.write(trips, path, {"vehicle": ["car", "car", "bus", "bus"], "timestamp": range(4)}, "fix")
+    assert_same(tk.read(path), trips, atol=1e-13)
+    with pytest.raises(ValueError, match="some ids occur twice"):
+        tk.write(trips[[0, 0]], path, per="fix")

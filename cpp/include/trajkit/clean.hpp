@@ -11,6 +11,7 @@ namespace trajkit {
 /// What cleaning makes of a fix. The last two are to be left out.
 enum class Fate : std::uint8_t {
   kept,
+  contested,   ///< kept, but one of so many jumps in a row that none is isolated
   after_gap,   ///< the first fix of a new trip
   after_stop,  ///< likewise
   jump,

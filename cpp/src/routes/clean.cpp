@@ -22,6 +22,10 @@ constexpr double gap_intervals_alone = 30;
 // It is also this many usual steps, and more metres than a receiver drifts while it is off.
 constexpr double gap_steps = 3;
 constexpr double least_gap_metres = 200;
+// This many jumps, each within a few fixes of the next, are two objects under one id, or an hour of
+// local time that came twice. There is no telling which half is right.
+constexpr std::size_t least_chain = 5;
+constexpr Index chain_spacing = 4;
 
 /// The positions in a log of the fixes that are no jumps.
 using Kept = std::vector<Index>;
@@ -29,15 +33,19 @@ using Kept = std::vector<Index>;
 void set(std::uint8_t* fates, Index j, Fate fate) { fates[j] = static_cast<std::uint8_t>(fate); }
 
 Kept mark_jumps(const Log& log, const Cleaning& cleaning, std::uint8_t* fates) {
-  if (cleaning.drop_jumps) {
-    for (const Run run : find_jumps(log, cleaning.second)) {
-      for (Index j = run.begin; j < run.end; ++j) set(fates, j, Fate::jump);
+  const std::vector<Run> runs =
+      cleaning.drop_jumps ? find_jumps(log, cleaning.second) : std::vector<Run>{};
+  for (std::size_t first = 0, end = 1; first < runs.size(); first = end++) {
+    while (end < runs.size() && runs[end].begin - runs[end - 1].end <= chain_spacing) ++end;
+    const Fate fate = end - first < least_chain ? Fate::jump : Fate::contested;
+    for (std::size_t k = first; k < end; ++k) {
+      for (Index j = runs[k].begin; j < runs[k].end; ++j) set(fates, j, fate);
     }
   }
   Kept kept;
   kept.reserve(log.size());
   for (Index j = 0; j < log.size(); ++j) {
-    if (fates[j] == static_cast<std::uint8_t>(Fate::kept)) kept.push_back(j);
+    if (fates[j] != static_cast<std::uint8_t>(Fate::jump)) kept.push_back(j);
   }
   return kept;
 }
@@ -81,8 +89,9 @@ void mark_stops(const Log& log, const Kept& kept, Stop stop, std::uint8_t* fates
   for (Index first = 0; first < size;) {
     const Index last = leaves(first, stop.radius) - 1;
     if (!(log.duration(kept[first], kept[last]) >= stop.duration)) {
+      if (last + 1 == size && !std::isnan(log.duration(kept[first], kept[last]))) break;
       // Trying every fix of a long wait would take quadratic time.
-      first = leaves(first, stop.radius / 4);
+      first = std::max(leaves(first, stop.radius / 4), first + ((last - first) / 16));
       continue;
     }
     for (Index k = first == trip_start ? first : first + 1; k <= last; ++k) {
@@ -94,6 +103,7 @@ void mark_stops(const Log& log, const Kept& kept, Stop stop, std::uint8_t* fates
       first = trip_start = last;
     } else {
       first = trip_start = last + 1;
+      if (first < size) set(fates, kept[first], Fate::after_stop);
     }
   }
 }

@@ -1,5 +1,5 @@
-// A real detour must never be lost, so each constant errs towards keeping a fix. They were set by
-// what vehicles can do, and checked on made logs with planted faults.
+// A lost detour does more harm than a kept jump, so each constant errs towards keeping a fix. They
+// were set by what vehicles can do, and checked on made logs with planted faults.
 
 #include "routes/jumps.hpp"
 
@@ -21,13 +21,14 @@ constexpr double least_speed = 50;
 constexpr double least_jump = 100;
 // A run at either end has no way back to give it away, so it must be this much faster again.
 constexpr double at_an_end = 3;
-// With no real speed to go by, the way out is this many usual steps, and the log is not tiny.
+// With no real speed to go by, the way out is this many usual steps and this many metres, and the
+// log is not tiny.
 constexpr double usual_steps = 20;
+constexpr double least_jump_alone = 10'000;
 constexpr Index least_others = 4;
 // A line with no times may have been drawn, with long straight legs. Its ends always stay, and the
-// way out is also this many times as long as all of its ordinary steps, and this many metres.
+// way out is also this many times as long as all of its ordinary steps.
 constexpr double whole_logs = 3;
-constexpr double least_untimed_jump = 10'000;
 
 class Judge {
  public:
@@ -37,7 +38,7 @@ class Judge {
     tick_ = usual(steps, [&](Index j) { return log.duration(j, j + 1); });
     real_speeds_ = log.on_earth() && second && tick_ > 0;
     if (second && real_speeds_) least_speed_ = least_speed / *second;
-    if (log.on_earth()) least_length_ = tick_ > 0 ? least_jump : least_untimed_jump;
+    if (log.on_earth()) least_length_ = real_speeds_ ? least_jump : least_jump_alone;
     if (real_speeds_) return;
     // The median, since a short log's wild steps may be a quarter of all.
     std::vector<double> lengths;

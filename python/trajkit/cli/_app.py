@@ -9,7 +9,12 @@ import trajkit as tk
 from trajkit.cli import _cluster, _compare, _files, _motion
 from trajkit.cli._groups import with_groups
 
-app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 for command in (_files.info, _cluster.cluster, _compare.classify, _compare.distances, _files.resample, _files.convert):
     app.command()(with_groups(command))
 app.add_typer(_motion.app, name="motion")
@@ -35,7 +40,7 @@ def run() -> None:
     except typer.TyperException as error:
         # With no arguments the error is the help itself, which has been printed.
         if message := error.format_message():
-            typer.echo(f"trajkit: {' '.join(message.split())} See --help.", err=True)
+            typer.echo(f"trajkit: {' '.join(message.split())} (see --help)", err=True)
         sys.exit(error.exit_code)
     except (ValueError, OSError, MemoryError, ModuleNotFoundError) as error:
         sys.exit(f"trajkit: {' '.join(str(error).splitlines()) or 'out of memory'}")

@@ -59,7 +59,9 @@ def inputs_of(paths: Iterable[Path]) -> list[Path]:
 
 def format_of(output: Path | None) -> str:
     """The ending before any ".gz". A name without one, or a .txt file, gets CSV."""
-    ending = Path(output.name.lower().removesuffix(".gz")).suffix if output else ""
+    from trajkit.io._sources import ending_of
+
+    ending = ending_of(output) if output else ""
     return ".csv" if ending in ("", ".txt") else ending
 
 
@@ -71,6 +73,8 @@ def check_output(output: Path | None, inputs: Iterable[Path], *formats: str, as_
         return
     if format_of(output) not in formats:
         raise ValueError(f"{output}: this command writes {', '.join(formats[:-1])} or {formats[-1]} files")
+    if output.suffix.lower() == ".gz" and format_of(output) in (".parquet", ".gpkg"):
+        raise ValueError(f"{output}: no program would open that; leave out .gz")
     check_outputs([output], inputs)
 
 

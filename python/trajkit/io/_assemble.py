@@ -55,14 +55,20 @@ def assemble(fixes: Fixes, cleaning: Cleaning, files: frozenset[Path], notes: li
     with execution() as settings:
         fates = _core.clean(trips._native, cleaning.for_core(trips, bool(is_log.any())), settings)
     marked = np.flatnonzero(fates)
-    after_gap, after_stop, jumps, at_stops = (
-        marked[fates[marked] == fate.value]
-        for fate in (_core.Fate.after_gap, _core.Fate.after_stop, _core.Fate.jump, _core.Fate.at_stop)
+    fate = _core.Fate
+    contested, after_gap, after_stop, jumps, at_stops = (
+        marked[fates[marked] == kind.value]
+        for kind in (fate.contested, fate.after_gap, fate.after_stop, fate.jump, fate.at_stop)
     )
+    if len(mixed := np.unique(_member_at(trips, contested))):
+        notes.append(
+            f'kept the fixes of {len(mixed):,} that leap back and forth, such as "{trips.ids[mixed[0]]}": '
+            "two objects may share an id, or local times may repeat an hour"
+        )
     if cleaning.split_gaps is True:
         after_gap = after_gap[is_log[_member_at(trips, after_gap)]]
     fixes.left_out.update({_JUMP: len(jumps), _AT_STOP: len(at_stops)})
-    cuts, dropped = [after_gap, after_stop], fates >= _core.Fate.jump.value
+    cuts, dropped = [after_gap, after_stop], fates >= fate.jump.value
     if fixes.phases is not None:
         cuts.append(np.flatnonzero(np.diff(fixes.phases.rows)) + 1)
         if (fixes.phases.rows < 0).all():

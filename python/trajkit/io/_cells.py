@@ -10,7 +10,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-_MISSING = ["", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "-"]
+MISSING = ["", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "-", "\\n", "0000-00-00 00:00:00"]
+# What a spreadsheet's formulas leave.
+MISSING += ["#value!", "#div/0!", "#ref!", "#num!"]
 
 
 @dataclass(frozen=True)
@@ -72,7 +74,7 @@ def fill(target: NDArray[np.generic], column: pa.ChunkedArray) -> None:
 
 def without_blanks(cells: pa.Array) -> pa.Array:
     """The usual words for a missing value become null."""
-    return pc.if_else(pc.is_in(pc.utf8_lower(cells), pa.array(_MISSING)), None, cells)
+    return pc.if_else(pc.is_in(pc.utf8_lower(cells), pa.array(MISSING)), None, cells)
 
 
 def all_match(cells: pa.Array, pattern: str) -> bool:
@@ -86,7 +88,8 @@ def to_floats(cells: pa.Array, name: str, separator: str) -> NDArray[np.float64]
     try:
         return np.asarray(_plain_numbers(cells, name, separator).cast(pa.float64()).to_numpy(zero_copy_only=False))
     except pa.ArrowInvalid as error:
-        raise ValueError(f'column "{name}" must hold numbers ({error})') from None
+        odd = str(error).partition(": ")[2].rpartition(" as a")[0][:120] or error
+        raise ValueError(f'column "{name}" must hold numbers, but has {odd}') from None
 
 
 def _plain_numbers(cells: pa.Array, name: str, separator: str) -> pa.Array:

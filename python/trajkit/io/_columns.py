@@ -1,4 +1,4 @@
-"""Which columns of a table hold the id, the time and the position, by their names."""
+"""Which columns of a table hold the id and the position, by their names."""
 
 from __future__ import annotations
 
@@ -12,24 +12,23 @@ def _named(nouns: str, endings: Sequence[str] = ("", "id", "fid", "no", "nr", "n
 
 
 # Names as `plain_name` leaves them. Within a role, an earlier group beats a later one.
+_PREFIXES = ("gps", "position", "location", "osd", "shapept")
 _LONGITUDE = (
     {"lon", "long", "lng", "longitude", "locationlong", "longitudeew", "longitudee7"},
-    {start + name for start in ("gps", "position", "location") for name in ("lon", "long", "lng", "longitude")},
+    {start + name for start in _PREFIXES for name in ("lon", "long", "lng", "longitude")},
 )
 _LATITUDE = (
     {"lat", "latitude", "locationlat", "latitudens", "latitudee7"},
-    {start + name for start in ("gps", "position", "location") for name in ("lat", "latitude")},
+    {start + name for start in _PREFIXES for name in ("lat", "latitude")},
 )
-_X, _Y = ({"x"}, {"easting", "utmeasting"}), ({"y"}, {"northing", "utmnorthing"})
-TRIP_NAMES = _named("trip voyage track trajectory traj") | _named("ride journey flight activity tripleg", ["id"])
+_X, _Y = ({"x"}, {"easting", "utmeasting", "pointx"}), ({"y"}, {"northing", "utmnorthing", "pointy"})
+TRIP_NAMES = _named("trip voyage track trajectory traj") | _named("ride journey flight activity tripleg shape", ["id"])
 OBJECT_NAMES = (
-    {"mmsi", "icao24", "individuallocalidentifier"}
+    {"mmsi", "icao24", "icao", "individuallocalidentifier"}
     | _named("taxi vehicle vessel ship user device object")
     | _named("cab bus car truck boat aircraft animal person", ["id"])
 )
 _ID = (TRIP_NAMES, OBJECT_NAMES, {"id"})
-_TIME = ({"timestamp", "datetime", "basedatetime", "trackedat"}, {"time", "t"}, {"utctime", "timeutc"}, {"frame"})
-_DATE = ({"date", "utcdate", "dateutc", "gpsdate"},)
 
 
 @dataclass(frozen=True)
@@ -51,18 +50,6 @@ class Axes:
     columns: list[int]  # x, y and perhaps z
     hemispheres: dict[int, int]  # the column of E/W for axis 0, and of N/S for axis 1
     named_lonlat: bool
-
-
-@dataclass(frozen=True)
-class Clock:
-    """Positions in the header."""
-
-    time: int
-    date: int | None  # the day, if `time` may hold only the time of day
-    offset: int | None  # from UTC, likewise
-
-    def columns(self) -> list[int]:
-        return [i for i in (self.date, self.time, self.offset) if i is not None]
 
 
 def plain_name(name: str) -> str:
@@ -89,19 +76,15 @@ def _called(header: Sequence[str], name: str) -> list[int]:
     return alike or ([position] if position is not None and position < len(header) else [])
 
 
-def _among(header: Sequence[str], groups: Sequence[set[str]]) -> list[int]:
+def among(header: Sequence[str], groups: Sequence[set[str]]) -> list[int]:
     names = [plain_name(column) for column in header]
     matches = ([i for i, name in enumerate(names) if name in group] for group in groups)
     return next((found for found in matches if found), [])
 
 
-def _ending(header: Sequence[str], pattern: str) -> list[int]:
-    return [i for i, column in enumerate(header) if re.search(f"{pattern}$", plain_name(column))]
-
-
 def _position(header: Sequence[str], wanted: Wanted) -> tuple[list[int], list[int]]:
-    lon, lat = _among(header, _LONGITUDE), _among(header, _LATITUDE)
-    x, y = (lon, lat) if lon and lat else (_among(header, _X), _among(header, _Y))
+    lon, lat = among(header, _LONGITUDE), among(header, _LATITUDE)
+    x, y = (lon, lat) if lon and lat else (among(header, _X), among(header, _Y))
     return (_called(header, wanted.x) if wanted.x else x or lon, _called(header, wanted.y) if wanted.y else y or lat)
 
 
@@ -109,7 +92,7 @@ def names_position(cells: Sequence[str], wanted: Wanted) -> bool:
     return all(_position(cells, wanted))
 
 
-def _choose(header: Sequence[str], option: str, name: str | None, found: Sequence[int]) -> int | None:
+def choose(header: Sequence[str], option: str, name: str | None, found: Sequence[int]) -> int | None:
     if name is None:
         return one_of(header, found, option)
     if name and not _called(header, name):
@@ -120,49 +103,39 @@ def _choose(header: Sequence[str], option: str, name: str | None, found: Sequenc
 
 def find_column(header: Sequence[str], option: str, name: str | None, usual: Sequence[set[str]]) -> int | None:
     """The column that the user has named, or else the one with a usual name."""
-    return _choose(header, option, name, _among(header, usual))
+    return choose(header, option, name, among(header, usual))
 
 
 def names_column(cells: Sequence[str], name: str | None, usual: Sequence[set[str]]) -> bool:
-    return bool(_called(cells, name) if name else _among(cells, usual))
+    return bool(_called(cells, name) if name else among(cells, usual))
 
 
 def find_ids(header: Sequence[str], wanted: str | None) -> list[int]:
     """The columns that together name a trajectory."""
     names = wanted.split(",") if wanted and not _called(header, wanted) else [wanted]
-    return [i for name in names if (i := _choose(header, "id", name, _among(header, _ID))) is not None]
+    return [i for name in names if (i := choose(header, "id", name, among(header, _ID))) is not None]
 
 
 def all_named(header: Sequence[str], usual: set[str]) -> list[int]:
-    return _among(header, [usual])
+    return among(header, [usual])
 
 
 def find_axes(header: Sequence[str], wanted: Wanted) -> Axes:
     xs, ys = _position(header, wanted)
-    x, y = _choose(header, "x", wanted.x, xs), _choose(header, "y", wanted.y, ys)
+    x, y = choose(header, "x", wanted.x, xs), choose(header, "y", wanted.y, ys)
     if x is None or y is None or x == y:
         raise ValueError("x and y must be two different columns")
-    if x in _among(header, _LATITUDE) and y in _among(header, _LONGITUDE):
+    if x in among(header, _LATITUDE) and y in among(header, _LONGITUDE):
         raise ValueError(f'x is "{header[x]}" and y is "{header[y]}", but x must be the longitude')
     plain_xy = (plain_name(header[x]), plain_name(header[y])) == ("x", "y")
     z = one_of(header, all_named(header, {"z"}), "z") if plain_xy else None
-    hemispheres = {axis: i for axis, name in enumerate(("ew", "ns")) for i in all_named(header, {name})}
+    hemispheres = {
+        axis: i for axis, name in enumerate(("ew", "ns")) for i in all_named(header, {name}) if i not in (x, y)
+    }
     named_lonlat = plain_name(header[x]) in set().union(*_LONGITUDE) and plain_name(header[y]) in set().union(
         *_LATITUDE
     )
     return Axes([x, y] if z is None else [x, y, z], hemispheres, named_lonlat)
-
-
-def find_clock(header: Sequence[str], wanted: str | None) -> Clock | None:
-    usual = _among(header, _TIME) or _ending(header, "(time|timestamp)(utc|ms)?") or _among(header, _DATE)
-    time = _choose(header, "time", wanted, usual)
-    if time is None:
-        return None
-    # "Lcl Time" goes with "Lcl Date".
-    partner = all_named(header, {plain_name(header[time]).replace("time", "date")})
-    date = next((i for i in (*partner, *_among(header, _DATE)) if i != time), None)
-    is_local = date is not None and "utc" not in plain_name(header[time])
-    return Clock(time, date, next(iter(all_named(header, {"utcofst", "utcoffset"})), None) if is_local else None)
 
 
 def find_phase(header: Sequence[str], wanted: str | None) -> tuple[int, str | None] | None:
@@ -170,5 +143,5 @@ def find_phase(header: Sequence[str], wanted: str | None) -> tuple[int, str | No
     if not wanted:
         return None
     name, value = (wanted, None) if _called(header, wanted) or "=" not in wanted else wanted.split("=", 1)
-    column = _choose(header, "split_on", name, [])
+    column = choose(header, "split_on", name, [])
     return None if column is None else (column, value)

@@ -22,6 +22,8 @@ _AIS_NO_LONGITUDE, _AIS_NO_LATITUDE = 181, 91
 _DAMAGED_SHARE = 0.01
 # Read as degrees, the rows of a flight are under 350 m/s and 2 km apart. Pixels and metres are far more.
 _DEGREES_A_SECOND, _DEGREES_A_ROW = 0.003, 0.02
+# In degrees. Nearly all within that of 0, 0 is open sea.
+_NEAR_ZERO = 5
 _SAMPLE = 200_000
 _ANGLE = (
     r"^(?P<before>[NSEW]?) ?(?P<sign>-?)(?P<degrees>\d+(?:\.\d*)?) ?°? ?"
@@ -73,7 +75,8 @@ def _angles(cells: pa.Array, name: str, letters: str) -> Points | None:
 
 def has_position(points: Points, space: Space | None, names: str) -> NDArray[np.bool_]:
     x, y, *z = points.T
-    if space is None or space.crs != WGS84:
+    z = [] if space is None or space.on_earth else z
+    if space is None or not space.in_degrees:
         return np.asarray(np.isfinite(x) & np.isfinite(y) & (np.isfinite(z[0]) if z else True))
     placed = (x >= -180) & (x <= 180) & (y >= -90) & (y <= 90)
     others = np.flatnonzero(~placed)
@@ -90,9 +93,17 @@ def has_position(points: Points, space: Space | None, names: str) -> NDArray[np.
             "give the crs"
         )
     placed[others] = meant & on_globe
-    if z:
-        placed &= np.isfinite(z[0])
+    placed[_unset(points, placed)] = False
     return np.asarray(placed)
+
+
+def _unset(points: Points, placed: NDArray[np.bool_]) -> NDArray[np.int64]:
+    """A receiver with no signal repeats 0, 0. It is a place only if other fixes are near."""
+    zeros = np.flatnonzero(points[:, 0] == 0)
+    zeros = zeros[points[zeros, 1] == 0]
+    repeated = bool((np.diff(zeros) == 1).any()) and len(zeros) < np.count_nonzero(placed)
+    near = repeated and np.count_nonzero((np.abs(points[:, :2]) < _NEAR_ZERO).all(axis=1)) > len(zeros)
+    return np.asarray(zeros if repeated and not near else zeros[:0])
 
 
 def in_range_of_degrees(points: Points, owners: NDArray[np.int32]) -> bool:
@@ -122,4 +133,13 @@ def look_like_degrees(points: Points, owners: NDArray[np.int32], readings: Readi
         durations = np.abs(np.diff(to_numbers(times))) / second
         if (timed := moves & (durations > 0)).any():
             return bool(np.median(steps[timed] / durations[timed]) < _DEGREES_A_SECOND)
-    return bool(moves.any() and reach > 1 and np.median(steps[moves]) < _DEGREES_A_ROW)
+    return bool(moves.any() and reach > 2 * _NEAR_ZERO and np.median(steps[moves]) < _DEGREES_A_ROW)
+
+
+def space_of_shapes(points: Points, owners: NDArray[np.int32], readings: Readings, where: str) -> Space:
+    """Geometry has its longitude first by convention, so only the unit is in doubt."""
+    if look_like_degrees(points, owners, readings):
+        return Space(WGS84)
+    if in_range_of_degrees(points, owners):
+        raise ValueError(f"the coordinates in {where} may be degrees; give the crs as lonlat or planar")
+    return Space()

@@ -14,9 +14,10 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.csv
 
-from trajkit.io._cells import as_text
+from trajkit.io._cells import MISSING, as_text
 from trajkit.io._errors import NoTrajectories
 from trajkit.io._header import MAX_ROWS_ABOVE, HeaderSearch, shape_columns
+from trajkit.io._quotes import find_stray_quote
 from trajkit.io._table import Cells, Table, Use
 
 _SEPARATORS = ",;\t| "
@@ -24,8 +25,7 @@ _SEPARATORS = ",;\t| "
 _MAX_ROW_BYTES = 1 << 26
 # Small enough to keep all cores busy, and large enough that each block's ids are worth a dictionary.
 _BLOCK_BYTES = 1 << 22
-# Python's own parser, which looks at the first lines, takes no longer cell.
-_LONG_CELL = re.compile(r'([^"\t;|]{1,50000})[^"\t;|]*')
+_LONG_LINE = 100_000
 _CODES = pa.dictionary(pa.int32(), pa.string())
 
 
@@ -35,6 +35,7 @@ class Layout:
     separator: str
     lines_above: int  # the first row of data
     first_row: list[str]
+    stray_quote: int | None = None  # a line whose quote would swallow the rows below it
 
 
 def open_stream(path: Path) -> pa.NativeFile:
@@ -43,8 +44,11 @@ def open_stream(path: Path) -> pa.NativeFile:
 
 def _split(line: str, separator: str) -> list[str]:
     line = line.lstrip("\ufeff").removeprefix("# ")
-    cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-    return [cell.strip() for cell in cells]
+    usual_limit = csv.field_size_limit(_MAX_ROW_BYTES)
+    try:
+        return [cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])]
+    finally:
+        csv.field_size_limit(usual_limit)
 
 
 def _as_wide_as(header: list[str], row: list[str]) -> list[str]:
@@ -60,9 +64,15 @@ def _first_lines(path: Path, encoding: str) -> list[str]:
         left = _MAX_ROW_BYTES
         while len(lines) < MAX_ROWS_ABOVE and (line := text.readline(left)):
             left -= len(line)
-            lines.append(line if len(line) < 50_000 else _LONG_CELL.sub(r"\1", line)[:120_000])
+            lines.append(line)
+            # Lines of geometry are long, and need no title to be looked for below them.
+            if len(line) > _LONG_LINE and len(lines) > 3:
+                break
     if any("\0" in line for line in lines):
-        raise ValueError(f'the file is not {encoding} text; if it is "Unicode text", give the encoding utf-16')
+        raise ValueError(
+            f'it is not {encoding} text, and its ending is that of no other format. If it is "Unicode text", give the '
+            "encoding utf-16"
+        )
     return lines
 
 
@@ -80,8 +90,20 @@ def find_layout(path: Path, search: HeaderSearch, encoding: str) -> Layout:
             if search.starts_at(row, next_row):
                 header, has_names = search.header_from(row)
                 first_row = next_row if has_names else row
-                return Layout(_as_wide_as(header, first_row), separator, number + has_names, first_row)
+                header = _as_wide_as(header, first_row)
+                stray = find_stray_quote(_as_utf8(path, encoding), separator, len(header), number)
+                if stray and '"' in line + below:
+                    raise _unclosed(stray)
+                return Layout(header, separator, number + has_names, first_row, stray)
     raise NoTrajectories(f"no line names {search.sought}. The file starts {lines[0][1].strip()[:120]!r}")
+
+
+def _as_utf8(path: Path, encoding: str) -> pa.NativeFile:
+    return pa.transcoding_input_stream(open_stream(path), encoding, "utf-8")
+
+
+def _unclosed(line: int) -> ValueError:
+    return ValueError(f"line {line:,} opens a quote that it does not close; remove or double it")
 
 
 def csv_table(path: Path, layout: Layout, encoding: str) -> Table:
@@ -95,7 +117,9 @@ def csv_table(path: Path, layout: Layout, encoding: str) -> Table:
             return _parse(path, layout, types, encoding, "," if comma else ".")
         return _as_text(path, layout, uses, encoding)
 
-    return Table(layout.header, load, shapes, None, layout.separator, from_spreadsheet=True)
+    return Table(
+        layout.header, load, lambda: layout.first_row, shapes, separator=layout.separator, from_spreadsheet=True
+    )
 
 
 def load_columns(path: Path, layout: Layout, positions: Iterable[int], encoding: str) -> dict[int, pa.Array]:
@@ -121,9 +145,12 @@ def _as_text(path: Path, layout: Layout, positions: Iterable[int], encoding: str
     except pa.ArrowInvalid as error:
         if "UTF8" in str(error):
             raise ValueError("the file is not UTF-8 text; give its encoding, such as cp1252") from None
-        raise ValueError(
-            f"the rows from line {layout.lines_above + 1} on are not a table: {str(error)[:200]}"
-        ) from None
+        if layout.stray_quote:
+            raise _unclosed(layout.stray_quote) from None
+        if found := re.search(r"Expected (\d+) columns, got (\d+): (.*)", str(error)):
+            width, cells, row = found.groups()
+            raise ValueError(f"it is not a table: the row {row[:120]!r} has {cells} cells, not {width}") from None
+        raise ValueError(f"it is not a table: {str(error)[:200]}") from None
 
 
 def _parse(path: Path, layout: Layout, types: Mapping[int, pa.DataType], encoding: str, decimal: str) -> Cells:
@@ -143,12 +170,16 @@ def _parse(path: Path, layout: Layout, types: Mapping[int, pa.DataType], encodin
             block_size=_MAX_ROW_BYTES if has_lines else _BLOCK_BYTES,
         ),
         pyarrow.csv.ParseOptions(
-            delimiter=layout.separator, newlines_in_values=True, invalid_row_handler=skip_if_blank
+            delimiter=layout.separator,
+            newlines_in_values=True,
+            quote_char=False if layout.stray_quote else '"',
+            invalid_row_handler=skip_if_blank,
         ),
         pyarrow.csv.ConvertOptions(
             include_columns=list(map(str, types)),
             column_types={str(i): kind for i, kind in types.items()},
             decimal_point=decimal,
+            null_values=[case(word) for word in MISSING for case in (str.lower, str.upper, str.title)],
         ),
     )
     return {i: table[str(i)] for i in types}

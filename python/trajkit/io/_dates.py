@@ -11,15 +11,19 @@ from numpy.typing import NDArray
 
 from trajkit._times import Times
 from trajkit.io._cells import all_match, as_text, encode, fill, is_number, without_blanks
-from trajkit.io._columns import Clock
+from trajkit.io._clock_columns import Clock
 from trajkit.io._spelled_dates import CERTAIN, TIME_OF_DAY, WHOLE_DATE, Readings, from_text
 from trajkit.io._table import Cells, Table
+
+_DAYS_TO_1970, _DAYS_TO_2100 = 25_569, 73_051
 
 
 def read_clock(cells: Cells, table: Table, clock: Clock, used: NDArray[np.bool_], day_first: bool | None) -> Readings:
     """Takes its columns out of `cells`. What stands in a row that is not `used` does not matter."""
     column, name = cells.pop(clock.time), table.header[clock.time]
     if clock.date is not None and not pa.types.is_timestamp(column.type):
+        if pa.types.is_duration(column.type):
+            column = column.cast(pa.duration("us"), safe=False).cast(pa.int64()).cast(pa.time64("us"))
         parts = [as_text(column), as_text(cells.pop(clock.date))]
         times, dates = (pc.if_else(used, without_blanks(part), None) for part in parts)
         offsets = None if clock.offset is None else as_text(cells.pop(clock.offset))
@@ -37,7 +41,7 @@ def read_times(
         kind = "f8" if is_number(column) else "M8[us]" if _is_moment(column) else "m8[us]"
         times = np.empty(len(column), kind)
         fill(times, column)
-        return {CERTAIN: times}
+        return {CERTAIN: _dates_in_disguise(times) if kind == "f8" else times}
     if not pa.types.is_dictionary(column.type):
         for moment in (pa.timestamp("us"), pa.timestamp("us", "UTC")):
             with suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError):
@@ -50,8 +54,26 @@ def read_times(
     if not needed.any():
         return {}
     readings = from_text(texts.filter(needed), name, separator, day_first)
+    if CERTAIN in readings and readings[CERTAIN].dtype.kind == "f":
+        readings = {CERTAIN: _dates_in_disguise(readings[CERTAIN])}
     places = np.where(needed, np.cumsum(needed) - 1, -1)
     return {first: np.append(times, unknown_like(times))[places][rows] for first, times in readings.items()}
+
+
+def _dates_in_disguise(numbers: NDArray[np.float64]) -> Times:
+    """20210313235959, and a spreadsheet's count of days such as 44268.41678241. Other numbers stay."""
+    low, high = np.fmin.reduce(numbers), np.fmax.reduce(numbers)
+    if 1970e10 < low <= high < 2100e10:
+        digits = pa.array(numbers, from_pandas=True).cast(pa.int64(), safe=False).cast(pa.string())
+        with suppress(pa.ArrowInvalid):
+            return np.asarray(pc.strptime(digits, "%Y%m%d%H%M%S", "us"))
+    if _DAYS_TO_1970 < low <= high < _DAYS_TO_2100:
+        # Seconds have few decimals, or any. Days have many, and make whole seconds.
+        seconds = 86_400 * (numbers - _DAYS_TO_1970)
+        has_many = np.abs(1000 * numbers - np.rint(1000 * numbers)) > 1e-4
+        if has_many.mean() > 0.3 and not (np.abs(seconds - np.rint(seconds)) > 0.05).any():
+            return np.rint(seconds).astype("M8[s]").astype("M8[us]")
+    return numbers
 
 
 def unknown_like(times: Times) -> Times:
@@ -79,7 +101,9 @@ def _with_dates(times: pa.Array, dates: pa.Array, offsets: pa.Array | None, name
             parts.append(offsets)
         return pc.binary_join_element_wise(*parts, pa.scalar(" ", times.type))
     # A count since 1970 has the digits of a whole date too.
-    if all_match(times, WHOLE_DATE) or pc.count_distinct(dates).as_py() == 1:
+    if (all_match(times, WHOLE_DATE) and not all_match(times, r"^\d{8}(\.\d*)?$")) or pc.count_distinct(
+        dates
+    ).as_py() == 1:
         return times
     row = pc.index(pc.and_(times.is_valid(), dates.is_valid()), True).as_py()
     raise ValueError(

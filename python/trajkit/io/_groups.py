@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import functools
 import re
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -43,27 +45,25 @@ class IdColumns:
     trips: list[int]
     objects: list[int]
     plain: list[int]
-    sources: list[int]  # in a file that `write` has made, beside `id`
+    sources: list[int]  # `source_id`, which `write` puts beside `id`
 
     @classmethod
     def of(cls, header: list[str], wanted: str | None) -> IdColumns:
-        objects, sources = all_named(header, OBJECT_NAMES), all_named(header, {"sourceid"})
+        objects, plain = all_named(header, OBJECT_NAMES), all_named(header, {"id"})
         if wanted is not None:
             chosen = find_ids(header, wanted)
             others = [i for i in objects if i not in chosen and plain_name(header[i]) not in _ROW_NUMBERS]
             return cls(chosen, [], others if chosen else [], [], [])
-        plain = all_named(header, {"id"})
-        return cls(None, all_named(header, TRIP_NAMES), objects, plain, sources if plain else [])
+        sources = all_named(header, {"sourceid"})[:1] if plain == [0] else []
+        return cls(None, all_named(header, TRIP_NAMES), objects, plain, sources)
 
     def uses(self) -> dict[int, Use]:
         """Beside a better id, `id` most likely differs in every row, and is not worth a dictionary."""
-        codes: dict[int, Use] = dict.fromkeys(
-            [*(self.chosen or []), *self.trips, *self.objects, *self.sources], "codes"
-        )
-        return codes | dict.fromkeys(self.plain, "text" if self.trips or self.objects else "codes")
+        uses: dict[int, Use] = dict.fromkeys((*(self.chosen or []), *self.trips, *self.objects, *self.sources), "codes")
+        return uses | dict.fromkeys(self.plain, "text" if self.trips or self.objects else "codes")
 
 
-def read_names(cells: Cells, table: Table, columns: list[int]) -> Codes:
+def read_names(cells: Cells, table: Table, columns: list[int], *, fill: bool = False) -> Codes:
     """The ids that those columns make together. An id is blank if a part of it is."""
     parts = [as_codes(cells[i]) for i in columns]
     for i, part in zip(columns, parts, strict=True):
@@ -75,58 +75,95 @@ def read_names(cells: Cells, table: Table, columns: list[int]) -> Codes:
                 )
         if table.from_spreadsheet:
             part.texts[:] = map(unguard, part.texts)
-    names = parts[0]
-    for part in parts[1:]:
-        pairs = pa.array(names.rows.astype(np.int64) * len(part.texts) + part.rows).dictionary_encode()
-        halves = (divmod(pair, len(part.texts)) for pair in pairs.dictionary.to_pylist())
-        texts = [names.texts[a] and part.texts[b] and f"{names.texts[a]}/{part.texts[b]}" for a, b in halves]
-        names = Codes(pairs.indices.to_numpy().copy(), texts)
-    return names
+    return functools.reduce(lambda a, b: paired(a, b, "{}/{}"), map(_filled_down, parts) if fill else parts)
+
+
+def paired(first: Codes, second: Codes, spelling: str) -> Codes:
+    """A code for each pair that occurs, even where `spelling` makes two alike."""
+    pairs = pa.array(first.rows.astype(np.int64) * len(second.texts) + second.rows).dictionary_encode()
+    halves = (divmod(pair, len(second.texts)) for pair in pairs.dictionary.to_pylist())
+    texts = ((first.texts[a], second.texts[b]) for a, b in halves)
+    return Codes(pairs.indices.to_numpy().copy(), [a and b and spelling.format(a, b) for a, b in texts])
+
+
+def _filled_down(codes: Codes) -> Codes:
+    """Merged cells, as pandas also writes them, have an id only on the first of its rows."""
+    if "" not in codes.texts[1:]:
+        return codes
+    given = codes.rows != codes.texts.index("")
+    # Ids that come back may be those of a second level. But among many they are those of rows that are interleaved.
+    most = 0.5 if np.count_nonzero(given) < len(codes.texts) else 0.1
+    if given.mean() > most or not np.diff(codes.rows[given]).all() or len(codes.texts) < 3:
+        return codes
+    return Codes(codes.rows[given][np.cumsum(given) - 1], codes.texts)
 
 
 def group_rows(cells: Cells, table: Table, ids: IdColumns, placed: NDArray[np.bool_]) -> Groups | None:
     """For a row per fix. None if no column names trajectories."""
     header = table.header
 
-    def names_rows(i: int) -> bool:
-        return plain_name(header[i]) in _ROW_NUMBERS and _all_differ(as_codes(cells[i].slice(0, _SAMPLE)))
+    @functools.cache
+    def names_in(*columns: int) -> Codes:
+        return read_names(cells, table, list(columns), fill=True)
 
-    trips = [i for i in ids.trips if not _is_heading(header[i], cells[i])]
-    objects = [i for i in ids.objects if not names_rows(i)]
-    plain = [i for i in ids.plain if not (trips or objects) or not names_rows(i)]
-    best = one_of(header, trips or objects or plain, "id") if ids.chosen is None else None
-    columns = ids.chosen or ([] if best is None else [best])
+    rivals: list[int]
+    if ids.chosen is not None:
+        columns, source, rivals = ids.chosen, next(iter(ids.objects), None), []
+    elif ids.sources and _is_written(names_in(0), names_in(*ids.sources)):
+        columns, source, rivals = [0], ids.sources[0], []
+    else:
+        columns, source, rivals = _choose(cells, header, ids, names_in)
     if not columns:
         return None
-    names = read_names(cells, table, columns)
-    if best is not None and ids.sources != [len(header) - 1] and _all_differ(names):
-        if best in plain:
-            return None
+    names, sources = names_in(*columns), None if source is None else names_in(source)
+    if source is not None and sources is not None and cuts_across(sources, names):
+        if ids.chosen:
+            source = sources = None
+        elif plain_name(header[columns[0]]) == "track":
+            # It may be a heading after all.
+            raise _two_ids(header[columns[0]], header[source])
+        else:
+            # Trips that are numbered for each user. Their names are made unique once all files are read.
+            names = paired(sources, names, "{1}")
+    for rival in rivals:
+        if cuts_across(names_in(rival), names) and not _numbers_each(names_in(rival), names):
+            raise _two_ids(header[columns[0]], header[rival])
+    is_trip = source in ids.sources or any(plain_name(header[i]) in TRIP_NAMES for i in columns)
+    is_object = all(plain_name(header[i]) in OBJECT_NAMES for i in columns)
+    groups = Groups(names.rows, names.texts, Naming.OBJECT if is_object else Naming.UNSURE, not is_trip)
+    groups.columns["id"] = "/".join(header[i] for i in columns)
+    if source is not None and sources is not None:
+        groups.sources = [sources.texts[code] if code >= 0 else "" for code in _one_for_each(sources, names)]
+        groups.columns["source"] = header[source]
+    _leave_out(groups, placed, may_have_totals=table.from_spreadsheet and source not in ids.sources)
+    return groups
+
+
+def _is_written(names: Codes, sources: Codes) -> bool:
+    """Whether `id` and `source_id` are a trip and its object, as from `write`, and not a database's keys."""
+    return names.texts == sources.texts if _all_differ(names) else not cuts_across(sources, names)
+
+
+def _choose(
+    cells: Cells, header: list[str], ids: IdColumns, names_in: Callable[[int], Codes]
+) -> tuple[list[int], int | None, list[int]]:
+    """The id, the source, and the lesser candidates that must agree with the id."""
+
+    def is_usable(i: int) -> bool:
+        if plain_name(header[i]) in _ROW_NUMBERS:
+            return not _all_differ(_filled_down(as_codes(cells[i].slice(0, _SAMPLE))))
+        return any(names_in(i).texts)
+
+    trips, objects, plain = (list(filter(is_usable, level)) for level in (ids.trips, ids.objects, ids.plain))
+    best = one_of(header, trips or objects or plain or ids.sources, "id")
+    if best is None:
+        return [], None, []
+    if _all_differ(names_in(best)):
         raise ValueError(
             f'column "{header[best]}" differs in every row, so it cannot name trajectories. Choose another with the '
             'option id, or give "" there if the file is one trajectory'
         )
-    is_trip = bool(ids.sources) or any(plain_name(header[i]) in TRIP_NAMES for i in columns)
-    source = next((i for i in (*ids.sources, *objects) if i not in columns), None)
-    sources = None if source is None else read_names(cells, table, [source])
-    if best is not None:
-        if source is not None and sources is not None and _cuts_across(sources, names):
-            # Trips that are numbered for each user. But a `track` may be a heading in whole degrees.
-            if plain_name(header[best]) == "track":
-                raise _two_ids(header[best], header[source])
-            columns = [source, best]
-            names = read_names(cells, table, columns)
-        for rival in (as_codes(cells[i]) for i in plain if i != best):
-            if _cuts_across(rival, names) and not _numbers_each(rival, names):
-                raise _two_ids(header[best], header[plain[0]])
-    is_object = all(plain_name(header[i]) in OBJECT_NAMES for i in columns)
-    groups = Groups(names.rows, names.texts, Naming.OBJECT if is_object else Naming.UNSURE, not is_trip)
-    groups.columns["id"] = "/".join(header[i] for i in columns)
-    if source is not None and sources is not None and not _cuts_across(sources, names):
-        groups.sources = [sources.texts[code] if code >= 0 else "" for code in _one_for_each(sources, names)]
-        groups.columns["source"] = header[source]
-    _leave_out(groups, placed)
-    return groups
+    return [best], next((i for i in objects if i != best), None), [i for i in plain if i != best]
 
 
 def _two_ids(name: str, rival: str) -> ValueError:
@@ -136,10 +173,15 @@ def _two_ids(name: str, rival: str) -> ValueError:
     )
 
 
-def _leave_out(groups: Groups, placed: NDArray[np.bool_]) -> None:
+def _leave_out(groups: Groups, placed: NDArray[np.bool_], *, may_have_totals: bool) -> None:
     """Rows with no position or no id, and a spreadsheet's last row of totals."""
     owners, names = groups.owners, groups.names
-    if len(owners) > 2 and names[owners[-1]].casefold() in _TOTALS and (owners == owners[-1]).sum() == 1:
+    if (
+        may_have_totals
+        and len(owners) > 2
+        and names[owners[-1]].casefold() in _TOTALS
+        and (owners == owners[-1]).sum() == 1
+    ):
         names[owners[-1]] = ""
         placed[-1] = False
     # Files that were joined end to end repeat their header.
@@ -163,13 +205,6 @@ def _all_differ(codes: Codes) -> bool:
     return bool(1 < len(codes.rows) - blanks == len(codes.texts) - bool(blanks))
 
 
-def _is_heading(name: str, column: pa.ChunkedArray) -> bool:
-    """Aircraft and GPS receivers call their course over ground `track`."""
-    texts = as_codes(column.slice(0, _SAMPLE)).texts if plain_name(name) == "track" else []
-    angles = [text for text in texts if re.fullmatch(r"\d{1,3}([.,]\d+)?|", text)]
-    return len(angles) == len(texts) and any(re.search(r"[.,]0*[1-9]", text) for text in angles)
-
-
 def _one_for_each(values: Codes, names: Codes) -> NDArray[np.int32]:
     """For each name, a value that one of its rows has, or -1 if all are blank."""
     given = _given(values, names)
@@ -179,11 +214,11 @@ def _one_for_each(values: Codes, names: Codes) -> NDArray[np.int32]:
 
 
 def _given(*columns: Codes) -> NDArray[np.bool_] | slice:
-    masks = [codes.rows != codes.texts.index("") for codes in columns if "" in codes.texts]
+    masks = [np.array(list(map(bool, codes.texts)))[codes.rows] for codes in columns if "" in codes.texts]
     return np.logical_and.reduce(masks) if masks else slice(None)
 
 
-def _cuts_across(values: Codes, names: Codes) -> bool:
+def cuts_across(values: Codes, names: Codes) -> bool:
     given = _given(values, names)
     return bool((_one_for_each(values, names)[names.rows[given]] != values.rows[given]).any())
 

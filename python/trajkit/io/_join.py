@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from trajkit._space import WGS84, Space
-from trajkit._times import kind_of
+from trajkit._times import Times, kind_of, second_of
 from trajkit.io._cells import Codes
 from trajkit.io._dates import unknown_like
 from trajkit.io._fixes import Fixes, Naming
@@ -19,6 +19,7 @@ from trajkit.io._spelled_dates import CERTAIN, Readings
 
 def join_files(files: Mapping[str, Fixes], join_ids: bool | None) -> Fixes:
     """`files` has each under a short name, which is put before the ids that need it."""
+    _tell_users_apart([part for part in files.values() if part.naming is Naming.UNSURE])
     if len(files) == 1:
         ((file, only),) = files.items()
         if only.naming is Naming.LOCAL and only.names == [""]:
@@ -48,7 +49,7 @@ def join_files(files: Mapping[str, Fixes], join_ids: bool | None) -> Fixes:
     for role, name in (item for part in parts for item in part.columns.items()):
         columns.setdefault(role, {})[name] = None
     return Fixes(
-        np.concatenate([part.points if part.space == space else part.space.to_core(part.points) for part in parts]),
+        np.concatenate([_points_in(space, part) for part in parts]),
         np.concatenate(owners),
         names,
         space,
@@ -62,40 +63,64 @@ def join_files(files: Mapping[str, Fixes], join_ids: bool | None) -> Fixes:
     )
 
 
+def _tell_users_apart(parts: list[Fixes]) -> None:
+    """If a trip's number comes under two sources anywhere, every trip gets its source in front."""
+    pairs = {pair for part in parts if part.sources for pair in zip(part.sources, part.names, strict=True) if all(pair)}
+    if len({name for _, name in pairs}) < len(pairs):
+        for part in parts:
+            if part.sources:
+                named = zip(part.sources, part.names, strict=True)
+                part.names = [f"{source}/{name}" if source and name else name for source, name in named]
+
+
 def _files_to_keep_apart(files: Mapping[str, Fixes], join_ids: bool | None) -> set[str]:
-    apart = {file for file, part in files.items() if part.naming is Naming.LOCAL}
     if join_ids is False:
         return set(files)
+    prefixed = {Naming.LOCAL}
     first_in: dict[str, str] = {}
     for file, part in files.items():
-        for name in part.names if file not in apart else ():
+        for name in filter(None, part.names) if part.naming is not Naming.LOCAL else ():
             other = first_in.setdefault(name, file)
-            if not name or other == file:
-                continue
-            namings = {part.naming, files[other].naming}
+            namings = {part.naming, files[other].naming} if other != file else set()
             if Naming.FEATURE in namings:
-                return apart | {file for file, part in files.items() if part.naming is Naming.FEATURE}
-            if Naming.UNSURE in namings and join_ids is None:
+                prefixed.add(Naming.FEATURE)
+                first_in[name] = file if files[other].naming is Naming.FEATURE else other
+            elif Naming.UNSURE in namings and join_ids is None:
                 raise ValueError(
                     f'the id "{name}" is in both {other} and {file}, and may be one trajectory or two; '
                     "join_files (--join-files or --no-join-files) settles it"
                 )
-    return apart
+    return {file for file, part in files.items() if part.naming in prefixed}
 
 
 def _one_space(files: Mapping[str, Fixes]) -> Space:
-    kinds = {(part.space.on_earth, part.points.shape[1]): file for file, part in files.items()}
+    kinds = {
+        "on the Earth" if part.space.on_earth else f"planar {part.points.shape[1]}-D": file
+        for file, part in files.items()
+    }
     if len(kinds) > 1:
-        said = (f"{file} is {size}-D and {files[file].space.name}" for (_, size), file in kinds.items())
-        raise ValueError(f"{', but '.join(said)}; a set cannot mix the two")
+        raise ValueError(
+            ", but ".join(f"{file} is {kind}" for kind, file in kinds.items()) + "; a set cannot mix those"
+        )
     spaces = {part.space for part in files.values()}
     return spaces.pop() if len(spaces) == 1 else Space(WGS84)
+
+
+def _points_in(space: Space, part: Fixes) -> NDArray[np.float64]:
+    points = part.points[:, :2] if space.on_earth else part.points
+    return points if part.space == space else part.space.to_core(points)
+
+
+def _kind_of_clock(times: Times) -> str:
+    names = {1: "seconds", 1e3: "milliseconds", 1e6: "microseconds", 1e9: "nanoseconds"}
+    second = second_of(times) if kind_of(times) == "numbers" else None
+    return f"{names[second]} since 1970" if second else kind_of(times)
 
 
 def _one_clock(files: Mapping[str, Fixes]) -> Readings:
     """A file whose dates can be read in only one way settles those that can be read in several."""
     likeliest = {file: times for file, part in files.items() for times in list(part.readings.values())[:1]}
-    kinds = {kind_of(times): file for file, times in likeliest.items()}
+    kinds = {_kind_of_clock(times): file for file, times in likeliest.items()}
     if len(kinds) > 1:
         said = ", but ".join(f"{file} has {kind}" for kind, file in kinds.items())
         raise ValueError(f'{said} for times; read them apart, or give "" for the option time')

@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from importlib import import_module
 from pathlib import Path
 
 import numpy as np
 
-from trajkit.io._columns import all_named, find_column, find_ids, names_column
+from trajkit.io._columns import OBJECT_NAMES, all_named, find_column, find_ids, names_column
 from trajkit.io._errors import NoTrajectories, naming_errors
-from trajkit.io._groups import read_names
+from trajkit.io._groups import cuts_across, paired, read_names
 from trajkit.io._header import HeaderSearch
 from trajkit.io._request import Request
-from trajkit.io._sources import format_of
+from trajkit.io._sources import module_for
 from trajkit.io._table import Table
 
 _LABEL = ({"label", "class"}, {"cluster", "category", "route", "routeid"})
@@ -28,19 +27,23 @@ def read_labels(path: Path, id: str | None, label: str | None, request: Request)
         lambda row, _: names_column(row, label, _LABEL) and bool(_id_columns(row, id)),
         f"both an id and {name}; name your columns with the options id and label, or give a file of labels",
     )
-    module = import_module(f"trajkit.io.formats.{format_of(path)}")
+    module = module_for(path)
     if path.is_dir() or not hasattr(module, "open_table"):
         raise ValueError(f"{path} is no table, so it has no labels; give a file of id and label with --labels")
     with naming_errors(path):
         table: Table = module.open_table(path, search, request)
         header = table.header
         if not search.is_header(header, []):
-            raise NoTrajectories(f"it lacks {search.sought}")
+            raise NoTrajectories(f"it must have {search.sought}. It has {', '.join(header)}")
         ids, column = _id_columns(header, id), find_column(header, "label", label, _LABEL)
         if column is None or column in ids:
             raise ValueError("the ids and the labels must be in different columns")
-        cells = table.load(dict.fromkeys([*ids, column], "codes"))
-        names, texts = read_names(cells, table, ids), read_names(cells, table, [column])
+        objects = [] if id else [i for i in all_named(header, OBJECT_NAMES) if i not in (*ids, column)][:1]
+        cells = table.load(dict.fromkeys([*ids, *objects, column], "codes"))
+        names, texts = read_names(cells, table, ids, fill=True), read_names(cells, table, [column])
+        # As `read` names trips that are numbered for each user.
+        if objects and cuts_across(sources := read_names(cells, table, objects, fill=True), names):
+            names = paired(sources, names, "{}/{}")
         labels: dict[str, str] = {}
         for pair in np.unique(names.rows.astype(np.int64) * len(texts.texts) + texts.rows).tolist():
             name, text = names.texts[pair // len(texts.texts)], texts.texts[pair % len(texts.texts)]

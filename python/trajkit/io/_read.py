@@ -6,7 +6,7 @@ import operator
 import re
 import warnings
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import closing
 from datetime import timedelta
 from os import PathLike
@@ -24,7 +24,7 @@ from trajkit.io._fixes import Fixes
 from trajkit.io._info import Info
 from trajkit.io._join import join_files
 from trajkit.io._request import Request
-from trajkit.io._sources import files_in, reader_for, short_names
+from trajkit.io._sources import files_in, module_for, short_names
 from trajkit.io.formats import _frames
 
 _FILES_NAMED = 3
@@ -59,7 +59,8 @@ def read(path: Any, **options: Unpack[ReadOptions]) -> Trajectories:
             Shapefile, TCX, GeoLife or MOTChallenge. Or a pandas or Polars frame, a GeoDataFrame, an
             Arrow table or a MovingPandas collection.
         id, x, y, time, geometry: Columns, by name or by number from 1, where the usual names do not settle
-            it. `id` may join several, as "user,trip". "" for `id` makes a file one trajectory, and for
+            it. `id` may join several, as "user,trip", and `time` two, as "day,hour".
+            "" for `id` makes a file one trajectory, and for
             `time` keeps the order of the rows.
         crs: "lonlat", "planar", or a system such as "EPSG:3857", where the file does not say or is wrong.
         day_first: Whether 03/04/2021 is in April, where the file itself does not show it.
@@ -106,10 +107,11 @@ def info(path: Any, **options: Unpack[ReadOptions]) -> Info:
 
 def _paths(source: Any) -> list[Path]:
     items = [source] if isinstance(source, str | PathLike) or not isinstance(source, Iterable) else list(source)
-    if not all(isinstance(item, str | PathLike) for item in items) or hasattr(source, "read"):
+    odd = next((item for item in items if not isinstance(item, str | PathLike)), None)
+    if odd is not None or isinstance(source, Mapping) or hasattr(source, "read"):
+        kind = type(source).__name__ + ("" if odd is None or odd is source else f" of {type(odd).__name__}")
         raise TypeError(
-            f"expected a path, a list of paths or a data frame, not a {type(source).__name__}; "
-            "trajkit.Trajectories takes arrays"
+            f"expected a path, a list of paths or one data frame, not a {kind}; trajkit.Trajectories takes arrays"
         )
     if not items or not all(map(str, items)):
         raise ValueError("no file was named")
@@ -124,15 +126,16 @@ def _read_files(files: list[Path], request: Request, notes: list[str]) -> dict[s
             bar("reading", index / len(files))
             try:
                 with naming_errors(file):
-                    parts[name] = reader_for(file)(file, request)
+                    parts[name] = module_for(file).read(file, request)
             except NoTrajectories as error:
                 passed_over[file] = error
     if not parts:
         raise ValueError(str(passed_over[max(passed_over, key=lambda file: file.stat().st_size)]))
     if passed_over:
-        names = [file.name for file in passed_over]
+        # The largest are the likeliest to be missed.
+        names = [file.name for file in sorted(passed_over, key=lambda file: -file.stat().st_size)]
         listed = ", ".join(names[:_FILES_NAMED]) + (" and others" if len(names) > _FILES_NAMED else "")
-        notes.append(f"found no trajectories in {len(names):,} of {len(files):,} files ({listed})")
+        notes.append(f"could read no trajectories in {len(names):,} of {len(files):,} files ({listed})")
     return parts
 
 

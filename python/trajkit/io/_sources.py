@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 
-from trajkit.io._fixes import Fixes
-from trajkit.io._request import Request
+from trajkit.io._errors import NoTrajectories
 
 # The module under `formats` for each ending. A file with another ending is taken for delimited text.
 _FORMATS = {
@@ -22,6 +22,13 @@ _FORMATS = {
     ".tcx": "_tcx",
     ".plt": "_geolife",
 }
+# These may well hold trajectories, so they are not passed over in silence.
+_UNREAD = {
+    **dict.fromkeys([".zip", ".7z", ".tar", ".bz2", ".xz", ".zst"], "unpack it first"),
+    **dict.fromkeys([".fit", ".nmea", ".igc"], "convert it to GPX"),
+    **dict.fromkeys([".xls", ".ods"], "save it as .xlsx"),
+    **dict.fromkeys([".fgb", ".geojsonl", ".geojsons", ".feather"], "open it with GeoPandas, and pass the frame"),
+}
 # What a folder from `trajkit cluster` holds. Read again, the routes in it would count twice.
 _OWN_REPORT = ("labels.csv", "report.html")
 
@@ -31,13 +38,10 @@ def ending_of(path: Path) -> str:
     return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
-def reader_for(path: Path) -> Callable[[Path, Request], Fixes]:
-    reader: Callable[[Path, Request], Fixes] = import_module(f"trajkit.io.formats.{format_of(path)}").read
-    return reader
-
-
-def format_of(path: Path) -> str:
-    return _FORMATS.get(ending_of(path), "_text")
+def module_for(path: Path) -> ModuleType:
+    if (ending := ending_of(path)) in _UNREAD:
+        raise NoTrajectories(f"{ending} files are not read; {_UNREAD[ending]}")
+    return import_module(f"trajkit.io.formats.{_FORMATS.get(ending, '_text')}")
 
 
 def files_in(paths: Iterable[Path]) -> list[Path]:
@@ -64,7 +68,8 @@ def _walk(top: Path) -> Iterable[Path]:
         yield from (
             file
             for file in files
-            if ending_of(file) in _FORMATS and not (is_report and file.stem in ("labels", "outliers", "clusters"))
+            if ending_of(file) in _FORMATS | _UNREAD
+            and not (is_report and file.stem in ("labels", "outliers", "clusters"))
         )
 
 

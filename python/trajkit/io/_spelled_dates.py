@@ -76,7 +76,10 @@ def _each_order(cells: pa.Array, name: str, day_first: bool | None) -> Readings:
         else:
             readings[first if len(firsts) > 1 else CERTAIN] = times
     if not readings:
-        raise ValueError(f'in column "{name}", "{odd}" is not a time, or is spelled unlike the others')
+        raise ValueError(
+            f'in column "{name}", "{odd}" is not a time, or is spelled unlike the others; '
+            "2021-12-31 23:59:59+01:00 is always understood"
+        )
     return readings
 
 

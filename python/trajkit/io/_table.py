@@ -8,23 +8,60 @@ from typing import Any, Literal
 
 import pyarrow as pa
 
+from trajkit.io._cells import as_text
+from trajkit.io._columns import names_column
+from trajkit.io._shapes import SHAPE_NAMES, looks_like_shape
+
 # What a column is wanted for. It lets a text file be parsed straight into that type; any type may come back.
 Use = Literal["text", "codes", "numbers", "times"]
 Cells = dict[int, pa.ChunkedArray]
+FIRST_ROWS = 100
 
 
 @dataclass(frozen=True)
 class Table:
     header: list[str]
     load: Callable[[Mapping[int, Use]], Cells]
-    shapes: tuple[int, ...] = ()  # the columns that hold geometry
+    examples: Callable[[], list[str]]  # the first row, as text
+    shapes: tuple[int, ...] = ()  # the columns that seem to hold geometry
+    geometry: int | None = None  # the one that does, if the format says
     crs: Any = None  # of the geometry, or else of x and y, if the file says
     separator: str = ""  # of a text file
     from_spreadsheet: bool = False  # or fit for one, so that its text may be guarded
 
 
-def table_of(data: pa.Table, shapes: tuple[int, ...] = (), crs: Any = None) -> Table:
-    return Table(data.column_names, lambda uses: {i: plain(data.column(i)) for i in uses}, shapes, crs)
+def table_of(data: pa.Table, geometry: int | None = None, crs: Any = None) -> Table:
+    def load(uses: Mapping[int, Use]) -> Cells:
+        return {i: plain(data.column(i)) for i in uses}
+
+    return typed_table(data.column_names, load, lambda i: plain(data.column(i)[:FIRST_ROWS]), geometry, crs)
+
+
+def typed_table(
+    header: list[str],
+    load: Callable[[Mapping[int, Use]], Cells],
+    first_cells: Callable[[int], pa.ChunkedArray],
+    geometry: int | None = None,
+    crs: Any = None,
+) -> Table:
+    """For a source whose columns have types."""
+
+    def example(i: int) -> str:
+        cells = first_cells(i).drop_null()[:1]
+        return "" if _is_packed(cells) else "".join(as_text(cells).to_pylist())
+
+    def holds_shapes(i: int) -> bool:
+        if _is_packed(first_cells(i)):
+            return names_column([header[i]], None, (*SHAPE_NAMES, {"coordinates", "coords", "points", "path"}))
+        return looks_like_shape(example(i))
+
+    columns = range(len(header))
+    shapes = tuple(filter(holds_shapes, columns)) if geometry is None else (geometry,)
+    return Table(header, load, lambda: list(map(example, columns)), shapes, geometry, crs)
+
+
+def _is_packed(cells: pa.ChunkedArray) -> bool:
+    return bool(cells.type in (pa.binary(), pa.large_binary()) or pa.types.is_nested(cells.type))
 
 
 def plain(column: pa.ChunkedArray) -> pa.ChunkedArray:

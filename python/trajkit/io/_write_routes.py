@@ -41,17 +41,25 @@ def write(trajectories: SetLike, path: str | PathLike[str], results: Results = N
     """
     trips, target = as_set(trajectories), Path(path).expanduser()
     check_outputs([target], trips._origin.files)
+    check_ending(target)
     write_files({target: writer_for(ending_of(target), trips, results, per)})
 
 
+def check_ending(path: Path) -> None:
+    packed = path.suffix.lower() == ".gz"
+    if ending_of(path) not in ((".csv", ".geojson") if packed else _WRITERS):
+        raise ValueError(f"{path}: the name must end in {', '.join(_WRITERS)}, .csv.gz or .geojson.gz")
+
+
 def writer_for(ending: str, trips: Trajectories, results: Results = None, per: Per | None = None) -> Writer:
-    if ending not in _WRITERS:
-        raise ValueError(f'the file must end in {", ".join(_WRITERS)}, not in "{ending}"')
     write_to, usual = _WRITERS[ending]
     check_format(ending, trips)
     table = to_arrow(trips, results, per or usual)
     # It tells `read` that each id is a trip, which is not to be split again.
-    if (per or usual) == "fix" and trips.source_ids is None:
+    has_points = (per or usual) == "fix" or (trips.counts == 1).all()
+    if has_points and len(set(map(str, trips.ids))) < len(trips):
+        raise ValueError('some ids occur twice, and rows of fixes would merge them; rename them, or write per="trip"')
+    if has_points and trips.source_ids is None:
         table = table.append_column("source_id", table["id"])
     return lambda file: write_to(file, table, trips, per or usual)
 

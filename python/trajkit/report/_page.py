@@ -73,7 +73,7 @@ def render_page(
         "medoids": places[found.medoids].tolist(),
         "colours": colours,
         "shades": [to_hex(0.7 * np.array(colour(label)[:3])) for label in range(found.n_clusters)],
-        "grey": GREY,
+        "grey": GREY if found.n_clusters else "#666666",
     }
     files = jinja2.PackageLoader("trajkit.report", "assets")
     environment = jinja2.Environment(loader=files, autoescape=True, undefined=jinja2.StrictUndefined)

@@ -2,22 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from trajkit.io._cells import as_text
-from trajkit.io._columns import names_column
 from trajkit.io._fixes import Fixes
 from trajkit.io._from_table import read_table
 from trajkit.io._request import Request
-from trajkit.io._shapes import SHAPE_NAMES, looks_like_shape
-from trajkit.io._table import Cells, Table, Use, plain, table_of
-
-_FIRST_ROWS = 100
+from trajkit.io._table import FIRST_ROWS, Cells, Table, Use, plain, table_of, typed_table
 
 
 def _is_from(value: object, library: str, *names: str) -> bool:
@@ -41,22 +36,9 @@ def read(source: Any, request: Request) -> Fixes:
         source = source.to_frame("geometry")
     if _is_from(source, "pandas", "DataFrame"):
         return read_table(_pandas_table(source), request)
-    data = pa.table(source.collect() if _is_from(source, "polars", "LazyFrame") else source)
     return read_table(
-        table_of(data, find_shapes(data.column_names, lambda i: plain(data.column(i)[:_FIRST_ROWS]))), request
+        table_of(pa.table(source.collect() if _is_from(source, "polars", "LazyFrame") else source)), request
     )
-
-
-def find_shapes(header: list[str], first_cells: Callable[[int], pa.ChunkedArray]) -> tuple[int, ...]:
-    """The columns that hold geometry, as their first cells or their type and name show."""
-
-    def holds_shapes(name: str, cells: pa.ChunkedArray) -> bool:
-        if cells.type in (pa.string(), pa.large_string()):
-            return any(map(looks_like_shape, as_text(cells).to_pylist()))
-        is_packed = cells.type in (pa.binary(), pa.large_binary()) or pa.types.is_nested(cells.type)
-        return is_packed and names_column([name], None, (*SHAPE_NAMES, {"coordinates", "coords", "points", "path"}))
-
-    return tuple(i for i, name in enumerate(header) if holds_shapes(name, first_cells(i)))
 
 
 def _pandas_table(frame: Any) -> Table:
@@ -69,9 +51,12 @@ def _pandas_table(frame: Any) -> Table:
     def load(uses: Mapping[int, Use]) -> Cells:
         return {i: _to_arrow(columns[i][1].array) for i in uses}
 
+    def first_cells(i: int) -> pa.ChunkedArray:
+        return _to_arrow(columns[i][1].array[:FIRST_ROWS])
+
     if _is_from(frame, "geopandas", "GeoDataFrame") and frame.active_geometry_name in frame.columns:
-        return Table(header, load, (header.index(str(frame.active_geometry_name)),), frame.crs)
-    return Table(header, load, find_shapes(header, lambda i: _to_arrow(columns[i][1].array[:_FIRST_ROWS])))
+        return typed_table(header, load, first_cells, header.index(str(frame.active_geometry_name)), frame.crs)
+    return typed_table(header, load, first_cells)
 
 
 def _to_arrow(values: Any) -> pa.ChunkedArray:

@@ -53,4 +53,4 @@ def read_layer(dataset: Dataset, layer: str | int, **options: Any) -> tuple[pa.T
 
 
 def layer_table(data: pa.Table, crs: Any) -> Table:
-    return table_of(data, (data.num_columns - 1,), crs)
+    return table_of(data, data.num_columns - 1, crs)

@@ -30,8 +30,11 @@ def open_table(path: Path, _search: HeaderSearch | None, _request: Request) -> T
     if "id" not in map(str.lower, data.column_names) and len(feature_ids) == len(data) and any(feature_ids):
         data = data.add_column(0, "id", pa.array(feature_ids))
     if "coordinateProperties" in data.column_names and "times" not in data.column_names:
-        nested = (json.loads(cell or "{}") for cell in data["coordinateProperties"].to_pylist())
-        data = data.add_column(0, "times", pa.array([json.dumps(cell.get("times")) for cell in nested]))
+        nested = (
+            json.loads(cell) if isinstance(cell, str) else None for cell in data["coordinateProperties"].to_pylist()
+        )
+        lists = [json.dumps(cell.get("times")) if isinstance(cell, dict) else None for cell in nested]
+        data = data.add_column(0, "times", pa.array(lists, pa.string()))
     return layer_table(data, crs)
 
 

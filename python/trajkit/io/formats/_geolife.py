@@ -15,7 +15,8 @@ _HEADER = ["lat", "lon", "zero", "feet", "days", "date", "time"]
 
 
 def read(path: Path, request: Request) -> Fixes:
-    table = csv_table(path, Layout(_HEADER, ",", 6, [""]), request.encoding)
+    first_row = [""] if path.stat().st_size else []
+    table = csv_table(path, Layout(_HEADER, ",", 6, first_row), request.encoding)
     wanted = Wanted("", time=request.wanted.time, split_on=request.wanted.split_on)
     fixes = read_table(table, replace(request, wanted=wanted))
     # The set is published as Data/<user>/Trajectory/<start>.plt.

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import io
 import zipfile
+import zlib
 from collections import defaultdict, deque
+from itertools import zip_longest
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -22,25 +24,33 @@ from trajkit.io.formats._gdal import list_layers, read_layer
 from trajkit.io.formats._tracks import from_tracks
 from trajkit.io.formats._xml import checked_xml
 
-# The count of a track's points, and the longitude and latitude of its first.
-Key = tuple[float, ...]
+# A track's name, the count of its points, and the longitude and latitude of its first.
+Key = tuple[object, ...]
+# The time of each point, and whether it has a position.
+Samples = list[tuple[str | None, bool]]
 
 
 def read(path: Path, request: Request) -> Fixes:
     text = checked_xml(_unzipped(path) if path.suffix.lower() == ".kmz" else open_stream(path).read(), "kml")
     layers = [name for name, _ in list_layers(text)]
-    wanted, whens = chosen_layers(layers, request.layer), _track_times(text)
+    wanted, samples = chosen_layers(layers, request.layer), _track_samples(text)
     names: list[str | None] = []
     times: list[str | None] = []
     lines = []
-    for data, _ in (read_layer(text, i, columns=["Name"]) for i, name in enumerate(layers) if name in wanted):
+    # All are read, so that each takes its own times from the queue.
+    for number, layer in enumerate(layers):
+        data, _ = read_layer(text, number, columns=["Name"])
         shapes = read_shapes(plain(data.columns[-1]), "Placemark")
         parts = np.split(shapes.points[:, :2], np.cumsum(shapes.counts)[:-1])
         for row in np.flatnonzero(shapes.is_line):
-            names.append(data["Name"][row].as_py())
-            lines.append(parts[row])
-            own = whens[(len(parts[row]), *parts[row][:1].ravel())]
-            times += own.popleft() if own else [None] * len(parts[row])
+            name, line = (data["Name"][row].as_py() or "").strip(), parts[row]
+            queue = samples[(name, len(line), *line[:1].ravel())]
+            own = queue.popleft() if queue else [(None, True)] * len(line)
+            if layer in wanted:
+                line[[not placed for _, placed in own]] = np.nan
+                names.append(name)
+                lines.append(line)
+                times += [when for when, _ in own]
     if not lines:
         raise NoTrajectories("it has no line or track; placemarks that are points are not trajectories")
     owners = owners_of([len(line) for line in lines])
@@ -53,17 +63,21 @@ def _unzipped(path: Path) -> bytes:
     try:
         with zipfile.ZipFile(path) as archive:
             return archive.read(next(name for name in archive.namelist() if name.lower().endswith(".kml")))
-    except (zipfile.BadZipFile, StopIteration):
-        raise ValueError("it is no zip archive with a .kml file in it") from None
+    except (zipfile.BadZipFile, zlib.error, RuntimeError, StopIteration):
+        raise ValueError("it is no sound zip archive with a .kml file in it") from None
 
 
-def _track_times(text: bytes) -> defaultdict[Key, deque[list[str | None]]]:
-    """GDAL gives only the first and last time of a gx:Track, so these are matched to its lines."""
-    found: defaultdict[Key, deque[list[str | None]]] = defaultdict(deque)
+def _track_samples(text: bytes) -> defaultdict[Key, deque[Samples]]:
+    """GDAL gives only the first and last time of a gx:Track, and 0, 0 for a blank position."""
+    found: defaultdict[Key, deque[Samples]] = defaultdict(deque)
     for _, element in ElementTree.iterparse(io.BytesIO(text)) if b"Track" in text else ():
         if element.tag.endswith("Placemark"):
+            coords = [
+                (coord.text or "").replace(",", " ").split() for coord in element.iterfind(".//{*}Track/{*}coord")
+            ]
             whens = [when.text for when in element.iterfind(".//{*}Track/{*}when")]
-            first = (element.findtext(".//{*}Track/{*}coord") or "").replace(",", " ").split()[:2]
-            found[(len(whens), *map(float, first))].append(whens)
+            if coords and len(whens) in (0, len(coords)):
+                key = (element.findtext("{*}name", "").strip(), len(coords), *map(float, coords[0][:2] or "00"))
+                found[key].append(list(zip_longest(whens, map(bool, coords))))
             element.clear()
     return found

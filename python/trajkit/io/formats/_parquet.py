@@ -14,9 +14,8 @@ from trajkit.io._fixes import Fixes
 from trajkit.io._from_table import read_table
 from trajkit.io._header import HeaderSearch
 from trajkit.io._request import Request
-from trajkit.io._table import Cells, Table, Use, plain
+from trajkit.io._table import FIRST_ROWS, Cells, Table, Use, plain, typed_table
 from trajkit.io._write_routes import CRS_KEY
-from trajkit.io.formats._frames import find_shapes
 
 
 def read(path: Path, request: Request) -> Fixes:
@@ -27,7 +26,7 @@ def open_table(path: Path, _search: HeaderSearch | None, _request: Request) -> T
     # An open file, since Arrow takes some names for addresses.
     with pa.OSFile(str(path)) as file:
         parquet = pq.ParquetFile(file)
-        schema, first = parquet.schema_arrow, next(parquet.iter_batches(100), None)
+        schema, first = parquet.schema_arrow, next(parquet.iter_batches(FIRST_ROWS), None)
     header, metadata = schema.names, schema.metadata or {}
 
     def load(uses: Mapping[int, Use]) -> Cells:
@@ -35,12 +34,15 @@ def open_table(path: Path, _search: HeaderSearch | None, _request: Request) -> T
             table = pq.ParquetFile(file).read([header[i] for i in uses])
         return {i: plain(table[header[i]]) for i in uses}
 
-    if b"geo" in metadata:
+    def first_cells(i: int) -> pa.ChunkedArray:
+        return plain(pa.chunked_array([first.column(i)] if first else [], schema.types[i]))
+
+    if b"geo" not in metadata:
+        return typed_table(header, load, first_cells, None, metadata.get(CRS_KEY, b"").decode() or None)
+    try:
         geo = json.loads(metadata[b"geo"])
         # GeoParquet leaves the key out for lon/lat, and has null for an unknown system.
-        crs = geo["columns"][geo["primary_column"]].get("crs", WGS84)
-        return Table(header, load, (header.index(geo["primary_column"]),), crs)
-    if CRS_KEY in metadata:
-        return Table(header, load, (), metadata[CRS_KEY].decode())
-    shapes = find_shapes(header, lambda i: plain(pa.chunked_array([first.column(i)]))) if first else ()
-    return Table(header, load, shapes)
+        column, crs = header.index(geo["primary_column"]), geo["columns"][geo["primary_column"]].get("crs", WGS84)
+    except (ValueError, LookupError, TypeError, AttributeError):
+        raise ValueError("its GeoParquet metadata does not describe one of its columns") from None
+    return typed_table(header, load, first_cells, column, crs)

@@ -19,11 +19,18 @@ def open_table(path: Path, search: HeaderSearch, request: Request) -> Table:
 
 
 def read(path: Path, request: Request) -> Fixes:
+    may_be_boxes = not (request.wanted.x or request.wanted.y or request.wanted.geometry)
     try:
         table = open_table(path, of_routes(request.wanted), request)
-    except NoTrajectories:
-        # A tracker's file has no header and no ending of its own.
-        if not (request.wanted.x or request.wanted.y) and (boxes := _mot.read_if_boxes(path, request)):
-            return boxes
-        raise
+    except NoTrajectories as error:
+        # A tracker's file has no ending of its own, and seldom a header.
+        try:
+            table = open_table(path, _mot.SEARCH, request)
+        except NoTrajectories:
+            raise error from None
+        if not (may_be_boxes and (boxes := _mot.read_if_boxes(table, request))):
+            raise
+        return boxes
+    if may_be_boxes and _mot.is_header(table.header) and (boxes := _mot.read_if_boxes(table, request)):
+        return boxes
     return read_table(table, request)

@@ -58,4 +58,5 @@ def _table(rows: list[list[Any]], search: HeaderSearch) -> Table | None:
     def load(uses: Mapping[int, Use]) -> Cells:
         return {i: pa.chunked_array([[_text(cells[i]) for cells in data]], pa.large_string()) for i in uses}
 
-    return Table(header, load, shape_columns(header, below if has_names else row), from_spreadsheet=True)
+    first = below if has_names else row
+    return Table(header, load, lambda: first, shape_columns(header, first), from_spreadsheet=True)

@@ -4,11 +4,15 @@ from __future__ import annotations
 
 from xml.parsers import expat
 
+from trajkit.io._errors import NoTrajectories
+
 
 def checked_xml(text: bytes, root: str) -> bytes:
     """The text, if it is well-formed, has that root element, and declares no entity."""
     # Some exporters put spaces before the declaration.
     text = text.lstrip()
+    if not text:
+        raise NoTrajectories("the file is empty")
     parser = expat.ParserCreate()
 
     def refuse(name: str, *_: object) -> None:

@@ -1,0 +1,59 @@
+"""Which columns of a table hold the time: by their names, or else by what they hold."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+
+from trajkit.io._columns import all_named, among, choose, names_column, plain_name
+from trajkit.io._table import Table
+
+_TIME = ({"timestamp", "datetime", "basedatetime", "trackedat"}, {"time", "t"}, {"utctime", "timeutc"}, {"frame"})
+_DATE = ({"date", "utcdate", "dateutc", "gpsdate"},)
+_COUNTS = (
+    {"ts", "epoch", "utc", "unix", "times", "timems", "timesec", "seconds"},
+    {"frameid", "frameno", "framenumber", "seq", "sequence", "pointorder", "shapeptsequence"},
+)
+_DAY = r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d?[-/ ](\d\d?|[A-Za-z]{3})[-/ ]\d{2,4})"
+_HOUR = r"\d\d?:\d\d.*"
+
+
+@dataclass(frozen=True)
+class Clock:
+    """Positions in the header."""
+
+    time: int
+    date: int | None  # the day, if `time` may hold only the time of day
+    offset: int | None  # from UTC, likewise
+
+    def columns(self) -> list[int]:
+        return [i for i in (self.date, self.time, self.offset) if i is not None]
+
+
+def find_clock(table: Table, wanted: str | None) -> Clock | None:
+    """`wanted` may name two, as "day,hour"."""
+    header = table.header
+    if wanted and "," in wanted and not names_column(header, wanted, ()):
+        date, time = (choose(header, "time", name, []) for name in wanted.split(",", 1))
+        return None if time is None else Clock(time, date, None)
+    examples = table.examples()[: len(header)]
+
+    def holding(pattern: str) -> list[int]:
+        return [i for i, cell in enumerate(examples) if re.fullmatch(pattern, cell)]
+
+    days, hours = holding(rf"{_DAY}([ T]00:00:00(\.0+)?)?"), holding(_HOUR)
+    endings = [i for i, name in enumerate(header) if re.search("(time|timestamp)(utc|ms)?$", plain_name(name))]
+    named = among(header, _TIME) or endings
+    # Beside a time of day, a column `date` is only the day.
+    dated = hours if days and hours else among(header, _DATE)
+    usual = named or dated or holding(f"{_DAY}[ T]+{_HOUR}") or among(header, _COUNTS)
+    # `write` puts its own first, and results after it.
+    time = choose(header, "time", wanted, [1] if header[:2] == ["id", "time"] and "source_id" in header else usual)
+    if time is None:
+        return None
+    # "Lcl Time" goes with "Lcl Date".
+    partner = all_named(header, {plain_name(header[time]).replace("time", "date")})
+    unnamed = days if time in hours and len(days) == 1 else []
+    date = next((i for i in (*partner, *among(header, _DATE), *unnamed) if i != time), None)
+    is_local = date is not None and "utc" not in plain_name(header[time])
+    return Clock(time, date, next(iter(all_named(header, {"utcofst", "utcoffset"})), None) if is_local else None)

@@ -1,0 +1,119 @@
+"""A table with a row for each fix."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from trajkit._space import WGS84, Space
+from trajkit.io._cells import Codes, as_codes, as_text
+from trajkit.io._clock_columns import find_clock
+from trajkit.io._columns import find_axes, find_phase
+from trajkit.io._coordinates import (
+    Points,
+    has_position,
+    in_range_of_degrees,
+    look_like_degrees,
+    read_axes,
+    space_of_shapes,
+)
+from trajkit.io._dates import read_clock
+from trajkit.io._errors import NoTrajectories
+from trajkit.io._fixes import NO_POSITION, Fixes, Naming
+from trajkit.io._groups import Groups, IdColumns, group_rows
+from trajkit.io._odd_ids import check_for_hidden_id, is_heading, may_be_headings
+from trajkit.io._request import Request
+from trajkit.io._table import Cells, Table, Use
+
+
+def read_fix_rows(table: Table, request: Request, given: tuple[int, Points, Space | None] | None) -> Fixes:
+    """`given` is a column of points that has been read already."""
+    header, wanted = table.header, request.wanted
+    axes = None if given else find_axes(header, wanted)
+    ids, clock = IdColumns.of(header, wanted.id), find_clock(table, wanted.time)
+    phase = find_phase(header, wanted.split_on)
+    uses: dict[int, Use] = ids.uses()
+    if phase:
+        uses[phase[0]] = "codes"
+    if clock:
+        use: Use = "times" if clock.date is None else "codes"
+        uses |= dict.fromkeys(clock.columns(), use)
+    if axes:
+        if twice := set(axes.columns) & set(uses):
+            raise ValueError(f'column "{header[twice.pop()]}" cannot be a coordinate and something else too')
+        axes = replace(axes, hemispheres={axis: i for axis, i in axes.hemispheres.items() if i not in uses})
+        for i in (*axes.columns, *axes.hemispheres.values()):
+            uses[i] = "numbers" if i in axes.columns else "codes"
+    cells = table.load(uses) if uses else {}
+    phases = _phases(as_codes(cells[phase[0]]), phase[1]) if phase else None
+
+    if axes:
+        points, names = read_axes(cells, table, axes), [header[i] for i in axes.columns]
+        stated = table.crs if table.geometry is None else None
+        space = request.space or (Space(WGS84) if axes.named_lonlat else stated and Space.named(stated))
+        # `write` puts degrees beside projected coordinates, which a crs must not be applied to.
+        projected = space if space and space.converted and not space.in_degrees else None
+        if axes.named_lonlat and projected and in_range_of_degrees(points, np.zeros(len(points), np.int32)):
+            raise ValueError(
+                f'"{names[0]}" and "{names[1]}" are degrees, but crs is {projected.name}; leave it out, or name the '
+                "columns that are in it with the options x and y"
+            )
+    elif given:
+        points, space, names = given[1], given[2], [header[given[0]]]
+    pa.default_memory_pool().release_unused()
+    where = " and ".join(f'"{name}"' for name in names[:2])
+    placed = has_position(points, space, where)
+    if space is None and points.shape[1] == 3:
+        placed &= np.isfinite(points[:, 2])
+    if not placed.any():
+        raise NoTrajectories("no row has a position")
+    headings = {i for i in ids.trips if is_heading(header[i], cells[i], points)}
+    ids = replace(ids, trips=[i for i in ids.trips if i not in headings])
+    groups = group_rows(cells, table, ids, placed)
+    unplaced = _count_filled(np.flatnonzero(~placed), points, cells)
+    readings = read_clock(cells, table, clock, placed, request.day_first) if clock else {}
+    is_sure = groups is not None and not may_be_headings(groups.columns["id"], groups.names)
+    groups = groups or Groups(np.where(placed, 0, -1).astype(np.int32), [""], Naming.LOCAL, is_log=wanted.id is None)
+    if wanted.id is None and not is_sure:
+        check_for_hidden_id(table, {*uses, *table.shapes} - headings, points, groups.owners, readings)
+    if space is None and axes and look_like_degrees(points, groups.owners, readings):
+        raise ValueError(f"{where} may be degrees; give the crs as lonlat or planar")
+    space = space or (Space() if axes else space_of_shapes(points, groups.owners, readings, where))
+
+    columns = groups.columns | (
+        {"time": " + ".join(header[i] for i in clock.columns())} if clock and readings else {"order": "of the rows"}
+    )
+    roles = ("lon", "lat", "z") if space.crs == WGS84 else "xyz"
+    columns |= dict(zip(roles, names, strict=False)) if axes else {"geometry": names[0]}
+    fixes = Fixes(points, groups.owners, groups.names, space, groups.naming, columns, groups.is_log, readings)
+    fixes.sources, fixes.left_out = groups.sources, Counter({NO_POSITION: unplaced}) + groups.left_out
+    if phase:
+        fixes.phases, columns["split on"] = phases, header[phase[0]]
+    return fixes
+
+
+def _count_filled(rows: NDArray[np.int64], points: Points, cells: Cells) -> int:
+    """How many of these rows are more than a spreadsheet's empty ones."""
+    if not len(rows):
+        return 0
+    texts = (as_text(column.take(rows)) for column in cells.values())
+    filled = [np.asarray(pc.not_equal(text, "")) for text in texts]
+    return int(np.any([~np.isnan(points[rows]).all(axis=1), *filled], axis=0).sum())
+
+
+def _phases(codes: Codes, value: str | None) -> Codes:
+    """With a value to keep, all other rows get -1."""
+    if value is None:
+        return codes
+
+    def meaning(text: str) -> str:
+        word = text.strip().casefold().removesuffix(".0")
+        return {"true": "1", "false": "0"}.get(word, word)
+
+    kept = np.array([meaning(text) == meaning(value) for text in codes.texts])
+    return Codes(np.where(kept, 0, -1).astype(np.int32)[codes.rows], [value])

@@ -1,0 +1,40 @@
+"""Tells a cell of several lines from a quote that was never closed, such as a ship's name "BIG JOE.
+
+Every parser takes the second for the first, and so loses the rows up to the next quote without a word.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+import pyarrow as pa
+
+_BLOCK_BYTES = 1 << 22
+
+
+def find_stray_quote(text: pa.NativeFile, separator: str, width: int, start: int) -> int | None:
+    """The first line below the first `start`, counted from 1, that leaves a quote open between two whole rows."""
+    mark, rest, lines_done = separator.encode(), b"", 0
+
+    def is_whole(line: bytes) -> bool:
+        return line.count(mark) >= width - 1 > 0
+
+    while block := text.read(_BLOCK_BYTES):
+        # The last line that is complete waits for the next block too, as each is judged with the one below it.
+        data = rest + block
+        symbols = np.frombuffer(data, np.uint8)
+        ends = np.flatnonzero(symbols == ord("\n"))
+        ends = ends if len(block) == _BLOCK_BYTES else np.append(ends, len(data))
+        if len(ends) < 2:
+            rest = data if len(ends) or b"\r" not in block else b""
+            continue
+        starts = np.concatenate([[0], ends[:-1] + 1])
+        if b'"' in data:
+            counts = np.diff(np.searchsorted(np.flatnonzero(symbols == ord('"')), starts))
+            for i in np.flatnonzero(counts % 2):
+                line, below = data[starts[i] : ends[i]], data[starts[i + 1] : ends[i + 1]]
+                before = line[: line.rindex(b'"')]
+                opens = not before or before.endswith(mark)
+                if opens and lines_done + i >= start and is_whole(line) and is_whole(below):
+                    return int(lines_done + i + 1)
+        rest, lines_done = data[starts[-1] :], lines_done + len(ends) - 1
+    return None

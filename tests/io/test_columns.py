@@ -1,0 +1,150 @@
+"""Columns whose names or neighbours mislead."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import trajkit as tk
+from files import assert_same, drive, joined, quietly, sizes
+
+TWO = joined(drive(name="a", interval=600), drive(name="b", interval=600, lon=-73.9))
+TWO["time"] += pd.Timedelta(hours=10)
+CLEAN = tk.read(TWO)
+ROAD = "LINESTRING (10 50, 10.1 50.1)"
+
+
+@pytest.fixture(params=["frame", "csv"])
+def read(request, tmp_path):
+    def read_table(table, **options):
+        table.to_csv(tmp_path / "a.csv", index=False)
+        return tk.read(table if request.param == "frame" else tmp_path / "a.csv", **options)
+
+    return read_table
+
+
+@pytest.mark.parametrize(
+    "extra",
+    [
+        {"road": ROAD},
+        {"bbox": "[[1, 2], [300, 400]]"},
+        {"geometry": ""},
+        {"origin": "POINT (1 2)", "goal": "POINT (3 4)"},
+        {"path": [["home", "work"]] * 120},
+        {"trip_id": ""},
+    ],
+    ids=lambda extra: next(iter(extra)),
+)
+def test_another_column_does_not_displace_the_fixes(read, extra):
+    assert_same(read(TWO.assign(**extra)), CLEAN)
+
+
+def test_a_line_beside_its_starting_point_is_the_trip(read):
+    trips = pd.DataFrame({"trip": ["a", "b"], "lon": 10.0, "lat": 50.0, "route": ROAD})
+    assert sizes(read(trips)) == {"a": 2, "b": 2}
+    with pytest.raises(ValueError, match="a row may be a fix, or a trip"):
+        read(trips.drop(columns="trip"))
+
+
+@pytest.mark.parametrize("name", ["elephant", "sat_id", "candidate", "source_id", "hex"])
+def test_two_objects_are_never_taken_for_one_log(read, name):
+    with pytest.raises(ValueError, match=f'"{name}" may be one'):
+        read(TWO.rename(columns={"vehicle": name}))
+
+
+@pytest.mark.parametrize("place", [1, 4])
+def test_source_id_beside_row_numbers_is_the_id(read, place):
+    table = TWO.drop(columns="vehicle")
+    table.insert(0, "id", range(120))
+    table.insert(place, "source_id", TWO.vehicle)
+    assert_same(read(table), CLEAN)
+
+
+@pytest.mark.parametrize("name", ["id", "voyage", "mmsi"])
+def test_merged_cells_are_filled_down(tmp_path, name):
+    TWO.rename(columns={"vehicle": name}).set_index([name, "time"]).to_excel(tmp_path / "a.xlsx")
+    assert_same(tk.read(tmp_path / "a.xlsx"), CLEAN, atol=1e-12)
+
+
+def test_a_track_that_points_along_the_way_is_a_heading(read):
+    east = drive(speed=0).drop(columns="vehicle").assign(lon=-74 + np.arange(60) / 500)
+    assert read(east.assign(track=np.tile([88, 89, 90, 91], 15))).counts.tolist() == [60]
+    assert read(east.assign(track=np.repeat([88, 89, 90, 91], 15))).counts.tolist() == [15] * 4
+    interleaved = TWO.rename(columns={"vehicle": "track"}).replace({"a": "1", "b": "90"}).sort_values("time")
+    assert sizes(read(interleaved)) == {"1": 60, "90": 60}
+
+
+def test_headings_do_not_pass_for_ids_beside_an_unknown_one(read, rng):
+    with pytest.raises(ValueError, match='"hex" may be one'):
+        read(
+            joined(drive(), drive(name="b", lon=-73))
+            .rename(columns={"vehicle": "hex"})
+            .assign(track=rng.integers(50, 60, 120))
+        )
+
+
+TIMES = {
+    "any name": lambda times: {"Zeit": times},
+    "day and hour": lambda times: {"Date": times.dt.date, "Hour": times.dt.time},
+    "other names": lambda times: {"Tag": times.dt.strftime("%d.%m.%Y"), "Uhrzeit": times.dt.strftime("%H:%M")},
+    "digits": lambda times: {"time": times.dt.strftime("%Y%m%d%H%M%S").astype(int)},
+    "spreadsheet days": lambda times: {"time": ((times - pd.Timestamp("1899-12-30")) / pd.Timedelta(days=1)).round(8)},
+}
+
+
+@pytest.mark.parametrize("name", TIMES)
+def test_times_are_known_by_what_they_hold(read, name):
+    table = TWO.drop(columns="time").assign(**TIMES[name](TWO.time))
+    assert_same(read(table.iloc[[*range(59, -1, -1), *range(119, 59, -1)]]), CLEAN)
+
+
+def test_a_date_is_not_ignored_beside_a_duration_or_a_count():
+    table = TWO.assign(date=TWO.time.dt.normalize(), time=TWO.time - TWO.time.dt.normalize())
+    assert_same(tk.read(table), CLEAN)
+    with pytest.raises(ValueError, match="not a time of day and a whole date"):
+        tk.read(table.assign(time=10_000_000 + table.time.dt.seconds * 800))
+
+
+def test_two_columns_can_be_named_for_the_time(read):
+    table = TWO.drop(columns="time").assign(d=TWO.time.dt.date, due=TWO.time.dt.date, h=TWO.time.dt.time)
+    assert_same(read(table, time="d,h"), CLEAN)
+
+
+def test_seconds_that_are_as_large_as_spreadsheet_days_stay_numbers(read, rng):
+    for seconds in (44_000 + np.arange(120) / 100, 44_000 + rng.random(120).cumsum()):
+        assert read(TWO.assign(time=seconds)).times.dtype == float
+
+
+def test_heights_and_another_datum_change_no_row(read):
+    table = TWO.rename(columns={"lon": "x", "lat": "y"}).assign(z=[5, np.nan] * 60)
+    assert_same(read(table, crs="lonlat"), CLEAN)
+    nowhere = joined(TWO, drive(1, lon=181, lat=91))
+    assert np.array_equal(quietly(nowhere, crs="EPSG:4269").points, CLEAN.points)
+
+
+@pytest.mark.parametrize("rows", [[70], [3, 5], list(range(60, 120)), [118]])
+def test_a_quote_that_is_never_closed_swallows_no_row(tmp_path, rows):
+    lines = TWO.assign(name="JOE").to_csv(index=False).splitlines()
+    for row in rows:
+        lines[row + 1] = lines[row + 1].replace("JOE", '"BIG JOE')
+    (tmp_path / "a.csv").write_text("\n".join(lines))
+    assert_same(tk.read(tmp_path / "a.csv"), CLEAN)
+    lines[2] = lines[2].replace("JOE", '"JOE, JR"')
+    (tmp_path / "a.csv").write_text("\n".join(lines))
+    with pytest.raises(ValueError, match=f"line {rows[0] + 2} opens a quote"):
+        tk.read(tmp_path / "a.csv")
+
+
+def test_a_cell_may_have_several_lines_or_inches(read):
+    assert_same(read(TWO.assign(note=["first line\nsecond, line", '5" of rain'] * 60)), CLEAN)
+
+
+def test_a_long_list_of_times_goes_with_its_line(read):
+    log = drive(8000, speed=1)
+    cells = {"times": log.time.astype(str).tolist(), "polyline": log[["lon", "lat"]].to_numpy().tolist()}
+    assert_same(
+        read(pd.DataFrame([{name: json.dumps(cell) for name, cell in cells.items()} | {"id": "a"}])), tk.read(log)
+    )
+    with pytest.warns(UserWarning, match="1 list of times of the wrong length"):
+        assert read(pd.DataFrame([{"times": "[1, 2, 3]", "wkt": ROAD}])).times is None
