@@ -21,7 +21,17 @@ import pyarrow.csv
 from timing import best_times
 
 FIXES_EACH = 1000
-LAYOUTS = ("by id", "by time", "shuffled", "short rows", "dirty", "row numbers", "day-first dates", "decimal commas")
+LAYOUTS = (
+    "by id",
+    "by time",
+    "shuffled",
+    "short rows",
+    "dirty",
+    "row numbers",
+    "day-first dates",
+    "decimal commas",
+    "gzipped",
+)
 
 
 def make(path: Path, layout: str, fixes: int) -> None:
@@ -55,7 +65,8 @@ def make(path: Path, layout: str, fixes: int) -> None:
     if layout == "row numbers":
         table = table.add_column(0, "id", pa.array(np.arange(len(ids))))
     separator = ";" if layout == "decimal commas" else ","
-    pyarrow.csv.write_csv(table, path, pyarrow.csv.WriteOptions(delimiter=separator, quoting_style="none"))
+    with pa.output_stream(path) as file:
+        pyarrow.csv.write_csv(table, file, pyarrow.csv.WriteOptions(delimiter=separator, quoting_style="none"))
 
 
 def with_arrow(path: Path, layout: str) -> int:
@@ -95,13 +106,14 @@ def child(*arguments: object) -> str:
 
 def compare(layout: str, fixes: int, rounds: int) -> None:
     with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "fixes.csv"
+        path = Path(folder) / ("fixes.csv.gz" if layout == "gzipped" else "fixes.csv")
         child(__file__, "--fixes", fixes, "--task", "make", "--file", path, layout)
         runs = {"arrow": [], "trajkit": []}
         for _ in range(rounds):
             for reader, results in runs.items():
                 results.append(json.loads(child(__file__, "--task", reader, "--file", path, layout)))
-        size = path.stat().st_size
+        with pa.input_stream(path) as text:
+            size = sum(map(len, iter(lambda: text.read(1 << 24), b"")))
     theirs, ours = (np.array(results) for results in runs.values())
     assert {*theirs[:, 2], *ours[:, 2]} == {fixes}, "a reader has lost rows"
     arrow, own = theirs[:, 0].min(), ours[:, 0].min()

@@ -58,7 +58,9 @@ def _by_id(name: str, values: Any, trips: Trajectories) -> Any:
     index: Any = getattr(values, "index", None)
     if not isinstance(values, dict) and not (hasattr(index, "dtype") and (index.name or index.dtype.kind not in "iu")):
         return values
-    by_id = {str(key): value for key, value in values.items()}
+    by_id = {str(int(key) if isinstance(key, float) and key % 1 == 0 else key): value for key, value in values.items()}
+    if len(by_id) < len(values):
+        raise ValueError(f'the result "{name}" has several values for one id')
     if (missing := next((str(key) for key in trips.ids if str(key) not in by_id), None)) is not None:
         raise ValueError(f'the result "{name}" has no value for the id "{missing}"; an array would go by position')
     return [by_id[str(key)] for key in trips.ids]

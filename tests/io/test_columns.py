@@ -41,10 +41,11 @@ def test_another_column_does_not_displace_the_fixes(read, extra):
 
 
 def test_a_line_beside_its_starting_point_is_the_trip(read):
-    trips = pd.DataFrame({"trip": ["a", "b"], "lon": 10.0, "lat": 50.0, "route": ROAD})
-    assert sizes(read(trips)) == {"a": 2, "b": 2}
+    lines = [f"LINESTRING (10 50, 10.1 50.{i})" for i in range(4)]
+    trips = pd.DataFrame({"trip": list("abcd"), "lon": 10.0, "lat": 50.0, "route": lines})
+    assert sizes(read(trips)) == dict.fromkeys("abcd", 2)
     with pytest.raises(ValueError, match="a row may be a fix, or a trip"):
-        read(trips.drop(columns="trip"))
+        read(trips.drop(columns="trip").assign(taxi="t"))
 
 
 @pytest.mark.parametrize("name", ["elephant", "sat_id", "candidate", "source_id", "hex"])
@@ -64,7 +65,29 @@ def test_source_id_beside_row_numbers_is_the_id(read, place):
 @pytest.mark.parametrize("name", ["id", "voyage", "mmsi"])
 def test_merged_cells_are_filled_down(tmp_path, name):
     TWO.rename(columns={"vehicle": name}).set_index([name, "time"]).to_excel(tmp_path / "a.xlsx")
-    assert_same(tk.read(tmp_path / "a.xlsx"), CLEAN, atol=1e-12)
+    pd.read_excel(tmp_path / "a.xlsx").to_csv(tmp_path / "a.csv", index=False)
+    for path in tmp_path.iterdir():
+        assert_same(tk.read(path), CLEAN, atol=1e-12)
+
+
+def test_two_levels_of_merged_cells(tmp_path):
+    TWO.assign(trip=np.repeat([1, 1, 2], [60, 30, 30])).set_index(["vehicle", "trip", "time"]).to_excel(
+        tmp_path / "a.xlsx"
+    )
+    assert sizes(tk.read(tmp_path / "a.xlsx")) == {"a/1": 60, "b/1": 30, "b/2": 30}
+
+
+def test_an_id_that_counts_rows_or_points_and_an_odometer_name_no_trajectory(read):
+    log = drive().drop(columns="vehicle")
+    assert (
+        len(read(log.assign(id=[*range(30), *range(29, 59)])))
+        == len(read(log.assign(**{"Trip (km)": log.index // 2})))
+        == 1
+    )
+    with pytest.raises(ValueError, match='"animal" may be one'):
+        read(joined(log, log.assign(lon=-73)).assign(animal=np.repeat(["a", "b"], 60), id=[*range(60)] * 2))
+    with pytest.raises(ValueError, match='"track" may be one'):
+        read(TWO.drop(columns="vehicle").assign(track=np.repeat([1.1, 1.2], 60)))
 
 
 def test_a_track_that_points_along_the_way_is_a_heading(read):
@@ -88,6 +111,15 @@ TIMES = {
     "any name": lambda times: {"Zeit": times},
     "day and hour": lambda times: {"Date": times.dt.date, "Hour": times.dt.time},
     "other names": lambda times: {"Tag": times.dt.strftime("%d.%m.%Y"), "Uhrzeit": times.dt.strftime("%H:%M")},
+    "beside a day": lambda times: {"date": times.dt.date, "seen": times},
+    "beside measures": lambda times: {"seen": times, "T (°C)": times.dt.minute, "wait_time": times.dt.minute},
+    "beside a pace": lambda times: {"date": times, "pace": times.dt.strftime("5:%M")},
+    "weekday first": lambda times: {"time": times.dt.strftime("%a %m/%d/%Y %H:%M")},
+    "hour first": lambda times: {"time": times.dt.strftime("%H:%M:%S %m/%d/%Y")},
+    "dashes": lambda times: {"time": times.dt.strftime("%Y-%m-%d %H-%M-%S")},
+    "camera": lambda times: {"time": times.dt.strftime("%Y:%m:%d %H:%M:%S")},
+    "file name": lambda times: {"time": times.dt.strftime("%Y%m%d_%H%M%S")},
+    "digits to the minute": lambda times: {"time": times.dt.strftime("%Y%m%d%H%M").astype(int)},
     "digits": lambda times: {"time": times.dt.strftime("%Y%m%d%H%M%S").astype(int)},
     "spreadsheet days": lambda times: {"time": ((times - pd.Timestamp("1899-12-30")) / pd.Timedelta(days=1)).round(8)},
 }
@@ -112,7 +144,7 @@ def test_two_columns_can_be_named_for_the_time(read):
 
 
 def test_seconds_that_are_as_large_as_spreadsheet_days_stay_numbers(read, rng):
-    for seconds in (44_000 + np.arange(120) / 100, 44_000 + rng.random(120).cumsum()):
+    for seconds in (44_000 + np.arange(120) / 30, 44_000 + np.arange(120) / 100, 44_000 + rng.random(120).cumsum()):
         assert read(TWO.assign(time=seconds)).times.dtype == float
 
 
@@ -137,7 +169,7 @@ def test_a_quote_that_is_never_closed_swallows_no_row(tmp_path, rows):
 
 
 def test_a_cell_may_have_several_lines_or_inches(read):
-    assert_same(read(TWO.assign(note=["first line\nsecond, line", '5" of rain'] * 60)), CLEAN)
+    assert_same(read(TWO.assign(note=["first line\nsecond, line, of, an, address", '5" of rain'] * 60)), CLEAN)
 
 
 def test_a_long_list_of_times_goes_with_its_line(read):
@@ -148,3 +180,14 @@ def test_a_long_list_of_times_goes_with_its_line(read):
     )
     with pytest.warns(UserWarning, match="1 list of times of the wrong length"):
         assert read(pd.DataFrame([{"times": "[1, 2, 3]", "wkt": ROAD}])).times is None
+
+
+def test_a_weekday_does_not_put_the_day_first(read):
+    table = drive(2).assign(time=["Fri 03/12/2021 23:50", "Sat 03/13/2021 00:10"])
+    assert read(table).times.astype("M8[m]").astype(str).tolist() == ["2021-03-12T23:50", "2021-03-13T00:10"]
+
+
+def test_frames_and_seconds_stay_numbers_beside_the_day_of_each_track(read):
+    table = pd.DataFrame({"track": [1, 1, 2, 2], "date": np.repeat(["2021-03-13", "2021-03-14"], 2), "x": 500, "y": 0})
+    assert read(table.assign(frame=[1, 0, 0, 1])).times.tolist() == [0, 1, 0, 1]
+    assert read(table.assign(time=[0, 1800, 0, 300])).times.tolist() == [0, 1800, 0, 300]

@@ -334,6 +334,12 @@ def test_motchallenge_as_people_save_it(tmp_path, header, separator):
     assert tk.read(tmp_path / "a.txt").points.tolist() == [[110.5, 90], [314, 131]]
 
 
+def test_a_table_with_its_own_header_is_not_taken_for_boxes(tmp_path):
+    (tmp_path / "a.csv").write_text("frame,id,x1,y1,x2,y2\n1,1,100,200,140,300\n2,1,105,200,145,300\n")
+    with pytest.raises(ValueError, match="options x and y"):
+        tk.read(tmp_path / "a.csv")
+
+
 @pytest.mark.parametrize("start", [0, 1_600_000_000])
 def test_a_gps_log_with_no_header_is_not_taken_for_boxes(tmp_path, start):
     (tmp_path / "a.csv").write_text("".join(f"1,{start + i},10.0,50.0{i},12.5,90\n" for i in range(9)))

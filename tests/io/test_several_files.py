@@ -101,3 +101,10 @@ def test_lines_that_share_an_id_stay_apart_and_hide_no_other_doubt(tmp_path):
     assert sizes(tk.read(tmp_path)) == {"a/x": 60, "b/x": 2}
     with pytest.raises(ValueError, match="join_files"):
         tk.read(save(tmp_path, c=drive(column="trip"), d=drive(column="trip")))
+
+
+def test_objects_of_two_videos_are_not_interleaved(tmp_path):
+    for name in ("one", "two"):
+        (tmp_path / f"{name}.csv").write_text("object_id,frame,x,y\n1,0,500,0\n1,1,505,0\n")
+    with pytest.raises(ValueError, match="join_files"):
+        tk.read(tmp_path)

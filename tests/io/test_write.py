@@ -117,6 +117,7 @@ def test_an_input_is_never_replaced(tmp_path):
     [
         ("a.shp", None, "must end in"),
         ("a.gpkg.gz", None, "must end in"),
+        ("a.csv", {"label": pd.Series(0, IDS * 2)}, "several values for one id"),
         ("a.csv", {"label": {"007": 1}}, "no value for the id"),
         ("a.geojson", None, "these coordinates are planar"),
         ("a.csv", {"label": [1]}, "one value for each of the 4"),

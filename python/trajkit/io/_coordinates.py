@@ -101,7 +101,7 @@ def _unset(points: Points, placed: NDArray[np.bool_]) -> NDArray[np.int64]:
     """A receiver with no signal repeats 0, 0. It is a place only if other fixes are near."""
     zeros = np.flatnonzero(points[:, 0] == 0)
     zeros = zeros[points[zeros, 1] == 0]
-    repeated = bool((np.diff(zeros) == 1).any()) and len(zeros) < np.count_nonzero(placed)
+    repeated = 1 < len(zeros) < np.count_nonzero(placed)
     near = repeated and np.count_nonzero((np.abs(points[:, :2]) < _NEAR_ZERO).all(axis=1)) > len(zeros)
     return np.asarray(zeros if repeated and not near else zeros[:0])
 

@@ -18,16 +18,18 @@ from trajkit.io._table import Cells, Table
 _DAYS_TO_1970, _DAYS_TO_2100 = 25_569, 73_051
 
 
-def read_clock(cells: Cells, table: Table, clock: Clock, used: NDArray[np.bool_], day_first: bool | None) -> Readings:
-    """Takes its columns out of `cells`. What stands in a row that is not `used` does not matter."""
-    column, name = cells.pop(clock.time), table.header[clock.time]
+def read_clock(cells: Cells, table: Table, clock: Clock, owners: NDArray[np.int32], day_first: bool | None) -> Readings:
+    """Takes its columns out of `cells`. What stands in a row that has no owner does not matter."""
+    column, name, used = cells.pop(clock.time), table.header[clock.time], owners >= 0
+    if clock.date is not None and pa.types.is_duration(column.type):
+        since = read_times(column, name, "", None).values()
+        days = read_times(cells.pop(clock.date), table.header[clock.date], table.separator, day_first, used)
+        return {first: day + time for first, day in days.items() for time in since}
     if clock.date is not None and not pa.types.is_timestamp(column.type):
-        if pa.types.is_duration(column.type):
-            column = column.cast(pa.duration("us"), safe=False).cast(pa.int64()).cast(pa.time64("us"))
         parts = [as_text(column), as_text(cells.pop(clock.date))]
         times, dates = (pc.if_else(used, without_blanks(part), None) for part in parts)
         offsets = None if clock.offset is None else as_text(cells.pop(clock.offset))
-        column = pa.chunked_array([_with_dates(times, dates, offsets, (name, table.header[clock.date]))])
+        column = pa.chunked_array([_with_dates(times, dates, offsets, owners, (name, table.header[clock.date]))])
     return read_times(column, name, table.separator, day_first, used)
 
 
@@ -61,17 +63,24 @@ def read_times(
 
 
 def _dates_in_disguise(numbers: NDArray[np.float64]) -> Times:
-    """20210313235959, and a spreadsheet's count of days such as 44268.41678241. Other numbers stay."""
+    """20210313235959 or its start, and a spreadsheet's count of days such as 44268.41678241. Other numbers stay."""
     low, high = np.fmin.reduce(numbers), np.fmax.reduce(numbers)
-    if 1970e10 < low <= high < 2100e10:
-        digits = pa.array(numbers, from_pandas=True).cast(pa.int64(), safe=False).cast(pa.string())
-        with suppress(pa.ArrowInvalid):
-            return np.asarray(pc.strptime(digits, "%Y%m%d%H%M%S", "us"))
+    for parts, scale in enumerate((1e6, 1e8, 1e10), 1):
+        if 1980 * scale < low <= high < 2100 * scale:
+            digits = pa.array(numbers, from_pandas=True).cast(pa.int64(), safe=False).cast(pa.string())
+            with suppress(pa.ArrowInvalid):
+                return np.asarray(pc.strptime(digits, "%Y%m%d" + "%H%M%S"[: 2 * parts], "us"))
     if _DAYS_TO_1970 < low <= high < _DAYS_TO_2100:
         # Seconds have few decimals, or any. Days have many, and make whole seconds.
         seconds = 86_400 * (numbers - _DAYS_TO_1970)
         has_many = np.abs(1000 * numbers - np.rint(1000 * numbers)) > 1e-4
-        if has_many.mean() > 0.3 and not (np.abs(seconds - np.rint(seconds)) > 0.05).any():
+        # At up to 120 frames a second, the seconds of a video would make steps of 12 minutes or more.
+        steps = np.abs(np.diff(seconds))
+        if (
+            has_many.mean() > 0.3
+            and ((steps > 0.5) & (steps < 700)).any()
+            and not (np.abs(seconds - np.rint(seconds)) > 0.05).any()
+        ):
             return np.rint(seconds).astype("M8[s]").astype("M8[us]")
     return numbers
 
@@ -84,7 +93,9 @@ def _is_moment(column: pa.ChunkedArray) -> bool:
     return bool(pa.types.is_timestamp(column.type) or pa.types.is_date(column.type))
 
 
-def _with_dates(times: pa.Array, dates: pa.Array, offsets: pa.Array | None, names: tuple[str, str]) -> pa.Array:
+def _with_dates(
+    times: pa.Array, dates: pa.Array, offsets: pa.Array | None, owners: NDArray[np.int32], names: tuple[str, str]
+) -> pa.Array:
     """The times, with the dates in front of them unless they say which day it is themselves."""
     if len(times) in (times.null_count, dates.null_count):
         return times
@@ -101,9 +112,11 @@ def _with_dates(times: pa.Array, dates: pa.Array, offsets: pa.Array | None, name
             parts.append(offsets)
         return pc.binary_join_element_wise(*parts, pa.scalar(" ", times.type))
     # A count since 1970 has the digits of a whole date too.
-    if (all_match(times, WHOLE_DATE) and not all_match(times, r"^\d{8}(\.\d*)?$")) or pc.count_distinct(
-        dates
-    ).as_py() == 1:
+    if all_match(times, WHOLE_DATE) and not all_match(times, r"^\d{8}(\.\d*)?$"):
+        return times
+    # Frames or seconds put a trajectory in order if it lies within one day.
+    days = pa.table({"owner": owners, "date": dates}).drop_null().group_by(["owner", "date"]).aggregate([])
+    if pc.count_distinct(days["owner"]).as_py() == len(days):
         return times
     row = pc.index(pc.and_(times.is_valid(), dates.is_valid()), True).as_py()
     raise ValueError(
@@ -118,7 +131,11 @@ def _with_colons(times: pa.Array) -> pa.Array:
     lengths = pc.min_max(pc.utf8_length(whole)).as_py()
     width = 6 if lengths["max"] > 4 else 4
     padded = pc.utf8_lpad(whole, width, "0")
-    if lengths["max"] < 4 or not all_match(padded, r"^([01]\d|2[0-3])([0-5]\d)+$"):
+    if (
+        lengths["max"] < 4
+        or (width == 4 and lengths["min"] < 3)
+        or not all_match(padded, r"^([01]\d|2[0-3])([0-5]\d)+$")
+    ):
         return times
     spaced = pc.utf8_rtrim(pc.replace_substring_regex(padded, r"(\d\d)", r"\1:"), ":")
     return pc.binary_join_element_wise(spaced, pc.utf8_ltrim(times, "0123456789"), pa.scalar("", times.type))

@@ -26,7 +26,7 @@ from trajkit.io._dates import read_clock
 from trajkit.io._errors import NoTrajectories
 from trajkit.io._fixes import NO_POSITION, Fixes, Naming
 from trajkit.io._groups import Groups, IdColumns, group_rows
-from trajkit.io._odd_ids import check_for_hidden_id, is_heading, may_be_headings
+from trajkit.io._odd_ids import check_for_hidden_id, is_doubtful, is_heading
 from trajkit.io._request import Request
 from trajkit.io._table import Cells, Table, Use
 
@@ -76,18 +76,21 @@ def read_fix_rows(table: Table, request: Request, given: tuple[int, Points, Spac
     ids = replace(ids, trips=[i for i in ids.trips if i not in headings])
     groups = group_rows(cells, table, ids, placed)
     unplaced = _count_filled(np.flatnonzero(~placed), points, cells)
-    readings = read_clock(cells, table, clock, placed, request.day_first) if clock else {}
-    is_sure = groups is not None and not may_be_headings(groups.columns["id"], groups.names)
+    is_sure = wanted.id is not None or (groups is not None and not is_doubtful(groups))
     groups = groups or Groups(np.where(placed, 0, -1).astype(np.int32), [""], Naming.LOCAL, is_log=wanted.id is None)
-    if wanted.id is None and not is_sure:
+    readings = read_clock(cells, table, clock, groups.owners, request.day_first) if clock else {}
+    if not is_sure:
         check_for_hidden_id(table, {*uses, *table.shapes} - headings, points, groups.owners, readings)
     if space is None and axes and look_like_degrees(points, groups.owners, readings):
         raise ValueError(f"{where} may be degrees; give the crs as lonlat or planar")
     space = space or (Space() if axes else space_of_shapes(points, groups.owners, readings, where))
 
-    columns = groups.columns | (
-        {"time": " + ".join(header[i] for i in clock.columns())} if clock and readings else {"order": "of the rows"}
-    )
+    columns = groups.columns
+    if clock and readings:
+        is_dated = next(iter(readings.values())).dtype.kind == "M"
+        columns["time"] = " + ".join(header[i] for i in (clock.columns() if is_dated else [clock.time]))
+    else:
+        columns["order"] = "of the rows"
     roles = ("lon", "lat", "z") if space.crs == WGS84 else "xyz"
     columns |= dict(zip(roles, names, strict=False)) if axes else {"geometry": names[0]}
     fixes = Fixes(points, groups.owners, groups.names, space, groups.naming, columns, groups.is_log, readings)

@@ -46,14 +46,17 @@ def _shape_column(table: Table, request: Request) -> int | None:
     if table.geometry is not None or not table.shapes or not names_position(header, wanted):
         return one_of(header, table.shapes, "geometry")
     # It has both. Either lon and lat are where each trip starts, or the line is the road that a fix is on.
+    lines = [i for i in table.shapes if not re.match(r"(?i)(srid=\d+;)?point", table.examples()[i])]
     ids = IdColumns.of(header, wanted.id)
-    column = next(iter([*(ids.chosen or []), *ids.trips, *ids.objects, *ids.plain]), None)
-    if column is None:
-        lines = [i for i in table.shapes if not re.match(r"(?i)(srid=\d+;)?point|$", table.examples()[i])]
-        if lines:
-            raise ValueError(
-                f'a row may be a fix, or a trip along "{header[lines[0]]}"; give the options x and y, or geometry'
-            )
-        return None
-    names = as_codes(table.load({column: "codes"})[column])
-    return one_of(header, table.shapes, "geometry") if len(names.texts) > len(names.rows) / 2 else None
+    named_by = [*(ids.chosen or []), *ids.trips, *ids.objects, *ids.plain][:1]
+    cells = table.load(dict.fromkeys([*lines, *named_by], "text")) if lines else {}
+
+    def mostly_differ(i: int) -> bool:
+        return len(set(as_codes(cells[i]).texts) - {""}) > len(cells[i]) / 2
+
+    lines = list(filter(mostly_differ, lines))
+    if lines and not all(map(mostly_differ, named_by)):
+        raise ValueError(
+            f'a row may be a fix, or a trip along "{header[lines[0]]}"; give the options x and y, or geometry'
+        )
+    return one_of(header, lines, "geometry")

@@ -87,13 +87,11 @@ def paired(first: Codes, second: Codes, spelling: str) -> Codes:
 
 
 def _filled_down(codes: Codes) -> Codes:
-    """Merged cells, as pandas also writes them, have an id only on the first of its rows."""
-    if "" not in codes.texts[1:]:
+    """Merged cells that are saved as text have each id only on the first of its rows."""
+    if "" not in codes.texts[1:] or len(codes.texts) < 3:
         return codes
     given = codes.rows != codes.texts.index("")
-    # Ids that come back may be those of a second level. But among many they are those of rows that are interleaved.
-    most = 0.5 if np.count_nonzero(given) < len(codes.texts) else 0.1
-    if given.mean() > most or not np.diff(codes.rows[given]).all() or len(codes.texts) < 3:
+    if given.mean() > 0.5 or np.count_nonzero(given) >= len(codes.texts):
         return codes
     return Codes(codes.rows[given][np.cumsum(given) - 1], codes.texts)
 
@@ -151,8 +149,12 @@ def _choose(
 
     def is_usable(i: int) -> bool:
         if plain_name(header[i]) in _ROW_NUMBERS:
-            return not _all_differ(_filled_down(as_codes(cells[i].slice(0, _SAMPLE))))
-        return any(names_in(i).texts)
+            codes = _filled_down(as_codes(cells[i].slice(0, _SAMPLE)))
+            # Exports that overlap repeat a few rows, numbers and all.
+            is_count = len(codes.texts) > 0.9 * len(codes.rows) > 1 and all(map(str.isdecimal, codes.texts))
+            return not (is_count or _all_differ(codes))
+        # An odometer is called Trip too.
+        return any(names_in(i).texts) and not re.search(r"(?i)[(\[](km|mi|m|nm)[)\]]", header[i])
 
     trips, objects, plain = (list(filter(is_usable, level)) for level in (ids.trips, ids.objects, ids.plain))
     best = one_of(header, trips or objects or plain or ids.sources, "id")

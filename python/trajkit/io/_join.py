@@ -26,6 +26,11 @@ def join_files(files: Mapping[str, Fixes], join_ids: bool | None) -> Fixes:
             only.names = [file]
         return only
     parts = list(files.values())
+    for part in parts:
+        # Frames and stopwatches start again in each file, and so may the numbers of objects.
+        clock = next(iter(part.readings.values()), None)
+        if part.naming is Naming.OBJECT and (clock is None or clock.dtype.kind == "m" or not second_of(clock)):
+            part.naming = Naming.UNSURE
     space = _one_space(files)
     places: dict[object, int] = {}
     names: list[str] = []

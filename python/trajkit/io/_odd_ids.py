@@ -11,12 +11,15 @@ from numpy.typing import NDArray
 from trajkit._times import to_numbers
 from trajkit.io._cells import as_codes
 from trajkit.io._columns import plain_name
+from trajkit.io._groups import Groups
 from trajkit.io._spelled_dates import Readings
 from trajkit.io._table import Table, Use
 
 _MEASURED = re.compile(
-    r"(gps)?(speed|height|alt(itude)?|ele(vation)?|heading|course|bearing|accuracy|[hvp]dop|sat(ellite)?s|valid|battery)"
+    r"(gps|num)?(speed|height|alt(itude)?|ele(vation)?|heading|course|bearing|accuracy|[hvp]dop|sat(ellite)?s|valid"
+    r"|battery|provider|fix|mode|(week)?day|(lap|cell)(id)?)"
 )
+_FRACTION = re.compile(r"-?\d+[.,]0*[1-9]\d*")
 _LIKE_AN_ID = re.compile(r"(?i:[\W_]id)$|[a-z]I[Dd]$|^(?i:id[\W_])")
 # A column is suspect if joining only its equal rows leaves this share of the mean squared step. In a true
 # log, any column leaves about as much or far more.
@@ -31,25 +34,27 @@ def check_for_hidden_id(
 ) -> None:
     """For a table with no id or a doubtful one. Refuses it if another column tells its objects apart far better."""
     others: dict[int, Use] = {
-        i: "codes" for i, name in enumerate(table.header) if i not in used and not _MEASURED.fullmatch(plain_name(name))
+        i: "codes"
+        for i, (name, example) in enumerate(zip(map(plain_name, table.header), table.examples(), strict=False))
+        if i not in used and not _MEASURED.fullmatch(name) and (name == "track" or not _FRACTION.fullmatch(example))
     }
     if not others:
         return
     times = to_numbers(next(iter(readings.values()), np.arange(len(points))))
-    rows = np.flatnonzero(owners >= 0)
-    rows = rows[np.argsort(times[rows], kind="stable")][:_MAX_ROWS]
+    rows = np.flatnonzero(owners >= 0)[:_MAX_ROWS]
+    rows = rows[np.argsort(times[rows], kind="stable")]
 
     def roughness(groups: NDArray[np.int32]) -> tuple[float, float]:
         """Within those groups: the mean squared step, and the share of steps that take no time."""
         order = rows[np.argsort(groups[rows], kind="stable")]
         within = np.diff(groups[order]) == 0
-        squares, count = np.square(np.diff(points[order, :2], axis=0)).sum(axis=1), max(np.count_nonzero(within), 1)
+        squares, count = np.square(np.diff(points[order, :2], axis=0)).sum(axis=1), max(int(within.sum()), 1)
         return squares[within].sum() / count, np.count_nonzero(np.diff(times[order])[within] == 0) / count
 
     square, ties = roughness(owners)
     for i, column in table.load(others).items():
         codes = as_codes(column)
-        has_fractions = any(re.fullmatch(r"-?\d+[.,]0*[1-9]\d*", text) for text in codes.texts)
+        has_fractions = plain_name(table.header[i]) != "track" and any(map(_FRACTION.fullmatch, codes.texts))
         if has_fractions or not 1 < len(np.unique(codes.rows[rows])) <= len(rows) / 2:
             continue
         own_square, own_ties = roughness(codes.rows)
@@ -61,13 +66,14 @@ def check_for_hidden_id(
             )
 
 
-def may_be_headings(name: str, values: list[str]) -> bool:
-    angles = [int(text) for text in values if text.isdecimal()]
-    return (
-        plain_name(name) == "track"
-        and len(angles) >= len(values) - 1
-        and _LEAST_HEADING < max(angles, default=0) <= 360
-    )
+def is_doubtful(groups: Groups) -> bool:
+    """A `track` that may be whole degrees, or an `id` that may count the points of each trajectory."""
+    name, numbers = plain_name(groups.columns["id"]), [int(text) for text in groups.names if text.isdecimal()]
+    if name not in ("track", "id") or len(numbers) < max(len(groups.names) - 1, 1):
+        return False
+    if name == "track":
+        return _LEAST_HEADING < max(numbers) <= 360
+    return min(numbers) <= 1 and bool(np.mean(np.diff(groups.owners[:_MAX_ROWS], prepend=-1) == 1) > 0.5)
 
 
 def is_heading(name: str, column: pa.ChunkedArray, points: NDArray[np.float64]) -> bool:

@@ -5,6 +5,8 @@ Every parser takes the second for the first, and so loses the rows up to the nex
 
 from __future__ import annotations
 
+import re
+
 import numpy as np
 import pyarrow as pa
 
@@ -14,6 +16,8 @@ _BLOCK_BYTES = 1 << 22
 def find_stray_quote(text: pa.NativeFile, separator: str, width: int, start: int) -> int | None:
     """The first line below the first `start`, counted from 1, that leaves a quote open between two whole rows."""
     mark, rest, lines_done = separator.encode(), b"", 0
+    # The next lone quote ends a cell, and does not start one.
+    closed = re.compile(rb'"(?:[^"]|"")*+(?<![%b\n])"(?:[%b\r\n]|$)' % (mark, mark))
 
     def is_whole(line: bytes) -> bool:
         return line.count(mark) >= width - 1 > 0
@@ -33,8 +37,8 @@ def find_stray_quote(text: pa.NativeFile, separator: str, width: int, start: int
             for i in np.flatnonzero(counts % 2):
                 line, below = data[starts[i] : ends[i]], data[starts[i + 1] : ends[i + 1]]
                 before = line[: line.rindex(b'"')]
-                opens = not before or before.endswith(mark)
-                if opens and lines_done + i >= start and is_whole(line) and is_whole(below):
+                opens = (not before or before.endswith(mark)) and lines_done + i >= start
+                if opens and is_whole(line) and is_whole(below) and not closed.match(data, starts[i] + len(before)):
                     return int(lines_done + i + 1)
         rest, lines_done = data[starts[-1] :], lines_done + len(ends) - 1
     return None

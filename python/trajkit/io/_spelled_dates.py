@@ -18,6 +18,13 @@ Readings = dict[str, Times]
 CERTAIN = "certain"
 
 _FEW = 1000
+_TIDYING = (
+    (r"^(?i:mon|tue|wed|thu|fri|sat|sun)\pL*\.?,? +", ""),
+    (r"^(\d\d?:\d\d\S*?(?: ?[AaPp][Mm])?),? +(\d\S*[-/.]\d+)$", r"\2 \1"),
+    (r"^(\d{4}):(\d\d):(\d\d) ", r"\1-\2-\3 "),
+    (r"^(\d{4})(\d\d)(\d\d)[-_ ](\d\d)(\d\d)(\d\d)$", r"\1-\2-\3 \4:\5:\6"),
+    (r"^(\d+[-/.]\w+[-/.]\d+?)[ T_](\d\d?)[-.](\d\d)[-.](\d\d)", r"\1 \2:\3:\4"),
+)
 _NUMBER = r"^[-+]?\d*[.,]?\d+([eE][-+]?\d+)?$"
 TIME_OF_DAY = r"^\d{1,2}:\d\d(:\d\d([.,]\d+)?)?( ?[AaPp][Mm])?( ?(Z|UTC|GMT)?([-+][\d:]+)?)?$"
 # pandas would make up what a date lacks.
@@ -36,6 +43,7 @@ def from_text(cells: pa.Array, name: str, separator: str, day_first: bool | None
             f'column "{name}" has times of day with no date, such as "{cells[0]}"; add a column "date", '
             'or give "" for the option time to keep the order of the rows'
         )
+    cells = _tidied(cells)
     # A million moments have few dates and few times of day, and pandas is slow.
     if len(cells) > _FEW and (halves := _halves(cells)):
         dates, clocks = halves
@@ -45,6 +53,14 @@ def from_text(cells: pa.Array, name: str, separator: str, day_first: bool | None
                 days = _each_order(dates.dictionary, name, day_first)
                 return {first: day[dates.indices] + within[clocks.indices] for first, day in days.items()}
     return _each_order(cells, name, day_first)
+
+
+def _tidied(cells: pa.Array) -> pa.Array:
+    """With the date first and colons in the time, which is all that pandas can be trusted with."""
+    for pattern, replacement in _TIDYING:
+        if pc.match_substring_regex(cells[:1], pattern)[0].as_py():
+            cells = pc.replace_substring_regex(cells, pattern, replacement)
+    return cells
 
 
 def _all(cells: pa.Array, pattern: str) -> bool:

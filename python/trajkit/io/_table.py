@@ -71,5 +71,5 @@ def plain(column: pa.ChunkedArray) -> pa.ChunkedArray:
     if pa.types.is_dictionary(column.type):
         values = [plain(pa.chunked_array([chunk.dictionary])).chunk(0).take(chunk.indices) for chunk in column.chunks]
         column = pa.chunked_array(values or [[]])
-    solid = {pa.string_view(): pa.large_string(), pa.binary_view(): pa.large_binary()}
+    solid = {pa.string_view(): pa.large_string(), pa.binary_view(): pa.large_binary(), pa.float16(): pa.float64()}
     return column.cast(solid[column.type]) if column.type in solid else column

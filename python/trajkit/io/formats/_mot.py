@@ -30,10 +30,13 @@ def _is_box(row: Row) -> bool:
     return 6 <= len(row) <= 11 and all(re.fullmatch(r"-?\d[\d.,]*(e[-+]\d+)?", cell) for cell in row[:6])
 
 
-SEARCH = HeaderSearch(lambda row, _: is_header(row), "", _is_box)
+# Any header is found, so that the table of another program is not taken for boxes under a title.
+SEARCH = HeaderSearch(lambda row, below: len(row) == len(below) and all(row[:6]) and _is_box(below), "", _is_box)
 
 
 def read_if_boxes(table: Table, request: Request) -> Fixes | None:
+    if not (is_header(table.header) or table.header[:2] == ["1", "2"]):
+        return None
     numbers = read_axes(table.load(dict.fromkeys(range(6), "numbers")), table, Axes(list(range(6)), {}, False))
     numbers = numbers[~np.isnan(numbers).all(axis=1)]
     frame, track, left, top, width, height = numbers.T

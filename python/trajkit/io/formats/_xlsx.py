@@ -27,16 +27,23 @@ def open_table(path: Path, search: HeaderSearch, request: Request) -> Table:
     try:
         with CalamineWorkbook.from_path(path) as book:
             names = [sheet.name for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
-            sheets = {
-                name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
-                for name in chosen_layers(names, request.layer)
-            }
+            sheets = {name: _rows(book, name) for name in chosen_layers(names, request.layer)}
     except CalamineError as error:
         raise ValueError(f"it is no workbook that can be read: {error}") from None
     tables = {name: table for name, rows in sheets.items() if (table := _table(rows, search))}
     if not tables:
         raise NoTrajectories(f"no row of any sheet names {search.sought}")
     return tables[only_layer(list(tables))]
+
+
+def _rows(book: CalamineWorkbook, name: str) -> list[list[Any]]:
+    """A cell that is merged downwards counts on each of its rows."""
+    sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+    rows = sheet.to_python(skip_empty_area=False)
+    for (top, column), (bottom, _) in sheet.merged_cell_ranges or ():
+        for row in rows[top + 1 : bottom + 1]:
+            row[column : column + 1] = rows[top][column : column + 1]
+    return rows
 
 
 def _text(cell: object) -> str:
