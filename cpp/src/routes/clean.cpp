@@ -109,7 +109,7 @@ void mark_stops(const Log& log, const Kept& kept, Stop stop, std::uint8_t* fates
 }
 
 void check_positive(const char* name, std::optional<double> value) {
-  if (value && !(*value > 0 && std::isfinite(*value))) {
+  if (value && (*value <= 0 || !std::isfinite(*value))) {
     throw std::invalid_argument(std::string(name) + " is " + text(*value) +
                                 "; it must be positive and finite");
   }
