@@ -29,6 +29,7 @@ LAYOUTS = (
     "dirty",
     "row numbers",
     "day-first dates",
+    "date apart",
     "decimal commas",
     "gzipped",
 )
@@ -56,6 +57,9 @@ def make(path: Path, layout: str, fixes: int) -> None:
     if layout == "day-first dates":
         times = table["time"].combine_chunks().dictionary_encode()
         table = table.set_column(1, "time", pc.strftime(times.dictionary, "%d/%m/%Y %H:%M:%S").take(times.indices))
+    if layout == "date apart":
+        table = table.set_column(1, "time", table["time"].cast(pa.time32("s")))
+        table = table.add_column(1, "date", pa.array(seconds.astype("M8[s]").astype("M8[D]")))
     if layout == "decimal commas":
         for i in (2, 3):
             text = pc.replace_substring(table.column(i).cast(pa.string()), ".", ",")
@@ -77,7 +81,8 @@ def with_arrow(path: Path, layout: str) -> int:
         timestamp_parsers=["%d/%m/%Y %H:%M:%S"] if layout == "day-first dates" else None,
     )
     table = pyarrow.csv.read_csv(path, None, pyarrow.csv.ParseOptions(delimiter=";" if commas else ","), conversion)
-    return len(table.combine_chunks().sort_by([("mmsi", "ascending"), ("time", "ascending")]))
+    keys = [(name, "ascending") for name in ("mmsi", "date", "time") if name in table.column_names]
+    return len(table.combine_chunks().sort_by(keys))
 
 
 def measure(reader: str, path: Path, layout: str) -> None:

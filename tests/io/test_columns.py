@@ -134,6 +134,8 @@ def test_times_are_known_by_what_they_hold(read, name):
 def test_a_date_is_not_ignored_beside_a_duration_or_a_count():
     table = TWO.assign(date=TWO.time.dt.normalize(), time=TWO.time - TWO.time.dt.normalize())
     assert_same(tk.read(table), CLEAN)
+    local = TWO.time.dt.tz_localize("UTC").dt.tz_convert("Asia/Tokyo")
+    assert_same(tk.read(TWO.assign(date=local.dt.normalize(), time=local.dt.time)), CLEAN)
     with pytest.raises(ValueError, match="not a time of day and a whole date"):
         tk.read(table.assign(time=10_000_000 + table.time.dt.seconds * 800))
 

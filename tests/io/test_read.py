@@ -78,6 +78,10 @@ VARIANTS = {
     "digits that lost their zeros": respell("%Y%m%d,%H%M%S").replace("time", "date,time").replace(",09", ",9"),
     "a header as a comment": "# " + respell("%Y-%m-%dT%H:%M:%S").replace(",", " "),
     "hemispheres as suffixes": re.sub(r",-(\d+\.\d+),(.*)", r",\1W,\2 N", CLEAN),
+    "local times and their offset": respell("%Y-%m-%d,%H:%M:%S,+00:00")
+    .replace("time", "Lcl Date,Lcl Time,UTCOfst")
+    .replace("14,21:30:00,+00:00", "15,03:00:00,+05:30"),
+    "twelve hours apart from the date": respell("%m/%d/%Y,%I:%M %p").replace("time", "date,time"),
     "date apart from time": respell("%Y-%m-%d,%H:%M:%S").replace("time", "date,time"),
 }
 

@@ -26,7 +26,7 @@ _MAX_ROW_BYTES = 1 << 26
 # Small enough to keep all cores busy, and large enough that each block's ids are worth a dictionary.
 _BLOCK_BYTES = 1 << 22
 _LONG_LINE = 100_000
-_CODES = pa.dictionary(pa.int32(), pa.string())
+_TEXT, _CODES = pa.large_string(), pa.dictionary(pa.int32(), pa.string())
 
 
 @dataclass(frozen=True)
@@ -115,7 +115,9 @@ def csv_table(path: Path, layout: Layout, encoding: str) -> Table:
         with suppress(pa.ArrowInvalid):
             types = {i: _type_for(use, _first(layout, i)) for i, use in uses.items()}
             return _parse(path, layout, types, encoding, "," if comma else ".")
-        return _as_text(path, layout, uses, encoding)
+        return _as_text(
+            path, layout, {i: _CODES if use in ("codes", "times") else _TEXT for i, use in uses.items()}, encoding
+        )
 
     return Table(
         layout.header, load, lambda: layout.first_row, shapes, separator=layout.separator, from_spreadsheet=True
@@ -124,7 +126,9 @@ def csv_table(path: Path, layout: Layout, encoding: str) -> Table:
 
 def load_columns(path: Path, layout: Layout, positions: Iterable[int], encoding: str) -> dict[int, pa.Array]:
     """The trimmed text of those columns."""
-    return {i: as_text(column) for i, column in _as_text(path, layout, positions, encoding).items()}
+    return {
+        i: as_text(column) for i, column in _as_text(path, layout, dict.fromkeys(positions, _TEXT), encoding).items()
+    }
 
 
 def _first(layout: Layout, column: int) -> str:
@@ -136,12 +140,12 @@ def _type_for(use: Use, example: str) -> pa.DataType:
         for kind in (pa.float64(), pa.timestamp("us"), pa.timestamp("us", "UTC")):
             with suppress(pa.ArrowInvalid):
                 return pa.array([example]).cast(kind).type
-    return {"text": pa.large_string(), "numbers": pa.float64()}.get(use, _CODES)
+    return {"text": _TEXT, "numbers": pa.float64()}.get(use, _CODES)
 
 
-def _as_text(path: Path, layout: Layout, positions: Iterable[int], encoding: str) -> Cells:
+def _as_text(path: Path, layout: Layout, types: Mapping[int, pa.DataType], encoding: str) -> Cells:
     try:
-        return _parse(path, layout, dict.fromkeys(positions, pa.large_string()), encoding, ".")
+        return _parse(path, layout, types, encoding, ".")
     except pa.ArrowInvalid as error:
         if "UTF8" in str(error):
             raise ValueError("the file is not UTF-8 text; give its encoding, such as cp1252") from None
@@ -155,11 +159,14 @@ def _as_text(path: Path, layout: Layout, positions: Iterable[int], encoding: str
 
 def _parse(path: Path, layout: Layout, types: Mapping[int, pa.DataType], encoding: str, decimal: str) -> Cells:
     if not layout.first_row:
-        return {i: pa.chunked_array([], pa.large_string()) for i in types}
+        return {i: pa.chunked_array([], _TEXT) for i in types}
 
     def skip_if_blank(row: pyarrow.csv.InvalidRow) -> str:
         return "error" if row.text.strip(_SEPARATORS) else "skip"
 
+    blanks = [case(word) for word in MISSING for case in (str.lower, str.upper, str.title)]
+    # Files that were joined end to end repeat their header.
+    blanks += [layout.header[i] for i in types if layout.header[i][:1].isalpha()]
     has_lines = any(len(cell) > 1000 for cell in layout.first_row) or shape_columns(layout.header, layout.first_row)
     table = pyarrow.csv.read_csv(
         open_stream(path),
@@ -179,7 +186,7 @@ def _parse(path: Path, layout: Layout, types: Mapping[int, pa.DataType], encodin
             include_columns=list(map(str, types)),
             column_types={str(i): kind for i, kind in types.items()},
             decimal_point=decimal,
-            null_values=[case(word) for word in MISSING for case in (str.lower, str.upper, str.title)],
+            null_values=blanks,
         ),
     )
     return {i: table[str(i)] for i in types}

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from contextlib import suppress
+from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
@@ -10,27 +11,68 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from trajkit._times import Times
-from trajkit.io._cells import all_match, as_text, encode, fill, is_number, without_blanks
+from trajkit.io._cells import all_match, encode, fill, is_number, without_blanks
 from trajkit.io._clock_columns import Clock
 from trajkit.io._spelled_dates import CERTAIN, TIME_OF_DAY, WHOLE_DATE, Readings, from_text
 from trajkit.io._table import Cells, Table
 
 _DAYS_TO_1970, _DAYS_TO_2100 = 25_569, 73_051
+# Seconds that go up by one frame of a video would be days that go up by whole seconds too.
+_FRAMES_AS_DAYS = [86_400 / rate for rate in (15, 30, 60, 120)]
+
+
+@dataclass(frozen=True)
+class _Texts:
+    """The different texts of a column, so that each is parsed once."""
+
+    places: NDArray[np.int32]  # of each row's text, or -1 if it is blank or of no use
+    texts: pa.Array
+
+    @classmethod
+    def of(cls, column: pa.ChunkedArray, used: NDArray[np.bool_] | None) -> _Texts:
+        rows, texts = encode(column)
+        needed = np.array(without_blanks(texts).is_valid())
+        if used is not None and not used.all():
+            needed &= np.bincount(rows[used], minlength=len(texts)) > 0
+        if needed.all():
+            return cls(rows, texts)
+        return cls(np.where(needed, np.cumsum(needed) - 1, -1).astype(np.int32)[rows], texts.filter(needed))
+
+    def read(self, name: str, separator: str, day_first: bool | None) -> Readings:
+        readings = from_text(self.texts, name, separator, day_first) if len(self.texts) else {}
+        values = (_dates_in_disguise(times) if times.dtype.kind == "f" else times for times in readings.values())
+        return dict(
+            zip(readings, (np.append(times, unknown_like(times))[self.places] for times in values), strict=True)
+        )
+
+    def since_midnight(self, before: str, name: str) -> Times:
+        moments = pc.utf8_replace_slice(self.texts, 0, 0, f"1970-01-01 {before}")
+        return _Texts(self.places, moments).read(name, "", None)[CERTAIN].view("m8[us]")
 
 
 def read_clock(cells: Cells, table: Table, clock: Clock, owners: NDArray[np.int32], day_first: bool | None) -> Readings:
     """Takes its columns out of `cells`. What stands in a row that has no owner does not matter."""
     column, name, used = cells.pop(clock.time), table.header[clock.time], owners >= 0
-    if clock.date is not None and pa.types.is_duration(column.type):
-        since = read_times(column, name, "", None).values()
-        days = read_times(cells.pop(clock.date), table.header[clock.date], table.separator, day_first, used)
-        return {first: day + time for first, day in days.items() for time in since}
-    if clock.date is not None and not pa.types.is_timestamp(column.type):
-        parts = [as_text(column), as_text(cells.pop(clock.date))]
-        times, dates = (pc.if_else(used, without_blanks(part), None) for part in parts)
-        offsets = None if clock.offset is None else as_text(cells.pop(clock.offset))
-        column = pa.chunked_array([_with_dates(times, dates, offsets, owners, (name, table.header[clock.date]))])
-    return read_times(column, name, table.separator, day_first, used)
+    if clock.date is None or pa.types.is_timestamp(column.type):
+        return read_times(column, name, table.separator, day_first, used)
+    date_name, dates = table.header[clock.date], _Texts.of(cells.pop(clock.date), used)
+    if pa.types.is_duration(column.type):
+        within = read_times(column, name, "", None).get(CERTAIN)
+    else:
+        times = _Texts.of(column, used)
+        within = _times_of_day(times, dates, name)
+        if within is None:
+            _check_unaided(times, dates, owners, (name, date_name))
+            return times.read(name, table.separator, day_first)
+    if within is None:
+        return {}
+    zones = None if clock.offset is None else _Texts.of(cells.pop(clock.offset), used)
+    if zones and all_match(zones.texts, r"^[-+]\d\d:\d\d$"):
+        within += zones.since_midnight("00:00:00", "of offsets")
+    days = _Texts(dates.places, _whole_dates(dates.texts)).read(date_name, table.separator, day_first)
+    if any(day.dtype.kind != "M" for day in days.values()):
+        raise ValueError(f'column "{date_name}" must hold dates, but has "{dates.texts[0]}"')
+    return {first: np.add(day, within, out=day) for first, day in days.items()}
 
 
 def read_times(
@@ -49,17 +91,7 @@ def read_times(
             with suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError):
                 column.slice(0, 100).cast(moment)
                 return read_times(column.cast(moment), name, separator, day_first)
-    rows, texts = encode(column)
-    needed = np.array(without_blanks(texts).is_valid())
-    if used is not None and not used.all():
-        needed &= np.bincount(rows[used], minlength=len(texts)) > 0
-    if not needed.any():
-        return {}
-    readings = from_text(texts.filter(needed), name, separator, day_first)
-    if CERTAIN in readings and readings[CERTAIN].dtype.kind == "f":
-        readings = {CERTAIN: _dates_in_disguise(readings[CERTAIN])}
-    places = np.where(needed, np.cumsum(needed) - 1, -1)
-    return {first: np.append(times, unknown_like(times))[places][rows] for first, times in readings.items()}
+    return _Texts.of(column, used).read(name, separator, day_first)
 
 
 def _dates_in_disguise(numbers: NDArray[np.float64]) -> Times:
@@ -74,13 +106,10 @@ def _dates_in_disguise(numbers: NDArray[np.float64]) -> Times:
         # Seconds have few decimals, or any. Days have many, and make whole seconds.
         seconds = 86_400 * (numbers - _DAYS_TO_1970)
         has_many = np.abs(1000 * numbers - np.rint(1000 * numbers)) > 1e-4
-        # At up to 120 frames a second, the seconds of a video would make steps of 12 minutes or more.
-        steps = np.abs(np.diff(seconds))
-        if (
-            has_many.mean() > 0.3
-            and ((steps > 0.5) & (steps < 700)).any()
-            and not (np.abs(seconds - np.rint(seconds)) > 0.05).any()
-        ):
+        is_video = (
+            np.isin(np.rint(np.abs(np.diff(seconds))), _FRAMES_AS_DAYS).mean() > 0.5 if len(seconds) > 1 else False
+        )
+        if has_many.mean() > 0.3 and not is_video and not (np.abs(seconds - np.rint(seconds)) > 0.05).any():
             return np.rint(seconds).astype("M8[s]").astype("M8[us]")
     return numbers
 
@@ -93,36 +122,39 @@ def _is_moment(column: pa.ChunkedArray) -> bool:
     return bool(pa.types.is_timestamp(column.type) or pa.types.is_date(column.type))
 
 
-def _with_dates(
-    times: pa.Array, dates: pa.Array, offsets: pa.Array | None, owners: NDArray[np.int32], names: tuple[str, str]
-) -> pa.Array:
-    """The times, with the dates in front of them unless they say which day it is themselves."""
-    if len(times) in (times.null_count, dates.null_count):
-        return times
+def _whole_dates(dates: pa.Array) -> pa.Array:
     dates = pc.replace_substring_regex(dates, r"[ T]00:00(:00(\.0+)?)?Z?$", "")
     # A spreadsheet takes 093000 and 050724 for numbers, and drops their zeros.
-    in_digits = all_match(dates, r"^\d{5,6}$") and pc.max(pc.utf8_length(dates)).as_py() == 6
-    if in_digits:
-        dates = pc.replace_substring_regex(pc.utf8_lpad(dates, 6, "0"), r"^(..)(..)(..)$", r"\1-\2-\3")
-    if all_match(times, r"^\d{1,6}(\.\d+)?$") and all_match(dates, WHOLE_DATE):
-        times = _with_colons(times)
-    if all_match(times, TIME_OF_DAY):
-        parts = [dates, times]
-        if offsets is not None and all_match(without_blanks(offsets), r"^[-+]\d\d:\d\d$"):
-            parts.append(offsets)
-        return pc.binary_join_element_wise(*parts, pa.scalar(" ", times.type))
+    if all_match(dates, r"^\d{5,6}$") and pc.max(pc.utf8_length(dates)).as_py() == 6:
+        return pc.replace_substring_regex(pc.utf8_lpad(dates, 6, "0"), r"^(..)(..)(..)$", r"\1-\2-\3")
+    return pc.replace_substring_regex(dates, r"^((?:19|20)\d\d)(\d\d)(\d\d)$", r"\1-\2-\3")
+
+
+def _times_of_day(times: _Texts, dates: _Texts, name: str) -> Times | None:
+    """If that is what they are, and there are days for them."""
+    days, texts = _whole_dates(dates.texts), times.texts
+    if not (len(texts) and len(days)) or not all_match(days, r"^[^:]*([ T]00:00:00[.0]*[-+][\d:]+)?$"):
+        return None
+    if all_match(texts, r"^\d{1,6}(\.\d+)?$") and all_match(days, WHOLE_DATE):
+        texts = _with_colons(texts)
+    return _Texts(times.places, texts).since_midnight("", name) if all_match(texts, TIME_OF_DAY) else None
+
+
+def _check_unaided(times: _Texts, dates: _Texts, owners: NDArray[np.int32], names: tuple[str, str]) -> None:
+    """That the times put the fixes in order without the dates."""
     # A count since 1970 has the digits of a whole date too.
-    if all_match(times, WHOLE_DATE) and not all_match(times, r"^\d{8}(\.\d*)?$"):
-        return times
-    # Frames or seconds put a trajectory in order if it lies within one day.
-    days = pa.table({"owner": owners, "date": dates}).drop_null().group_by(["owner", "date"]).aggregate([])
-    if pc.count_distinct(days["owner"]).as_py() == len(days):
-        return times
-    row = pc.index(pc.and_(times.is_valid(), dates.is_valid()), True).as_py()
-    raise ValueError(
-        f'"{names[0]}" and "{names[1]}", as in "{times[row]}" and "{dates[row]}", are not a time of day and a whole '
-        'date; write them as 23:59:59 and 2021-12-31, or give "" for the option time to keep the order of the rows'
-    )
+    if all_match(times.texts, WHOLE_DATE) and not all_match(times.texts, r"^\d{8}(\.\d*)?$"):
+        return
+    # Frames or seconds will do if each trajectory lies within one day.
+    rows = np.flatnonzero((owners >= 0) & (times.places >= 0) & (dates.places >= 0))
+    day_of = np.zeros(owners.max() + 1, dtype=np.int32)
+    day_of[owners[rows]] = dates.places[rows]
+    if (day_of[owners[rows]] != dates.places[rows]).any():
+        time, date = (part.texts[part.places[rows[0]]] for part in (times, dates))
+        raise ValueError(
+            f'"{names[0]}" and "{names[1]}", as in "{time}" and "{date}", are not a time of day and a whole date; '
+            'write them as 23:59:59 and 2021-12-31, or give "" for the option time to keep the order of the rows'
+        )
 
 
 def _with_colons(times: pa.Array) -> pa.Array:

@@ -27,7 +27,7 @@ def is_header(row: Row) -> bool:
 
 
 def _is_box(row: Row) -> bool:
-    return 6 <= len(row) <= 11 and all(re.fullmatch(r"-?\d[\d.,]*(e[-+]\d+)?", cell) for cell in row[:6])
+    return 6 <= len(row) <= 11 and all(re.fullmatch(r"-?\d[\d.,]*([eE][-+]?\d+)?", cell) for cell in row[:6])
 
 
 # Any header is found, so that the table of another program is not taken for boxes under a title.

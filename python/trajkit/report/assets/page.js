@@ -78,6 +78,7 @@ function drawMarks() {
   // Black for all medoids at once would hide the colours.
   const shade = (i) => (highlighted ? "#111111" : data.shades[data.labels[i]]);
   drawLines("medoids", medoids, shade);
+  model("dots layer").glyph.size = { value: marked.length > 50 ? 3 : 6 };
   model("dots").data = { ...starts, ...facts(marked, (i) => (isMedoid.has(i) ? shade(i) : "#999999")) };
 }
 
