@@ -65,7 +65,7 @@ def test_source_id_beside_row_numbers_is_the_id(read, place):
 @pytest.mark.parametrize("name", ["id", "voyage", "mmsi"])
 def test_merged_cells_are_filled_down(tmp_path, name):
     TWO.rename(columns={"vehicle": name}).set_index([name, "time"]).to_excel(tmp_path / "a.xlsx")
-    pd.read_excel(tmp_path / "a.xlsx").to_csv(tmp_path / "a.csv", index=False)
+    pd.read_excel(tmp_path / "a.xlsx", engine="openpyxl").to_csv(tmp_path / "a.csv", index=False)
     for path in tmp_path.iterdir():
         assert_same(tk.read(path), CLEAN, atol=1e-12)
 

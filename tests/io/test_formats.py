@@ -155,7 +155,7 @@ def moving():
     with warnings.catch_warnings(action="ignore"):
         import movingpandas
 
-    return movingpandas.TrajectoryCollection(points_frame(), "trip", t="time")
+        return movingpandas.TrajectoryCollection(points_frame(), "trip", t="time")
 
 
 FRAMES = {

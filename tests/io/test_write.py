@@ -48,7 +48,7 @@ def test_the_original_coordinates_are_written(tmp_path, ending, per, crs, size):
 def test_a_projected_csv_also_has_degrees_so_that_it_is_never_read_as_metres(tmp_path):
     trips = make("EPSG:3857", "none")
     tk.write(trips, tmp_path / "a.csv")
-    assert np.array_equal(pd.read_csv(tmp_path / "a.csv", float_precision="round_trip")[["x", "y"]], trips.points)
+    assert np.array_equal(pd.read_csv(tmp_path / "a.csv", dtype=str)[["x", "y"]].map(float), trips.points)
     np.testing.assert_allclose(tk.pdist(tk.read(tmp_path / "a.csv"), step=5), tk.pdist(trips, step=5))
     assert_same(tk.read(tmp_path / "a.csv", x="x", y="y", crs=3857), trips)
     with pytest.raises(ValueError, match="are degrees, but crs is EPSG:3857"):

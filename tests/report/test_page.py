@@ -181,11 +181,14 @@ def test_tiles_are_asked_for_only_from_the_server_that_was_named(visit, tmp_path
         address = f"http://127.0.0.1:{server.server_port}"
         tk.plot.report(trips, tk.cluster(trips), tmp_path / "a.html", tiles=address + "/{z}/{x}/{y}.png")
         page = visit(tmp_path / "a.html", allowed=address)
-        page.wait_for_load_state("networkidle")
+        for _ in range(300):
+            page.wait_for_timeout(0 if asked else 100)
+        page.wait_for_timeout(500)
         page.goto("about:blank")
         server.shutdown()
-    zoom, x, _ = max([int(part) for part in path[1:-4].split("/")] for path in asked)
-    assert 360 * x / 2**zoom - 180 == pytest.approx(-74, abs=0.1)
+    tiles = np.array([path[1:-4].split("/") for path in asked], dtype=int)
+    zoom, x, _ = tiles[tiles[:, 0] == tiles[:, 0].max()].T
+    np.testing.assert_allclose(360 * x / 2**zoom - 180, -74, atol=0.2)
 
 
 def test_ten_thousand_long_trajectories_are_all_there_in_under_15_mb(visit, tmp_path, rng):

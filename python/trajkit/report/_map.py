@@ -111,7 +111,8 @@ def empty_plot(axes: str | None, tiles: Tiles | None) -> Any:
     )
     plot.toolbar.active_scroll = wheel
     if tiles:
-        plot.add_tile(models.WMTSTileSource(url=tiles.url))
+        # Shown once the map is framed, or it would first ask for the tiles at 0, 0.
+        plot.add_tile(models.WMTSTileSource(url=tiles.url), name="tiles", visible=False)
 
     def source(name: str, *columns: str) -> models.ColumnDataSource:
         return models.ColumnDataSource({column: [] for column in (*columns, "colour", "id", "about")}, name=name)

@@ -152,4 +152,5 @@ for (const size of [inner_width, inner_height]) {
 while (!plot.document.is_idle) await new Promise(requestAnimationFrame);
 drawLines("all", all, (i) => data.colours[data.labels[i]] ?? data.grey);
 showAll();
+model("tiles")?.setv({ visible: true });
 document.body.dataset.ready = "true";
