@@ -149,7 +149,8 @@ for (const size of [inner_width, inner_height]) {
   });
 }
 
-while (!plot.document.is_idle) await new Promise(requestAnimationFrame);
+// Only for the layout: Bokeh is not idle until tiles arrive, and offline they never do.
+while (inner_height.is_unset || !plot.inner_height) await new Promise(requestAnimationFrame);
 drawLines("all", all, (i) => data.colours[data.labels[i]] ?? data.grey);
 showAll();
 model("tiles")?.setv({ visible: true });
