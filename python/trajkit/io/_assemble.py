@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -93,7 +93,7 @@ def _in_order(fixes: Fixes, files: frozenset[Path], notes: list[str]) -> tuple[T
         times = None if times is None else times.take(rows)
         points = points.take(rows, axis=0)
         if fixes.phases is not None:
-            fixes.phases = type(fixes.phases)(fixes.phases.rows[rows], fixes.phases.texts)
+            fixes.phases = replace(fixes.phases, rows=fixes.phases.rows[rows])
     del rows
     points = np.ascontiguousarray(points)
     ids = _objects(unique_names([fixes.names[i] for i in members]))
@@ -155,7 +155,7 @@ def _cut(trips: Trajectories, cuts: Rows, dropped: NDArray[np.bool_], notes: lis
             f"{name}#{n}" if many else name for name, n, many in zip(ids, numbers, pieces[members] > 1, strict=True)
         ]
         sources = ids if origin.source_ids is None else origin.source_ids
-        origin, ids = Origin(origin.space, origin.points, sources, origin.files), _objects(unique_names(names))
+        origin, ids = replace(origin, source_ids=sources), _objects(unique_names(names))
         split = np.count_nonzero(pieces > 1)
         notes.append(f"split {split:,} of {len(trips):,} into {pieces[pieces > 1].sum():,} trips")
     times = None if trips.times is None else trips.times[kept]

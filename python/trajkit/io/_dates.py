@@ -78,7 +78,7 @@ def read_clock(cells: Cells, table: Table, clock: Clock, owners: NDArray[np.int3
 def read_times(
     column: pa.ChunkedArray, name: str, separator: str, day_first: bool | None, used: NDArray[np.bool_] | None = None
 ) -> Readings:
-    """Numbers stay numbers, and times with a zone become UTC. A column with no time in it has no reading."""
+    """Numbers stay numbers unless they spell dates, and zones become UTC. A blank column has no reading."""
     if column.null_count == len(column):
         return {}
     if is_number(column) or pa.types.is_duration(column.type) or _is_moment(column):

@@ -29,6 +29,7 @@ _UNREAD = {
     **dict.fromkeys([".xls", ".ods"], "save it as .xlsx"),
     **dict.fromkeys([".fgb", ".geojsonl", ".geojsons", ".feather"], "open it with GeoPandas, and pass the frame"),
 }
+_IN_FOLDERS = {*_FORMATS, *_UNREAD}
 # What a folder from `trajkit cluster` holds. Read again, the routes in it would count twice.
 _OWN_REPORT = ("labels.csv", "report.html")
 
@@ -68,8 +69,7 @@ def _walk(top: Path) -> Iterable[Path]:
         yield from (
             file
             for file in files
-            if ending_of(file) in _FORMATS | _UNREAD
-            and not (is_report and file.stem in ("labels", "outliers", "clusters"))
+            if ending_of(file) in _IN_FOLDERS and not (is_report and file.stem in ("labels", "outliers", "clusters"))
         )
 
 
