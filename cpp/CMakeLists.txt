@@ -5,10 +5,27 @@ add_library(trajkit STATIC
   src/dispatch.cpp
   src/leader.cpp
   src/memory.cpp
+  src/motion/carry.cpp
   src/motion/complete.cpp
   src/motion/count.cpp
   src/motion/embed.cpp
   src/motion/fit.cpp
+  src/motion/geometry/assign.cpp
+  src/motion/geometry/group.cpp
+  src/motion/geometry/groups.cpp
+  src/motion/geometry/judge.cpp
+  src/motion/geometry/labelling.cpp
+  src/motion/geometry/lessons.cpp
+  src/motion/geometry/merge.cpp
+  src/motion/geometry/models.cpp
+  src/motion/geometry/pairs.cpp
+  src/motion/geometry/pieces.cpp
+  src/motion/geometry/preferences.cpp
+  src/motion/geometry/pull.cpp
+  src/motion/geometry/screen.cpp
+  src/motion/geometry/spectral.cpp
+  src/motion/geometry/views.cpp
+  src/motion/hierarchy.cpp
   src/motion/libtorch.cpp
   src/motion/libtorch_engine.cpp
   src/motion/model.cpp
@@ -47,6 +64,15 @@ add_library(trajkit STATIC
 add_library(trajkit::trajkit ALIAS trajkit)
 trajkit_own_target(trajkit)
 target_include_directories(trajkit PUBLIC include PRIVATE src)
+
+# The judge's weights are built in, as a list of bytes.
+set(judge src/motion/geometry/judge.weights)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${judge})
+file(READ ${judge} bytes HEX)
+string(REGEX REPLACE "(..)" "0x\\1," bytes "${bytes}")
+file(CONFIGURE OUTPUT generated/judge_weights.inc CONTENT "${bytes}")
+target_include_directories(trajkit PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
+
 # Without fused multiply-adds, resampling rounds the same way on every processor.
 target_compile_options(trajkit PRIVATE -ffp-contract=off)
 # All threads go through parallel_for.
@@ -61,8 +87,8 @@ endif()
 # Compiles each kernel file as `trajkit::kernels::<name>_<file>` and adds it to a target. Further
 # arguments are compiler flags.
 function(trajkit_add_kernels target name vector_bytes)
-  set(files classical merges offsets products walks)
-  set(contractions off fast fast fast off)
+  set(files classical fits merges offsets preferences products walks)
+  set(contractions off fast fast fast fast fast off)
   foreach(file contraction IN ZIP_LISTS files contractions)
     set(object ${target}_${name}_${file})
     add_library(${object} OBJECT ${trajkit_SOURCE_DIR}/cpp/src/kernels/${file}.cpp)
@@ -87,6 +113,8 @@ if(TRAJKIT_PYTHON)
   find_package(pybind11 CONFIG REQUIRED)
   pybind11_add_module(_core NO_EXTRAS bindings/fixes.cpp bindings/module.cpp bindings/motion.cpp)
   trajkit_own_target(_core)
+  # For the lessons that the judge is trained on, which are no public C++.
+  target_include_directories(_core PRIVATE src)
   target_link_libraries(_core PRIVATE trajkit)
   install(TARGETS _core DESTINATION trajkit)
 endif()

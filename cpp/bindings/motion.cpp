@@ -7,6 +7,7 @@
 
 #include <utility>
 
+#include "motion/geometry/lessons.hpp"
 #include "trajkit/trajkit.hpp"
 
 namespace py = pybind11;
@@ -15,6 +16,7 @@ namespace trajkit::motion {
 namespace {
 
 using Parameters = py::array_t<float, py::array::c_style>;
+using Labels = Eigen::Ref<const Indices>;
 using Release = py::call_guard<py::gil_scoped_release>;
 
 Model from_parameters(const Parameters& values) {
@@ -25,9 +27,22 @@ Parameters to_parameters(const Model& model) {
   return Parameters(static_cast<Index>(model.parameters().size()), model.parameters().data());
 }
 
+void bind_lessons(py::module_& module) {
+  py::class_<JudgeWeights>(module, "JudgeWeights").def(py::init<const std::vector<float>&>());
+  py::class_<Lesson>(module, "Lesson").def_readonly("inputs", &Lesson::inputs).def_readonly("logits", &Lesson::logits).def_readonly("subjects", &Lesson::subjects);
+  module.def("take_lessons", &take_lessons, Release());
+  module.def("judge_layers", [] {
+    std::vector<std::array<Index, 3>> layers;
+    layers.reserve(shapes.size());
+    for (const Shape& shape : shapes) layers.push_back({shape.inputs, shape.first, shape.second});
+    return layers;
+  });
+}
+
 }  // namespace
 
 void bind(py::module_& module) {
+  bind_lessons(module);
   py::class_<Model>(module, "Model")
       .def(py::init(&from_parameters))
       .def(py::pickle([](const Model& model) { return py::bytes(model.bytes()); },
@@ -39,11 +54,19 @@ void bind(py::module_& module) {
 
   module.def("embed", &embed, Release());
   module.def("estimate_bases", &estimate_bases, Release());
-  module.def("complete", &complete, Release());
-  module.def("segment", &segment, Release());
+  module.def("complete", py::overload_cast<const Tracks&, const Labels&, const Model&, const Execution&>(&complete), Release());
+  module.def("segment_by_embedding", py::overload_cast<const Tracks&, std::optional<Index>, const Model&, const Execution&>(&segment), Release());
+  py::enum_<Method>(module, "Method").value("hybrid", Method::hybrid).value("geometry", Method::geometry);
+  module.def(
+      "segment",
+      [](const Tracks& tracks, std::optional<Index> n_motions, std::uint64_t seed, Method method, const Execution& execution) {
+        Segmentation found = segment(tracks, {n_motions, seed, method}, execution);
+        return std::pair(std::move(found.labels), std::move(found.confidence));
+      },
+      Release());
   module.def(
       "fit_subspaces",
-      [](const Tracks& tracks, const Eigen::Ref<const Indices>& labels, const Model& model,
+      [](const Tracks& tracks, const Labels& labels, const Model& model,
          const Execution& execution) {
         Subspaces found = fit_subspaces(tracks, labels, model, execution);
         return std::pair(std::move(found.bases), std::move(found.residuals));

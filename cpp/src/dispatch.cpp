@@ -11,6 +11,8 @@ extern const OffsetKernels baseline_offsets, avx2_offsets, avx512_offsets;
 extern const WalkKernel baseline_walks, avx2_walks, avx512_walks;
 extern const MergeKernel baseline_merges, avx2_merges, avx512_merges;
 extern const ProductKernel baseline_products, avx2_products, avx512_products;
+extern const FitKernels baseline_fits, avx2_fits, avx512_fits;
+extern const PreferenceKernels baseline_preferences, avx2_preferences, avx512_preferences;
 }  // namespace kernels
 
 namespace {
@@ -22,22 +24,24 @@ struct Choice {
   const kernels::ProductKernel* products;
   const kernels::MergeKernel* merges;
   const kernels::ClassicalKernels* classical;
+  const kernels::FitKernels* fits;
+  const kernels::PreferenceKernels* preferences;
 };
 
 const std::vector<Choice>& choices() {
   static const std::vector<Choice> found = [] {
     std::vector<Choice> list{{"baseline", &kernels::baseline_offsets, &kernels::baseline_walks,
                               &kernels::baseline_products, &kernels::baseline_merges,
-                              &kernels::baseline_classical}};
+                              &kernels::baseline_classical, &kernels::baseline_fits, &kernels::baseline_preferences}};
 #ifdef TRAJKIT_X86_KERNELS
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
       list.push_back({"avx2", &kernels::avx2_offsets, &kernels::avx2_walks, &kernels::avx2_products,
-                      &kernels::avx2_merges, &kernels::avx2_classical});
+                      &kernels::avx2_merges, &kernels::avx2_classical, &kernels::avx2_fits, &kernels::avx2_preferences});
       if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
           __builtin_cpu_supports("avx512vl")) {
         list.push_back({"avx512", &kernels::avx512_offsets, &kernels::avx512_walks,
                         &kernels::avx512_products, &kernels::avx512_merges,
-                        &kernels::avx512_classical});
+                        &kernels::avx512_classical, &kernels::avx512_fits, &kernels::avx512_preferences});
       }
     }
 #endif
@@ -84,6 +88,14 @@ const kernels::ProductKernel& pick_product_kernel(const Execution& execution) {
 
 const kernels::MergeKernel& pick_merge_kernel(const Execution& execution) {
   return *named(execution.instruction_set).merges;
+}
+
+const kernels::FitKernels& pick_fit_kernels(const Execution& execution) {
+  return *named(execution.instruction_set).fits;
+}
+
+const kernels::PreferenceKernels& pick_preference_kernels(const Execution& execution) {
+  return *named(execution.instruction_set).preferences;
 }
 
 }  // namespace trajkit

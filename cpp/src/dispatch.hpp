@@ -4,6 +4,7 @@
 #include "kernels/merges.hpp"
 #include "kernels/offsets.hpp"
 #include "kernels/products.hpp"
+#include "kernels/views.hpp"
 #include "kernels/walks.hpp"
 #include "trajkit/execution.hpp"
 
@@ -16,5 +17,7 @@ const kernels::ClassicalKernels& pick_classical_kernels(const Execution& executi
 const kernels::WalkKernel& pick_walk_kernel(const Execution& execution);
 const kernels::ProductKernel& pick_product_kernel(const Execution& execution);
 const kernels::MergeKernel& pick_merge_kernel(const Execution& execution);
+const kernels::FitKernels& pick_fit_kernels(const Execution& execution);
+const kernels::PreferenceKernels& pick_preference_kernels(const Execution& execution);
 
 }  // namespace trajkit

@@ -101,10 +101,33 @@ def embed(tracks: NDArray[np.float64], model: Model, execution: Execution, /) ->
 def estimate_bases(
     features: NDArray[np.float32], frames: int, times: NDArray[np.float64], model: Model, execution: Execution, /
 ) -> NDArray[np.float32]: ...
-def complete(tracks: NDArray[np.float64], model: Model, execution: Execution, /) -> NDArray[np.float64]: ...
+def complete(
+    tracks: NDArray[np.float64], labels: NDArray[np.int64], model: Model, execution: Execution, /
+) -> NDArray[np.float64]: ...
+
+class Method:
+    hybrid: Method
+    geometry: Method
+
 def segment(
+    tracks: NDArray[np.float64], n_motions: int | None, seed: int, method: Method, execution: Execution, /
+) -> tuple[NDArray[np.int64], NDArray[np.float64]]: ...
+def segment_by_embedding(
     tracks: NDArray[np.float64], n_motions: int | None, model: Model, execution: Execution, /
 ) -> NDArray[np.int64]: ...
+
+class JudgeWeights:
+    def __init__(self, parameters: NDArray[np.float32], /) -> None: ...
+
+class Lesson:
+    inputs: NDArray[np.float32]
+    logits: NDArray[np.float32]
+    subjects: NDArray[np.int64]
+
+def judge_layers() -> list[list[int]]: ...
+def take_lessons(
+    tracks: NDArray[np.float64], truth: NDArray[np.int64], weights: JudgeWeights | None, seed: int, execution: Execution, /
+) -> list[Lesson]: ...
 def fit_subspaces(
     tracks: NDArray[np.float64], labels: NDArray[np.int64], model: Model, execution: Execution, /
 ) -> tuple[list[NDArray[np.float64]], NDArray[np.float64]]: ...

@@ -6,7 +6,7 @@ import gzip
 import os
 import signal
 import threading
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, cast
@@ -16,20 +16,26 @@ Writer = Callable[[IO[bytes]], object]
 
 def write_files(writers: Mapping[Path, Writer], *, pack: bool = True) -> None:
     """Writes each beside its place, and moves them there once all are written. With `pack`, a .gz file is gzipped."""
-    with _drafts() as drafts:
-        for path, write in writers.items():
-            # A pipe or a device cannot be replaced, only written to.
-            draft = path
-            if path.is_file() or not path.exists():
-                target = path.resolve()
-                target.parent.mkdir(parents=True, exist_ok=True)
-                draft = drafts[target] = target.with_name(f".{target.name}.{os.getpid()}.part")
+    with drafted(list(writers)) as drafts:
+        for (path, write), draft in zip(writers.items(), drafts, strict=True):
             with draft.open("wb") as file:
                 if pack and path.suffix.lower() == ".gz":
                     with gzip.GzipFile(path.stem, "wb", compresslevel=6, fileobj=file) as packed:
                         write(cast(IO[bytes], packed))
                 else:
                     write(file)
+
+
+@contextmanager
+def drafted(paths: Sequence[Path]) -> Iterator[list[Path]]:
+    """Where to write each of the files, under the same ending. They are moved to their places if all goes well."""
+    with _drafts() as drafts:
+        # A pipe or a device cannot be replaced, only written to.
+        targets = {path: path.resolve() for path in paths if path.is_file() or not path.exists()}
+        for path, target in targets.items():
+            target.parent.mkdir(parents=True, exist_ok=True)
+            drafts[target] = target.with_name(f".{target.stem}.{os.getpid()}.part{target.suffix or path.suffix}")
+        yield [drafts[targets[path]] if path in targets else path for path in paths]
         for target, draft in drafts.items():
             draft.replace(target)
 

@@ -46,8 +46,17 @@ void merge(const Merger& given) {
   }
 }
 
+void average(const Merger& given) {
+  const Merger merger = given;
+  const float total = merger.kept_size + merger.absorbed_size;
+  for (Index i = 0; i < merger.count; i += float_lanes) {
+    store(merger.kept + i, (merger.kept_size / total * load<Floats>(merger.kept + i)) +
+                               (merger.absorbed_size / total * load<Floats>(merger.absorbed + i)));
+  }
+}
+
 }  // namespace
 
-extern const MergeKernel TRAJKIT_KERNEL(merges){least, merge};
+extern const MergeKernel TRAJKIT_KERNEL(merges){least, merge, average};
 
 }  // namespace trajkit::kernels

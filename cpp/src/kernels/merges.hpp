@@ -1,6 +1,6 @@
 #pragma once
 
-// The contract of the kernel for Ward's method. Like offsets.hpp, it holds plain data only.
+// The contract of the kernel for hierarchies. Like offsets.hpp, it holds plain data only.
 // Counts are multiples of `column_block`.
 
 #include "kernels/products.hpp"
@@ -20,8 +20,11 @@ struct MergeKernel {
   /// The first place where `values` + `bars` is least. A bar is 0, or infinite to rule a place out.
   Index (*least)(const float* values, const float* bars, Index count);
 
-  /// Lance and Williams' update. Infinite costs stay so.
+  /// Lance and Williams' update for Ward's method. Infinite costs stay so.
   void (*merge)(const Merger&);
+
+  /// The same for average linkage.
+  void (*average)(const Merger&);
 };
 
 }  // namespace trajkit::kernels

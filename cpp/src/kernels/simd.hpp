@@ -91,6 +91,49 @@ inline double sum_lanes(Doubles a) {
   return pairs[0][0] + pairs[0][1];
 }
 
+inline Floats sqrt(Floats a) {
+  Floats root{};
+  for (Index lane = 0; lane < float_lanes; ++lane) root[lane] = __builtin_sqrtf(a[lane]);
+  return root;
+}
+
+using Four = float __attribute__((vector_size(16)));
+
+// In each four lanes, those four of a (0 to 3) and b (4 to 7). One instruction on x86.
+#define TRAJKIT_PICK(first, i) ((first) + ((i) % 4) + ((i) / 4 * float_lanes))
+#define TRAJKIT_PICK_FOUR(first, i, j, k, l) \
+  TRAJKIT_PICK(first, i), TRAJKIT_PICK(first, j), TRAJKIT_PICK(first, k), TRAJKIT_PICK(first, l)
+#if TRAJKIT_VECTOR_BYTES == 16
+#define TRAJKIT_PICKS(...) TRAJKIT_PICK_FOUR(0, __VA_ARGS__)
+#elif TRAJKIT_VECTOR_BYTES == 32
+#define TRAJKIT_PICKS(...) TRAJKIT_PICK_FOUR(0, __VA_ARGS__), TRAJKIT_PICK_FOUR(4, __VA_ARGS__)
+#else
+#define TRAJKIT_PICKS(...)                                              \
+  TRAJKIT_PICK_FOUR(0, __VA_ARGS__), TRAJKIT_PICK_FOUR(4, __VA_ARGS__), \
+      TRAJKIT_PICK_FOUR(8, __VA_ARGS__), TRAJKIT_PICK_FOUR(12, __VA_ARGS__)
+#endif
+
+template <int I, int J, int K, int L>
+Floats pick(Floats a, Floats b) {
+#ifdef __clang__
+  return __builtin_shufflevector(a, b, TRAJKIT_PICKS(I, J, K, L));
+#else
+  return __builtin_shuffle(a, b, Ints{TRAJKIT_PICKS(I, J, K, L)});
+#endif
+}
+
+/// The sums of the lanes of four vectors, for little more than the cost of one.
+inline Four sum_each(Floats a, Floats b, Floats c, Floats d) {
+  const auto fold = [](Floats x, Floats y) { return pick<0, 2, 4, 6>(x, y) + pick<1, 3, 5, 7>(x, y); };
+  const Floats all = fold(fold(a, b), fold(c, d));
+  Four parts[float_lanes / 4];
+  __builtin_memcpy(parts, &all, sizeof all);
+  for (Index half = float_lanes / 8; half > 0; half /= 2) {
+    for (Index i = 0; i < half; ++i) parts[i] += parts[i + half];
+  }
+  return parts[0];
+}
+
 /// By bits, since SSE2 cannot compare 64-bit integers, which `flags ? yes : no` would ask for.
 inline Doubles choose(Flags flags, Doubles yes, Doubles no) {
   return reinterpret_cast<Doubles>((flags & reinterpret_cast<Flags>(yes)) |

@@ -9,8 +9,6 @@
 namespace trajkit::motion {
 namespace {
 
-using Members = std::vector<Index>;
-
 constexpr Index most_motions = 6;
 // One more motion must shrink the typical residual by this factor. Residuals count as at least
 // this share of the scene's size. Chosen on synthetic scenes and the `tune` halves.
@@ -54,9 +52,9 @@ std::vector<Members> telling_groups(const Scene& scene, const Members& tracks,
 
 }  // namespace
 
-Index count_motions(const Scene& scene, const Members& tracks, const Ward& ward, const Model& model,
+Index count_motions(const Scene& scene, const Members& tracks, const Hierarchy& ward, const Model& model,
                     const Execution& execution) {
-  const Filled filled(scene, model, execution);
+  const Filled filled(scene, Indices::Constant(scene.size(), -1), model, execution);
   std::map<Members, double> misfits;  // each cut has only two groups that the last did not
   std::vector<double> scores;
   run_serially("counting motions", execution, [&](Checkpoint& checkpoint) {

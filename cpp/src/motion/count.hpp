@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "motion/scene.hpp"
-#include "motion/ward.hpp"
+#include "motion/hierarchy.hpp"
 #include "trajkit/motion/model.hpp"
 
 namespace trajkit::motion {
@@ -13,7 +13,7 @@ namespace trajkit::motion {
 ///
 /// The residuals are from a plane through each group's mean track. A full subspace of rank 4 holds
 /// two simple motions as easily as one, and counted far worse.
-Index count_motions(const Scene& scene, const std::vector<Index>& tracks, const Ward& ward,
+Index count_motions(const Scene& scene, const std::vector<Index>& tracks, const Hierarchy& ward,
                     const Model& model, const Execution& execution);
 
 }  // namespace trajkit::motion

@@ -20,7 +20,7 @@ FloatMatrix embed(const Scene& scene, const Model& model, const Execution& execu
                    Track track;
                    for (Index i = 0; i < count; ++i) {
                      if (scene.seen_frames(first + i) < frames_to_embed) continue;
-                     scene.read(first + i, track);
+                     scene.read(scene.pixels(first + i), track);
                      Extractor::describe(track, run_to_embed(track), inputs, i);
                    }
                    features.middleRows(first, count) = extractor.features(inputs);

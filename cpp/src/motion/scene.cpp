@@ -125,12 +125,26 @@ Scene::Scene(const Tracks& tracks, Index least_frames, const Execution& executio
   });
 }
 
-void Scene::read(Index track, Track& into) const {
-  into =
-      ((pixels(track).rowwise() - centre_) * (1 / scale_)).cwiseMin(farthest).cwiseMax(-farthest);
-  if (seen_frames(track) == frames()) return;
+Members Scene::usable_tracks() const {
+  Members usable;
+  for (Index track = 0; track < size(); ++track) {
+    if (seen_frames(track) >= frames_to_embed) usable.push_back(track);
+  }
+  if (usable.empty()) throw std::invalid_argument("no track is seen in two frames or more");
+  return usable;
+}
+
+void Scene::check_labels(const Eigen::Ref<const Indices>& labels) const {
+  if (labels.size() != size() || labels.minCoeff() < -1 || labels.maxCoeff() >= size()) {
+    throw std::invalid_argument("labels must hold one for each of the " + std::to_string(size()) +
+                                " tracks, from -1 to below that count");
+  }
+}
+
+void Scene::read(const Eigen::Map<const Track>& pixels, Track& into) const {
+  into = ((pixels.rowwise() - centre_) * (1 / scale_)).cwiseMin(farthest).cwiseMax(-farthest);
   for (Index frame = 0; frame < frames(); ++frame) {
-    if (!seen(track, frame)) into.row(frame).setConstant(std::numeric_limits<double>::quiet_NaN());
+    if (std::isnan(pixels.row(frame).sum())) into.row(frame).setConstant(std::numeric_limits<double>::quiet_NaN());
   }
 }
 

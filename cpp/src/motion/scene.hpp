@@ -3,6 +3,7 @@
 #include <cmath>
 #include <vector>
 
+#include "motion/members.hpp"
 #include "trajkit/execution.hpp"
 #include "trajkit/motion/tracks.hpp"
 
@@ -36,6 +37,9 @@ class Scene {
   [[nodiscard]] double scale() const { return scale_; }
   [[nodiscard]] Index seen_frames(Index track) const { return seen_frames_[track]; }
 
+  /// Those that are seen in two frames or more. It throws if there are none.
+  [[nodiscard]] Members usable_tracks() const;
+
   /// Whether the track has gaps, and enough seen frames to fill them from.
   [[nodiscard]] bool can_fill(Index track) const {
     return seen_frames(track) >= frames_to_fit && seen_frames(track) < frames();
@@ -53,8 +57,15 @@ class Scene {
     return !std::isnan(tracks_(track, 2 * frame) + tracks_(track, (2 * frame) + 1));
   }
 
-  /// The track in scene units, with both coordinates NaN where it is unseen.
-  void read(Index track, Track& into) const;
+  /// Throws unless there is one for each track, from -1 to below their count.
+  void check_labels(const Eigen::Ref<const Indices>& labels) const;
+
+  /// A track in scene units, with both coordinates NaN where it is unseen.
+  void read(const Eigen::Map<const Track>& pixels, Track& into) const;
+
+  [[nodiscard]] Eigen::RowVector2d to_units(const Eigen::RowVector2d& point) const {
+    return (point - centre_) * (1 / scale_);
+  }
 
   [[nodiscard]] double to_pixels(double value, Index axis) const {
     return (value * scale_) + centre_[axis];

@@ -1,30 +1,12 @@
 #pragma once
 
-#include <vector>
-
-#include "trajkit/execution.hpp"
-#include "trajkit/motion/tracks.hpp"
+#include "motion/hierarchy.hpp"
 
 namespace trajkit::motion {
 
-/// Ward's hierarchy over the rows of a matrix. Time and memory are quadratic in their number.
-/// Here and in `nearest_rows` the rows must be centred, since distances come from their products.
-class Ward {
- public:
-  Ward(const FloatMatrix& points, const Execution& execution);
-
-  /// The group of each row, from 0, when there are that many groups.
-  [[nodiscard]] Indices cut(Index groups) const;
-
- private:
-  struct Merge {
-    Index kept, absorbed;
-    float cost;
-    std::size_t turn;
-  };
-
-  std::vector<Merge> merges_;  // the cheapest first
-};
+/// Ward's hierarchy over the rows of a matrix. Here and in `nearest_rows` the rows must be centred,
+/// since distances come from their products.
+Hierarchy ward(const FloatMatrix& points, const Execution& execution);
 
 /// For each row of `points`, the nearest row of `among`.
 Indices nearest_rows(const FloatMatrix& points, const FloatMatrix& among,

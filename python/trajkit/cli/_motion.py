@@ -5,9 +5,9 @@ import functools
 import itertools
 import warnings
 from collections.abc import Iterable, Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, cast
+from typing import TYPE_CHECKING, Annotated, Any, cast
 
 import numpy as np
 import typer
@@ -28,10 +28,18 @@ if TYPE_CHECKING:
 app = typer.Typer(no_args_is_help=True, help="Point tracks from video: group them by rigid motion.")
 
 TracksFile = Annotated[
-    Path, Argument(help="A CSV file of track, frame, x, y; or .npy, .npz or .mat.", show_default=False)
+    Path, Argument(help="A video; a CSV file of track, frame, x, y; or .npy, .npz or .mat.", show_default=False)
 ]
 BackendName = Annotated[str, Option(help="native, or libtorch for the installed PyTorch's library.")]
 ModelFile = Annotated[Path | None, Option(help="A weights file; the shipped model if not given.", show_default=False)]
+Method = Annotated[
+    str | None,
+    Option(help="hybrid, geometry or embedding. It is hybrid unless a model or backend is chosen.", show_default=False),
+]
+FramesFirst = Annotated[
+    bool | None,
+    Option("--frames-first/--tracks-first", help="The order of a NumPy array; told from its points if not given.", show_default=False),
+]
 
 # A step takes 18 tracks of a scene, so more would only cost memory.
 _SYNTHETIC_TRACKS = 56
@@ -41,14 +49,18 @@ _SYNTHETIC_VALIDATION = 400
 @app.command()
 def segment(
     file: TracksFile,
-    output: Annotated[Path, Option("--output", "-o", help="The folder for labels.csv and motions.png.")],
+    output: Annotated[Path, Option("--output", "-o", help="The folder for the labels, and a picture or an overlay video.")],
     motions: Annotated[
         int | None,
         Option(
             "--motions", "-k", min=1, help="How many, with the background; estimated if not given.", show_default=False
         ),
     ] = None,
-    method: Annotated[str, Option(help="embedding: Ward's method on learned features.")] = "embedding",
+    window: Annotated[
+        int | None, Option(help="Frames of a video to segment together; about a second if not given.", show_default=False)
+    ] = None,
+    method: Method = None,
+    seed: Annotated[int, Option(min=0, help="Picks the samples.")] = 0,
     model: ModelFile = None,
     backend: BackendName = "native",
     threads: opt.Threads = None,
@@ -57,31 +69,40 @@ def segment(
     x: opt.PixelXColumn = None,
     y: opt.PixelYColumn = None,
     encoding: opt.Encoding = "utf-8",
+    frames_first: FramesFirst = None,
     as_json: opt.Json = False,
 ) -> None:
-    """Group the tracks by rigid motion, and draw them.
+    """Group the tracks of a file or the corners of a video by rigid motion, and draw them.
 
-    Example: trajkit motion segment tracks.csv -k 2 -o out
+    Example: trajkit motion segment clip.mp4 -o out
     """
+    from trajkit.io.motion._read import is_video
     from trajkit.report._motions import draw_motions
 
+    voice = Voice(as_json)
+    options: dict[str, Any] = {"method": method, "seed": seed, "model": model, "backend": backend, "threads": threads}
+    if is_video(file):
+        from trajkit.cli._video import segment_clip
+
+        with _warnings_to(voice):
+            segment_clip(file, output, motions, voice, window=window, **options)
+        return
+    if window is not None:
+        raise ValueError(f"--window is for a video, and {file} is none")
     labels, picture = output / "labels.csv", output / "motions.png"
     check_outputs([labels, picture], [file, model or file])
-    voice = Voice(as_json)
-    source = _read(file, Wanted(track, x, y, frame), encoding, voice)
-    found = tk.motion.segment(
-        source.tracks, motions, method=method, model=model, backend=cast("Backend", backend), threads=threads
-    )
+    source = _read(file, Wanted(track, x, y, frame), encoding, frames_first, voice)
+    found = tk.motion.segment(source.tracks, motions, frames_first=False, **options)
     unlabelled, *sizes = np.bincount(found.labels + 1)
     voice.say(
-        f"{found.n_motions} motion{'s' * (found.n_motions > 1)}, with {', '.join(map(str, sizes))} tracks"
+        f"{found.n_motions} motion{'s' * (found.n_motions != 1)}, with {', '.join(map(str, sizes)) or 'no'} tracks"
         + (" (the count is an estimate; --motions sets it)" if motions is None else "")
-        + (f"; {unlabelled:,} tracks are seen in under two frames (label -1)" if unlabelled else "")
+        + (f"; {unlabelled:,} fit none or are seen too little (label -1)" if unlabelled else "")
     )
     if source.labels is not None and (source.labels >= 0).any():
         error = tk.motion.error_rate(found.labels, source.labels)
         voice.say(f"{error:.1%} differ from the labels in the file", error_rate=error)
-    columns = {"track": source.ids, "motion": found.labels, "residual": found.residuals}
+    columns = {"track": source.ids, "motion": found.labels, "residual": found.residuals, "confidence": found.confidence}
     write_files(
         {
             labels: lambda to: _write.write_columns(to, columns, digits=4),
@@ -98,6 +119,7 @@ def complete(
     output: Annotated[
         Path | None, Option("--output", "-o", help="A .csv or .npy file; standard output if not given.")
     ] = None,
+    method: Method = None,
     model: ModelFile = None,
     backend: BackendName = "native",
     threads: opt.Threads = None,
@@ -106,16 +128,17 @@ def complete(
     x: opt.PixelXColumn = None,
     y: opt.PixelYColumn = None,
     encoding: opt.Encoding = "utf-8",
+    frames_first: FramesFirst = None,
     as_json: opt.Json = False,
 ) -> None:
-    """Write the tracks with their gaps filled.
+    """Write the tracks with their gaps filled from the motion of their groups.
 
     Example: trajkit motion complete tracks.csv -o filled.csv
     """
     check_output(output, [file, model or file], ".csv", ".npy", as_json=as_json)
     voice = Voice(as_json, aside=True)
-    source = _read(file, Wanted(track, x, y, frame), encoding, voice)
-    filled = tk.motion.complete(source.tracks, model=model, backend=cast("Backend", backend), threads=threads)
+    source = _read(file, Wanted(track, x, y, frame), encoding, frames_first, voice)
+    filled = tk.motion.complete(source.tracks, frames_first=False, method=method, model=model, backend=cast("Backend", backend), threads=threads)
     if format_of(output) == ".npy":
         write_output(output, lambda to: np.save(to, filled))
     else:
@@ -123,7 +146,7 @@ def complete(
     left = np.isnan(filled).any(axis=(1, 2)).sum()
     voice.say(
         f"wrote {output or 'standard output'}"
-        + (f"; {left:,} tracks are seen in under three frames, and keep their gaps" if left else ""),
+        + (f"; {left:,} tracks are seen too little, and keep gaps" if left else ""),
     )
     voice.finish(unfilled=left, outputs=[output])
 
@@ -150,6 +173,7 @@ def train(
     x: opt.PixelXColumn = None,
     y: opt.PixelYColumn = None,
     encoding: opt.Encoding = "utf-8",
+    frames_first: FramesFirst = None,
     as_json: opt.Json = False,
 ) -> None:
     """Fine-tune the model on labelled scenes, or train a new one. Needs PyTorch.
@@ -165,9 +189,8 @@ def train(
     checkpoint = output.with_name(f"{output.name}.checkpoint")
     check_outputs([output, checkpoint], [*files, *held_out, *([model] if model else [])])
     unseen = _made_up(_SYNTHETIC_VALIDATION if synthetic and not held_out else 0, seed, for_training=False)
-    read = functools.partial(tk.motion.read_scene, track=track, frame=frame, x=x, y=y, encoding=encoding)
-    with warnings.catch_warnings():
-        warnings.showwarning = lambda message, *_, **__: voice.say(str(message))
+    read = functools.partial(tk.motion.read_scene, track=track, frame=frame, x=x, y=y, encoding=encoding, frames_first=frames_first)
+    with _warnings_to(voice):
         trained = tk.motion.train(
             itertools.chain(map(read, files), _made_up(synthetic, seed, for_training=True)),
             validation=itertools.chain(map(read, held_out), unseen),
@@ -187,10 +210,21 @@ def train(
     voice.finish(outputs=[output])
 
 
-def _read(path: Path, wanted: Wanted, encoding: str, voice: Voice) -> "TrackFile":
+@contextmanager
+def _warnings_to(voice: Voice) -> Iterator[None]:
+    def say(message: object, *_: object, **__: object) -> None:
+        voice.say(str(message), warnings=[*voice.facts.get("warnings", []), str(message)])
+
+    with warnings.catch_warnings():
+        warnings.showwarning = say
+        yield
+
+
+def _read(path: Path, wanted: Wanted, encoding: str, frames_first: bool | None, voice: Voice) -> "TrackFile":
     from trajkit.io.motion._read import read_file
 
-    source = read_file(path, wanted, encoding)
+    with _warnings_to(voice):
+        source = read_file(path, wanted, encoding, frames_first)
     count, frames, _ = source.tracks.shape
     unseen = np.isnan(source.tracks).any(axis=2).sum() / max(count * frames, 1)
     voice.say(

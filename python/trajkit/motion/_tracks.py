@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import operator
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -10,12 +11,16 @@ from numpy.typing import ArrayLike, NDArray
 _SHAPE = "(tracks, frames, 2), with NaN where a point is unseen"
 
 
-def as_tracks(tracks: ArrayLike) -> NDArray[np.float64]:
-    """(P, F, 2) in C order. Masked entries become NaN. The core checks the values."""
+def as_array(tracks: ArrayLike) -> NDArray[Any]:
     try:
-        given = np.asanyarray(tracks)
+        return np.asanyarray(tracks)
     except ValueError:
         raise ValueError(f"the tracks differ in length; they must be one array of shape {_SHAPE}") from None
+
+
+def as_tracks(tracks: ArrayLike) -> NDArray[np.float64]:
+    """(P, F, 2) in C order. Masked entries become NaN. The core checks the values."""
+    given = as_array(tracks)
     if given.ndim != 3 or given.shape[2] != 2:
         advice = "; tk.motion.read reads a file" if given.dtype.kind in "UO" and given.ndim == 0 else ""
         raise ValueError(f"tracks has shape {given.shape}; it must be {_SHAPE}{advice}")

@@ -16,7 +16,7 @@ from numpy.typing import ArrayLike
 
 from trajkit import _core
 from trajkit._execution import ProgressBar
-from trajkit.motion._inference import segment
+from trajkit.motion._segment import segment
 from trajkit.motion._model import TORCH_ADVICE, Model, ModelLike, as_model
 from trajkit.motion._scene import Scene
 from trajkit.motion._score import error_rate
@@ -36,7 +36,7 @@ class Report:
     Attributes:
         stage: 1 while InfoNCE alone trains the features, 2 with all three losses.
         losses: The mean of each since the last report. There are none before the first step.
-        validation_error: The mean `error_rate` of `segment` on the validation scenes, given their counts of motions.
+        validation_error: The mean `error_rate` of this model on the validation scenes, given their counts of motions.
     """
 
     step: int
@@ -143,7 +143,7 @@ def _mean_error(scenes: list[Scene], model: Model, threads: int | None) -> float
     errors = []
     for index, (tracks, labels) in enumerate(scenes):
         try:
-            found = segment(tracks, max(labels.max(), 0) + 1, model=model, threads=threads)
+            found = segment(tracks, max(labels.max(), 0) + 1, frames_first=False, model=model, threads=threads)
             errors.append(error_rate(found.labels, labels))
         except ValueError as error:
             raise ValueError(f"validation scene {index}: {error}") from None

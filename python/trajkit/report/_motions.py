@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullFormatter
 from numpy.typing import NDArray
 
-from trajkit.motion._inference import Segmentation
+from trajkit.motion._segment import Segmentation
 from trajkit.report._style import GREY, colour, thin
 
 # More than this adds drawing time and nothing that can be seen.

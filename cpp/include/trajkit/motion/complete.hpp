@@ -6,6 +6,14 @@
 
 namespace trajkit::motion {
 
+/// The tracks with their gaps filled from the motion of their groups. `labels` gives each track's
+/// motion from 0, or -1 for none, as `segment` does. Seen entries never change.
+///
+/// A track takes the steps that the tracks of its motion take, near it and at its depth. Where it
+/// has no motion, or none of that is seen, it is filled from its own basis as below.
+Matrix complete(const Tracks& tracks, const Eigen::Ref<const Indices>& labels, const Model& model,
+                const Execution& execution = {});
+
 /// The tracks with their gaps filled, each from its own estimated basis B.
 ///
 /// B comes from the longest visible run. The missing entries are those that minimise |x - B B⁺ x|²,

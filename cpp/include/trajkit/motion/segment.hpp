@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 
 #include "trajkit/execution.hpp"
@@ -8,8 +9,35 @@
 
 namespace trajkit::motion {
 
-/// Groups the tracks by rigid motion, by Ward's method on their whitened features. It needs three
-/// frames. Labels run from 0 for the largest motion; a track seen in fewer than two frames gets -1.
+enum class Method : std::uint8_t {
+  /// Two-frame geometry, with a small built-in network that judges what belongs together.
+  hybrid,
+  /// The same geometry with a spectral cut, and nothing learned. It rejects no track.
+  geometry
+};
+
+struct SegmentOptions {
+  /// With the background, and at most 100. It is estimated if not given.
+  std::optional<Index> n_motions;
+  /// Picks the samples. The same seed gives the same result at any thread count.
+  std::uint64_t seed = 0;
+  Method method = Method::hybrid;
+};
+
+struct Segmentation {
+  /// From 0 for the largest motion. -1 for a track that fits none, or that cannot be tested: one
+  /// that is seen in fewer than two frames, or only when no grouped track is.
+  Indices labels;
+  /// The probability of each label, -1 too, if the motions are right. 0 for an untested track.
+  Vector confidence;
+};
+
+/// Groups the tracks by rigid motion. It needs three frames. It groups up to 1,200 tracks and
+/// assigns the others to those, so time is linear in the input and little memory is used.
+Segmentation segment(const Tracks& tracks, const SegmentOptions& options = {}, const Execution& execution = {});
+
+/// Labels from the embedding alone, by Ward's method on the whitened features. Only a track seen in
+/// fewer than two frames gets -1.
 ///
 /// With no `n_motions`, it takes the count from 1 to 6 whose groups fit best for their number.
 /// Above 3,000 tracks it groups a sample, and each other track follows its nearest in the sample.

@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from trajkit.motion._tracks import as_labels, as_tracks
+from trajkit.motion._layout import arrange, is_set
+from trajkit.motion._tracks import as_labels
 
 # The names of flags for each point, and whether true means that it is seen.
-SEEN_FLAGS = dict.fromkeys(["visible", "visibility", "isvisible", "vis", "seen", "valid"], True)
-SEEN_FLAGS |= dict.fromkeys(["occluded", "occlusion", "isoccluded", "hidden"], False)
+SEEN_FLAGS = dict.fromkeys(["visible", "visibility", "visibles", "pred_visibility", "isvisible", "vis", "seen", "valid"], True)
+SEEN_FLAGS |= dict.fromkeys(["occluded", "occlusion", "occlusions", "isoccluded", "hidden"], False)
 
 
 @dataclass(frozen=True)
@@ -26,20 +27,20 @@ class TrackFile:
 
 
 def unseen(name: str, flags: NDArray[Any], means_seen: bool) -> NDArray[np.bool_]:
-    """Some trackers give a probability, which counts as true from a half."""
-    if flags.dtype.kind not in "biuf" or ((flags < 0) | (flags > 1)).any():
-        raise ValueError(f'"{name}" must be true or false, or from 0 to 1')
-    return flags < 0.5 if means_seen else flags >= 0.5
+    return is_set(name, flags) != means_seen
 
 
 def from_arrays(
-    tracks: ArrayLike, flags: Mapping[str, NDArray[Any]], labels: ArrayLike | None, labels_name: str
+    tracks: ArrayLike,
+    flags: Mapping[str, NDArray[Any]],
+    labels: ArrayLike | None,
+    labels_name: str,
+    frames_first: bool | None = False,
 ) -> TrackFile:
-    points = as_tracks(tracks)
+    points = arrange(tracks, frames_first=False).tracks
     for name, values in flags.items():
-        if np.shape(values) not in (points.shape[:2], (*points.shape[:2], 1)):
-            raise ValueError(f'"{name}" has shape {np.shape(values)}; it must be (tracks, frames), {points.shape[:2]}')
-        points[unseen(name, values, SEEN_FLAGS[name]).reshape(points.shape[:2])] = np.nan
+        points = arrange(points, ~unseen(name, values, SEEN_FLAGS[name]), False, name).tracks
+    points = arrange(points, frames_first=frames_first).tracks
     numbers, why = None, f"it has no {labels_name}"
     if labels is not None:
         try:

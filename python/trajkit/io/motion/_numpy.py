@@ -12,7 +12,7 @@ import numpy as np
 from trajkit.io.motion._file import SEEN_FLAGS, TrackFile, from_arrays
 
 
-def read_numpy(path: Path) -> TrackFile:
+def read_numpy(path: Path, frames_first: bool | None) -> TrackFile:
     try:
         with path.open("rb") as file:
             loaded = np.load(file, allow_pickle=False)
@@ -20,7 +20,8 @@ def read_numpy(path: Path) -> TrackFile:
     except (ValueError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error, tokenize.TokenError):
         raise ValueError("it is not a whole NumPy file of plain numbers; pickled objects are never loaded") from None
     arrays = {name.lower(): array for name, array in named.items()}
-    candidates = ["tracks"] if "tracks" in arrays else [name for name in arrays if np.shape(arrays[name])[2:] == (2,)]
+    shaped = [name for name, array in arrays.items() if np.ndim(array) > 2 and np.shape(array)[-1] == 2]
+    candidates = ["tracks"] if "tracks" in arrays else shaped
     if len(candidates) != 1:
         held = ", ".join(f"{name} {np.shape(array)}" for name, array in named.items()) or "nothing"
         raise ValueError(f'it must hold one array of shape (tracks, frames, 2), or name it "tracks"; it holds {held}')
@@ -33,4 +34,4 @@ def read_numpy(path: Path) -> TrackFile:
             f'"{min(unknown)}" may say which points are seen; name it "visible" or "occluded", or leave it out'
         )
     flags = {name: array for name, array in arrays.items() if name in SEEN_FLAGS}
-    return from_arrays(tracks, flags, arrays.get("labels"), 'array "labels" in a .npz file')
+    return from_arrays(tracks, flags, arrays.get("labels"), 'array "labels" in a .npz file', frames_first)

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <vector>
+
+#include "motion/geometry/advisor.hpp"
+#include "motion/geometry/labelling.hpp"
+#include "motion/geometry/models.hpp"
+
+namespace trajkit::motion {
+
+/// Gives any track of the scene to one of the motions or to none, by how it fits each motion as a
+/// whole and the piece of it that the track has most affinity for.
+class Assigner {
+ public:
+  /// `weights` has one for each track of the sample, for fitting.
+  Assigner(const Batch& sample, const Grouping& grouping, const std::vector<float>& weights, const Advisor& advisor, const Execution& execution);
+
+  /// What a `Labeller` returns. `strays` is from `Screen`.
+  [[nodiscard]] FloatMatrix operator()(const Batch& batch, const Eigen::VectorXf& strays) const;
+
+ private:
+  struct Fitted {
+    Members tracks;
+    Models models;
+    Misfit usual;
+  };
+
+  const Members& sample_;
+  const Grouping& grouping_;
+  const Advisor& advisor_;
+  const Execution& execution_;
+  std::vector<Fitted> pieces_, motions_;
+};
+
+}  // namespace trajkit::motion

@@ -1,0 +1,125 @@
+#include "motion/geometry/group.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <memory>
+
+#include "motion/geometry/assign.hpp"
+#include "motion/geometry/merge.hpp"
+#include "motion/geometry/pull.hpp"
+#include "motion/geometry/screen.hpp"
+#include "motion/geometry/spectral.hpp"
+
+namespace trajkit::motion {
+namespace {
+
+static_assert(most_surveyed + (2 * kernels::largest_sample) <= 1 << kernels::number_bits);
+
+// About one scene in ten of the `tune` halves has more doubt, and nearly all that go wrong do.
+constexpr double bearable_doubt = 0.15;
+// Fewer tracks fit a motion whatever they are.
+constexpr Index least_motion = rank + 1;
+
+Survey survey_sample(const Scene& scene, Members tracks, Random& random, const Execution& execution) {
+  random.sample(tracks, most_surveyed);
+  return {scene, tracks, spread_pairs(scene, tracks, random), random, execution};
+}
+
+/// Cuts up the tracks of the sample that are seen and wanted, or all if those are too few.
+template <class Wanted>
+Pieces pieces_of(const Batch& sample, const Wanted& wanted, std::optional<Index> n_motions, const Execution& execution) {
+  Members kept;
+  for (Index track = 0; track < sample.views.size(); ++track) {
+    if (wanted(track) && sample.views.row(track, kernels::pair_weight).sum() > 0) kept.push_back(track);
+  }
+  if (size_of(kept) < n_motions.value_or(1)) kept = numbers_below(sample.views.size());
+  // Tracks that are short, and so need more pairs, also fall apart in time. Half as many pieces
+  // again did no better on synthetic scenes.
+  const Index usual = 8 + (size_of(kept) / 40) + (2 * sample.views.pairs() / kernels::lane_block);
+  const Index count = std::max(std::min(usual, size_of(kept) / rank), 2 * n_motions.value_or(0));
+  return cut_into_pieces(sample.affinities, kept, std::clamp<Index>(count, 1, size_of(kept)), execution);
+}
+
+/// Without the motions that are too small to be one, unless all are.
+Grouping without_tiny(Grouping grouping) {
+  const std::vector<Members> groups = grouping.groups();
+  Grouping kept;
+  Members motions;
+  for (const Members& pieces : members_of(grouping.motions)) {
+    if (size_of(groups[grouping.motions[pieces[0]]]) < least_motion) continue;
+    motions.insert(motions.end(), pieces.size(), motions.empty() ? 0 : motions.back() + 1);
+    for (const Index piece : pieces) kept.pieces.push_back(grouping.pieces[piece]);
+  }
+  kept.motions = IndicesView(motions.data(), size_of(motions));
+  return motions.empty() ? grouping : kept;
+}
+
+/// One sample, grouped.
+struct Attempt {
+  Attempt(const Scene& scene, const Members& usable, std::optional<Index> n_motions, const Advisor& advisor,
+          Random& random, const Execution& execution)
+      : survey(survey_sample(scene, usable, random, execution)),
+        screen(std::make_shared<const Screen>(survey, advisor, execution)) {
+    const Batch& sample = survey.sample();
+    const Eigen::VectorXf strays = screen->of(sample);
+    Pieces pieces = pieces_of(sample, [&](Index track) { return strays[track] < 0; }, n_motions, execution);
+    for (const float logit : strays) weights.push_back(std::max(1 / (1 + std::exp(logit)), 0.01F));
+    Models models(sample.views.pairs(), execution);
+    for (const Members& piece : pieces.members) {
+      models.fit(sample.views, piece, weights);
+      doubt_misfits(sample.views, piece, models, weights);
+    }
+    Merged merged = merge_pieces(sample, pieces, weights, n_motions, advisor, execution);
+    doubt = merged.doubt;
+    grouping = {std::move(pieces.members), std::move(merged.motions)};
+    if (!n_motions) grouping = without_tiny(std::move(grouping));
+  }
+
+  Survey survey;
+  std::shared_ptr<const Screen> screen;
+  std::vector<float> weights;
+  Grouping grouping;
+  double doubt = 0;
+};
+
+}  // namespace
+
+Segmentation group_with_advice(const Scene& scene, const Members& usable, const SegmentOptions& options,
+                               const Advisor& advisor, int attempts, const Execution& execution) {
+  Random random(options.seed);
+  std::unique_ptr<const Attempt> best;
+  for (int made = 0; !best || (made < attempts && best->doubt > bearable_doubt); ++made) {
+    auto next = std::make_unique<const Attempt>(scene, usable, options.n_motions, advisor, random, execution);
+    if (!best || next->doubt < best->doubt) best = std::move(next);
+  }
+  const auto labeller_for = [&](const Survey& survey) -> Labeller {
+    const auto screen = &survey == &best->survey ? best->screen : std::make_shared<const Screen>(survey, advisor, execution);
+    const auto assign = std::make_shared<const Assigner>(survey.sample(), best->grouping, best->weights, advisor, execution);
+    return [screen, assign](const Batch& batch) { return (*assign)(batch, screen->of(batch)); };
+  };
+  return label_tracks(best->survey, best->grouping, usable, options.n_motions.has_value(), labeller_for, random, execution);
+}
+
+Segmentation group_spectrally(const Scene& scene, const Members& usable, const SegmentOptions& options,
+                              const Execution& execution) {
+  Random random(options.seed);
+  const Survey survey = survey_sample(scene, usable, random, execution);
+  Pieces pieces = pieces_of(survey.sample(), [](Index) { return true; }, options.n_motions, execution);
+  const Spectrum spectrum(pieces.links);
+  const Grouping grouping{std::move(pieces.members), spectrum.group(options.n_motions.value_or(spectrum.likely_count()))};
+  const std::vector<Members> groups = grouping.groups();
+  const auto by_affinity = [&](const Batch& batch) {
+    const Pull pull(batch.affinities, groups, execution);
+    FloatMatrix logits(batch.views.size(), groups.size());
+    for (Index track = 0; track < logits.rows(); ++track) {
+      for (Index motion = 0; motion < logits.cols(); ++motion) logits(track, motion) = pull.sum(motion, track);
+      // As shares, which leave none for a stray. With no affinity at all they are NaN.
+      logits.row(track) = (logits.row(track) * (1e9F / logits.row(track).sum())).array().log();
+    }
+    return logits;
+  };
+  return label_tracks(survey, grouping, usable, options.n_motions.has_value(),
+                      [&](const Survey&) { return by_affinity; }, random, execution);
+}
+
+}  // namespace trajkit::motion

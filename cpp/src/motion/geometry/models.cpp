@@ -1,0 +1,59 @@
+#include "motion/geometry/models.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "dispatch.hpp"
+
+namespace trajkit::motion {
+namespace {
+
+// A track's weight is halved at this many times the median squared distance of its group.
+constexpr float tolerance = 6;
+
+}  // namespace
+
+Models::Models(Index pairs, const Execution& execution)
+    : kernel_(&pick_fit_kernels(execution)), pairs_(pairs), values_(kernels::model_rows * pairs) {}
+
+void Models::fit(const Views& views, const Members& tracks, const std::vector<float>& weights) {
+  const Index size = size_of(tracks);
+  room_.resize(std::max<std::size_t>(room_.size(), ((2 * pairs_) + 1) * size));
+  kernel_->fit(views.from(0), {tracks.data(), weights.data(), size}, room_.data(), values_.data());
+}
+
+Misfit Models::misfit(const Views& views, Index track) const {
+  Misfit found;
+  kernel_->measure(views.from(0), &track, 1, values_.data(), found.data());
+  return found;
+}
+
+Misfits Models::misfits(const Views& views, const Members& tracks) const {
+  Misfits found(tracks.size(), kernels::misfit_count);
+  kernel_->measure(views.from(0), tracks.data(), found.rows(), values_.data(), found.data());
+  return found;
+}
+
+Misfit Models::mean_misfit(const Views& views, const Members& tracks) const {
+  const Misfits each = misfits(views, tracks);
+  Misfit sum = Misfit::Zero();
+  float total = 0;
+  for (Index i = 0; i < each.rows(); ++i) {
+    const float weight = each(i, kernels::evidence) + 1e-6F;
+    sum += weight * each.row(i);
+    total += weight;
+  }
+  sum /= total;
+  sum[kernels::evidence] = total / static_cast<float>(each.rows());
+  return sum;
+}
+
+void doubt_misfits(const Views& views, const Members& group, const Models& models,
+                   std::vector<float>& weights) {
+  const Misfits each = models.misfits(views, group);
+  const Eigen::ArrayXf logs = (each.col(kernels::off_subspace) + each.col(kernels::off_affine)) / 2;
+  const float usual = median(logs);
+  for (Index i = 0; i < logs.size(); ++i) weights[group[i]] /= 1 + (std::exp2(logs[i] - usual) / tolerance);
+}
+
+}  // namespace trajkit::motion

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <array>
+
+#include "motion/random.hpp"
+#include "motion/geometry/views.hpp"
+
+namespace trajkit::motion {
+
+/// The kind of each set of hypotheses, and how many tracks each one is fitted to. A little more than
+/// a minimal sample gave purer pieces. More sets than these gave no better ones.
+struct HypothesisSet {
+  kernels::Geometry geometry;
+  Index sample;
+};
+
+inline constexpr std::array<HypothesisSet, 4> hypothesis_sets{{{kernels::Geometry::affine, 3},
+                                                              {kernels::Geometry::affine, 4},
+                                                              {kernels::Geometry::homography, 6},
+                                                              {kernels::Geometry::fundamental, 10}}};
+inline constexpr Index set_count = hypothesis_sets.size();
+
+/// For each frame pair, maps that were fitted to a few tracks: some close together, some far apart.
+class Hypotheses {
+ public:
+  Hypotheses(const Views& views, Random& random, const Execution& execution);
+
+  [[nodiscard]] const float* set(Index number) const { return &values_[number * set_floats_]; }
+
+ private:
+  Index set_floats_;
+  Aligned<float> values_;
+};
+
+/// Which hypotheses fit each track best, after Xu, Cheong and Li (2018).
+class Preferences {
+ public:
+  Preferences(const Hypotheses& hypotheses, const Views& views, const Execution& execution);
+
+  /// For each track and set, the logarithm of a squared distance from its preferred hypotheses.
+  [[nodiscard]] const FloatMatrix& misfits() const { return misfits_; }
+
+  /// A row for each of these tracks and a column for each of the others, with zeros after them. It
+  /// is from 0 to 1, and 0 between a track and itself if the others are these very tracks.
+  [[nodiscard]] FloatMatrix affinities(const Preferences& others, const Execution& execution) const;
+
+ private:
+  kernels::Preferences shape_;
+  Index size_, words_, stride_;
+  Aligned<kernels::Word> rows_, columns_;  // the same words, with a track in each row and in each column
+  FloatMatrix misfits_;
+};
+
+}  // namespace trajkit::motion

@@ -1,0 +1,75 @@
+#include "motion/geometry/screen.hpp"
+
+#include <algorithm>
+
+#include "motion/geometry/pull.hpp"
+
+namespace trajkit::motion {
+namespace {
+
+constexpr Index trait_count = set_count + 8;
+// Frames beyond this many add nothing to the verdict.
+constexpr Index most_frames = 32;
+
+/// How a track moves beside another, over the frames that see both. All are logarithms of squares.
+void compare(const Scene& scene, Index track, Index other, Inputs& inputs) {
+  const Index stride = 1 + ((scene.seen_frames(track) - 1) / (2 * most_frames));
+  const auto own = scene.pixels(track), beside = scene.pixels(other);
+  const double unit = 1 / scene.scale();
+  Eigen::Array4f place = Eigen::Array4f::Zero(), step = place, logs = place;
+  float bends = 0, count = 0;
+  for (Index frame = 0, last = 0; frame < scene.frames(); frame += stride) {
+    Eigen::Array4f now;
+    now << ((own.row(frame) - beside.row(frame)) * unit).transpose().cast<float>(),
+        scene.to_units(own.row(frame)).transpose().cast<float>();
+    if (std::isnan(now[0] + now[1])) continue;
+    const Eigen::Array4f pace = (now - place) / static_cast<float>(std::max<Index>(frame - last, 1));
+    if (++count > 2) {
+      const Eigen::Array4f bend = (pace - step).square().min(1.0F);
+      bends += bend[0] + bend[1];
+      logs += rough_logs({bend[0] + bend[1], bend[2] + bend[3], std::min(pace.head<2>().square().sum(), 1.0F),
+                          std::min(now.head<2>().square().sum(), 100.0F)});
+    }
+    place = now;
+    step = pace;
+    last = frame;
+  }
+  count = std::max(count - 2, 0.0F);
+  inputs.add((logs - 1.5F) / (count + 0.1F)).add({rough_log((bends + 1e-5F) / (count + 0.1F)), rough_log(count + 1)});
+}
+
+}  // namespace
+
+Screen::Screen(const Survey& survey, const Advisor& advisor, const Execution& execution)
+    : survey_(survey), advisor_(advisor), execution_(execution), typical_(trait_count) {
+  const FloatMatrix traits = describe(survey.sample());
+  for (Index i = 0; i < trait_count; ++i) typical_[i] = median(traits.col(i));
+  of_sample_ = judge(survey.sample(), traits);
+}
+
+FloatMatrix Screen::describe(const Batch& batch) const {
+  const Members& sample = survey_.sample().tracks;
+  const Pull pull(batch.affinities, {numbers_below(batch.affinities.rows())}, execution_);
+  FloatMatrix traits(batch.views.size(), trait_count);
+  for (Index i = 0; i < traits.rows(); ++i) {
+    Inputs inputs(&traits(i, 0));
+    inputs.add(batch.preferences.misfits().row(i)).add({rough_log(pull.most(0, i)), rough_log(pull.sum(0, i))});
+    compare(survey_.scene(), batch.tracks[i], sample[pull.closest(0, i)], inputs);
+  }
+  return traits;
+}
+
+Eigen::VectorXf Screen::judge(const Batch& batch, const FloatMatrix& traits) const {
+  const Views& views = batch.views;
+  FloatMatrix inputs(views.size(), shapes[is_stray].inputs);
+  for (Index i = 0; i < views.size(); ++i) {
+    Inputs(&inputs(i, 0))
+        .add(traits.row(i) - typical_)
+        .add(typical_)
+        .add({views.row(i, kernels::pair_weight).sum(), rough_log(batch.affinities.rows()),
+              rough_log(views.pairs()), rough_log(views.mean_gap())});
+  }
+  return advisor_.answer(is_stray, inputs, [&](Index row) { return Subject{{{batch.tracks[row]}, {}}}; });
+}
+
+}  // namespace trajkit::motion

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <algorithm>
+#include <numeric>
+#include <vector>
+
+#include "trajkit/arrays.hpp"
+
+namespace trajkit::motion {
+
+/// The numbers of some tracks, frames or groups.
+using Members = std::vector<Index>;
+
+inline Index size_of(const Members& members) { return static_cast<Index>(members.size()); }
+
+inline Members numbers_below(Index count) {
+  Members numbers(count);
+  std::iota(numbers.begin(), numbers.end(), 0);
+  return numbers;
+}
+
+inline Members pick(const Members& all, const Members& places) {
+  Members picked;
+  picked.reserve(places.size());
+  for (const Index place : places) picked.push_back(all[place]);
+  return picked;
+}
+
+/// The places that hold each label from 0. Those with -1 are left out.
+inline std::vector<Members> members_of(const Eigen::Ref<const Indices>& labels) {
+  std::vector<Members> groups(labels.maxCoeff() + 1);
+  for (Index i = 0; i < labels.size(); ++i) {
+    if (labels[i] >= 0) groups[labels[i]].push_back(i);
+  }
+  return groups;
+}
+
+inline float median(Eigen::VectorXf values) {
+  float* middle = values.data() + (values.size() / 2);
+  std::nth_element(values.data(), middle, values.data() + values.size());
+  return *middle;
+}
+
+}  // namespace trajkit::motion

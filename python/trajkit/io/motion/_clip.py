@@ -1,0 +1,71 @@
+"""The frames of a video file."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from trajkit._opencv import cv2
+from trajkit.io._errors import naming_errors
+
+# Larger frames are shrunk to this many pixels: they take longer to track, and give no better groups.
+_MOST_PIXELS = 1280 * 720
+_LEAST_SIDE, _LEAST_FRAMES = 32, 3
+_USUAL_RATE = 30.0
+
+
+class Clip:
+    """Iterating decodes it from the start, as BGR images of `size`.
+
+    Attributes:
+        claimed_frames: What the file says, which may be an estimate, or 0.
+        scale: The file's pixels in one of these images', for x and y.
+    """
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        with naming_errors(path):
+            # A file that may not be read gets the system's own message.
+            path.open("rb").close()
+            capture = self._open()
+            if not capture.isOpened():
+                raise ValueError("it cannot be opened as a video: it is damaged or cut short, or OpenCV lacks its codec")
+            rate, frames = capture.get(cv2.CAP_PROP_FPS), capture.get(cv2.CAP_PROP_FRAME_COUNT)
+            codec = int(capture.get(cv2.CAP_PROP_FOURCC)) % 2**32
+            shapes = [image.shape for _, image in (capture.read() for _ in range(_LEAST_FRAMES)) if image is not None]
+            if not shapes:
+                name = codec.to_bytes(4, "little").decode("latin-1")
+                raise ValueError(f"no frame can be decoded: it is damaged, or OpenCV lacks the codec {name!r}")
+            if len(shapes) < _LEAST_FRAMES:
+                raise ValueError(f"it has too few frames: {len(shapes)}, and this needs {_LEAST_FRAMES}")
+            height, width, _ = shapes[0]
+            if min(width, height) < _LEAST_SIDE:
+                raise ValueError(f"its frames are {width} by {height} pixels, and this needs {_LEAST_SIDE} each way")
+        self.rate = rate if 0.1 <= rate <= 1000 else _USUAL_RATE
+        self.claimed_frames = int(frames) if 0 < frames < 2**40 else 0
+        shrink = max(np.sqrt(width * height / _MOST_PIXELS), 1)
+        self.size = round(width / shrink), round(height / shrink)
+        self.scale = np.divide((width, height), self.size)
+
+    def __iter__(self) -> Iterator[NDArray[Any]]:
+        capture = self._open()
+        try:
+            while (image := capture.read()[1]) is not None:
+                yield cv2.resize(image, self.size, interpolation=cv2.INTER_AREA)
+        finally:
+            capture.release()
+
+    def to_file_pixels(self, places: NDArray[np.float64]) -> NDArray[np.float64]:
+        """The centre of the first pixel is at 0."""
+        return np.asarray((places + 0.5) * self.scale - 0.5)
+
+    def from_file_pixels(self, places: NDArray[np.float64]) -> NDArray[np.float64]:
+        return np.asarray((places + 0.5) / self.scale - 0.5)
+
+    def _open(self) -> cv2.VideoCapture:
+        # Only an absolute path cannot be taken for an address.
+        return cv2.VideoCapture(str(self.path.absolute()), cv2.CAP_FFMPEG)

@@ -1,0 +1,50 @@
+"""The two halves of the embedding network."""
+
+from __future__ import annotations
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from trajkit import _core
+from trajkit._execution import execution
+from trajkit.motion._model import Backend, ModelLike, core_model
+from trajkit.motion._tracks import as_count, as_rows
+
+
+def embed(
+    tracks: ArrayLike, *, model: ModelLike = None, backend: Backend = "native", threads: int | None = None
+) -> NDArray[np.float32]:
+    """A unit vector for each track, (P, 64), near those of the same motion. See `segment` for the arguments.
+
+    Features can be compared within one scene only. A track seen in fewer than two frames gets NaN.
+    """
+    with execution(threads) as settings:
+        return _core.embed(as_rows(tracks), core_model(model, backend), settings)
+
+
+def estimate_bases(
+    features: ArrayLike,
+    n_frames: int,
+    times: ArrayLike | None = None,
+    *,
+    model: ModelLike = None,
+    backend: Backend = "native",
+    threads: int | None = None,
+) -> NDArray[np.float32]:
+    """The basis B that the network estimates from each feature: (P, 2T, 4), with rows x, y at each of T times.
+
+    B nearly spans the track, less the mean position of its scene.
+
+    Args:
+        features: From `embed`.
+        n_frames: Of the scene that they came from.
+        times: In frames from 0, whole or not. None takes every frame.
+    """
+    frames = as_count("n_frames", n_frames)
+    rows = np.asarray(features, dtype=np.float32)
+    at = np.asarray(np.arange(frames) if times is None else times, dtype=np.float64)
+    if rows.ndim != 2 or at.ndim != 1:
+        raise ValueError(f"features has shape {rows.shape} and times {at.shape}; they must be (P, 64) and (T,)")
+    with execution(threads) as settings:
+        bases = _core.estimate_bases(rows, frames, at, core_model(model, backend), settings)
+    return bases.reshape(len(rows), 2 * len(at), 4)

@@ -1,0 +1,71 @@
+"""Tracks as learned point trackers give them: frames first, with a mask, and maybe in a batch of one."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from trajkit.motion._tracks import as_array, as_tracks
+
+# A point moves less from frame to frame than it lies from the next track. If steps along the second axis are this many
+# times those along the first, the order is in doubt, or is taken to be frames first. On Hopkins155 and KT3DMoSeg the
+# ratio is below 0.7.
+_DOUBTFUL, _CLEAR = 2, 4
+# With fewer along the second axis, they would be too few tracks to group.
+_LEAST_TRACKS = 10
+_PROBES = 6
+
+
+class Arranged(NamedTuple):
+    tracks: NDArray[np.float64]  # (P, F, 2), NaN where unseen
+    frames_first: bool
+    batched: bool
+
+    def as_given(self, tracks: NDArray[np.float64]) -> NDArray[np.float64]:
+        ordered = np.ascontiguousarray(tracks.swapaxes(0, 1)) if self.frames_first else tracks
+        return ordered[None] if self.batched else ordered
+
+
+def arrange(
+    tracks: ArrayLike, visible: ArrayLike | None = None, frames_first: bool | None = None, mask_name: str = "visible"
+) -> Arranged:
+    given = as_array(tracks)
+    batched = given.ndim == 4 and len(given) == 1
+    points = as_tracks(given[0] if batched else given)
+    if visible is not None:
+        flags = np.asarray(visible)
+        if [size for size in flags.shape if size != 1] != [size for size in points.shape[:2] if size != 1]:
+            raise ValueError(f'"{mask_name}" has shape {flags.shape}; it must be that of the points, {points.shape[:2]}')
+        points = np.where(is_set(mask_name, flags).reshape(*points.shape[:2], 1), points, np.nan)
+    if frames_first is None:
+        frames_first = _looks_frames_first(points)
+    return Arranged(np.ascontiguousarray(points.swapaxes(0, 1)) if frames_first else points, frames_first, batched)
+
+
+def is_set(name: str, flags: NDArray[Any]) -> NDArray[np.bool_]:
+    """Some trackers give a probability, which counts as true from a half."""
+    if flags.dtype.kind not in "biuf" or ((flags < 0) | (flags > 1)).any():
+        raise ValueError(f'"{name}" must be true or false, or from 0 to 1')
+    return flags >= 0.5
+
+
+def _looks_frames_first(points: NDArray[np.float64]) -> bool:
+    if points.shape[1] < _LEAST_TRACKS or len(points) < 3:
+        return False
+    ratio = _pace(points) / (_pace(points.swapaxes(0, 1)) + 1e-100)
+    if _DOUBTFUL < ratio <= _CLEAR:
+        raise ValueError(
+            f"the tracks have shape {points.shape}, and it is not clear which of the first two counts the frames; "
+            "say so with frames_first (--frames-first or --tracks-first)"
+        )
+    return ratio > _CLEAR
+
+
+def _pace(points: NDArray[np.float64]) -> float:
+    """The root mean square step along the second axis, in a few rows. NaN if none is seen."""
+    rows = points[:: 1 + len(points) // _PROBES]
+    steps = np.diff(rows.clip(-1e13, 1e13), axis=1)
+    steps = steps[~np.isnan(steps)]
+    return float(np.sqrt(steps @ steps / len(steps))) if len(steps) else np.nan
