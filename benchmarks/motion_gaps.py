@@ -2,36 +2,31 @@
 
 import sys
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 
 import trajkit as tk
-from motion_sets import embedding, percent_errors, scenes
-
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
-import motion_reference as reference
+from motion_sets import embedding, percent_errors, reference, scenes
 
 HIDDEN = 0.3
 LABELLED = scenes("hopkins155", *sys.argv[1:])
 
 
 def completion() -> None:
-    fills = {"complete": tk.motion.complete}
+    fills = {"complete": tk.motion.complete, "complete, each alone": partial(tk.motion.complete, method="embedding")}
     fills |= {f"lines, pace of {n} steps": partial(reference.straight_lines, steps=n) for n in (1, 2, 3, 5, 10, 100)}
-    for name, hide in (("at random", reference.hide_at_random), ("as a run at either end", reference.hide_ends)):
+    hidings = {
+        "at random": reference.hide_at_random,
+        "in one run": reference.hide_runs,
+        "as a run at either end": reference.hide_ends,
+    }
+    for name, hide in hidings.items():
         rng = np.random.default_rng(0)
-        gapped = [tk.motion.Scene(hide(rng, tracks, HIDDEN), truth) for tracks, truth in LABELLED]
-        print(f"\n{HIDDEN:.0%} hidden {name}\n  {'':28}{'mean px':>9}{'median px':>11}{'segmentation %':>16}")
+        pairs = [(hide(rng, tracks, HIDDEN), tracks) for tracks, _ in LABELLED]
+        print(f"\n{HIDDEN:.0%} hidden {name}\n  {'':28}{'mean px':>9}{'median px':>11}")
         for method, fill in fills.items():
-            filled = [tk.motion.Scene(fill(tracks), truth) for tracks, truth in gapped]
-            errors = [
-                reference.filling_error(*(s.tracks for s in three))
-                for three in zip(filled, gapped, LABELLED, strict=True)
-            ]
-            wrong = percent_errors(embedding(), filled).mean()
-            print(f"  {method:28}{np.mean(errors):9.2f}{np.median(errors):11.2f}{wrong:16.2f}")
-        print(f"  {'segment, given the gaps':48}{percent_errors(embedding(), gapped).mean():16.2f}")
+            errors = [reference.filling_error(fill(gapped), gapped, tracks) for gapped, tracks in pairs]
+            print(f"  {method:28}{np.mean(errors):9.2f}{np.median(errors):11.2f}")
 
 
 def fail(rng: np.random.Generator, tracks: np.ndarray) -> np.ndarray:

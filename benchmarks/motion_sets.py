@@ -1,12 +1,19 @@
 """The public motion data sets, from the folder that TRAJKIT_DATA names. docs/motion-benchmarks.md lists them."""
 
 import json
+import sys
 from collections.abc import Callable
+from pathlib import Path
 
 import numpy as np
 
 import trajkit as tk
 from route_sets import data_folder
+
+sys.path.append(str(Path(__file__).parents[1] / "tests"))
+import motion_reference as reference  # noqa: F401
+
+Segmenter = Callable[[np.ndarray, int], np.ndarray]
 
 
 def scenes(name: str, split: str | None = None) -> list[tk.motion.Scene]:
@@ -19,10 +26,14 @@ def scenes(name: str, split: str | None = None) -> list[tk.motion.Scene]:
     return [tk.motion.read_scene(path) for path in paths]
 
 
-def percent_errors(segment: Callable[[np.ndarray, int], np.ndarray], labelled: list[tk.motion.Scene]) -> np.ndarray:
+def percent_errors(segment: Segmenter, labelled: list[tk.motion.Scene]) -> np.ndarray:
     """For each scene, given its true count of motions."""
     return 100 * np.array([tk.motion.error_rate(segment(tracks, truth.max() + 1), truth) for tracks, truth in labelled])
 
 
-def embedding(**options: object) -> Callable[[np.ndarray, int], np.ndarray]:
-    return lambda tracks, count: tk.motion.segment(tracks, count, method="embedding", **options).labels
+def labels_by(counted: bool = True, **options: object) -> Segmenter:
+    return lambda tracks, count: tk.motion.segment(tracks, count if counted else None, **options).labels
+
+
+def embedding(**options: object) -> Segmenter:
+    return labels_by(method="embedding", **options)

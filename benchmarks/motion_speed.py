@@ -1,22 +1,49 @@
-"""Segmentation against RSIM, the native pass against libtorch, and the memory for a large scene."""
+"""Segmentation against RSIM, how it grows with the tracks, and the native embedding against libtorch."""
 
+import multiprocessing
 import os
 import resource
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 import trajkit as tk
-from motion_sets import embedding, percent_errors, scenes
+from motion_sets import embedding, labels_by, percent_errors, scenes
 from rsim import plain_rsim, rsim
 from timing import best_times
 
 CORES = len(os.sched_getaffinity(0))
 
 
-def large_scene() -> None:
+def dense_scene(count: int, gaps: float) -> tk.motion.Scene:
+    return tk.motion.synthetic_scene(1, n_motions=4, n_tracks=count, n_frames=60, gaps=gaps, outliers=0.02)
+
+
+def peak_of(function: Callable[[], object]) -> int:
+    """In bytes, of a fresh process that calls it."""
+    function()
+    status = Path("/proc/self/status").read_text()
+    return 1024 * int(status.split("VmHWM:")[1].split()[0])
+
+
+def dense_tracks() -> None:
+    for gaps in (0, 0.3):
+        tracks, truth = dense_scene(50_000, gaps)
+        calls = {count: partial(tk.motion.segment, tracks[:count]) for count in (5000, 50_000)}
+        few, many = best_times(calls, rounds=5).values()
+        error = tk.motion.error_rate(calls[50_000]().labels, truth)
+        with multiprocessing.get_context("spawn").Pool(1) as pool:
+            peak = pool.apply(peak_of, [calls[50_000]])
+        print(
+            f"60 frames, {gaps:.0%} unseen: 5,000 tracks take {1e3 * few:.0f} ms and 50,000 take {1e3 * many:.0f} ms "
+            f"({many / few:.1f}x), with {error:.2%} wrong; a fresh process peaks at {peak / 1e6:.0f} MB"
+        )
+
+
+def large_embedding() -> None:
     """It comes first, while the process's peak is still that of the input."""
     tracks = np.empty((100_000, 100, 2))
     for seed, part in enumerate(np.split(tracks, 100)):
@@ -28,7 +55,7 @@ def large_scene() -> None:
         print(f"100,000 x 100 frames, {backend}: the process peaks {beyond / 1e6:.0f} MB beyond input and output")
         del features
     calls = {f"embed, {name}": partial(tk.motion.embed, tracks, backend=name) for name in ("native", "libtorch")}
-    for name, seconds in best_times(calls | {"segment": partial(tk.motion.segment, tracks, 3)}, rounds=2).items():
+    for name, seconds in best_times(calls, rounds=2).items():
         print(f"  {name}: {seconds:.2f} s")
 
 
@@ -47,15 +74,18 @@ def hopkins() -> None:
     baselines = {"tuned": rsim, "plain": plain_rsim}
     calls = {f"RSIM, {form}, {n} thread(s)": over_all(call, n) for form, call in baselines.items() for n in (1, CORES)}
     calls |= {
-        f"segment, {CORES} threads": over_all(embedding()),
-        "segment, 1 thread": over_all(embedding(threads=1)),
-        f"segment with subspaces, {CORES} threads": over_all(lambda tracks, k: tk.motion.segment(tracks, k).subspaces),
+        "segment": over_all(labels_by()),
+        "segment, 1 thread": over_all(labels_by(threads=1)),
+        "segment, count not given": over_all(labels_by(counted=False)),
+        "segment with subspaces": over_all(lambda tracks, k: tk.motion.segment(tracks, k).subspaces),
+        "segment by geometry alone": over_all(labels_by(method="geometry")),
+        "segment by the embedding": over_all(embedding()),
         f"embed, native, {CORES} threads": over_all(lambda tracks, _: tk.motion.embed(tracks)),
         "embed, native, 1 thread": over_all(lambda tracks, _: tk.motion.embed(tracks, threads=1)),
         "embed, libtorch": over_all(lambda tracks, _: tk.motion.embed(tracks, backend="libtorch")),
     }
     # OpenBLAS's threads spin for a while after a call, and would take a core from the next one.
-    times = best_times(calls, rounds=3, pause=0.5)
+    times = best_times(calls, rounds=5, pause=0.5)
     tuned, plain = (min(seconds for name, seconds in times.items() if form in name) for form in baselines)
     print("\nfor a scene of Hopkins155")
     for name, seconds in times.items():
@@ -65,5 +95,7 @@ def hopkins() -> None:
         print(f"  {name:36}{1e3 * seconds / len(counted):7.2f} ms {ratios}")
 
 
-large_scene()
-hopkins()
+if __name__ == "__main__":
+    large_embedding()
+    dense_tracks()
+    hopkins()

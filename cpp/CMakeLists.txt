@@ -33,6 +33,7 @@ add_library(trajkit STATIC
   src/motion/runs.cpp
   src/motion/scene.cpp
   src/motion/segment.cpp
+  src/motion/step_ratio.cpp
   src/motion/subspaces.cpp
   src/motion/network.cpp
   src/motion/ward.cpp
@@ -113,7 +114,7 @@ if(TRAJKIT_PYTHON)
   find_package(pybind11 CONFIG REQUIRED)
   pybind11_add_module(_core NO_EXTRAS bindings/fixes.cpp bindings/module.cpp bindings/motion.cpp)
   trajkit_own_target(_core)
-  # For the lessons that the judge is trained on, which are no public C++.
+  # For what only Python needs, such as the lessons that the judge is trained on.
   target_include_directories(_core PRIVATE src)
   target_link_libraries(_core PRIVATE trajkit)
   install(TARGETS _core DESTINATION trajkit)

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "motion/geometry/lessons.hpp"
+#include "motion/step_ratio.hpp"
 #include "trajkit/trajkit.hpp"
 
 namespace py = pybind11;
@@ -29,7 +30,10 @@ Parameters to_parameters(const Model& model) {
 
 void bind_lessons(py::module_& module) {
   py::class_<JudgeWeights>(module, "JudgeWeights").def(py::init<const std::vector<float>&>());
-  py::class_<Lesson>(module, "Lesson").def_readonly("inputs", &Lesson::inputs).def_readonly("logits", &Lesson::logits).def_readonly("subjects", &Lesson::subjects);
+  py::class_<Lesson>(module, "Lesson")
+      .def_readonly("inputs", &Lesson::inputs)
+      .def_readonly("logits", &Lesson::logits)
+      .def_readonly("subjects", &Lesson::subjects);
   module.def("take_lessons", &take_lessons, Release());
   module.def("judge_layers", [] {
     std::vector<std::array<Index, 3>> layers;
@@ -52,14 +56,24 @@ void bind(py::module_& module) {
       .def("parameters", &to_parameters)
       .def("bytes", [](const Model& model) { return py::bytes(model.bytes()); });
 
+  module.def("step_ratio", &step_ratio);
   module.def("embed", &embed, Release());
   module.def("estimate_bases", &estimate_bases, Release());
-  module.def("complete", py::overload_cast<const Tracks&, const Labels&, const Model&, const Execution&>(&complete), Release());
-  module.def("segment_by_embedding", py::overload_cast<const Tracks&, std::optional<Index>, const Model&, const Execution&>(&segment), Release());
-  py::enum_<Method>(module, "Method").value("hybrid", Method::hybrid).value("geometry", Method::geometry);
+  module.def(
+      "complete",
+      py::overload_cast<const Tracks&, const Labels&, const Model&, const Execution&>(&complete),
+      Release());
+  module.def("segment_by_embedding",
+             py::overload_cast<const Tracks&, std::optional<Index>, const Model&, const Execution&>(
+                 &segment),
+             Release());
+  py::enum_<Method>(module, "Method")
+      .value("hybrid", Method::hybrid)
+      .value("geometry", Method::geometry);
   module.def(
       "segment",
-      [](const Tracks& tracks, std::optional<Index> n_motions, std::uint64_t seed, Method method, const Execution& execution) {
+      [](const Tracks& tracks, std::optional<Index> n_motions, std::uint64_t seed, Method method,
+         const Execution& execution) {
         Segmentation found = segment(tracks, {n_motions, seed, method}, execution);
         return std::pair(std::move(found.labels), std::move(found.confidence));
       },

@@ -32,16 +32,19 @@ const std::vector<Choice>& choices() {
   static const std::vector<Choice> found = [] {
     std::vector<Choice> list{{"baseline", &kernels::baseline_offsets, &kernels::baseline_walks,
                               &kernels::baseline_products, &kernels::baseline_merges,
-                              &kernels::baseline_classical, &kernels::baseline_fits, &kernels::baseline_preferences}};
+                              &kernels::baseline_classical, &kernels::baseline_fits,
+                              &kernels::baseline_preferences}};
 #ifdef TRAJKIT_X86_KERNELS
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
       list.push_back({"avx2", &kernels::avx2_offsets, &kernels::avx2_walks, &kernels::avx2_products,
-                      &kernels::avx2_merges, &kernels::avx2_classical, &kernels::avx2_fits, &kernels::avx2_preferences});
+                      &kernels::avx2_merges, &kernels::avx2_classical, &kernels::avx2_fits,
+                      &kernels::avx2_preferences});
       if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
           __builtin_cpu_supports("avx512vl")) {
         list.push_back({"avx512", &kernels::avx512_offsets, &kernels::avx512_walks,
                         &kernels::avx512_products, &kernels::avx512_merges,
-                        &kernels::avx512_classical, &kernels::avx512_fits, &kernels::avx512_preferences});
+                        &kernels::avx512_classical, &kernels::avx512_fits,
+                        &kernels::avx512_preferences});
       }
     }
 #endif

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <cstdlib>
 #include <fstream>
 #include <optional>
 
@@ -62,6 +63,14 @@ void require_memory(double bytes, const std::string& what, const std::string& ad
   if (bytes <= available) return;
   throw TooLarge(what + " needs " + size_text(bytes) + ", but " + size_text(available) +
                  " of memory is free; " + advice);
+}
+
+void keep_heap_between_calls() {
+  [[maybe_unused]] static const bool done = [] {
+    void* volatile block = std::malloc(std::size_t{1} << 23);
+    std::free(block);
+    return true;
+  }();
 }
 
 void prefer_large_pages([[maybe_unused]] void* data, [[maybe_unused]] Index bytes) {

@@ -13,6 +13,11 @@ void require_memory(double bytes, const std::string& what, const std::string& ad
 /// Asks for large pages behind a fresh buffer, which makes first touches several times cheaper.
 void prefer_large_pages(void* data, Index bytes);
 
+/// For calls of about a millisecond that take and free a few megabytes. glibc hands those back to
+/// the system each time, and faulting them in again would add a sixth, until it has once seen a
+/// larger block freed (see M_MMAP_THRESHOLD in mallopt(3)). So this frees one, untouched.
+void keep_heap_between_calls();
+
 /// An array that is not initialised, so that pages which stay unused cost nothing. The count of
 /// rows is a double because it may not fit an integer until `require_memory` has passed it.
 template <class Array>

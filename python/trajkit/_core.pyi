@@ -97,6 +97,7 @@ class Model:
     def parameters(self) -> NDArray[np.float32]: ...
     def bytes(self) -> builtins.bytes: ...
 
+def step_ratio(tracks: NDArray[np.float64], /) -> float: ...
 def embed(tracks: NDArray[np.float64], model: Model, execution: Execution, /) -> NDArray[np.float32]: ...
 def estimate_bases(
     features: NDArray[np.float32], frames: int, times: NDArray[np.float64], model: Model, execution: Execution, /
@@ -126,7 +127,12 @@ class Lesson:
 
 def judge_layers() -> list[list[int]]: ...
 def take_lessons(
-    tracks: NDArray[np.float64], truth: NDArray[np.int64], weights: JudgeWeights | None, seed: int, execution: Execution, /
+    tracks: NDArray[np.float64],
+    truth: NDArray[np.int64],
+    weights: JudgeWeights | None,
+    seed: int,
+    execution: Execution,
+    /,
 ) -> list[Lesson]: ...
 def fit_subspaces(
     tracks: NDArray[np.float64], labels: NDArray[np.int64], model: Model, execution: Execution, /

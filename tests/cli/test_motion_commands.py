@@ -34,9 +34,10 @@ def test_segment_writes_labels_and_a_picture(scene, table, tmp_path, count):
     found = tk.motion.segment(scene.tracks, count)
     assert f"{tk.motion.error_rate(found.labels, scene.labels):.1%} differ" in done.stdout
     header, *rows = rows_of((tmp_path / "out/labels.csv").read_text())
-    assert header == ["track", "motion", "residual"]
+    assert header == ["track", "motion", "residual", "confidence"]
     assert [row[:2] for row in rows] == [[f"'={index}", str(label)] for index, label in enumerate(found.labels)]
     np.testing.assert_allclose([float(row[2] or "nan") for row in rows], found.residuals, rtol=1e-3)
+    np.testing.assert_allclose([float(row[3]) for row in rows], found.confidence, rtol=1e-3)
     assert np.ptp(imread(tmp_path / "out/motions.png")[..., :3], axis=2).max() > 0.5
 
 
@@ -66,6 +67,7 @@ def test_errors_are_one_line_and_write_nothing(table, tmp_path):
     for arguments, message in [
         (["segment", table, "-k", 99, "-o", out], "n_motions is 99"),
         (["segment", table, "--model", table, "-o", out], "not a trajkit weights file"),
+        (["segment", table, "--window", 20, "-o", out], "--window is for a video"),
         (["complete", table, "-o", table], "would be overwritten"),
         (["train", "-o", out], "name some files"),
     ]:

@@ -1,9 +1,9 @@
-// The kernels of the network and of Ward's method, at every vector width.
+// The kernels of the network and of hierarchies, at every vector width.
 
 #include <limits>
 #include <vector>
 
-#include "dispatch.hpp"
+#include "all_widths.hpp"
 #include "expect.hpp"
 #include "trajkit/motion/tracks.hpp"
 
@@ -16,13 +16,6 @@ namespace {
 
 using namespace trajkit;
 using motion::FloatMatrix;
-
-template <class Kernel>
-std::vector<const Kernel*> all_widths(const Kernel& wide, const Kernel& (*pick)(const Execution&)) {
-  std::vector<const Kernel*> found{&wide};
-  for (const std::string& name : instruction_sets()) found.push_back(&pick({1, name, {}}));
-  return found;
-}
 
 void products_agree_with_eigen() {
   for (const auto* kernel : all_widths(kernels::wide_products, pick_product_kernel)) {
@@ -65,6 +58,9 @@ void a_merge_gives_the_cost_of_the_joined_group() {
     const Eigen::ArrayXf absorbed = costs(6, 1);
     kernel->merge({kept.data(), absorbed.data(), sizes.data(), 64, 3, 1, 2.0F * 3 / 4 * 16});
     expect(kept.isApprox(costs(3, 4), 1e-5F), "the cost from the joint mean");
+    kept = places;
+    kernel->average({kept.data(), absorbed.data(), sizes.data(), 64, 3, 1, 0});
+    expect(kept.isApprox((0.75F * places) + (0.25F * absorbed)), "the mean by size");
   }
 }
 

@@ -47,6 +47,20 @@ void finds_the_body_and_its_subspace() {
          "both motions are fitted");
 }
 
+void needs_no_weights_and_no_count_to_find_the_body_and_a_stray() {
+  Matrix tracks = two_motions(200, 30);
+  tracks.row(0) += 20 * Eigen::RowVectorXd::Random(60);
+  const Segmentation found = segment(tracks);
+  expect(found.labels[0] == -1 && (found.labels.segment(1, 149).array() == 0).all() &&
+             (found.labels.tail(50).array() == 1).all(),
+         "the body is motion 1, and the stray has none");
+  expect(found.confidence.minCoeff() > 0.9, "all labels are sure");
+  Matrix gapped = tracks;
+  gapped.block(160, 4, 10, 56).setConstant(std::numeric_limits<double>::quiet_NaN());
+  expect(complete(gapped, found.labels, model()).isApprox(tracks, 1e-5),
+         "the body carries tracks seen in two frames");
+}
+
 void fills_a_gap_in_borrowed_memory() {
   const Matrix whole = two_motions(40, 30);
   Matrix gapped = whole;
@@ -90,7 +104,8 @@ int main(int count, char** arguments) {
   if (count < 2) return 2;
   weights = arguments[1];
   libtorch = count > 2 ? arguments[2] : nullptr;
-  const int status = run_tests(
-      {finds_the_body_and_its_subspace, fills_a_gap_in_borrowed_memory, refuses_bad_arguments});
+  const int status = run_tests({finds_the_body_and_its_subspace,
+                                needs_no_weights_and_no_count_to_find_the_body_and_a_stray,
+                                fills_a_gap_in_borrowed_memory, refuses_bad_arguments});
   return libtorch ? run_tests({agrees_with_the_native_pass}) + status : status;
 }

@@ -60,9 +60,9 @@ def test_training_and_inference_scale_a_scene_with_a_wild_point_alike(network):
 
 def test_both_backends_segment_and_complete_alike():
     tracks, _ = tk.motion.synthetic_scene(3, n_motions=3, n_frames=25, gaps=0.2)
-    native, libtorch = (tk.motion.segment(tracks, 3, backend=name).labels for name in ("native", "libtorch"))
-    np.testing.assert_array_equal(native, libtorch)
-    np.testing.assert_allclose(tk.motion.complete(tracks, backend="libtorch"), tk.motion.complete(tracks), atol=0.01)
+    choices = [{"method": "embedding", "backend": name} for name in ("native", "libtorch")]
+    np.testing.assert_array_equal(*(tk.motion.segment(tracks, 3, **choice).labels for choice in choices))
+    np.testing.assert_allclose(*(tk.motion.complete(tracks, **choice) for choice in choices), atol=0.01)
 
 
 def run(code):

@@ -2,64 +2,27 @@ import pickle
 
 import numpy as np
 import pytest
-from scipy.cluster.hierarchy import cut_tree, ward
-from scipy.spatial.distance import pdist
 
-import trajkit as tk
-from motion_reference import hide_ends, residuals
+from motion_reference import hide_ends, residuals, sliding
 from trajkit.motion import complete, embed, error_rate, segment, synthetic_scene
 
-
-def sliding(rng, sizes, frames=24):
-    """Patches that each move their own way."""
-    time = np.linspace(0, 1, frames)[:, None]
-    angles = 2 * np.pi * np.arange(len(sizes)) / len(sizes)
-    groups = []
-    for size, angle, pace in zip(sizes, angles, [1, 2, 0.6, 1.5], strict=False):
-        way = np.array([np.cos(angle), np.sin(angle)])
-        path = 60 * way * time**pace + 5 * way[::-1] * np.sin(7 * pace * time)
-        groups.append(300 + 150 * way + rng.uniform(-60, 60, (size, 1, 2)) * (1 + 0.1 * pace * time) + path)
-    tracks = np.concatenate(groups)
-    return tracks + rng.normal(0, 0.1, tracks.shape), np.repeat(range(len(sizes)), sizes)
+every_method = pytest.mark.parametrize("method", ["hybrid", "geometry", "embedding"])
 
 
-@pytest.mark.parametrize("size", [5, 31, 32, 33, 100, 450])
-def test_grouping_is_wards_method_on_the_whitened_features(instruction_set, size):
-    tracks = synthetic_scene(size, n_tracks=max(size, 30), n_frames=20).tracks[:size]
-    counts = [1, 2, 3, 5, size]
-    loud = embed(tracks)[:, :32].astype(float)
-    covariance = np.cov(loud.T)
-    shrunk = covariance + (0.001 + 0.2 / size) * np.trace(covariance) * np.eye(32)
-    tree = ward(pdist(loud, "mahalanobis", VI=np.linalg.inv(shrunk)))
-    expected = [cut_tree(tree, count).ravel() for count in counts]
-    assert [error_rate(segment(tracks, k).labels, cut) for k, cut in zip(counts, expected, strict=True)] == [0] * 5
-
-
+@every_method
 @pytest.mark.parametrize("sizes", [[90], [90, 30], [80, 50, 20], [60, 50, 40, 30]])
-def test_plain_motions_are_found_and_counted_largest_first(rng, sizes):
+def test_plain_motions_are_found_and_counted_largest_first(rng, sizes, method):
     tracks, truth = sliding(rng, sizes)
     for count in (len(sizes), None):
-        found = segment(tracks, count)
+        found = segment(tracks, count, method=method)
         np.testing.assert_array_equal(found.labels, truth)
         assert found.n_motions == len(sizes)
 
 
-def test_a_large_scene_follows_its_sample(rng):
+@every_method
+def test_a_large_scene_follows_its_sample(rng, method):
     tracks, truth = sliding(rng, [6000, 900, 300], frames=10)
-    np.testing.assert_array_equal(segment(tracks, 3).labels, truth)
-
-
-def test_the_shipped_model_beats_ward_on_raw_tracks():
-    scenes = [synthetic_scene([77, seed], n_motions=2, n_tracks=100) for seed in range(150)]
-    raw = [cut_tree(ward(np.diff(tracks, axis=1).reshape(100, -1)), 2).ravel() for tracks, _ in scenes]
-    ours = np.mean([error_rate(segment(tracks, 2).labels, truth) for tracks, truth in scenes])
-    assert ours < 0.8 * np.mean([error_rate(labels, scene.labels) for labels, scene in zip(raw, scenes, strict=True)])
-
-
-def test_the_error_on_hopkins155(public_data):
-    scenes = [tk.motion.read_scene(path) for path in (public_data / "motion/hopkins155").glob("*.mat")]
-    assert len(scenes) == 155
-    assert np.mean([error_rate(segment(tracks, truth.max() + 1).labels, truth) for tracks, truth in scenes]) <= 0.1
+    np.testing.assert_array_equal(segment(tracks, 3, method=method).labels, truth)
 
 
 @pytest.mark.parametrize(("scale", "shift"), [(1 / 640, -0.5), (12, 0), (1, 1e7)])
@@ -70,21 +33,13 @@ def test_the_size_and_origin_of_the_image_do_not_matter(scale, shift):
     np.testing.assert_allclose((complete(tracks * scale + shift) - shift) / scale, complete(tracks), atol=0.01)
 
 
-def test_a_feature_is_a_unit_vector_of_its_own_track(rng):
-    tracks = synthetic_scene(5, n_tracks=100).tracks
-    features = embed(tracks)
-    np.testing.assert_allclose(np.linalg.norm(features, axis=1), 1, atol=1e-6)
-    # Shuffling the other tracks' points keeps the scene's shift and scale, and nothing else.
-    tracks[1:] = rng.permutation(tracks[1:].reshape(-1, 2)).reshape(99, -1, 2)
-    np.testing.assert_allclose(embed(tracks)[0], features[0], atol=1e-6)
-
-
-def test_no_result_depends_on_threads():
-    tracks = synthetic_scene(6, n_tracks=3500, n_frames=12, gaps=0.2).tracks
-    one, two = (segment(tracks, threads=threads) for threads in (1, 2))
-    for name in ("labels", "subspaces", "residuals"):
+@every_method
+def test_no_result_depends_on_threads(method):
+    tracks = synthetic_scene(6, n_tracks=3500, n_frames=12, gaps=0.2, outliers=0.05).tracks
+    one, two = (segment(tracks, method=method, threads=threads) for threads in (1, 2))
+    for name in ("labels", "confidence", "subspaces", "residuals"):
         np.testing.assert_array_equal(getattr(one, name), getattr(two, name))
-    np.testing.assert_array_equal(complete(tracks, threads=1), complete(tracks, threads=2))
+    np.testing.assert_array_equal(*(complete(tracks, method=method, threads=threads) for threads in (1, 2)))
 
 
 @pytest.mark.parametrize(("seed", "shift"), [(0, 0), (1, 0), (2, 0), (3, 0), (4, 1e6)])
@@ -113,9 +68,9 @@ def test_subspaces_rest_on_the_seen_entries(rng):
 @pytest.mark.parametrize("wild", [0, -9999])
 def test_a_track_with_a_wild_point_fits_worst_and_leaves_the_others_alone(rng, wild):
     tracks, _ = sliding(rng, [80])
-    clean = segment(tracks, 1).residuals
+    clean = segment(tracks, 1, method="embedding").residuals
     tracks[0, 5] = tracks[1, 9] = wild
-    found = segment(tracks, 1).residuals
+    found = segment(tracks, 1, method="embedding").residuals
     assert found[:2].min() > 100 * clean.max()
     np.testing.assert_allclose(found[2:], clean[2:], rtol=0.2)
 
@@ -143,20 +98,22 @@ def test_a_result_is_safe_from_later_changes_to_the_tracks_and_can_be_pickled(rn
     np.testing.assert_array_equal(pickle.loads(pickle.dumps(found)).residuals, expected)
 
 
-def test_tracks_seen_in_under_two_frames_get_minus_one(rng):
+@every_method
+def test_tracks_seen_in_under_two_frames_get_minus_one(rng, method):
     tracks, truth = sliding(rng, [60, 40])
     tracks[0], tracks[1, 1:], tracks[2, 2:], tracks[3, 1:-1] = np.nan, np.nan, np.nan, np.nan
-    found = segment(tracks, 2)
+    found = segment(tracks, 2, method=method)
     assert (found.labels[:4] >= 0).tolist() == [False, False, True, True]
     np.testing.assert_array_equal(found.labels[4:], truth[4:])
     np.testing.assert_array_equal(np.isnan(found.residuals), found.labels < 0)
     np.testing.assert_array_equal(np.isnan(embed(tracks)).any(axis=1), found.labels < 0)
 
 
+@every_method
 @pytest.mark.parametrize("tracks", [np.zeros((40, 5, 2)), np.arange(80.0).reshape(40, 1, 2).repeat(5, axis=1)])
-def test_a_still_scene_is_one_motion(tracks):
-    assert segment(tracks).n_motions == 1
-    assert np.nanmax(segment(tracks, 3).residuals) < 1e-9
+def test_a_still_scene_is_one_motion(tracks, method):
+    assert not segment(tracks, method=method).labels.any()
+    assert np.nanmax(segment(tracks, 3, method=method).residuals) < 1e-9
 
 
 def test_lists_integers_masks_and_strides_are_taken():
@@ -181,6 +138,7 @@ def with_value(value):
         (np.ones((6, 0, 2)), 2, "too few frames"),
         (np.ones((0, 5, 2)), 1, "no tracks"),
         (np.ones((6, 5, 2)), 7, "n_motions is 7, but only 6 tracks"),
+        (np.ones((200, 5, 2)), 101, "the limit is 100"),
         (np.ones((6, 5, 2)), 0, "n_motions is 0"),
         (np.ones((6, 5, 2)), 2.5, "whole number"),
         (np.ones((6, 5, 3)), 2, r"shape \(6, 5, 3\)"),

@@ -14,14 +14,19 @@ Floats trust(Rows<const float> rows) {
 /// What the homography leaves of a step, measured from depth 0.
 Offset parallax_of(Rows<const float> rows, const Step& step, Offset left) {
   const Floats plane = rows.form(parallax_rows + 2).at(step);
-  return {left.x + (plane * rows.get(parallax_rows)), left.y + (plane * rows.get(parallax_rows + 1))};
+  return {left.x + (plane * rows.get(parallax_rows)),
+          left.y + (plane * rows.get(parallax_rows + 1))};
 }
 
 /// Fits the models of a group. Depths and parallax come by alternating least squares.
 class Fitter {
  public:
   Fitter(Views views, Members members, float* room, float* models)
-      : views_(views), members_(members), depths_(room), left_(room + members.size), models_(models) {}
+      : views_(views),
+        members_(members),
+        depths_(room),
+        left_(room + members.size),
+        models_(models) {}
 
   void fit_maps(Index pair) const {
     const auto steps = [&](Index i) { return step(i, pair); };
@@ -149,9 +154,12 @@ void measure(Views views, const Index* tracks, Index size, const float* models, 
       const Offset left = off_projective_map(rows, homography_rows, s);
       const Offset off = parallax_of(rows, s, left);
       const Offset unit{rows.get(parallax_rows), rows.get(parallax_rows + 1)};
-      const Floats epipolar = min(square_off_epipolar_line(rows, fundamental_rows, s), Floats{} + 1e4F);
+      const Floats epipolar =
+          min(square_off_epipolar_line(rows, fundamental_rows, s), Floats{} + 1e4F);
       total += weight;
-      shift += weight * Offset{s.u - s.x - rows.get(shift_rows), s.v - s.y - rows.get(shift_rows + 1)}.square();
+      shift +=
+          weight *
+          Offset{s.u - s.x - rows.get(shift_rows), s.v - s.y - rows.get(shift_rows + 1)}.square();
       affine += weight * off_affine_map(rows, affine_rows, s).square();
       homography += weight * left.square();
       fundamental += weight * epipolar;
@@ -165,7 +173,8 @@ void measure(Views views, const Index* tracks, Index size, const float* models, 
     const float share = 1 / (depth[3] + 1e-12F);
     const float subspace = depth[0] - (depth[1] * depth[1] / (depth[2] + 1e-20F));
     const Four logs = sum_each(log_homography, log_fundamental, total, total) * share;
-    store(misfits, rough_log<Four, FourInts>(sum_each(shift, affine, homography, fundamental) * share));
+    store(misfits,
+          rough_log<Four, FourInts>(sum_each(shift, affine, homography, fundamental) * share));
     misfits[off_subspace] = rough_log<Four, FourInts>(Four{subspace * share})[0];
     misfits[usually_off_homography] = logs[0];
     misfits[usually_off_fundamental] = logs[1];

@@ -76,17 +76,15 @@ void propose(Views shuffled, Geometry geometry, const Draw& draw, float* hypothe
 }
 
 template <class Square>
-float prefer_by(Views track, const float* set, Word* words, const Square& square) {
+float prefer_by(Views track, const float* set, std::int32_t* numbers, const Square& square) {
   Floats logs{}, weights{};
   for (Index pair = 0; pair < track.pairs; pair += float_lanes) {
     const Step step = load_step(track, 0, pair);
     Least<preferred, 5> best;
     for (Index i = 0; i < set_size; ++i)
       best.add(square({set + (i * hypothesis_rows * track.pairs) + pair, track.pairs}, step), i);
-    Words bits{};
     for (Index place = 0; place < preferred; ++place)
-      bits |= (Words{} + 1) << reinterpret_cast<Words>(best.number(place));
-    store(words + pair, step.weight > 0 ? bits : Words{});
+      store(numbers + (place * track.pairs) + pair, best.number(place));
     logs += step.weight * rough_log<Floats, Ints>(reinterpret_cast<Floats>(best.keys[1]));
     weights += step.weight;
   }
@@ -94,28 +92,20 @@ float prefer_by(Views track, const float* set, Word* words, const Square& square
   return sums[0] / (sums[1] + 1e-12F);
 }
 
-float prefer(Views track, Geometry geometry, const float* set, Word* words) {
+float prefer(Views track, Geometry geometry, const float* set, std::int32_t* numbers) {
   if (geometry == Geometry::affine) {
-    return prefer_by(track, set, words, [](Rows<const float> rows, const Step& step) {
+    return prefer_by(track, set, numbers, [](Rows<const float> rows, const Step& step) {
       return off_affine_map(rows, 0, step).square();
     });
   }
   if (geometry == Geometry::homography) {
-    return prefer_by(track, set, words, [](Rows<const float> rows, const Step& step) {
+    return prefer_by(track, set, numbers, [](Rows<const float> rows, const Step& step) {
       return off_projective_map(rows, 0, step).square();
     });
   }
-  return prefer_by(track, set, words, [](Rows<const float> rows, const Step& step) {
+  return prefer_by(track, set, numbers, [](Rows<const float> rows, const Step& step) {
     return square_off_epipolar_line(rows, 0, step);
   });
-}
-
-Words count_bits(Words bits) {
-  bits -= (bits >> 1) & 0x55555555;
-  bits = (bits & 0x33333333) + ((bits >> 2) & 0x33333333);
-  bits = (bits + (bits >> 4)) & 0x0f0f0f0f;
-  bits += bits >> 8;
-  return (bits + (bits >> 16)) & 0x3f;
 }
 
 /// Adds two bits to `sum` in each place, and returns the carries.
@@ -133,48 +123,75 @@ Words add_bits(Words& sum, Words a, Words b) {
 #endif
 }
 
-/// Harley and Seal's count: carry-save adders leave one word in sixteen to be counted.
-void affinities(Preferences shape, const Word* words, const Word* table, Index stride,
-                Index columns, float* out) {
-  const Index count = shape.sets * shape.pairs;
-  const auto as_floats = [](Words counts) {
-    return __builtin_convertvector(reinterpret_cast<Ints>(counts), Floats);
-  };
-  for (Index column = 0; column < columns; column += float_lanes) {
-    Words ones{}, twos{}, fours{}, eights{}, total{};
-    const auto both = [&](Index i) { return load<Words>(table + (i * stride) + column) & words[i]; };
-    const auto two = [&](Index i) { return add_bits(ones, both(i), both(i + 1)); };
-    const auto four = [&](Index i) {
-      const Words first = two(i), second = two(i + 2);
-      return add_bits(twos, first, second);
-    };
-    const auto eight = [&](Index i) {
-      const Words first = four(i), second = four(i + 4);
-      return add_bits(fours, first, second);
-    };
-    for (Index i = 0; i < count; i += lane_block) {
-      const Words first = eight(i), second = eight(i + 8);
-      total += count_bits(add_bits(eights, first, second));
+/// Swaps the number of a word among eight with that of a bit in its byte.
+void transpose_bits(Words* words) {
+#pragma GCC unroll 3
+  for (int apart = 1; apart < 8; apart *= 2) {
+    const Word mask = apart == 1 ? 0x55555555 : apart == 2 ? 0x33333333 : 0x0f0f0f0f;
+#pragma GCC unroll 8
+    for (int i = 0; i < 8; ++i) {
+      if ((i & apart) != 0) continue;
+      const Words differ = ((words[i] >> apart) ^ words[i + apart]) & mask;
+      words[i + apart] ^= differ;
+      words[i] ^= differ << apart;
     }
-    total = (16 * total) + (8 * count_bits(eights)) + (4 * count_bits(fours)) +
-            (2 * count_bits(twos)) + count_bits(ones);
-    // One pair more than saw both tracks, so that a chance agreement in few counts for less.
-    Words pairs = Words{} + 1;
-    for (Index i = 0; i * set_size < shape.pairs; ++i) pairs += count_bits(both(count + i));
-    const Floats share =
-        as_floats(total) / (as_floats(pairs) * static_cast<float>(preferred * shape.sets));
-    store(out + column, (share * share) * (share * share));
   }
 }
 
-void pool(const float* matrix, Index columns, const Index* rows, Index size, float* sum, float* most) {
+/// For each of the first bits of some words, in how many of the rows it is set. Carry-save adders,
+/// after Harley and Seal, count all bits at once, with a word for each binary digit of the counts.
+void count_rows(const Word* words, Index stride, BitRows rows, Index bits, Words* counts) {
+  constexpr Index most_in_a_byte = 15 * lane_block;
+  for (Index first = 0; first == 0 || first < rows.size; first += most_in_a_byte) {
+    Words digits[8] = {};
+    const auto row = [&](Index i) { return load<Words>(words + (rows.numbers[i] * stride)); };
+    const auto two = [&](Index i) { return add_bits(digits[0], row(i), row(i + 1)); };
+    const auto four = [&](Index i) { return add_bits(digits[1], two(i), two(i + 2)); };
+    const auto eight = [&](Index i) { return add_bits(digits[2], four(i), four(i + 4)); };
+    for (Index i = first; i < min(rows.size, first + most_in_a_byte); i += lane_block) {
+      Words carry = add_bits(digits[3], eight(i), eight(i + 8));
+#pragma GCC unroll 4
+      for (int digit = 4; digit < 8; ++digit) carry = add_bits(digits[digit], carry, Words{});
+    }
+    transpose_bits(digits);
+    for (Index bit = 0; bit < bits; ++bit) {
+      const Words count = (digits[bit % 8] >> static_cast<int>(bit / 8 * 8)) & 0xff;
+      counts[bit] = first == 0 ? count : counts[bit] + count;
+    }
+  }
+}
+
+void affinities(BitTable table, BitRows chosen, Index each, BitRows seen, float* out) {
+  const auto as_floats = [](Words counts) {
+    return __builtin_convertvector(reinterpret_cast<Ints>(counts), Floats);
+  };
+  for (Index first = 0; first < table.columns; first += word_block) {
+    const Index bits = min(word_block, table.columns - first) / lane_block;
+    for (Index lane = 0; lane < lane_block; lane += float_lanes) {
+      const Word* words = table.words + (first / word_block * lane_block) + lane;
+      Words common[word_block / lane_block], pairs[word_block / lane_block];
+      count_rows(words, table.stride, chosen, bits, common);
+      count_rows(words, table.stride, seen, bits, pairs);
+      for (Index bit = 0; bit < bits; ++bit) {
+        // One pair more than saw both tracks, so that a chance agreement in few counts for less.
+        const Floats share =
+            as_floats(common[bit]) / (as_floats(pairs[bit] + 1) * static_cast<float>(each));
+        store(out + first + (bit * lane_block) + lane, (share * share) * (share * share));
+      }
+    }
+  }
+}
+
+void pool(const float* matrix, Index columns, const Index* rows, Index size, float* sum,
+          float* most) {
   for (Index column = 0; column < columns; column += float_lanes) {
     Floats total{};
     Ints keys{};
     for (Index i = 0; i < size; ++i) {
       const auto values = load<Floats>(matrix + (rows[i] * columns) + column);
       total += values;
-      keys = max(keys, (reinterpret_cast<Ints>(values) & -(1 << number_bits)) | static_cast<int>(rows[i]));
+      keys = max(
+          keys, (reinterpret_cast<Ints>(values) & -(1 << number_bits)) | static_cast<int>(rows[i]));
     }
     store(sum + column, total);
     store(most + column, keys);

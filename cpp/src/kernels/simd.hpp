@@ -124,7 +124,9 @@ Floats pick(Floats a, Floats b) {
 
 /// The sums of the lanes of four vectors, for little more than the cost of one.
 inline Four sum_each(Floats a, Floats b, Floats c, Floats d) {
-  const auto fold = [](Floats x, Floats y) { return pick<0, 2, 4, 6>(x, y) + pick<1, 3, 5, 7>(x, y); };
+  const auto fold = [](Floats x, Floats y) {
+    return pick<0, 2, 4, 6>(x, y) + pick<1, 3, 5, 7>(x, y);
+  };
   const Floats all = fold(fold(a, b), fold(c, d));
   Four parts[float_lanes / 4];
   __builtin_memcpy(parts, &all, sizeof all);

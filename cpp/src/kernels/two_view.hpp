@@ -26,7 +26,9 @@ struct Form {
   [[nodiscard]] Floats at(const Step& step) const { return one + (x * step.x) + (y * step.y); }
 };
 
-inline Form operator+(const Form& a, const Form& b) { return {a.one + b.one, a.x + b.x, a.y + b.y}; }
+inline Form operator+(const Form& a, const Form& b) {
+  return {a.one + b.one, a.x + b.x, a.y + b.y};
+}
 inline Form operator+(const Form& a, Floats b) { return {a.one + b, a.x, a.y}; }
 inline Form operator*(Floats a, const Form& b) { return {a * b.one, a * b.x, a * b.y}; }
 
@@ -144,9 +146,9 @@ struct AffineFit {
 
 /// The homography and the fundamental matrix, from one Gram matrix.
 ///
-/// With (a, b) where the affine map puts a point, and (p, q) where it is, its terms are 1, a, b, pa,
-/// qb, pb + qa, and then the three small ones: p - a, q - b and pb - qa. Taking the affine map out
-/// first is what lets single precision resolve a hundredth of a pixel.
+/// With (a, b) where the affine map puts a point, and (p, q) where it is, its terms are 1, a, b,
+/// pa, qb, pb + qa, and then the three small ones: p - a, q - b and pb - qa. Taking the affine map
+/// out first is what lets single precision resolve a hundredth of a pixel.
 class ProjectiveFit {
  public:
   template <class Steps>
@@ -155,9 +157,9 @@ class ProjectiveFit {
     for (Index i = 0; i < size; ++i) {
       const Step s = steps(i);
       const Floats a = affine.x.at(s), b = affine.y.at(s), p = s.u - target.x, q = s.v - target.y;
-      const Floats term[terms] = {Floats{} + 1,      a,     b,     p * a,
-                                  q * b, (p * b) + (q * a), p - a, q - b,
-                                  ((p - a) * b) - ((q - b) * a)};
+      const Floats term[terms] = {Floats{} + 1, a,     b,
+                                  p * a,        q * b, (p * b) + (q * a),
+                                  p - a,        q - b, ((p - a) * b) - ((q - b) * a)};
       const Floats weight = s.weight * affine.share;
 #pragma GCC unroll 9
       for (int row = 0; row < terms; ++row) {

@@ -67,7 +67,7 @@ struct FitKernels {
 
 enum class Geometry : std::uint8_t { affine, homography, fundamental };
 
-/// Hypotheses come in sets of one for each bit of a word. A track prefers this many of a set.
+/// Hypotheses come in sets, of which a track prefers about a tenth.
 inline constexpr Index set_size = 32, preferred = 3;
 inline constexpr Index hypothesis_rows = 9;
 inline constexpr Index largest_sample = 12;
@@ -81,25 +81,37 @@ struct Draw {
   float step_weight;  ///< of a difference in the step, against one in the position
 };
 
-/// A track's preferences are a word for each set and pair, then a bit for each pair that sees it.
-struct Preferences {
-  Index sets, pairs;
+/// Rows of bits, with a column for each of some tracks. So many columns take `lane_block` words:
+/// the first sixteen are their lowest bits, and so on.
+inline constexpr Index word_block = 32 * lane_block;
+
+struct BitTable {
+  const Word* words;
+  Index stride;   ///< the words in a row
+  Index columns;  ///< a multiple of `lane_block`
+};
+
+/// Some rows of a table. Their count is a multiple of `lane_block`.
+struct BitRows {
+  const std::int32_t* numbers;
+  Index size;
 };
 
 struct PreferenceKernels {
   /// `shuffled` holds different tracks in each pair, none of them unseen.
   void (*propose)(Views shuffled, Geometry, const Draw&, float* hypothesis);
-  /// For each pair, the bits of the set's hypotheses that fit the track best. None if it is unseen.
+  /// The numbers of the set's hypotheses that fit a track best, as `preferred` rows over the pairs.
   /// Returns the mean logarithm of its squared distance from the second best, as the best may have
   /// been fitted to the track itself.
-  float (*prefer)(Views track, Geometry, const float* set, Word* words);
-  /// The affinity of a track with each of the first `columns` of a table, which is a multiple of
-  /// `lane_block`: the share of preferences that they have in common, to the fourth power.
-  void (*affinities)(Preferences, const Word* track, const Word* table, Index stride, Index columns,
-                     float* out);
+  float (*prefer)(Views track, Geometry, const float* set, std::int32_t* numbers);
+  /// A track's affinity with each column: the share of preferences that they have in common, to the
+  /// fourth power. `chosen` are the rows of its hypotheses, `each` in every pair, and `seen` those
+  /// of the pairs that see it.
+  void (*affinities)(BitTable, BitRows chosen, Index each, BitRows seen, float* out);
   /// Over some rows of a matrix that is nowhere negative, the sum and the greatest of each of its
   /// columns, a multiple of `lane_block`. The greatest has its row's number in its lowest bits.
-  void (*pool)(const float* matrix, Index columns, const Index* rows, Index size, float* sum, float* most);
+  void (*pool)(const float* matrix, Index columns, const Index* rows, Index size, float* sum,
+               float* most);
 };
 
 }  // namespace trajkit::kernels

@@ -42,7 +42,9 @@ class Donors {
       row.head<4>() -= origin_;
       table_.row(i) = row.cast<float>();
     }
-    const auto variance = [&](Index axis) { return (table_.col(axis) - table_.col(axis).mean()).square().mean(); };
+    const auto variance = [&](Index axis) {
+      return (table_.col(axis) - table_.col(axis).mean()).square().mean();
+    };
     spread_ = variance(0) + variance(1) + 1e-12F;
     fastest_ = std::sqrt((table_.col(4).square() + table_.col(5).square()).maxCoeff());
   }
@@ -62,13 +64,16 @@ class Donors {
     }
     Eigen::Matrix<double, 6, 4> sums = Eigen::Matrix<double, 6, 4>::Zero();
     for (Index j = 0; j < 4; ++j) {
-      for (Index i = j; i < 6; ++i) sums(i, j) = (weights_ * centred_.col(i) * centred_.col(j)).sum();
+      for (Index i = j; i < 6; ++i)
+        sums(i, j) = (weights_ * centred_.col(i) * centred_.col(j)).sum();
     }
     for (const Index i : {0, 2}) {
-      sums.diagonal().segment<2>(i).array() += (ridge * (sums(i, i) + sums(i + 1, i + 1))) + (1e-7 * spread_);
+      sums.diagonal().segment<2>(i).array() +=
+          (ridge * (sums(i, i) + sums(i + 1, i + 1))) + (1e-7 * spread_);
     }
     const Eigen::Vector4d away = (state.cast<double>() - mean.head<4>()).transpose();
-    const Point step = mean.tail<2>() + (sums.bottomRows<2>() * sums.topRows<4>().llt().solve(away)).transpose();
+    const Point step =
+        mean.tail<2>() + (sums.bottomRows<2>() * sums.topRows<4>().llt().solve(away)).transpose();
     return step * std::min(1.0, most_speedup * fastest_ / (step.norm() + 1e-300));
   }
 
@@ -86,9 +91,11 @@ class Donors {
 
 }  // namespace
 
-Matrix carry_along(const Scene& scene, const Members& group, bool backwards, Checkpoint& checkpoint) {
+Matrix carry_along(const Scene& scene, const Members& group, bool backwards,
+                   Checkpoint& checkpoint) {
   const Index size = size_of(group);
-  Matrix known = Matrix::Constant(scene.frames(), 2 * size, std::numeric_limits<double>::quiet_NaN());
+  Matrix known =
+      Matrix::Constant(scene.frames(), 2 * size, std::numeric_limits<double>::quiet_NaN());
   Members frames = numbers_below(scene.frames()), passed;
   if (backwards) std::reverse(frames.begin(), frames.end());
   Vector unseen_for = Vector::Zero(size);
@@ -111,9 +118,12 @@ Matrix carry_along(const Scene& scene, const Members& group, bool backwards, Che
     for (Index lag = longest_lag; !wanted.empty() && lag >= 0; lag = lag > 0 ? lag / 2 : -1) {
       if (lag >= size_of(passed)) continue;
       const Index last = passed.back(), earlier = passed[size_of(passed) - 1 - lag];
-      const auto state = [&](Index i) { return (State() << at(last, i), at(last, i) - at(earlier, i)).finished(); };
+      const auto state = [&](Index i) {
+        return (State() << at(last, i), at(last, i) - at(earlier, i)).finished();
+      };
       const auto is_ready = [&](Index i) { return has(earlier, i) && has(last, i); };
-      const auto ready = std::partition(wanted.begin(), wanted.end(), [&](Index i) { return !is_ready(i); });
+      const auto ready =
+          std::partition(wanted.begin(), wanted.end(), [&](Index i) { return !is_ready(i); });
       if (ready == wanted.end()) continue;
       donors.clear();
       for (const Index i : seen) {

@@ -11,8 +11,9 @@ namespace trajkit::motion {
 /// cannot be reached that way is NaN.
 ///
 /// A track takes the step that the others take. That is regressed on their positions and on their
-/// last few steps, which tell their depth, with more weight on those that are near in both. So it is
-/// exact for an affine camera, and follows perspective piece by piece.
-Matrix carry_along(const Scene& scene, const Members& group, bool backwards, Checkpoint& checkpoint);
+/// last few steps, which tell their depth, with more weight on those that are near in both. So it
+/// is exact for an affine camera, and follows perspective piece by piece.
+Matrix carry_along(const Scene& scene, const Members& group, bool backwards,
+                   Checkpoint& checkpoint);
 
 }  // namespace trajkit::motion

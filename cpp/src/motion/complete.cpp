@@ -29,7 +29,8 @@ void fill(const Track& seen, const Basis& basis, Track& filled) {
 
 /// Fills a track from where it was carried forwards and backwards, trusting each by how near it
 /// started. Where only one got to, that one stands.
-void blend(const Scene& scene, Index track, const Matrix& forwards, const Matrix& backwards, Index place, Matrix& result) {
+void blend(const Scene& scene, Index track, const Matrix& forwards, const Matrix& backwards,
+           Index place, Matrix& result) {
   const Index frames = scene.frames();
   for (Index frame = 0, before = -1, after = -1; frame < frames; ++frame) {
     if (scene.seen(track, frame)) {
@@ -39,7 +40,8 @@ void blend(const Scene& scene, Index track, const Matrix& forwards, const Matrix
     while (after < frames && (after < frame || !scene.seen(track, after))) ++after;
     const double share = static_cast<double>(frame - before) / static_cast<double>(after - before);
     for (Index axis = 0; axis < 2; ++axis) {
-      const double a = forwards(frame, (2 * place) + axis), b = backwards(frame, (2 * place) + axis);
+      const double a = forwards(frame, (2 * place) + axis),
+                   b = backwards(frame, (2 * place) + axis);
       const double mixed = std::isnan(a + b) ? std::fmax(a, b) : a + (share * (b - a));
       double& value = result(track, (2 * frame) + axis);
       if (std::isnan(value)) value = scene.to_pixels(mixed, axis);
@@ -47,22 +49,27 @@ void blend(const Scene& scene, Index track, const Matrix& forwards, const Matrix
   }
 }
 
-void fill_from_groups(const Scene& scene, const std::vector<Members>& groups, Matrix& result, const Execution& execution) {
+void fill_from_groups(const Scene& scene, const std::vector<Members>& groups, Matrix& result,
+                      const Execution& execution) {
   for (const Members& group : groups) {
     Index unseen = 0;
     for (const Index track : group) unseen += scene.frames() - scene.seen_frames(track);
     if (unseen == 0) continue;
-    require_memory(32.0 * static_cast<double>(size_of(group) * scene.frames()), "completing a motion", "use fewer tracks");
+    require_memory(32.0 * static_cast<double>(size_of(group) * scene.frames()),
+                   "completing a motion", "use fewer tracks");
     std::array<Matrix, 2> carried;
-    parallel_for({"completing", 2, 1000 * static_cast<double>(unseen)}, execution, [&](Index way, Checkpoint& checkpoint) {
-      carried[way] = carry_along(scene, group, way == 1, checkpoint);
-    });
-    for (Index i = 0; i < size_of(group); ++i) blend(scene, group[i], carried[0], carried[1], i, result);
+    parallel_for({"completing", 2, 1000 * static_cast<double>(unseen)}, execution,
+                 [&](Index way, Checkpoint& checkpoint) {
+                   carried[way] = carry_along(scene, group, way == 1, checkpoint);
+                 });
+    for (Index i = 0; i < size_of(group); ++i)
+      blend(scene, group[i], carried[0], carried[1], i, result);
   }
 }
 
 /// Fills what is still missing in `result`, each track from its own basis.
-void fill_from_bases(const Scene& scene, const Model& model, Matrix& result, const Execution& execution) {
+void fill_from_bases(const Scene& scene, const Model& model, Matrix& result,
+                     const Execution& execution) {
   const Index frames = scene.frames();
   Members gapped;
   for (Index track = 0; track < scene.size(); ++track) {
@@ -75,7 +82,8 @@ void fill_from_bases(const Scene& scene, const Model& model, Matrix& result, con
       model, frames, Vector::LinSpaced(frames, 0, static_cast<double>(frames - 1)), execution);
   const auto complete_block = [&](Index first, Index count) {
     std::vector<Track> seen(count);
-    for (Index i = 0; i < count; ++i) scene.read(Eigen::Map<const Track>(&result(gapped[first + i], 0), frames, 2), seen[i]);
+    for (Index i = 0; i < count; ++i)
+      scene.read(Eigen::Map<const Track>(&result(gapped[first + i], 0), frames, 2), seen[i]);
     std::vector<Track> filled = seen;
     for (int round = 0; round < rounds; ++round) {
       FloatMatrix inputs = extractor.blank_inputs(count);
@@ -93,21 +101,25 @@ void fill_from_bases(const Scene& scene, const Model& model, Matrix& result, con
       }
     }
   };
-  for_each_block("completing", size_of(gapped), frames, 2 * rounds, model, execution, complete_block);
+  for_each_block("completing", size_of(gapped), frames, 2 * rounds, model, execution,
+                 complete_block);
 }
 
 }  // namespace
 
-Matrix complete(const Scene& scene, const Eigen::Ref<const Indices>& labels, const Model& model, const Execution& execution) {
+Matrix complete(const Scene& scene, const Eigen::Ref<const Indices>& labels, const Model& model,
+                const Execution& execution) {
   scene.check_labels(labels);
-  auto result = allocate<Matrix>(static_cast<double>(scene.size()), 2 * scene.frames(), "the completed tracks", "use fewer tracks");
+  auto result = allocate<Matrix>(static_cast<double>(scene.size()), 2 * scene.frames(),
+                                 "the completed tracks", "use fewer tracks");
   result = scene.tracks();
   fill_from_groups(scene, members_of(labels), result, execution);
   fill_from_bases(scene, model, result, execution);
   return result;
 }
 
-Matrix complete(const Tracks& tracks, const Eigen::Ref<const Indices>& labels, const Model& model, const Execution& execution) {
+Matrix complete(const Tracks& tracks, const Eigen::Ref<const Indices>& labels, const Model& model,
+                const Execution& execution) {
   return complete(Scene(tracks, frames_to_fit, execution), labels, model, execution);
 }
 

@@ -52,8 +52,8 @@ std::vector<Members> telling_groups(const Scene& scene, const Members& tracks,
 
 }  // namespace
 
-Index count_motions(const Scene& scene, const Members& tracks, const Hierarchy& ward, const Model& model,
-                    const Execution& execution) {
+Index count_motions(const Scene& scene, const Members& tracks, const Hierarchy& ward,
+                    const Model& model, const Execution& execution) {
   const Filled filled(scene, Indices::Constant(scene.size(), -1), model, execution);
   std::map<Members, double> misfits;  // each cut has only two groups that the last did not
   std::vector<double> scores;

@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "motion/scene.hpp"
 #include "motion/hierarchy.hpp"
+#include "motion/scene.hpp"
 #include "trajkit/motion/model.hpp"
 
 namespace trajkit::motion {

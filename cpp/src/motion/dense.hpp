@@ -19,8 +19,8 @@ class Dense {
   }
 
   /// Each row of inputs starts `stride` after the last, so rows may overlap.
-  void apply(const kernels::ProductKernel& kernel, const float* in, Index stride, Index rows, float* out,
-             bool rectify) const {
+  void apply(const kernels::ProductKernel& kernel, const float* in, Index stride, Index rows,
+             float* out, bool rectify) const {
     kernel.multiply({in, stride, weights_.data(), weights_.cols(), out, biases_.size(), rows,
                      weights_.rows(), biases_.size(), biases_.data(), rectify});
   }

@@ -31,7 +31,8 @@ FloatMatrix Hierarchy::blank_costs(Index size) {
 // Follows a chain of nearest neighbours until two groups are each other's nearest, and merges them.
 // A group lives in the lower of its parts' rows. Chains start from the last row, so that the rows
 // in use shrink from the end.
-Hierarchy::Hierarchy(FloatMatrix costs, FloatRow sizes, Linkage linkage, const Execution& execution) {
+Hierarchy::Hierarchy(FloatMatrix costs, FloatRow sizes, Linkage linkage,
+                     const Execution& execution) {
   const kernels::MergeKernel& kernel = pick_merge_kernel(execution);
   const auto merge = linkage == Linkage::ward ? kernel.merge : kernel.average;
   const Index size = costs.rows();
@@ -61,8 +62,8 @@ Hierarchy::Hierarchy(FloatMatrix costs, FloatRow sizes, Linkage linkage, const E
       merges_.push_back({kept, absorbed, heights[kept], merges_.size()});
 
       float* merged = costs.row(kept).data();
-      merge({merged, costs.row(absorbed).data(), sizes.data(), width, sizes[kept],
-                    sizes[absorbed], cost});
+      merge({merged, costs.row(absorbed).data(), sizes.data(), width, sizes[kept], sizes[absorbed],
+             cost});
       sizes[kept] += sizes[absorbed];
       bars[absorbed] = far;
       alive.erase(std::lower_bound(alive.begin(), alive.end(), absorbed));

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "memory.hpp"
+
 namespace trajkit::motion {
 namespace {
 
@@ -9,8 +11,12 @@ namespace {
 // frames did worse on the `tune` scenes with scattered gaps.
 constexpr Index short_gap = 4;
 constexpr Index short_gaps_in_scene = 5;
+// Bridging began to help on the `tune` scenes when about half their points were hidden at random.
+constexpr double least_unbroken = 0.5;
 
-bool seen(const Track& track, Index frame) { return !std::isnan(track(frame, 0)); }
+Index longest_short_gap(Index frames) { return std::max(short_gap, frames / short_gaps_in_scene); }
+
+bool seen(const Track& track, Index frame) { return !std::isnan(track.row(frame).sum()); }
 
 Run longest_run(const Track& track) {
   Run best;
@@ -45,11 +51,34 @@ void bridge_and_hold(Track& track) {
 }
 
 Run run_to_embed(Track& track) {
-  bridge(track, std::max(short_gap, track.rows() / short_gaps_in_scene));
+  bridge(track, longest_short_gap(track.rows()));
   if (const Run run = longest_run(track); run.size() >= frames_to_fit) return run;
   // Only glimpses far apart: the lines between them say more than any one of them.
   bridge(track, track.rows());
   return longest_run(track);
+}
+
+std::optional<Matrix> bridged_if_flickering(const Scene& scene) {
+  if (!scene.has_gaps_to_fill()) return std::nullopt;
+  // Frames that see nothing break no run.
+  const Members all = numbers_below(scene.size()), frames = scene.frames_that_see(all);
+  Index steps = 0, unbroken = 0;
+  for (const Index track : all) {
+    steps += std::max<Index>(scene.seen_frames(track) - 1, 0);
+    for (std::size_t i = 1; i < frames.size(); ++i)
+      unbroken += scene.seen(track, frames[i - 1]) && scene.seen(track, frames[i]) ? 1 : 0;
+  }
+  if (static_cast<double>(unbroken) >= least_unbroken * static_cast<double>(steps))
+    return std::nullopt;
+  auto bridged = allocate<Matrix>(static_cast<double>(scene.size()), 2 * scene.frames(),
+                                  "a working copy of the tracks", "use fewer tracks");
+  Track track;
+  for (const Index number : all) {
+    track = scene.pixels(number);
+    bridge(track, longest_short_gap(scene.frames()));
+    bridged.row(number) = track.reshaped<Eigen::RowMajor>();
+  }
+  return bridged;
 }
 
 }  // namespace trajkit::motion

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "motion/scene.hpp"
 
 namespace trajkit::motion {
@@ -19,5 +21,9 @@ void bridge_and_hold(Track& track);
 
 /// Bridges the short gaps as a first guess, and returns the longest run without a gap.
 Run run_to_embed(Track& track);
+
+/// If most runs of the scene are a frame or two long, too few tracks are seen together in any two
+/// frames. Then this gives the tracks with their short gaps bridged, and otherwise nothing.
+std::optional<Matrix> bridged_if_flickering(const Scene& scene);
 
 }  // namespace trajkit::motion

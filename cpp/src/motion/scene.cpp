@@ -134,6 +134,15 @@ Members Scene::usable_tracks() const {
   return usable;
 }
 
+Members Scene::frames_that_see(const Members& tracks) const {
+  Members found;
+  for (Index frame = 0; frame < frames(); ++frame) {
+    if (std::any_of(tracks.begin(), tracks.end(), [&](Index track) { return seen(track, frame); }))
+      found.push_back(frame);
+  }
+  return found;
+}
+
 void Scene::check_labels(const Eigen::Ref<const Indices>& labels) const {
   if (labels.size() != size() || labels.minCoeff() < -1 || labels.maxCoeff() >= size()) {
     throw std::invalid_argument("labels must hold one for each of the " + std::to_string(size()) +
@@ -144,7 +153,8 @@ void Scene::check_labels(const Eigen::Ref<const Indices>& labels) const {
 void Scene::read(const Eigen::Map<const Track>& pixels, Track& into) const {
   into = ((pixels.rowwise() - centre_) * (1 / scale_)).cwiseMin(farthest).cwiseMax(-farthest);
   for (Index frame = 0; frame < frames(); ++frame) {
-    if (std::isnan(pixels.row(frame).sum())) into.row(frame).setConstant(std::numeric_limits<double>::quiet_NaN());
+    if (std::isnan(pixels.row(frame).sum()))
+      into.row(frame).setConstant(std::numeric_limits<double>::quiet_NaN());
   }
 }
 

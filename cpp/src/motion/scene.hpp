@@ -40,6 +40,9 @@ class Scene {
   /// Those that are seen in two frames or more. It throws if there are none.
   [[nodiscard]] Members usable_tracks() const;
 
+  /// The frames in which any of the tracks is seen.
+  [[nodiscard]] Members frames_that_see(const Members& tracks) const;
+
   /// Whether the track has gaps, and enough seen frames to fill them from.
   [[nodiscard]] bool can_fill(Index track) const {
     return seen_frames(track) >= frames_to_fit && seen_frames(track) < frames();

@@ -4,10 +4,12 @@
 #include <stdexcept>
 #include <string>
 
+#include "memory.hpp"
 #include "motion/count.hpp"
 #include "motion/geometry/group.hpp"
 #include "motion/geometry/judge.hpp"
 #include "motion/random.hpp"
+#include "motion/runs.hpp"
 #include "motion/scene.hpp"
 #include "motion/stages.hpp"
 #include "motion/ward.hpp"
@@ -27,9 +29,11 @@ void check_count(Index n_motions, Index usable, Index limit) {
   const std::string start = "n_motions is " + std::to_string(n_motions);
   if (n_motions < 1) throw std::invalid_argument(start + "; it must be at least 1");
   if (n_motions > usable) {
-    throw std::invalid_argument(start + ", but only " + std::to_string(usable) + " tracks are seen in two frames or more");
+    throw std::invalid_argument(start + ", but only " + std::to_string(usable) +
+                                " tracks are seen in two frames or more");
   }
-  if (n_motions > limit) throw std::invalid_argument(start + "; the limit is " + std::to_string(limit));
+  if (n_motions > limit)
+    throw std::invalid_argument(start + "; the limit is " + std::to_string(limit));
 }
 
 /// Numbers the motions from the largest down, and leaves no number out.
@@ -42,17 +46,28 @@ void sort_by_size(Indices& labels) {
   for (const Members& group : groups) labels(group).setConstant(label++);
 }
 
-}  // namespace
-
-Segmentation segment(const Tracks& tracks, const SegmentOptions& options, const Execution& execution) {
-  const Scene scene(tracks, frames_to_fit, execution);
+Segmentation segment_by_geometry(const Scene& scene, const SegmentOptions& options,
+                                 const Execution& execution) {
+  keep_heap_between_calls();
   const Members usable = scene.usable_tracks();
   check_count(options.n_motions.value_or(1), size_of(usable), most_motions);
-  Segmentation found = options.method == Method::geometry
+  Segmentation found =
+      options.method == Method::geometry
           ? group_spectrally(scene, usable, options, execution)
-          : group_with_advice(scene, usable, options, Judge(JudgeWeights::shipped(), execution), attempts, execution);
+          : group_with_advice(scene, usable, options, Judge(JudgeWeights::shipped(), execution),
+                              attempts, execution);
   sort_by_size(found.labels);
   return found;
+}
+
+}  // namespace
+
+Segmentation segment(const Tracks& tracks, const SegmentOptions& options,
+                     const Execution& execution) {
+  const Scene scene(tracks, frames_to_fit, execution);
+  const std::optional<Matrix> bridged = bridged_if_flickering(scene);
+  if (!bridged) return segment_by_geometry(scene, options, execution);
+  return segment_by_geometry(Scene(*bridged, frames_to_fit, execution), options, execution);
 }
 
 Indices segment(const Tracks& tracks, std::optional<Index> n_motions, const Model& model,
@@ -71,11 +86,13 @@ Indices segment(const Tracks& tracks, std::optional<Index> n_motions, const Mode
   const Whitening whiten(sampled, 1 - (static_cast<double>(seen) / points), execution);
   sampled = whiten(sampled);
   const Hierarchy tree = ward(sampled, execution);
-  const Indices cut = tree.cut(n_motions ? *n_motions : count_motions(scene, sample, tree, model, execution));
+  const Indices cut =
+      tree.cut(n_motions ? *n_motions : count_motions(scene, sample, tree, model, execution));
 
   Indices labels = Indices::Constant(scene.size(), -1);
   if (sample.size() < usable.size()) {
-    labels(usable) = cut(nearest_rows(whiten(rows_of<FloatMatrix>(features, usable)), sampled, execution));
+    labels(usable) =
+        cut(nearest_rows(whiten(rows_of<FloatMatrix>(features, usable)), sampled, execution));
   }
   labels(sample) = cut;
   sort_by_size(labels);

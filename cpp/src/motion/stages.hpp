@@ -8,12 +8,14 @@
 namespace trajkit::motion {
 
 FloatMatrix embed(const Scene& scene, const Model& model, const Execution& execution);
-Matrix complete(const Scene& scene, const Eigen::Ref<const Indices>& labels, const Model& model, const Execution& execution);
+Matrix complete(const Scene& scene, const Eigen::Ref<const Indices>& labels, const Model& model,
+                const Execution& execution);
 
 /// The tracks of a scene after `complete`, without a copy if there is nothing to fill.
 class Filled {
  public:
-  Filled(const Scene& scene, const Eigen::Ref<const Indices>& labels, const Model& model, const Execution& execution)
+  Filled(const Scene& scene, const Eigen::Ref<const Indices>& labels, const Model& model,
+         const Execution& execution)
       : completed_(scene.has_gaps_to_fill() ? complete(scene, labels, model, execution) : Matrix()),
         given_(scene.tracks()) {}
 

@@ -38,7 +38,11 @@ Method = Annotated[
 ]
 FramesFirst = Annotated[
     bool | None,
-    Option("--frames-first/--tracks-first", help="The order of a NumPy array; told from its points if not given.", show_default=False),
+    Option(
+        "--frames-first/--tracks-first",
+        help="The order of a NumPy array; told from its points if not given.",
+        show_default=False,
+    ),
 ]
 
 # A step takes 18 tracks of a scene, so more would only cost memory.
@@ -49,7 +53,9 @@ _SYNTHETIC_VALIDATION = 400
 @app.command()
 def segment(
     file: TracksFile,
-    output: Annotated[Path, Option("--output", "-o", help="The folder for the labels, and a picture or an overlay video.")],
+    output: Annotated[
+        Path, Option("--output", "-o", help="The folder for the labels, and a picture or an overlay video.")
+    ],
     motions: Annotated[
         int | None,
         Option(
@@ -57,7 +63,8 @@ def segment(
         ),
     ] = None,
     window: Annotated[
-        int | None, Option(help="Frames of a video to segment together; about a second if not given.", show_default=False)
+        int | None,
+        Option(help="Frames of a video to segment together; about a second if not given.", show_default=False),
     ] = None,
     method: Method = None,
     seed: Annotated[int, Option(min=0, help="Picks the samples.")] = 0,
@@ -138,7 +145,9 @@ def complete(
     check_output(output, [file, model or file], ".csv", ".npy", as_json=as_json)
     voice = Voice(as_json, aside=True)
     source = _read(file, Wanted(track, x, y, frame), encoding, frames_first, voice)
-    filled = tk.motion.complete(source.tracks, frames_first=False, method=method, model=model, backend=cast("Backend", backend), threads=threads)
+    filled = tk.motion.complete(
+        source.tracks, frames_first=False, method=method, model=model, backend=cast("Backend", backend), threads=threads
+    )
     if format_of(output) == ".npy":
         write_output(output, lambda to: np.save(to, filled))
     else:
@@ -189,7 +198,9 @@ def train(
     checkpoint = output.with_name(f"{output.name}.checkpoint")
     check_outputs([output, checkpoint], [*files, *held_out, *([model] if model else [])])
     unseen = _made_up(_SYNTHETIC_VALIDATION if synthetic and not held_out else 0, seed, for_training=False)
-    read = functools.partial(tk.motion.read_scene, track=track, frame=frame, x=x, y=y, encoding=encoding, frames_first=frames_first)
+    read = functools.partial(
+        tk.motion.read_scene, track=track, frame=frame, x=x, y=y, encoding=encoding, frames_first=frames_first
+    )
     with _warnings_to(voice):
         trained = tk.motion.train(
             itertools.chain(map(read, files), _made_up(synthetic, seed, for_training=True)),

@@ -7,15 +7,15 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from trajkit.motion._tracks import as_array, as_tracks
+from trajkit import _core
+from trajkit.motion._tracks import as_array, as_rows, as_tracks
 
 # A point moves less from frame to frame than it lies from the next track. If steps along the second axis are this many
-# times those along the first, the order is in doubt, or is taken to be frames first. On Hopkins155 and KT3DMoSeg the
-# ratio is below 0.7.
-_DOUBTFUL, _CLEAR = 2, 4
+# times those along the first, the order is in doubt, or is taken to be frames first. In synthetic scenes and the
+# `tune` halves the ratio is below 0.35, and above 3 if they are swapped.
+_DOUBTFUL, _CLEAR = 1.5, 3
 # With fewer along the second axis, they would be too few tracks to group.
 _LEAST_TRACKS = 10
-_PROBES = 6
 
 
 class Arranged(NamedTuple):
@@ -37,7 +37,9 @@ def arrange(
     if visible is not None:
         flags = np.asarray(visible)
         if [size for size in flags.shape if size != 1] != [size for size in points.shape[:2] if size != 1]:
-            raise ValueError(f'"{mask_name}" has shape {flags.shape}; it must be that of the points, {points.shape[:2]}')
+            raise ValueError(
+                f'"{mask_name}" has shape {flags.shape}; it must be that of the points, {points.shape[:2]}'
+            )
         points = np.where(is_set(mask_name, flags).reshape(*points.shape[:2], 1), points, np.nan)
     if frames_first is None:
         frames_first = _looks_frames_first(points)
@@ -54,18 +56,14 @@ def is_set(name: str, flags: NDArray[Any]) -> NDArray[np.bool_]:
 def _looks_frames_first(points: NDArray[np.float64]) -> bool:
     if points.shape[1] < _LEAST_TRACKS or len(points) < 3:
         return False
-    ratio = _pace(points) / (_pace(points.swapaxes(0, 1)) + 1e-100)
+    ratio = _core.step_ratio(as_rows(points))
+    if ratio > _DOUBTFUL:
+        # A wild point, such as -9999, would make a few steps as long as all others together.
+        low, high = np.quantile(points[np.isfinite(points).all(axis=2)], [0.1, 0.9], axis=0)
+        ratio = _core.step_ratio(as_rows(points.clip(low - (high - low) / 2, high + (high - low) / 2)))
     if _DOUBTFUL < ratio <= _CLEAR:
         raise ValueError(
             f"the tracks have shape {points.shape}, and it is not clear which of the first two counts the frames; "
             "say so with frames_first (--frames-first or --tracks-first)"
         )
     return ratio > _CLEAR
-
-
-def _pace(points: NDArray[np.float64]) -> float:
-    """The root mean square step along the second axis, in a few rows. NaN if none is seen."""
-    rows = points[:: 1 + len(points) // _PROBES]
-    steps = np.diff(rows.clip(-1e13, 1e13), axis=1)
-    steps = steps[~np.isnan(steps)]
-    return float(np.sqrt(steps @ steps / len(steps))) if len(steps) else np.nan

@@ -16,10 +16,10 @@ from numpy.typing import ArrayLike
 
 from trajkit import _core
 from trajkit._execution import ProgressBar
-from trajkit.motion._segment import segment
 from trajkit.motion._model import TORCH_ADVICE, Model, ModelLike, as_model
 from trajkit.motion._scene import Scene
 from trajkit.motion._score import error_rate
+from trajkit.motion._segment import segment
 from trajkit.motion._tracks import as_count, as_labels, as_tracks
 
 Scenes = Iterable[tuple[ArrayLike, ArrayLike]]

@@ -34,7 +34,8 @@ struct Segmentation {
 
 /// Groups the tracks by rigid motion. It needs three frames. It groups up to 1,200 tracks and
 /// assigns the others to those, so time is linear in the input and little memory is used.
-Segmentation segment(const Tracks& tracks, const SegmentOptions& options = {}, const Execution& execution = {});
+Segmentation segment(const Tracks& tracks, const SegmentOptions& options = {},
+                     const Execution& execution = {});
 
 /// Labels from the embedding alone, by Ward's method on the whitened features. Only a track seen in
 /// fewer than two frames gets -1.

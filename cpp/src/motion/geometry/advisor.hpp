@@ -1,7 +1,7 @@
 #pragma once
 
 // The three questions that the judge answers. Any change to their inputs needs the judge to be
-// trained again; see docs/model.md.
+// trained again; see docs/segmenting.md.
 
 #include <array>
 #include <cstring>
@@ -26,7 +26,8 @@ enum Question : std::uint8_t {
   question_count
 };
 
-inline constexpr std::array<Shape, question_count> shapes{{{28, 32, 32}, {98, 96, 64}, {41, 32, 32}}};
+inline constexpr std::array<Shape, question_count> shapes{
+    {{28, 32, 32}, {98, 96, 64}, {41, 32, 32}}};
 
 /// Tracks of the scene that a row of inputs is about: one or two sets.
 using Subject = std::array<Members, 2>;
@@ -39,8 +40,9 @@ class Advisor {
   virtual ~Advisor() = default;
 
   /// A logit for each row. Only training asks for a row's subject.
-  [[nodiscard]] virtual Eigen::VectorXf answer(Question question, const FloatMatrix& inputs,
-                                               const std::function<Subject(Index row)>& subject) const = 0;
+  [[nodiscard]] virtual Eigen::VectorXf answer(
+      Question question, const FloatMatrix& inputs,
+      const std::function<Subject(Index row)>& subject) const = 0;
 };
 
 /// Within 0.05 of the base-2 logarithm, which is as much as the judge needs.

@@ -12,7 +12,8 @@ namespace trajkit::motion {
 template <class T>
 class Aligned {
  public:
-  explicit Aligned(Index size = 0) : data_(static_cast<T*>(::operator new(size * sizeof(T), line))) {
+  explicit Aligned(Index size = 0)
+      : data_(static_cast<T*>(::operator new(size * sizeof(T), line))) {
     std::fill_n(data(), size, T{});
   }
 

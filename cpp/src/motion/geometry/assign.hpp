@@ -13,7 +13,8 @@ namespace trajkit::motion {
 class Assigner {
  public:
   /// `weights` has one for each track of the sample, for fitting.
-  Assigner(const Batch& sample, const Grouping& grouping, const std::vector<float>& weights, const Advisor& advisor, const Execution& execution);
+  Assigner(const Batch& sample, const Grouping& grouping, const std::vector<float>& weights,
+           const Advisor& advisor, const Execution& execution);
 
   /// What a `Labeller` returns. `strays` is from `Screen`.
   [[nodiscard]] FloatMatrix operator()(const Batch& batch, const Eigen::VectorXf& strays) const;
@@ -24,6 +25,14 @@ class Assigner {
     Models models;
     Misfit usual;
   };
+
+  /// A motion that a track may belong to, with the sum and the greatest of their affinities.
+  struct Candidate {
+    Index track, motion, piece;
+    float sum, most, share_of_sum, share_of_most;
+  };
+
+  [[nodiscard]] std::vector<Candidate> candidates(const Batch& batch) const;
 
   const Members& sample_;
   const Grouping& grouping_;

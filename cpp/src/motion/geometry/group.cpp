@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <memory>
 
 #include "motion/geometry/assign.hpp"
@@ -19,25 +20,41 @@ static_assert(most_surveyed + (2 * kernels::largest_sample) <= 1 << kernels::num
 constexpr double bearable_doubt = 0.15;
 // Fewer tracks fit a motion whatever they are.
 constexpr Index least_motion = rank + 1;
+// A body that is too small to show in the sample has its tracks rejected. If there are enough for a
+// motion to be sure of, a second sample favours some of them.
+constexpr Index least_favoured = 15, most_favoured = 200;
 
-Survey survey_sample(const Scene& scene, Members tracks, Random& random, const Execution& execution) {
+Survey survey_sample(const Scene& scene, Members tracks, Members favoured, Random& random,
+                     const Execution& execution) {
+  random.sample(favoured, most_favoured);
+  std::sort(favoured.begin(), favoured.end());
+  tracks.erase(std::remove_if(tracks.begin(), tracks.end(),
+                              [&](Index track) {
+                                return std::binary_search(favoured.begin(), favoured.end(), track);
+                              }),
+               tracks.end());
+  random.sample(tracks, most_surveyed - size_of(favoured));
+  tracks.insert(tracks.end(), favoured.begin(), favoured.end());
   random.sample(tracks, most_surveyed);
   return {scene, tracks, spread_pairs(scene, tracks, random), random, execution};
 }
 
 /// Cuts up the tracks of the sample that are seen and wanted, or all if those are too few.
 template <class Wanted>
-Pieces pieces_of(const Batch& sample, const Wanted& wanted, std::optional<Index> n_motions, const Execution& execution) {
+std::vector<Members> pieces_of(const Batch& sample, const Wanted& wanted,
+                               std::optional<Index> n_motions, const Execution& execution) {
   Members kept;
   for (Index track = 0; track < sample.views.size(); ++track) {
-    if (wanted(track) && sample.views.row(track, kernels::pair_weight).sum() > 0) kept.push_back(track);
+    if (wanted(track) && sample.views.row(track, kernels::pair_weight).sum() > 0)
+      kept.push_back(track);
   }
   if (size_of(kept) < n_motions.value_or(1)) kept = numbers_below(sample.views.size());
   // Tracks that are short, and so need more pairs, also fall apart in time. Half as many pieces
   // again did no better on synthetic scenes.
   const Index usual = 8 + (size_of(kept) / 40) + (2 * sample.views.pairs() / kernels::lane_block);
   const Index count = std::max(std::min(usual, size_of(kept) / rank), 2 * n_motions.value_or(0));
-  return cut_into_pieces(sample.affinities, kept, std::clamp<Index>(count, 1, size_of(kept)), execution);
+  return cut_into_pieces(sample.affinities, kept, std::clamp<Index>(count, 1, size_of(kept)),
+                         execution);
 }
 
 /// Without the motions that are too small to be one, unless all are.
@@ -56,19 +73,18 @@ Grouping without_tiny(Grouping grouping) {
 
 /// One sample, grouped.
 struct Attempt {
-  Attempt(const Scene& scene, const Members& usable, std::optional<Index> n_motions, const Advisor& advisor,
-          Random& random, const Execution& execution)
-      : survey(survey_sample(scene, usable, random, execution)),
+  Attempt(const Scene& scene, const Members& usable, const Members& favoured,
+          std::optional<Index> n_motions, const Advisor& advisor, Random& random,
+          const Execution& execution)
+      : survey(survey_sample(scene, usable, favoured, random, execution)),
         screen(std::make_shared<const Screen>(survey, advisor, execution)) {
     const Batch& sample = survey.sample();
     const Eigen::VectorXf strays = screen->of(sample);
-    Pieces pieces = pieces_of(sample, [&](Index track) { return strays[track] < 0; }, n_motions, execution);
+    std::vector<Members> cut =
+        pieces_of(sample, [&](Index track) { return strays[track] < 0; }, n_motions, execution);
     for (const float logit : strays) weights.push_back(std::max(1 / (1 + std::exp(logit)), 0.01F));
-    Models models(sample.views.pairs(), execution);
-    for (const Members& piece : pieces.members) {
-      models.fit(sample.views, piece, weights);
-      doubt_misfits(sample.views, piece, models, weights);
-    }
+    split_misfits(sample, cut, weights, execution);
+    Pieces pieces(sample.affinities, std::move(cut), execution);
     Merged merged = merge_pieces(sample, pieces, weights, n_motions, advisor, execution);
     doubt = merged.doubt;
     grouping = {std::move(pieces.members), std::move(merged.motions)};
@@ -82,44 +98,71 @@ struct Attempt {
   double doubt = 0;
 };
 
-}  // namespace
-
-Segmentation group_with_advice(const Scene& scene, const Members& usable, const SegmentOptions& options,
-                               const Advisor& advisor, int attempts, const Execution& execution) {
-  Random random(options.seed);
+Segmentation group_once(const Scene& scene, const Members& usable, const Members& favoured,
+                        std::optional<Index> n_motions, const Advisor& advisor, int attempts,
+                        Random& random, const Execution& execution) {
   std::unique_ptr<const Attempt> best;
   for (int made = 0; !best || (made < attempts && best->doubt > bearable_doubt); ++made) {
-    auto next = std::make_unique<const Attempt>(scene, usable, options.n_motions, advisor, random, execution);
+    auto next = std::make_unique<const Attempt>(scene, usable, favoured, n_motions, advisor, random,
+                                                execution);
     if (!best || next->doubt < best->doubt) best = std::move(next);
   }
   const auto labeller_for = [&](const Survey& survey) -> Labeller {
-    const auto screen = &survey == &best->survey ? best->screen : std::make_shared<const Screen>(survey, advisor, execution);
-    const auto assign = std::make_shared<const Assigner>(survey.sample(), best->grouping, best->weights, advisor, execution);
+    const auto screen = &survey == &best->survey
+                            ? best->screen
+                            : std::make_shared<const Screen>(survey, advisor, execution);
+    const auto assign = std::make_shared<const Assigner>(survey.sample(), best->grouping,
+                                                         best->weights, advisor, execution);
     return [screen, assign](const Batch& batch) { return (*assign)(batch, screen->of(batch)); };
   };
-  return label_tracks(best->survey, best->grouping, usable, options.n_motions.has_value(), labeller_for, random, execution);
+  return label_tracks(best->survey, best->grouping, usable, n_motions.has_value(), labeller_for,
+                      random, execution);
 }
 
-Segmentation group_spectrally(const Scene& scene, const Members& usable, const SegmentOptions& options,
-                              const Execution& execution) {
+}  // namespace
+
+Segmentation group_with_advice(const Scene& scene, const Members& usable,
+                               const SegmentOptions& options, const Advisor& advisor, int attempts,
+                               const Execution& execution) {
   Random random(options.seed);
-  const Survey survey = survey_sample(scene, usable, random, execution);
-  Pieces pieces = pieces_of(survey.sample(), [](Index) { return true; }, options.n_motions, execution);
+  Segmentation found =
+      group_once(scene, usable, {}, options.n_motions, advisor, attempts, random, execution);
+  if (size_of(usable) <= most_surveyed) return found;
+  Members rejected;
+  std::copy_if(usable.begin(), usable.end(), std::back_inserter(rejected),
+               [&](Index track) { return found.labels[track] < 0; });
+  if (size_of(rejected) < least_favoured) return found;
+  return group_once(scene, usable, rejected, options.n_motions, advisor, attempts, random,
+                    execution);
+}
+
+Segmentation group_spectrally(const Scene& scene, const Members& usable,
+                              const SegmentOptions& options, const Execution& execution) {
+  Random random(options.seed);
+  const Survey survey = survey_sample(scene, usable, {}, random, execution);
+  const Batch& sample = survey.sample();
+  Pieces pieces(
+      sample.affinities,
+      pieces_of(sample, [](Index) { return true; }, options.n_motions, execution), execution);
   const Spectrum spectrum(pieces.links);
-  const Grouping grouping{std::move(pieces.members), spectrum.group(options.n_motions.value_or(spectrum.likely_count()))};
+  const Grouping grouping{std::move(pieces.members),
+                          spectrum.group(options.n_motions.value_or(spectrum.likely_count()))};
   const std::vector<Members> groups = grouping.groups();
   const auto by_affinity = [&](const Batch& batch) {
     const Pull pull(batch.affinities, groups, execution);
     FloatMatrix logits(batch.views.size(), groups.size());
     for (Index track = 0; track < logits.rows(); ++track) {
-      for (Index motion = 0; motion < logits.cols(); ++motion) logits(track, motion) = pull.sum(motion, track);
-      // As shares, which leave none for a stray. With no affinity at all they are NaN.
-      logits.row(track) = (logits.row(track) * (1e9F / logits.row(track).sum())).array().log();
+      for (Index motion = 0; motion < logits.cols(); ++motion)
+        logits(track, motion) = pull.sum(motion, track);
+      // As shares, which leave none for a stray.
+      logits.row(track) =
+          (logits.row(track) * (1e9F / (logits.row(track).sum() + 1e-20F))).array().log();
     }
     return logits;
   };
-  return label_tracks(survey, grouping, usable, options.n_motions.has_value(),
-                      [&](const Survey&) { return by_affinity; }, random, execution);
+  return label_tracks(
+      survey, grouping, usable, options.n_motions.has_value(),
+      [&](const Survey&) { return by_affinity; }, random, execution);
 }
 
 }  // namespace trajkit::motion

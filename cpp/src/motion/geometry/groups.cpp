@@ -21,7 +21,10 @@ constexpr Index most_witnesses = 48;
 
 Groups::Groups(const Views& views, const Pieces& pieces, const std::vector<float>& weights,
                const Execution& execution)
-    : views_(views), weights_(weights), links_(pieces.links), bonds_(pieces.bonds),
+    : views_(views),
+      weights_(weights),
+      links_(pieces.links),
+      bonds_(pieces.bonds),
       joint_(views.pairs(), execution) {
   const Spectrum spectrum(pieces.links);
   const Index count = links_.rows(), known = std::min(cuts, count);
@@ -37,14 +40,16 @@ Groups::Groups(const Views& views, const Pieces& pieces, const std::vector<float
   Inputs inputs(scene_.data());
   for (Index i = 1; i < cuts; ++i)
     inputs.add({rough_log(static_cast<float>(spectrum.values()[std::min(i, count - 1)]) + 1e-5F)});
-  inputs.add({noise_[0], rough_log(views.size()), rough_log(views.pairs()), rough_log(views.mean_gap())});
+  inputs.add(
+      {noise_[0], rough_log(views.size()), rough_log(views.pairs()), rough_log(views.mean_gap())});
 }
 
 void Groups::merge(Index kept, Index absorbed) {
   Group& group = groups_[kept];
   const Group& other = groups_[absorbed];
   group.pieces.insert(group.pieces.end(), other.pieces.begin(), other.pieces.end());
-  const auto middle = group.tracks.insert(group.tracks.end(), other.tracks.begin(), other.tracks.end());
+  const auto middle =
+      group.tracks.insert(group.tracks.end(), other.tracks.begin(), other.tracks.end());
   std::inplace_merge(group.tracks.begin(), middle, group.tracks.end());
   group.place += other.place;
   links_.row(kept) += links_.row(absorbed);
@@ -73,16 +78,20 @@ void Groups::describe(Index number) {
   const auto row = [&](Index first) { return group.models.row(first); };
   const float support = row(support_row).sum() + 1e-9F;
   const auto mean = [&](const auto& values) { return (row(support_row) * values).sum() / support; };
-  const auto mean_square = [&](Index first) { return mean(row(first).square() + row(first + 1).square()); };
+  const auto mean_square = [&](Index first) {
+    return mean(row(first).square() + row(first + 1).square());
+  };
   const auto size = static_cast<float>(group.tracks.size());
   const float growth = mean(row(affine_rows + 1) + row(affine_rows + 5) - 2);
   const float turning = mean((row(affine_rows + 2) - row(affine_rows + 4)).square());
   Inputs(group.traits.data())
-      .add({rough_log(size), rough_log(mean(row(support_row)) + 1), seen / static_cast<float>(group.witnesses.size())})
+      .add({rough_log(size), rough_log(mean(row(support_row)) + 1),
+            seen / static_cast<float>(group.witnesses.size())})
       .add({rough_log(mean(row(kernels::spread_row))), rough_log(mean_square(centre_rows) + 0.01F)})
       .add({rough_log(mean_square(shift_rows)), rough_log(turning + 1e-6F),
             std::copysign(rough_log(1 + (300 * std::abs(growth))), growth)})
-      .add({rough_log((inward / (size * size)) + 1e-4F), rough_log(group.outward / (inward + 1e-4F))});
+      .add({rough_log((inward / (size * size)) + 1e-4F),
+            rough_log(group.outward / (inward + 1e-4F))});
 }
 
 void Groups::compare(Index one, Index other, Inputs inputs) {
@@ -108,16 +117,23 @@ void Groups::compare_fits(const Group& a, const Group& b, Inputs& inputs) {
 /// The lengths of their steps and of the line between them, and the angles that these make.
 void Groups::compare_paths(const Group& a, const Group& b, Inputs& inputs) const {
   const auto weight = a.models.row(support_row).min(b.models.row(support_row)).min(8.0F);
-  const auto between = [&](Index axis) { return b.models.row(centre_rows + axis) - a.models.row(centre_rows + axis); };
+  const auto between = [&](Index axis) {
+    return b.models.row(centre_rows + axis) - a.models.row(centre_rows + axis);
+  };
   const auto a_step = [&](Index axis) { return a.models.row(shift_rows + axis); };
   const auto b_step = [&](Index axis) { return b.models.row(shift_rows + axis); };
   const auto parting = [&](Index axis) { return b_step(axis) - a_step(axis); };
-  const auto dot = [&](const auto& u, const auto& v) { return (weight * ((u(0) * v(0)) + (u(1) * v(1)))).sum(); };
-  const auto cosine = [&](const auto& u, const auto& v) { return dot(u, v) / std::sqrt((dot(u, u) * dot(v, v)) + 1e-18F); };
+  const auto dot = [&](const auto& u, const auto& v) {
+    return (weight * ((u(0) * v(0)) + (u(1) * v(1)))).sum();
+  };
+  const auto cosine = [&](const auto& u, const auto& v) {
+    return dot(u, v) / std::sqrt((dot(u, u) * dot(v, v)) + 1e-18F);
+  };
   const float shared = weight.sum() + 1e-9F;
   inputs.add({rough_log((shared / static_cast<float>(views_.pairs())) + 0.1F),
               rough_log(dot(between, between) / shared), rough_log(dot(parting, parting) / shared),
-              cosine(between, parting), cosine(a_step, b_step), cosine(between, a_step), cosine(between, b_step)});
+              cosine(between, parting), cosine(a_step, b_step), cosine(between, a_step),
+              cosine(between, b_step)});
 }
 
 /// Their affinity, beside that within each and that with other groups.
@@ -131,8 +147,9 @@ void Groups::compare_links(Index i, Index j, Inputs& inputs) const {
     common += std::min(links_(k, i) / a.outward, links_(k, j) / b.outward);
   }
   const float link = links_(i, j) + 1e-6F;
-  for (const float other : {static_cast<float>(a.tracks.size() * b.tracks.size()), a.outward, b.outward,
-                            links_(i, i) + link, links_(j, j) + link, a_rival, b_rival}) {
+  for (const float other :
+       {static_cast<float>(a.tracks.size() * b.tracks.size()), a.outward, b.outward,
+        links_(i, i) + link, links_(j, j) + link, a_rival, b_rival}) {
     inputs.add({rough_log(link / other)});
   }
   inputs.add({common, rough_log(bonds_(i, j) + 1e-6F)});

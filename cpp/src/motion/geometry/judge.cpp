@@ -9,7 +9,8 @@
 namespace trajkit::motion {
 namespace {
 
-static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "judge.weights holds little-endian floats");
+static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
+              "judge.weights holds little-endian floats");
 constexpr unsigned char built_in[] = {
 #include "judge_weights.inc"
 };
@@ -23,11 +24,13 @@ JudgeWeights::JudgeWeights(const std::vector<float>& parameters) {
   const auto size = static_cast<Index>(parameters.size());
   Layer last{};
   for (const Shape& shape : shapes) {
-    const Layer first = last.next(shape.inputs, shape.first), second = first.next(shape.first, shape.second);
+    const Layer first = last.next(shape.inputs, shape.first),
+                second = first.next(shape.first, shape.second);
     last = second.next(shape.second, 1);
     if (last.biases() >= size) break;
     perceptrons_.push_back({Dense(parameters, first), Dense(parameters, second),
-                            Eigen::VectorXf::Map(&parameters[last.offset], shape.second), parameters[last.biases()]});
+                            Eigen::VectorXf::Map(&parameters[last.offset], shape.second),
+                            parameters[last.biases()]});
   }
   if (last.biases() + 1 != size) {
     throw std::invalid_argument(std::to_string(size) + " parameters do not fit the judge's layers");

@@ -8,8 +8,8 @@
 namespace trajkit::motion {
 namespace {
 
-// A block's affinities with the largest sample stay in the second-level cache.
-constexpr Index block = 128;
+// Half or twice as many took longer.
+constexpr Index block = 256;
 // A track is rejected only if that is about seven times likelier than its best motion: a stray in a
 // group does less harm than a good track lost. Chosen on synthetic scenes and the `tune` halves.
 constexpr float logit_to_reject = -2;
@@ -19,9 +19,9 @@ constexpr double undecided = -1;
 
 void decide(const Members& tracks, const FloatMatrix& logits, Segmentation& found) {
   for (Index row = 0; row < logits.rows(); ++row) {
-    if (std::isnan(logits(row, 0))) continue;
     Index motion = 0;
     const float best = logits.row(row).maxCoeff(&motion), top = std::max(best, 0.0F);
+    if (std::isinf(best)) continue;
     float total = std::exp(-top);
     for (const float logit : logits.row(row)) total += std::exp(logit - top);
     const bool rejected = best < logit_to_reject;
@@ -34,9 +34,10 @@ void decide_in_blocks(const Survey& survey, const Members& tracks, const Labelle
                       Segmentation& found, const Execution& execution) {
   const Index size = size_of(tracks);
   const Job job{"assigning", (size + block - 1) / block,
-                static_cast<double>(size * (500 + (2 * survey.sample().views.size())))};
+                static_cast<double>(size * (1000 + survey.sample().views.size()))};
   parallel_for(job, execution, [&](Index task, Checkpoint&) {
-    const Members some(tracks.begin() + (task * block), tracks.begin() + std::min(size, (task + 1) * block));
+    const Members some(tracks.begin() + (task * block),
+                       tracks.begin() + std::min(size, (task + 1) * block));
     decide(some, labeller(survey.batch(some, execution)), found);
   });
 }
@@ -58,25 +59,30 @@ std::vector<Members> Grouping::groups() const {
   std::vector<Members> found;
   for (const Members& its_pieces : members_of(motions)) {
     Members& group = found.emplace_back();
-    for (const Index piece : its_pieces) group.insert(group.end(), pieces[piece].begin(), pieces[piece].end());
+    for (const Index piece : its_pieces)
+      group.insert(group.end(), pieces[piece].begin(), pieces[piece].end());
   }
   return found;
 }
 
-Segmentation label_tracks(const Survey& survey, const Grouping& grouping, const Members& usable, bool keep_all,
-                          const std::function<Labeller(const Survey&)>& labeller_for, Random& random,
-                          const Execution& execution) {
+Segmentation label_tracks(const Survey& survey, const Grouping& grouping, const Members& usable,
+                          bool keep_all, const std::function<Labeller(const Survey&)>& labeller_for,
+                          Random& random, const Execution& execution) {
   const Scene& scene = survey.scene();
   const Members& sample = survey.sample().tracks;
-  Segmentation found{Indices::Constant(scene.size(), -1), Vector::Constant(scene.size(), undecided)};
+  Segmentation found{Indices::Constant(scene.size(), -1),
+                     Vector::Constant(scene.size(), undecided)};
   Members left = usable;
   const auto any_left = [&] {
-    left.erase(std::remove_if(left.begin(), left.end(), [&](Index track) { return found.confidence[track] != undecided; }), left.end());
+    left.erase(std::remove_if(left.begin(), left.end(),
+                              [&](Index track) { return found.confidence[track] != undecided; }),
+               left.end());
     return !left.empty();
   };
   const Labeller labeller = labeller_for(survey);
   decide(sample, labeller(survey.sample()), found);
-  if (usable.size() > sample.size() && any_left()) decide_in_blocks(survey, left, labeller, found, execution);
+  if (usable.size() > sample.size() && any_left())
+    decide_in_blocks(survey, left, labeller, found, execution);
   for (int surveys = 1; surveys < most_surveys && any_left(); ++surveys) {
     const FramePairs pairs = pairs_that_see(scene, left);
     const Survey another(scene, sample, pairs, random, execution);

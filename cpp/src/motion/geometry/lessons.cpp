@@ -14,22 +14,28 @@ constexpr double most_nudge = 2.5;
 
 class Teacher : public Advisor {
  public:
-  Teacher(const Eigen::Ref<const Indices>& truth, const JudgeWeights* weights, std::uint64_t seed, const Execution& execution)
-      : truth_(truth), nudge_(static_cast<float>(most_nudge * ((2 * Random(~seed).uniform()) - 1))) {
+  Teacher(const Eigen::Ref<const Indices>& truth, const JudgeWeights* weights, std::uint64_t seed,
+          const Execution& execution)
+      : truth_(truth),
+        nudge_(static_cast<float>(most_nudge * ((2 * Random(~seed).uniform()) - 1))) {
     if (weights != nullptr) judge_.emplace(*weights, execution);
   }
 
-  [[nodiscard]] Eigen::VectorXf answer(Question question, const FloatMatrix& inputs,
-                                       const std::function<Subject(Index)>& subject) const override {
+  [[nodiscard]] Eigen::VectorXf answer(
+      Question question, const FloatMatrix& inputs,
+      const std::function<Subject(Index)>& subject) const override {
     inputs_[question].insert(inputs_[question].end(), inputs.data(), inputs.data() + inputs.size());
-    Eigen::VectorXf logits = judge_ ? judge_->answer(question, inputs, subject) : Eigen::VectorXf(inputs.rows());
+    Eigen::VectorXf logits =
+        judge_ ? judge_->answer(question, inputs, subject) : Eigen::VectorXf(inputs.rows());
     for (Index row = 0; row < inputs.rows(); ++row) {
       const Subject sets = subject(row);
       const Index first = note(question, sets[0]), second = note(question, sets[1]);
       const bool yes = question == is_stray ? first < 0 : first >= 0 && first == second;
       if (!judge_) logits[row] = yes ? certain : -certain;
       logits_[question].push_back(logits[row]);
-      if (question == are_one) logits[row] = yes ? std::max((judge_ ? logits[row] : certain / 2) + nudge_, 0.0F) : -certain;
+      if (question == are_one)
+        logits[row] =
+            yes ? std::max((judge_ ? logits[row] : certain / 2) + nudge_, 0.0F) : -certain;
     }
     return logits;
   }
@@ -48,7 +54,8 @@ class Teacher : public Advisor {
     for (const Index track : tracks) ++votes[truth_[track] + 1];
     Index label = 0;
     votes.maxCoeff(&label);
-    subjects_[question].insert(subjects_[question].end(), {label - 1, size_of(tracks), tracks.empty() ? -1 : tracks[0]});
+    subjects_[question].insert(subjects_[question].end(),
+                               {label - 1, size_of(tracks), tracks.empty() ? -1 : tracks[0]});
     return label - 1;
   }
 
@@ -62,7 +69,8 @@ class Teacher : public Advisor {
 
 }  // namespace
 
-std::array<Lesson, question_count> take_lessons(const Tracks& tracks, const Eigen::Ref<const Indices>& truth,
+std::array<Lesson, question_count> take_lessons(const Tracks& tracks,
+                                                const Eigen::Ref<const Indices>& truth,
                                                 const JudgeWeights* weights, std::uint64_t seed,
                                                 const Execution& execution) {
   Execution serial = execution;

@@ -17,9 +17,10 @@ struct Lesson {
   Eigen::Matrix<Index, Eigen::Dynamic, 6, Eigen::RowMajor> subjects;
 };
 
-/// Segments a labelled scene, with the judge kept from merging wrongly. Without `weights`, the truth
-/// answers in its place.
-std::array<Lesson, question_count> take_lessons(const Tracks& tracks, const Eigen::Ref<const Indices>& truth,
+/// Segments a labelled scene, with the judge kept from merging wrongly. Without `weights`, the
+/// truth answers in its place.
+std::array<Lesson, question_count> take_lessons(const Tracks& tracks,
+                                                const Eigen::Ref<const Indices>& truth,
                                                 const JudgeWeights* weights, std::uint64_t seed,
                                                 const Execution& execution);
 

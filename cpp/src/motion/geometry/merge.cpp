@@ -26,19 +26,26 @@ struct Two {
 
 class Merging {
  public:
-  Merging(const Batch& sample, Groups& groups, Index count, const Advisor& advisor, Checkpoint& checkpoint)
-      : sample_(sample), groups_(groups), advisor_(advisor), checkpoint_(checkpoint),
-        alive_(numbers_below(count)), logits_(Eigen::MatrixXf::Constant(count, count, unjudged)),
+  Merging(const Batch& sample, Groups& groups, Index count, const Advisor& advisor,
+          Checkpoint& checkpoint)
+      : sample_(sample),
+        groups_(groups),
+        advisor_(advisor),
+        checkpoint_(checkpoint),
+        alive_(numbers_below(count)),
+        logits_(Eigen::MatrixXf::Constant(count, count, unjudged)),
         inputs_(1, shapes[are_one].inputs) {}
 
   Merged run(std::optional<Index> n_motions) {
     Merged merged{Indices(logits_.rows())};
     const Index fewest = n_motions.value_or(1);
     while (size_of(alive_) > fewest) {
-      std::optional<Two> chosen = judge_until(size_of(alive_) > fewest + careful_merges ? sure : -unjudged);
+      std::optional<Two> chosen =
+          judge_until(size_of(alive_) > fewest + careful_merges ? sure : -unjudged);
       if (!chosen) {
         // When a merge must be made, a wrong one costs the smaller group's tracks.
-        chosen = best([&](Two two) { return logit(two) - (n_motions ? std::log(at_stake(two)) : 0); });
+        chosen =
+            best([&](Two two) { return logit(two) - (n_motions ? std::log(at_stake(two)) : 0); });
       }
       if (!chosen || (!n_motions && logit(*chosen) < least_logit)) break;
       merged.doubt += at_stake(*chosen) * surprise(logit(*chosen));
@@ -52,12 +59,15 @@ class Merging {
   }
 
  private:
-  static float surprise(float logit) { return std::max(-logit, 0.0F) + std::log1p(std::exp(-std::abs(logit))); }
+  static float surprise(float logit) {
+    return std::max(-logit, 0.0F) + std::log1p(std::exp(-std::abs(logit)));
+  }
 
   [[nodiscard]] float logit(Two two) const { return logits_(two.first, two.second); }
 
   [[nodiscard]] float at_stake(Two two) const {
-    return static_cast<float>(std::min(groups_.tracks(two.first).size(), groups_.tracks(two.second).size())) /
+    return static_cast<float>(
+               std::min(groups_.tracks(two.first).size(), groups_.tracks(two.second).size())) /
            static_cast<float>(sample_.tracks.size());
   }
 
@@ -92,7 +102,8 @@ class Merging {
       const Two two = *next;
       groups_.compare(two.first, two.second, Inputs(inputs_.data()));
       const auto subject = [&](Index) {
-        return Subject{pick(sample_.tracks, groups_.tracks(two.first)), pick(sample_.tracks, groups_.tracks(two.second))};
+        return Subject{pick(sample_.tracks, groups_.tracks(two.first)),
+                       pick(sample_.tracks, groups_.tracks(two.second))};
       };
       logits_(two.first, two.second) = advisor_.answer(are_one, inputs_, subject)[0];
       if (logit(two) > enough) return two;
@@ -119,7 +130,8 @@ class Merging {
 }  // namespace
 
 Merged merge_pieces(const Batch& sample, const Pieces& pieces, const std::vector<float>& weights,
-                    std::optional<Index> n_motions, const Advisor& advisor, const Execution& execution) {
+                    std::optional<Index> n_motions, const Advisor& advisor,
+                    const Execution& execution) {
   Groups groups(sample.views, pieces, weights, execution);
   Merged merged;
   run_serially("merging", execution, [&](Checkpoint& checkpoint) {

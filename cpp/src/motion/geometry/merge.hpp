@@ -19,6 +19,7 @@ struct Merged {
 /// Merges the two groups that are likeliest to be one motion, until that many are left or, with no
 /// count, until no two are likely to be. `weights` has one for each track, for fitting.
 Merged merge_pieces(const Batch& sample, const Pieces& pieces, const std::vector<float>& weights,
-                    std::optional<Index> n_motions, const Advisor& advisor, const Execution& execution);
+                    std::optional<Index> n_motions, const Advisor& advisor,
+                    const Execution& execution);
 
 }  // namespace trajkit::motion

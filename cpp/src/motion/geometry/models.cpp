@@ -1,17 +1,10 @@
 #include "motion/geometry/models.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 #include "dispatch.hpp"
 
 namespace trajkit::motion {
-namespace {
-
-// A track's weight is halved at this many times the median squared distance of its group.
-constexpr float tolerance = 6;
-
-}  // namespace
 
 Models::Models(Index pairs, const Execution& execution)
     : kernel_(&pick_fit_kernels(execution)), pairs_(pairs), values_(kernels::model_rows * pairs) {}
@@ -46,14 +39,6 @@ Misfit Models::mean_misfit(const Views& views, const Members& tracks) const {
   sum /= total;
   sum[kernels::evidence] = total / static_cast<float>(each.rows());
   return sum;
-}
-
-void doubt_misfits(const Views& views, const Members& group, const Models& models,
-                   std::vector<float>& weights) {
-  const Misfits each = models.misfits(views, group);
-  const Eigen::ArrayXf logs = (each.col(kernels::off_subspace) + each.col(kernels::off_affine)) / 2;
-  const float usual = median(logs);
-  for (Index i = 0; i < logs.size(); ++i) weights[group[i]] /= 1 + (std::exp2(logs[i] - usual) / tolerance);
 }
 
 }  // namespace trajkit::motion

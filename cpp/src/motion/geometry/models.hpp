@@ -35,8 +35,4 @@ class Models {
   std::vector<float> room_;
 };
 
-/// Lowers the weights of the tracks that lie far off the models of their group.
-void doubt_misfits(const Views& views, const Members& group, const Models& models,
-                   std::vector<float>& weights);
-
 }  // namespace trajkit::motion

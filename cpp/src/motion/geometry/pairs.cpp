@@ -23,20 +23,10 @@ bool sees(const Scene& scene, FramePair pair, Index track) {
   return scene.seen(track, pair.first) && scene.seen(track, pair.second);
 }
 
-/// Those in which any of the tracks is seen.
-Members frames_of(const Scene& scene, const Members& tracks) {
-  Members frames;
-  for (Index frame = 0; frame < scene.frames(); ++frame) {
-    if (std::any_of(tracks.begin(), tracks.end(), [&](Index track) { return scene.seen(track, frame); }))
-      frames.push_back(frame);
-  }
-  return frames;
-}
-
 }  // namespace
 
 FramePairs spread_pairs(const Scene& scene, const Members& tracks, Random& random) {
-  const Members frames = frames_of(scene, tracks);
+  const Members frames = scene.frames_that_see(tracks);
   const auto size = static_cast<Index>(frames.size());
   Indices lives(tracks.size());
   for (Index i = 0; i < lives.size(); ++i) lives[i] = scene.seen_frames(tracks[i]);
@@ -67,9 +57,10 @@ FramePairs pairs_that_see(const Scene& scene, const Members& tracks) {
   FramePairs pairs;
   for (const Index track : tracks) {
     if (pairs.size() == most_pairs) break;
-    if (std::any_of(pairs.begin(), pairs.end(), [&](FramePair pair) { return sees(scene, pair, track); }))
+    if (std::any_of(pairs.begin(), pairs.end(),
+                    [&](FramePair pair) { return sees(scene, pair, track); }))
       continue;
-    const Members frames = frames_of(scene, {track});
+    const Members frames = scene.frames_that_see({track});
     const std::size_t middle = frames.size() / 2;
     pairs.push_back({frames[middle - 1], frames[std::min(middle + 1, frames.size() - 1)]});
   }

@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "dispatch.hpp"
-#include "motion/engine.hpp"
 
 namespace trajkit::motion {
 namespace {
@@ -12,6 +11,10 @@ namespace {
 using kernels::field_count;
 using kernels::lane_block;
 using kernels::set_size;
+using kernels::word_block;
+
+constexpr int chosen_in_pair = set_count * kernels::preferred,
+              rows_in_pair = (set_count * set_size) + 1;
 
 // A sample is of tracks that are near in position and in step, with a difference in the step
 // counting ten times as far. Anything from 2 to 10 did about as well on synthetic scenes.
@@ -24,23 +27,25 @@ constexpr double most_local = 0.7;
 double shuffle(const Views& views, Index length, Random& random, Aligned<float>& shuffled) {
   const Index pairs = views.pairs();
   Index total = 0;
-  Members order(length * pairs, -1), seen;
+  std::vector<Members> orders(pairs);
   for (Index pair = 0; pair < pairs; ++pair) {
-    seen.clear();
+    Members& order = orders[pair];
+    order.reserve(length);
     for (Index track = 0; track < views.size(); ++track) {
-      if (views.seen(track, pair)) seen.push_back(track);
+      if (views.seen(track, pair)) order.push_back(track);
     }
-    const auto size = static_cast<Index>(seen.size());
-    total += size;
-    random.sample(seen, size);
-    for (Index i = 0; size > 0 && i < length; ++i)
-      order[(i * pairs) + pair] = i < size ? seen[i] : order[((i - size) * pairs) + pair];
+    total += size_of(order);
+    // An unseen track is all zeros.
+    if (order.empty()) order.push_back(0);
+    random.sample(order, length);
+    for (Index i = 0; size_of(order) < length; ++i) order.push_back(order[i]);
   }
   for (Index i = 0; i < length; ++i) {
+    float* to = &shuffled[i * field_count * pairs];
     for (Index pair = 0; pair < pairs; ++pair) {
-      const Index track = order[(i * pairs) + pair];
-      for (Index field = 0; track >= 0 && field < kernels::pair_weight; ++field)
-        shuffled[(((i * field_count) + field) * pairs) + pair] = views.at(track, field, pair);
+      const float* from = views.from(orders[pair][i]).data + pair;
+      for (Index field = 0; field < kernels::pair_weight; ++field)
+        to[(field * pairs) + pair] = from[field * pairs];
     }
   }
   return static_cast<double>(total) / static_cast<double>(pairs);
@@ -70,48 +75,76 @@ Hypotheses::Hypotheses(const Views& views, Random& random, const Execution& exec
   }
 }
 
-Preferences::Preferences(const Hypotheses& hypotheses, const Views& views, const Execution& execution)
-    : shape_{set_count, views.pairs()},
-      size_(views.size()),
-      words_((set_count * views.pairs()) + ((views.pairs() + set_size - 1) / set_size)),
-      stride_(padded(size_) + kernels::spacing),
-      rows_(size_ * words_),
-      columns_(words_ * stride_),
+Preferences::Preferences(const Hypotheses& hypotheses, const Views& views,
+                         const Execution& execution)
+    : size_(views.size()),
+      words_((size_ + word_block - 1) / word_block * lane_block),
+      table_((1 + (rows_in_pair * views.pairs())) * words_),
       misfits_(size_, set_count) {
   const kernels::PreferenceKernels& kernel = pick_preference_kernels(execution);
-  const Index pairs = views.pairs();
+  const Index pairs = views.pairs(), choices = chosen_in_pair * pairs;
+  rows_.resize(size_ * (choices + pairs));
   for (Index set = 0; set < set_count; ++set) {
     for (Index track = 0; track < size_; ++track) {
-      misfits_(track, set) = kernel.prefer(views.from(track), hypothesis_sets[set].geometry,
-                                           hypotheses.set(set), &rows_[(track * words_) + (set * pairs)]);
+      misfits_(track, set) =
+          kernel.prefer(views.from(track), hypothesis_sets[set].geometry, hypotheses.set(set),
+                        &rows_[(track * (choices + pairs)) + (set * kernels::preferred * pairs)]);
     }
   }
+  number_rows(views);
+}
+
+// The rows take the place of the kernel's numbers, and never run ahead of them.
+void Preferences::number_rows(const Views& views) {
+  const Index pairs = views.pairs(), words = words_;
+  std::int32_t* end = rows_.data();
+  const auto close = [&] {
+    while ((end - rows_.data()) % lane_block != 0) *end++ = 0;
+    starts_.push_back(end - rows_.data());
+  };
+  close();
+  // For each pair its first row, and 0 if it does not see the track.
+  Eigen::ArrayXi firsts(pairs);
   for (Index track = 0; track < size_; ++track) {
-    kernels::Word* row = &rows_[track * words_];
-    for (Index pair = 0; pair < pairs; ++pair)
-      row[(set_count * pairs) + (pair / set_size)] |= (row[pair] != 0 ? 1U : 0U) << (pair % set_size);
-    for (Index word = 0; word < words_; ++word) columns_[(word * stride_) + track] = row[word];
+    const auto weights = views.row(track, kernels::pair_weight);
+    for (int pair = 0; pair < pairs; ++pair)
+      firsts[pair] = weights[pair] > 0 ? 1 + (pair * rows_in_pair) : 0;
+    const std::int32_t* const begin = end;
+    const std::int32_t* numbers = &rows_[track * (chosen_in_pair + 1) * pairs];
+    for (int choice = 0; choice < chosen_in_pair; ++choice, numbers += pairs) {
+      const auto set = static_cast<int>(choice / kernels::preferred * set_size);
+      for (Index pair = 0; pair < pairs; ++pair) {
+        *end = firsts[pair] + set + numbers[pair];
+        end += firsts[pair] > 0 ? 1 : 0;
+      }
+    }
+    close();
+    for (const int first : firsts) {
+      if (first > 0) *end++ = first + rows_in_pair - 1;
+    }
+    kernels::Word* column = &table_[(track / word_block * lane_block) + (track % lane_block)];
+    const kernels::Word bit = 1U << (track % word_block / lane_block);
+    for (const std::int32_t* row = begin; row < end; ++row) column[*row * words] |= bit;
+    close();
   }
+  std::fill_n(table_.data(), words, 0);
 }
 
 FloatMatrix Preferences::affinities(const Preferences& others, const Execution& execution) const {
   const kernels::PreferenceKernels& kernel = pick_preference_kernels(execution);
-  const bool symmetric = &others == this;
-  FloatMatrix out(size_, others.stride_);
-  out.rightCols(others.stride_ - others.size_).setZero();
-  // A block of columns stays in the nearest cache while all rows pass it.
-  for (Index first = 0; first < others.size_; first += lane_block) {
-    for (Index row = symmetric ? first : 0; row < size_; ++row) {
-      kernel.affinities(shape_, &rows_[row * words_], &others.columns_[first], others.stride_,
-                        lane_block, &out(row, first));
-    }
-    const Index below = size_ - first - lane_block;
-    if (symmetric && below > 0) {
-      out.block(first, first + lane_block, lane_block, below) =
-          out.block(first + lane_block, first, below, lane_block).transpose();
-    }
+  // An odd count of cache lines keeps a column from crowding into a few sets of the cache.
+  const Index columns = (((others.size_ + lane_block - 1) / lane_block) | 1) * lane_block;
+  const Index filled = std::min(columns, others.words_ / lane_block * word_block);
+  FloatMatrix out(size_, columns);
+  out.rightCols(columns - filled).setZero();
+  const auto rows = [&](Index i) {
+    return kernels::BitRows{rows_.data() + starts_[i], starts_[i + 1] - starts_[i]};
+  };
+  for (Index track = 0; track < size_; ++track) {
+    kernel.affinities({others.table_.data(), others.words_, filled}, rows(2 * track),
+                      chosen_in_pair, rows((2 * track) + 1), &out(track, 0));
   }
-  if (symmetric) out.diagonal().setZero();
+  if (&others == this) out.diagonal().setZero();
   return out;
 }
 

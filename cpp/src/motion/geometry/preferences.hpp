@@ -1,23 +1,26 @@
 #pragma once
 
 #include <array>
+#include <cstdint>
+#include <vector>
 
-#include "motion/random.hpp"
 #include "motion/geometry/views.hpp"
+#include "motion/random.hpp"
 
 namespace trajkit::motion {
 
-/// The kind of each set of hypotheses, and how many tracks each one is fitted to. A little more than
-/// a minimal sample gave purer pieces. More sets than these gave no better ones.
+/// The kind of each set of hypotheses, and how many tracks each one is fitted to. A little more
+/// than a minimal sample gave purer pieces. More sets than these gave no better ones.
 struct HypothesisSet {
   kernels::Geometry geometry;
   Index sample;
 };
 
-inline constexpr std::array<HypothesisSet, 4> hypothesis_sets{{{kernels::Geometry::affine, 3},
-                                                              {kernels::Geometry::affine, 4},
-                                                              {kernels::Geometry::homography, 6},
-                                                              {kernels::Geometry::fundamental, 10}}};
+inline constexpr std::array<HypothesisSet, 4> hypothesis_sets{
+    {{kernels::Geometry::affine, 3},
+     {kernels::Geometry::affine, 4},
+     {kernels::Geometry::homography, 6},
+     {kernels::Geometry::fundamental, 10}}};
 inline constexpr Index set_count = hypothesis_sets.size();
 
 /// For each frame pair, maps that were fitted to a few tracks: some close together, some far apart.
@@ -45,9 +48,15 @@ class Preferences {
   [[nodiscard]] FloatMatrix affinities(const Preferences& others, const Execution& execution) const;
 
  private:
-  kernels::Preferences shape_;
-  Index size_, words_, stride_;
-  Aligned<kernels::Word> rows_, columns_;  // the same words, with a track in each row and in each column
+  void number_rows(const Views& views);
+
+  Index size_, words_;
+  /// The numbers of rows in a table: for each track those of its hypotheses, then those of the
+  /// pairs that see it. Both are filled up with 0, the number of an empty row.
+  std::vector<std::int32_t> rows_;
+  Members starts_;  // in `rows_`, two for each track and the end
+  /// For each pair, a row for each hypothesis and one for being seen, with a column for each track.
+  Aligned<kernels::Word> table_;
   FloatMatrix misfits_;
 };
 

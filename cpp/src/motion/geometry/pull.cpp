@@ -6,7 +6,8 @@
 
 namespace trajkit::motion {
 
-Pull::Pull(const FloatMatrix& affinities, const std::vector<Members>& sets, const Execution& execution)
+Pull::Pull(const FloatMatrix& affinities, const std::vector<Members>& sets,
+           const Execution& execution)
     : sum_(sets.size(), affinities.cols()), most_(sets.size(), affinities.cols()) {
   const kernels::PreferenceKernels& kernel = pick_preference_kernels(execution);
   for (Index set = 0; set < sum_.rows(); ++set) {

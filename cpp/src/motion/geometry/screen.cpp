@@ -8,12 +8,12 @@ namespace trajkit::motion {
 namespace {
 
 constexpr Index trait_count = set_count + 8;
-// Frames beyond this many add nothing to the verdict.
-constexpr Index most_frames = 32;
+// More frames than this, and more tracks for a median, added nothing to the verdict.
+constexpr Index most_frames = 20, most_typical = 63;
 
 /// How a track moves beside another, over the frames that see both. All are logarithms of squares.
 void compare(const Scene& scene, Index track, Index other, Inputs& inputs) {
-  const Index stride = 1 + ((scene.seen_frames(track) - 1) / (2 * most_frames));
+  const Index stride = 1 + ((scene.seen_frames(track) - 1) / most_frames);
   const auto own = scene.pixels(track), beside = scene.pixels(other);
   const double unit = 1 / scene.scale();
   Eigen::Array4f place = Eigen::Array4f::Zero(), step = place, logs = place;
@@ -23,11 +23,13 @@ void compare(const Scene& scene, Index track, Index other, Inputs& inputs) {
     now << ((own.row(frame) - beside.row(frame)) * unit).transpose().cast<float>(),
         scene.to_units(own.row(frame)).transpose().cast<float>();
     if (std::isnan(now[0] + now[1])) continue;
-    const Eigen::Array4f pace = (now - place) / static_cast<float>(std::max<Index>(frame - last, 1));
+    const Eigen::Array4f pace =
+        (now - place) / static_cast<float>(std::max<Index>(frame - last, 1));
     if (++count > 2) {
       const Eigen::Array4f bend = (pace - step).square().min(1.0F);
       bends += bend[0] + bend[1];
-      logs += rough_logs({bend[0] + bend[1], bend[2] + bend[3], std::min(pace.head<2>().square().sum(), 1.0F),
+      logs += rough_logs({bend[0] + bend[1], bend[2] + bend[3],
+                          std::min(pace.head<2>().square().sum(), 1.0F),
                           std::min(now.head<2>().square().sum(), 100.0F)});
     }
     place = now;
@@ -35,7 +37,8 @@ void compare(const Scene& scene, Index track, Index other, Inputs& inputs) {
     last = frame;
   }
   count = std::max(count - 2, 0.0F);
-  inputs.add((logs - 1.5F) / (count + 0.1F)).add({rough_log((bends + 1e-5F) / (count + 0.1F)), rough_log(count + 1)});
+  inputs.add((logs - 1.5F) / (count + 0.1F))
+      .add({rough_log((bends + 1e-5F) / (count + 0.1F)), rough_log(count + 1)});
 }
 
 }  // namespace
@@ -43,7 +46,8 @@ void compare(const Scene& scene, Index track, Index other, Inputs& inputs) {
 Screen::Screen(const Survey& survey, const Advisor& advisor, const Execution& execution)
     : survey_(survey), advisor_(advisor), execution_(execution), typical_(trait_count) {
   const FloatMatrix traits = describe(survey.sample());
-  for (Index i = 0; i < trait_count; ++i) typical_[i] = median(traits.col(i));
+  for (Index i = 0; i < trait_count; ++i)
+    typical_[i] = median(traits.col(i).head(std::min(traits.rows(), most_typical)));
   of_sample_ = judge(survey.sample(), traits);
 }
 
@@ -53,7 +57,8 @@ FloatMatrix Screen::describe(const Batch& batch) const {
   FloatMatrix traits(batch.views.size(), trait_count);
   for (Index i = 0; i < traits.rows(); ++i) {
     Inputs inputs(&traits(i, 0));
-    inputs.add(batch.preferences.misfits().row(i)).add({rough_log(pull.most(0, i)), rough_log(pull.sum(0, i))});
+    inputs.add(batch.preferences.misfits().row(i))
+        .add({rough_log(pull.most(0, i)), rough_log(pull.sum(0, i))});
     compare(survey_.scene(), batch.tracks[i], sample[pull.closest(0, i)], inputs);
   }
   return traits;
@@ -69,7 +74,8 @@ Eigen::VectorXf Screen::judge(const Batch& batch, const FloatMatrix& traits) con
         .add({views.row(i, kernels::pair_weight).sum(), rough_log(batch.affinities.rows()),
               rough_log(views.pairs()), rough_log(views.mean_gap())});
   }
-  return advisor_.answer(is_stray, inputs, [&](Index row) { return Subject{{{batch.tracks[row]}, {}}}; });
+  return advisor_.answer(is_stray, inputs,
+                         [&](Index row) { return Subject{{{batch.tracks[row]}, {}}}; });
 }
 
 }  // namespace trajkit::motion

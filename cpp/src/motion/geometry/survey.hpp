@@ -23,10 +23,16 @@ class Survey {
   [[nodiscard]] const Scene& scene() const { return scene_; }
   [[nodiscard]] const Batch& sample() const { return sample_; }
 
-  /// For tracks outside the sample. The cost is their number times the sample's.
+  /// For any tracks, in rising order. The cost is their number times the sample's.
   [[nodiscard]] Batch batch(const Members& tracks, const Execution& execution) const {
     Batch batch = prefer(tracks, Views(scene_, tracks, pairs_), execution);
     batch.affinities = sample_.preferences.affinities(batch.preferences, execution);
+    for (Index row = 0; row < size_of(sample_.tracks); ++row) {
+      // A track must not vouch for itself.
+      const auto [first, last] =
+          std::equal_range(tracks.begin(), tracks.end(), sample_.tracks[row]);
+      if (first != last) batch.affinities(row, first - tracks.begin()) = 0;
+    }
     return batch;
   }
 

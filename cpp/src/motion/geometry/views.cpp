@@ -18,7 +18,8 @@ Views::Views(const Scene& scene, const Members& tracks, const FramePairs& pairs)
   // A tracker drifts, so the variance of a step grows with its gap.
   std::vector<float> weights;
   float total = 0;
-  for (const auto& [first, second] : pairs) total += weights.emplace_back(1 / static_cast<float>(second - first));
+  for (const auto& [first, second] : pairs)
+    total += weights.emplace_back(1 / static_cast<float>(second - first));
   for (float& weight : weights) weight /= total;
   mean_gap_ = static_cast<float>(pairs_) / total;
   float* row = values_.data();
@@ -26,7 +27,8 @@ Views::Views(const Scene& scene, const Members& tracks, const FramePairs& pairs)
     const auto pixels = scene.pixels(track);
     for (Index i = 0; i < pairs_; ++i) {
       Eigen::Array4d step;
-      step << scene.to_units(pixels.row(pairs[i].first)).transpose(), scene.to_units(pixels.row(pairs[i].second)).transpose();
+      step << scene.to_units(pixels.row(pairs[i].first)).transpose(),
+          scene.to_units(pixels.row(pairs[i].second)).transpose();
       if (std::isnan(step.sum())) continue;
       const Eigen::Array4f tame = step.min(farthest).max(-farthest).cast<float>();
       for (Index field = 0; field < 4; ++field) row[(field * pairs_) + i] = tame[field];

@@ -33,7 +33,9 @@ class Clip:
             path.open("rb").close()
             capture = self._open()
             if not capture.isOpened():
-                raise ValueError("it cannot be opened as a video: it is damaged or cut short, or OpenCV lacks its codec")
+                raise ValueError(
+                    "it cannot be opened as a video: it is damaged or cut short, or OpenCV lacks its codec"
+                )
             rate, frames = capture.get(cv2.CAP_PROP_FPS), capture.get(cv2.CAP_PROP_FRAME_COUNT)
             codec = int(capture.get(cv2.CAP_PROP_FOURCC)) % 2**32
             shapes = [image.shape for _, image in (capture.read() for _ in range(_LEAST_FRAMES)) if image is not None]

@@ -13,7 +13,9 @@ from trajkit.motion._layout import arrange, is_set
 from trajkit.motion._tracks import as_labels
 
 # The names of flags for each point, and whether true means that it is seen.
-SEEN_FLAGS = dict.fromkeys(["visible", "visibility", "visibles", "pred_visibility", "isvisible", "vis", "seen", "valid"], True)
+SEEN_FLAGS = dict.fromkeys(
+    ["visible", "visibility", "visibles", "pred_visibility", "isvisible", "vis", "seen", "valid"], True
+)
 SEEN_FLAGS |= dict.fromkeys(["occluded", "occlusion", "occlusions", "isoccluded", "hidden"], False)
 
 
@@ -27,7 +29,7 @@ class TrackFile:
 
 
 def unseen(name: str, flags: NDArray[Any], means_seen: bool) -> NDArray[np.bool_]:
-    return is_set(name, flags) != means_seen
+    return is_set(name, flags) ^ means_seen
 
 
 def from_arrays(

@@ -16,7 +16,27 @@ from trajkit.io.motion._numpy import read_numpy
 from trajkit.io.motion._table import read_table
 from trajkit.motion._scene import Scene
 
-_VIDEOS = (".mp4", ".m4v", ".mov", ".avi", ".mkv", ".webm", ".mpg", ".mpeg", ".mts", ".m2ts", ".ts", ".wmv", ".flv", ".ogv", ".3gp", ".gif", ".mjpeg", ".h264", ".y4m")
+_VIDEOS = (
+    ".mp4",
+    ".m4v",
+    ".mov",
+    ".avi",
+    ".mkv",
+    ".webm",
+    ".mpg",
+    ".mpeg",
+    ".mts",
+    ".m2ts",
+    ".ts",
+    ".wmv",
+    ".flv",
+    ".ogv",
+    ".3gp",
+    ".gif",
+    ".mjpeg",
+    ".h264",
+    ".y4m",
+)
 _WITH_LABELS = (".mat", ".npz", ".csv", ".csv.gz", ".tsv")
 
 

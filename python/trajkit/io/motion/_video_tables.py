@@ -32,7 +32,9 @@ class VideoTables:
         seen = ~np.isnan(window.tracks[..., 0])
         frames, rows = np.nonzero(seen.T)
         x, y = window.tracks[rows, frames].round(3).T
-        table = pa.table([window.ids[rows], frames + window.frames.start, x, y, window.labels[rows]], names=list("tfxym"))
+        table = pa.table(
+            [window.ids[rows], frames + window.frames.start, x, y, window.labels[rows]], names=list("tfxym")
+        )
         pyarrow.csv.write_csv(table, self._points, pyarrow.csv.WriteOptions(include_header=False))
         ids = window.ids.tolist()
         self._end(self._frames.keys() - ids)

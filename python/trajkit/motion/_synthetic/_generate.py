@@ -3,16 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TypeVar
 
 import numpy as np
 
 from trajkit.motion._scene import Scene
 from trajkit.motion._synthetic import _tracker, _world
-from trajkit.motion._synthetic._paths import Floats, Pose, log_uniform
+from trajkit.motion._synthetic._paths import Floats, Pose, draw, log_uniform
 from trajkit.motion._tracks import as_count
-
-T = TypeVar("T")
 
 # How often each is drawn when the caller leaves it open.
 _CAMERAS = {"pinhole": 0.8, "affine": 0.2}
@@ -56,7 +53,7 @@ def synthetic_scene(
     ((200, 30, 2), [0, 1, 2])
     """
     rng = np.random.default_rng(seed)
-    motions = _count("n_motions", n_motions, 1) or _draw(rng, _COUNTS)
+    motions = _count("n_motions", n_motions, 1) or draw(rng, _COUNTS)
     frames = _count("n_frames", n_frames, 2) or _draw_frames(rng)
     for name, share in (("gaps", gaps), ("outliers", outliers)):
         if not 0 <= share < 1:
@@ -74,7 +71,7 @@ def synthetic_scene(
             raise ValueError(f"{name} is {value!r}; it must be one of {', '.join(known)}")
 
     view = _world.make_camera(
-        rng, frames, movement or _draw(rng, _MOVEMENTS), (camera or _draw(rng, _CAMERAS)) == "pinhole"
+        rng, frames, movement or draw(rng, _MOVEMENTS), (camera or draw(rng, _CAMERAS)) == "pinhole"
     )
     with_background = view.movement == "driving" or rng.random() < 0.75
     weights = np.exp(rng.normal(size=motions) * 0.6)
@@ -89,7 +86,7 @@ def synthetic_scene(
         if label == 0 and with_background:
             groups.append(_in_view(view, _world.background(rng, view, 2 * size), None, size))
         else:
-            bodies.append(_world.make_body(rng, view, motion or _draw(rng, _MOTIONS), bodies))
+            bodies.append(_world.make_body(rng, view, motion or draw(rng, _MOTIONS), bodies))
             groups.append(_in_view(view, _world.surface(rng, bodies[-1], 2 * size), bodies[-1].pose, size))
     tracks = (np.concatenate(groups) + np.array([0.5, view.height / 2])) * _WIDTH
     labels = np.concatenate([np.repeat([label, -1], pair) for label, pair in enumerate(zip(sizes, extra, strict=True))])
@@ -105,10 +102,6 @@ def synthetic_scene(
 
 def _count(name: str, value: int | None, least: int) -> int | None:
     return None if value is None else as_count(name, value, least)
-
-
-def _draw(rng: np.random.Generator, chances: dict[T, float]) -> T:
-    return list(chances)[np.searchsorted(np.cumsum(list(chances.values()))[:-1], rng.random())]
 
 
 def _draw_frames(rng: np.random.Generator) -> int:

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import math
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
+T = TypeVar("T")
 
 
 class Pose(NamedTuple):
@@ -27,6 +28,10 @@ class Pose(NamedTuple):
 
 def log_uniform(rng: np.random.Generator, low: float, high: float) -> float:
     return low * math.exp(rng.random() * math.log(high / low))
+
+
+def draw(rng: np.random.Generator, chances: dict[T, float]) -> T:
+    return list(chances)[np.searchsorted(np.cumsum(list(chances.values()))[:-1], rng.random())]
 
 
 def direction(rng: np.random.Generator, weights: tuple[float, float, float] = (1, 1, 1)) -> Floats:

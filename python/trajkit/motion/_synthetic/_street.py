@@ -6,19 +6,24 @@ import numpy as np
 
 from trajkit.motion._synthetic._paths import Floats, Pose, log_uniform, rotations, wander
 
-WIDTH = 1240
+_WIDTH = 1240
 # Width, height and length of a car, a van, a lorry and a cyclist, and how often each is met.
 _VEHICLES = np.array([(1.8, 1.5, 4.3), (2, 2.2, 5.5), (2.6, 3.4, 11), (0.6, 1.7, 1.6)])
 _CHANCES = (0.6, 0.15, 0.1, 0.15)
 
 
-class Street:
-    """Tracks are (P, F, 2) pixels, NaN outside the image."""
+def street(rng: np.random.Generator, count: int, frames: int) -> list[Floats]:
+    """The (P, F, 2) pixels of each motion, NaN outside the image."""
+    view = _Street(rng, frames)
+    scenery = view.scenery(round(log_uniform(rng, 180, 700)))
+    return [scenery, *(view.vehicle(round(log_uniform(rng, 20, 250))) for _ in range(count - 1))]
 
+
+class _Street:
     def __init__(self, rng: np.random.Generator, frames: int) -> None:
         self._rng, self._frames = rng, frames
-        self._focal = WIDTH * rng.uniform(0.45, 0.9)
-        self._size = np.array([WIDTH, WIDTH * (0.3 if rng.random() < 0.6 else rng.uniform(0.3, 0.75))])
+        self._focal = _WIDTH * rng.uniform(0.45, 0.9)
+        self._size = np.array([_WIDTH, _WIDTH * (0.3 if rng.random() < 0.6 else rng.uniform(0.3, 0.75))])
         self._ground = rng.uniform(1.2, 2)
         self._seconds = min(frames * log_uniform(rng, 0.04, 0.14), 3)
         self._speed = rng.uniform(2, 20) if rng.random() < 0.85 else rng.uniform(0, 2)
@@ -37,8 +42,12 @@ class Street:
         places[bare, 1] = rng.uniform(-0.5, 0.1, bare.sum())
         rays = np.column_stack([places * self._size / self._focal, np.ones(count)])
         walls = np.array([log_uniform(rng, 3.5, 25), log_uniform(rng, 3.5, 25)])[(rays[:, 0] > 0) * 1]
-        depths = np.minimum(walls / (np.abs(rays[:, 0]) + 1e-3), log_uniform(rng, 25, 200) * rng.uniform(0.6, 1.4, count))
-        depths *= np.where(textured, rng.uniform(0.4, 1.2, 12)[patch], 1) * np.exp(rng.normal(size=count) * rng.uniform(0, 0.3))
+        depths = np.minimum(
+            walls / (np.abs(rays[:, 0]) + 1e-3), log_uniform(rng, 25, 200) * rng.uniform(0.6, 1.4, count)
+        )
+        depths *= np.where(textured, rng.uniform(0.4, 1.2, 12)[patch], 1) * np.exp(
+            rng.normal(size=count) * rng.uniform(0, 0.3)
+        )
         depths = np.minimum(depths, self._ground / np.maximum(rays[:, 1], 1e-3))
         when = rng.integers(self._frames, size=count)
         points = np.einsum("pij,pj->pi", self._car.rotation[when], rays * depths[:, None]) + self._car.shift[when]

@@ -64,13 +64,13 @@ def _fit(examples: Examples, layers: Sequence[int], steps: int) -> tuple[NDArray
         each = torch.ones(_BATCH).index_add(0, owner, logits.exp()).log().index_add(0, owner, -logits * right[rows])
         loss = each @ weights[chosen] / weights[chosen].sum()
         optimiser.zero_grad()
-        loss.backward()
+        torch.autograd.backward(loss)
         optimiser.step()
         schedule.step()
         losses.append(loss.item())
     with torch.no_grad():
-        first.weight *= scale
-        first.bias -= first.weight @ mean
+        first.weight.mul_(scale)
+        first.bias.sub_(first.weight @ mean)
         return torch.nn.utils.parameters_to_vector(network.parameters()).numpy(), float(np.mean(losses[-steps // 10 :]))
 
 

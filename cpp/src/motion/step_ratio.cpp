@@ -1,0 +1,39 @@
+#include "motion/step_ratio.hpp"
+
+#include <cmath>
+#include <limits>
+
+namespace trajkit::motion {
+namespace {
+
+constexpr Index probes = 8;
+constexpr double least_steps = 8;
+
+/// The mean square of the steps along a few lines, between seen points.
+template <class Point>
+double mean_square(Index lines, Index length, const Point& point) {
+  double sum = 0, steps = 0;
+  for (Index line = 0; line < lines; line += 1 + (lines / probes)) {
+    for (Index i = 1; i < length; ++i) {
+      const double square = (point(line, i) - point(line, i - 1)).squaredNorm();
+      if (!std::isfinite(square)) continue;
+      sum += square;
+      ++steps;
+    }
+  }
+  return steps < least_steps ? std::numeric_limits<double>::quiet_NaN() : sum / steps;
+}
+
+}  // namespace
+
+double step_ratio(const Tracks& tracks) {
+  const auto by_track = [&](Index track, Index frame) {
+    return tracks.row(track).segment<2>(2 * frame);
+  };
+  const auto by_frame = [&](Index frame, Index track) { return by_track(track, frame); };
+  const Index frames = tracks.cols() / 2;
+  return std::sqrt(mean_square(tracks.rows(), frames, by_track) /
+                   mean_square(frames, tracks.rows(), by_frame));
+}
+
+}  // namespace trajkit::motion

@@ -1,0 +1,153 @@
+"""The default method: geometry, with the judge."""
+
+import numpy as np
+import pytest
+
+import trajkit as tk
+from motion_reference import add_random_walks, hide_at_random, hide_ends, hide_runs, keep_a_run, sliding
+from trajkit.motion import Scene, error_rate, segment, synthetic_scene
+from trajkit.motion._synthetic._footage import rough_scene
+
+
+def mean_error(scenes, counted=True, **options):
+    found = [segment(tracks, truth.max() + 1 if counted else None, **options).labels for tracks, truth in scenes]
+    return 100 * np.mean([error_rate(labels, scene.labels) for labels, scene in zip(found, scenes, strict=True)])
+
+
+@pytest.fixture(scope="module")
+def hopkins(public_data):
+    scenes = [tk.motion.read_scene(path) for path in sorted((public_data / "motion/hopkins155").glob("*.mat"))]
+    assert len(scenes) == 155
+    return scenes
+
+
+@pytest.fixture(scope="module")
+def unseen():
+    return [synthetic_scene([88, seed], n_motions=2 + seed % 2, n_tracks=300, n_frames=30) for seed in range(40)]
+
+
+def test_hopkins155(hopkins, instruction_set):
+    assert mean_error(hopkins) <= 0.6
+    assert mean_error(hopkins, counted=False) <= 4
+
+
+def test_kt3dmoseg(public_data):
+    scenes = [tk.motion.read_scene(path) for path in (public_data / "motion/kt3dmoseg").glob("*.mat")]
+    assert len(scenes) == 22
+    assert mean_error(scenes) <= 5.8
+
+
+@pytest.mark.parametrize("hide", [hide_runs, hide_ends])
+def test_hopkins155_with_gaps(hopkins, rng, hide):
+    assert mean_error([Scene(hide(rng, tracks, 0.3), truth) for tracks, truth in hopkins]) <= 2
+
+
+def test_hopkins155_with_random_walks(hopkins, rng):
+    scenes = [add_random_walks(rng, scene, 0.1) for scene in hopkins]
+    assert mean_error(scenes) <= 1.5
+    assert (
+        np.mean([(segment(tracks, truth.max() + 1).labels[truth < 0] == -1).mean() for tracks, truth in scenes]) >= 0.9
+    )
+
+
+def test_the_judge_beats_geometry_alone_where_perspective_is_strong():
+    scenes = [rough_scene([89, seed], "street") for seed in range(40)]
+    assert mean_error(scenes) < min(3, mean_error(scenes, method="geometry") / 3)
+
+
+@pytest.mark.parametrize(("hide", "share"), [(hide_runs, 0.3), (keep_a_run, 0.7), (hide_at_random, 0.7)])
+def test_gaps_are_taken_as_they_are(unseen, rng, hide, share):
+    assert mean_error([Scene(hide(rng, tracks, share), truth) for tracks, truth in unseen]) < 5
+
+
+@pytest.mark.parametrize("frames", [5, 110])
+def test_short_and_long_clips(frames):
+    assert mean_error([synthetic_scene([90, seed], n_frames=frames) for seed in range(30)]) < 3
+
+
+def test_the_count_is_estimated_one_motion_included():
+    counts = [1, 2, 3, 4] * 15
+    found = [
+        segment(synthetic_scene([91, i], n_motions=k, n_tracks=400).tracks).n_motions for i, k in enumerate(counts)
+    ]
+    right = np.equal(found, counts)
+    assert right[::4].mean() > 0.9
+    assert right.mean() > 0.8
+
+
+def test_random_walks_get_minus_one_and_little_else_does(unseen, rng):
+    scenes = [add_random_walks(rng, scene, 0.1, pace=3) for scene in unseen]
+    rejected = np.concatenate([segment(tracks).labels < 0 for tracks, _ in scenes])
+    added = np.concatenate([scene.labels < 0 for scene in scenes])
+    assert rejected[added].mean() > 0.9
+    assert rejected[~added].mean() < 0.005
+
+
+def test_wrong_labels_have_less_confidence():
+    wrong, confidence = [], []
+    for seed in range(60):
+        tracks, truth = rough_scene([92, seed])
+        found = segment(tracks, truth.max() + 1)
+        usual = [np.bincount(truth[found.labels == label] + 1).argmax() - 1 for label in range(found.n_motions)]
+        wrong.append(np.array([*usual, -1])[found.labels] != truth)
+        confidence.append(found.confidence)
+    wrong, confidence = np.concatenate(wrong), np.concatenate(confidence)
+    assert 0 <= confidence.min() < confidence.max() <= 1
+    assert wrong[confidence < 0.7].mean() > 0.2
+    assert wrong[confidence > 0.99].mean() < 0.01
+
+
+def test_the_seed_fixes_the_result():
+    tracks = synthetic_scene(6).tracks
+    first, again, other = (segment(tracks, seed=seed).confidence for seed in (5, 5, 6))
+    np.testing.assert_array_equal(first, again)
+    assert (first != other).any()
+
+
+def test_a_body_too_small_for_the_first_sample_is_found(rng):
+    tracks, truth = sliding(rng, [20_000, 40], frames=12)
+    assert error_rate(segment(tracks).labels, truth) == 0
+
+
+def test_tracks_that_the_first_frame_pairs_miss_get_a_label(rng):
+    tracks, truth = sliding(rng, [200, 100], frames=100)
+    for number, track in enumerate(tracks[::5]):
+        track[: number + 20] = track[number + 23 :] = np.nan
+    np.testing.assert_array_equal(segment(tracks).labels, truth)
+
+
+def test_a_track_that_is_seen_only_when_no_other_is_cannot_be_tested(rng):
+    tracks, truth = sliding(rng, [60, 40])
+    tracks[0, 4:] = tracks[1:, :4] = np.nan
+    found = segment(tracks)
+    assert (found.labels[0], found.confidence[0]) == (-1, 0)
+    np.testing.assert_array_equal(found.labels[1:], truth[1:])
+
+
+def test_frames_that_see_nothing_change_no_label(rng):
+    tracks, truth = sliding(rng, [60, 40], frames=60)
+    tracks[:, np.arange(60) % 3 > 0] = np.nan
+    np.testing.assert_array_equal(segment(tracks).labels, truth)
+
+
+@pytest.mark.parametrize("count", [1, 2, 6, 30])
+def test_any_given_count_is_kept_and_loses_no_tracks(rng, count):
+    tracks, _ = sliding(rng, [80, 50, 30])
+    assert np.unique(segment(tracks, count).labels).tolist() == list(range(count))
+
+
+@pytest.mark.parametrize("method", ["hybrid", "geometry"])
+def test_odd_scenes_give_a_sound_result(rng, instruction_set, method):
+    for _ in range(150):
+        count, frames = rng.choice([1, 2, 3, 5, 16, 17, 70]), rng.choice([3, 4, 9, 40])
+        tracks = rng.normal(size=(count, 1, 2)) * rng.choice([0, 100], 2) + rng.choice([0, 1e9])
+        tracks = tracks + rng.normal(size=(count, frames, 2)) * rng.choice([0, 1e-9, 1, 1e4])
+        tracks[1:] = hide_at_random(rng, tracks[1:], rng.choice([0, 0.5, 0.9]))
+        usable = (~np.isnan(tracks[..., 0])).sum(axis=1) > 1
+        wanted = rng.choice([None, 1, min(usable.sum(), 3), min(usable.sum(), 17)])
+        found = segment(tracks, wanted, frames_first=False, method=method)
+        assert set(found.labels) - {-1} == set(range(found.n_motions if wanted is None else wanted))
+        assert (found.labels[~usable] == -1).all()
+        assert ((found.confidence >= 0) & (found.confidence <= 1)).all()
+        assert np.isfinite(found.subspaces).all()
+        assert not np.isinf(tk.motion.complete(tracks, found.labels, frames_first=False)).any()

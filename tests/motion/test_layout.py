@@ -1,0 +1,68 @@
+"""Tracks as learned point trackers give them."""
+
+import numpy as np
+import pytest
+import torch
+
+import trajkit as tk
+from motion_reference import sliding
+from trajkit.motion import complete, segment, synthetic_scene
+
+
+@pytest.fixture
+def tracks():
+    return synthetic_scene(11, n_motions=3, n_tracks=150, n_frames=20, gaps=0.2).tracks.astype(np.float32)
+
+
+def as_tracker_gives(tracks):
+    frames_first = tracks.swapaxes(0, 1)
+    return np.nan_to_num(frames_first), ~np.isnan(frames_first[..., 0])
+
+
+@pytest.mark.parametrize("frames_first", [None, True])
+@pytest.mark.parametrize("wrap", [np.asarray, lambda array: torch.tensor(array)[None]])
+def test_frames_first_with_a_mask_gives_the_same(tracks, frames_first, wrap):
+    points, visible = map(wrap, as_tracker_gives(tracks))
+    for mask in (visible, 0.1 + 0.8 * visible[..., None]):
+        found = segment(points, visible=mask, frames_first=frames_first)
+        np.testing.assert_array_equal(found.labels, segment(tracks).labels)
+    filled = complete(points, visible=visible, frames_first=frames_first)
+    assert filled.shape == points.shape
+    np.testing.assert_array_equal(filled.squeeze().swapaxes(0, 1), complete(tracks))
+
+
+@pytest.mark.parametrize("names", [("tracks", "visibility"), ("pred_tracks", "pred_visibility")])
+def test_a_file_of_a_tracker_is_read_as_tracks_by_frames(tracks, tmp_path, names):
+    np.savez(
+        tmp_path / "clip.npz",
+        **{name: array[None] for name, array in zip(names, as_tracker_gives(tracks), strict=True)},
+    )
+    np.testing.assert_array_equal(tk.motion.read(tmp_path / "clip.npz"), tracks)
+    assert tk.motion.read(tmp_path / "clip.npz", frames_first=False).shape == (20, 150, 2)
+
+
+def test_a_dense_grid_that_moves_faster_than_its_spacing_keeps_its_order():
+    grid = np.indices((60, 100)).reshape(2, -1).T
+    tracks = grid[:, None] + 4.0 * np.arange(12)[:, None]
+    assert segment(tracks).labels.shape == (6000,)
+
+
+def test_wild_points_do_not_pass_for_another_order(rng):
+    tracks, _ = sliding(rng, [20, 10], frames=300)
+    tracks[rng.random((30, 300)) < 0.01] = -9999
+    assert segment(tracks).labels.shape == (30,)
+
+
+def test_an_order_in_doubt_is_refused_until_it_is_given(rng):
+    tracks = rng.normal(size=(40, 1, 2)) + rng.normal(size=(30, 2)) * 2
+    with pytest.raises(ValueError, match="not clear which of the first two counts the frames"):
+        segment(tracks)
+    assert segment(tracks, frames_first=False).labels.shape == (40,)
+
+
+@pytest.mark.parametrize(
+    ("mask", "message"), [(np.ones((20, 150)), "has shape"), (np.full((150, 20), 2), "from 0 to 1")]
+)
+def test_a_bad_mask_is_refused(tracks, mask, message):
+    with pytest.raises(ValueError, match=message):
+        segment(tracks, visible=mask)
