@@ -55,7 +55,8 @@ def _drafts() -> Iterator[dict[Path, Path]]:
         signal.signal(number, signal.SIG_DFL)
         signal.raise_signal(number)
 
-    catchable = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
+    in_main = threading.current_thread() is threading.main_thread()
+    catchable = (signal.SIGHUP, signal.SIGINT, signal.SIGTERM) if in_main else ()
     fatal = [number for number in catchable if signal.getsignal(number) is signal.SIG_DFL]
     for number in fatal:
         signal.signal(number, remove_and_die)

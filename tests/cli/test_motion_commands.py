@@ -41,6 +41,12 @@ def test_segment_writes_labels_and_a_picture(scene, table, tmp_path, count):
     assert np.ptp(imread(tmp_path / "out/motions.png")[..., :3], axis=2).max() > 0.5
 
 
+def test_a_scene_with_no_motion_is_written_and_drawn(rng, tmp_path):
+    np.save(tmp_path / "noise.npy", rng.uniform(0, 500, (200, 30, 2)))
+    done = run("motion", "segment", tmp_path / "noise.npy", "-o", tmp_path)
+    assert (done.returncode, done.stderr, "0 motions" in done.stdout) == (0, "", True)
+
+
 def test_complete_writes_what_read_takes(scene, table, tmp_path):
     for name in ("filled.csv.gz", "filled.npy"):
         assert run("motion", "complete", table, "-o", tmp_path / name).returncode == 0

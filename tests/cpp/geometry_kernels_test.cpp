@@ -157,7 +157,7 @@ void pooling_gives_the_sum_and_the_greatest_with_its_row() {
     kernel->pool(matrix.data(), 48, rows.data(), 3, sum.data(), most.data());
     expect(sum.isApprox(matrix(rows, Eigen::all).colwise().sum()), "the sums");
     for (Index column = 0; column < 48; ++column) {
-      const float greatest = matrix(rows, column).maxCoeff();
+      const float greatest = std::max({matrix(7, column), matrix(2, column), matrix(3, column)});
       const Index row = Eigen::numext::bit_cast<Word>(most[column]) % (1U << number_bits);
       expect(std::max(std::abs(most[column] - greatest), std::abs(matrix(row, column) - greatest)) <
                  1e-3F,

@@ -84,6 +84,15 @@ def test_frames_that_nobody_sees_and_tracks_with_no_motion_are_filled_from_their
     np.testing.assert_allclose(filled[:3], complete(gapped, method="embedding")[:3], atol=1e-3)
 
 
+@pytest.mark.parametrize("wild", [0, -9999])
+def test_a_wild_point_does_not_spoil_the_filling_of_other_tracks(wild):
+    tracks, truth = synthetic_scene(0, n_motions=2, n_tracks=200, n_frames=30)
+    tracks[100:, 15:] = np.nan
+    clean = complete(tracks, truth)
+    tracks[3, 18] = tracks[0, 14] = wild
+    np.testing.assert_allclose(complete(tracks, truth)[100:], clean[100:], atol=1)
+
+
 def test_labels_may_be_text_and_must_match_the_tracks(rng):
     tracks, truth = sliding(rng, [30, 20])
     gapped = hide_ends(rng, tracks, 0.2)
@@ -95,7 +104,7 @@ def test_labels_may_be_text_and_must_match_the_tracks(rng):
 def test_tracks_that_leave_a_street_stay_finite():
     for seed in range(10):
         tracks, truth = rough_scene([57, seed], "street")
-        assert np.abs(complete(tracks, truth)[truth >= 0]).max() < 1e5
+        assert np.abs(complete(tracks, truth)[truth >= 0]).max(initial=0) < 1e5
 
 
 def test_the_estimated_basis_fits_better_than_a_fixed_one(unseen):

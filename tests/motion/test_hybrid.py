@@ -83,6 +83,32 @@ def test_random_walks_get_minus_one_and_little_else_does(unseen, rng):
     assert rejected[~added].mean() < 0.005
 
 
+@pytest.mark.parametrize("start", [0, 1])
+def test_strays_are_found_whichever_frames_are_empty(unseen, rng, start):
+    caught = []
+    for scene in unseen[:10]:
+        tracks, truth = add_random_walks(rng, scene, 0.1, pace=3)
+        spread = np.full((len(tracks), 60, 2), np.nan)
+        spread[:, start::2] = tracks
+        caught.append(segment(spread).labels[truth < 0] == -1)
+    assert np.mean(caught) > 0.9
+
+
+def test_pure_noise_holds_no_motion(rng):
+    walks = rng.uniform(0, 500, (50, 1, 2)) + rng.normal(0, 5, (50, 30, 2)).cumsum(axis=1)
+    for tracks in (walks, rng.uniform(0, 500, (200, 30, 2))):
+        found = segment(tracks)
+        assert (found.n_motions, found.subspaces.shape) == (0, (0, 60, 4))
+
+
+@pytest.mark.parametrize("way", [np.minimum(np.arange(30), 5), np.arange(30) // 3 * 3], ids=["briefly", "in jerks"])
+def test_a_body_that_is_mostly_at_rest_is_a_motion(rng, way):
+    places = rng.uniform(0, 400, (600, 1, 2))
+    inside = (np.abs(places - 200) < 70).all(axis=2, keepdims=True)
+    tracks = rng.normal(places + inside * way[:, None] * (5, 2), 0.05)
+    np.testing.assert_array_equal(segment(tracks).labels, inside.ravel())
+
+
 def test_wrong_labels_have_less_confidence():
     wrong, confidence = [], []
     for seed in range(60):

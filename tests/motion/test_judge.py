@@ -62,5 +62,5 @@ def test_rough_scenes_repeat_and_hold_every_motion(setting):
     for seed in range(10):
         tracks, labels = rough_scene(seed, setting)
         np.testing.assert_array_equal(tracks, rough_scene(seed, setting).tracks)
-        assert np.bincount(labels[labels >= 0]).min() >= 7
+        assert (np.bincount(labels[labels >= 0]) >= 7).all()
         assert (np.isfinite(tracks[..., 0]).sum(axis=1) >= 3).all()

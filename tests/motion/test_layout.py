@@ -5,6 +5,7 @@ import pytest
 import torch
 
 import trajkit as tk
+from commands import run
 from motion_reference import sliding
 from trajkit.motion import complete, segment, synthetic_scene
 
@@ -44,13 +45,40 @@ def test_a_file_of_a_tracker_is_read_as_tracks_by_frames(tracks, tmp_path, names
 def test_a_dense_grid_that_moves_faster_than_its_spacing_keeps_its_order():
     grid = np.indices((60, 100)).reshape(2, -1).T
     tracks = grid[:, None] + 4.0 * np.arange(12)[:, None]
-    assert segment(tracks).labels.shape == (6000,)
+    assert segment(tracks).labels.shape == segment(tracks.swapaxes(0, 1)).labels.shape == (6000,)
 
 
 def test_wild_points_do_not_pass_for_another_order(rng):
     tracks, _ = sliding(rng, [20, 10], frames=300)
     tracks[rng.random((30, 300)) < 0.01] = -9999
     assert segment(tracks).labels.shape == (30,)
+
+
+def test_wild_points_and_empty_frames_do_not_hide_that_frames_come_first(rng):
+    tracks, _ = sliding(rng, [70, 30])
+    wild, sparse = tracks.swapaxes(0, 1).copy(), tracks.swapaxes(0, 1).copy()
+    wild[5, 0], sparse[1::2] = -9999, np.nan
+    assert segment(wild).labels.shape == segment(sparse).labels.shape == (100,)
+
+
+def test_placeholders_with_no_mask_leave_the_order_in_doubt(rng):
+    points = sliding(rng, [300, 100])[0].swapaxes(0, 1)
+    with pytest.raises(ValueError, match="not clear"):
+        segment(np.where(rng.random((24, 400, 1)) < 0.2, 0, points))
+
+
+def test_tensors_with_gradients_are_taken_and_a_mask_in_the_wrong_place_is_named(tracks):
+    points, visible = (torch.tensor(array) for array in as_tracker_gives(tracks))
+    assert segment(points.bfloat16().requires_grad_(), visible=visible).labels.shape == (150,)
+    with pytest.raises(ValueError, match="give a mask as visible="):
+        segment(points, visible)
+
+
+def test_the_command_completes_an_array_in_its_own_shape(tracks, tmp_path):
+    points, visible = as_tracker_gives(tracks)
+    np.savez(tmp_path / "clip.npz", tracks=points[None], visibility=visible[None], confidence=visible[None] / 2)
+    assert run("motion", "complete", tmp_path / "clip.npz", "-o", tmp_path / "filled.npy").returncode == 0
+    np.testing.assert_array_equal(np.load(tmp_path / "filled.npy"), complete(points[None], visible=visible))
 
 
 def test_an_order_in_doubt_is_refused_until_it_is_given(rng):

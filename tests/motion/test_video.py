@@ -144,7 +144,7 @@ def test_a_bad_video_gets_one_clear_line_and_leaves_no_file(clip, tmp_path, name
 
 def test_a_clip_that_is_cut_short_is_used_with_a_warning(clip, tmp_path):
     (tmp_path / "half.avi").write_bytes(clip.read_bytes()[: clip.stat().st_size // 5])
-    with pytest.warns(UserWarning, match="of the 100 frames that it claims"):
+    with pytest.warns(UserWarning, match="where its header suggests 100"):
         assert 15 < tk.motion.read(tmp_path / "half.avi").shape[1] < 25
 
 

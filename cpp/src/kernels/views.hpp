@@ -98,7 +98,7 @@ struct BitRows {
 };
 
 struct PreferenceKernels {
-  /// `shuffled` holds different tracks in each pair, none of them unseen.
+  /// In each pair, `shuffled` holds the tracks that it sees, in an order of its own.
   void (*propose)(Views shuffled, Geometry, const Draw&, float* hypothesis);
   /// The numbers of the set's hypotheses that fit a track best, as `preferred` rows over the pairs.
   /// Returns the mean logarithm of its squared distance from the second best, as the best may have

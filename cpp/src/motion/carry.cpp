@@ -7,8 +7,8 @@
 namespace trajkit::motion {
 namespace {
 
-// All were chosen on synthetic scenes and the `tune` halves, where twice or half of any changed the
-// error by under 5%. Depth is told from the steps over this many frames, or fewer if need be.
+// All were chosen on synthetic scenes and the `tune` halves, where other values changed the
+// error little. Depth is told from the steps over this many frames, or fewer if need be.
 constexpr Index longest_lag = 4;
 constexpr Index least_donors = 6, most_donors = 160;
 // Weights fall off beyond this share of the variance of the donors' positions.
@@ -17,6 +17,9 @@ constexpr float step_weight = 16;
 constexpr double ridge = 1e-3;
 // Far outside the image, a regression would let a track speed up without end.
 constexpr double most_speedup = 3;
+// A donor is left out if its pace changes this many times more than is usual, beside what all have
+// in common, and by more than this many scene units. No point of a rigid body does that.
+constexpr float wild_ratio = 20, least_wild = 0.02F;
 
 using Point = Eigen::RowVector2d;
 /// A position, and the way that has been come to it.
@@ -32,6 +35,26 @@ class Donors {
   }
 
   [[nodiscard]] Index size() const { return static_cast<Index>(rows_.size()); }
+
+  /// `lag` is the count of frames over which the states have come their way.
+  void drop_wild(Index lag) {
+    if (size() < 3) return;
+    const auto pace = [&](const Row& row) -> Point {
+      return row.segment<2>(2) / std::max<Index>(lag, 1);
+    };
+    Eigen::MatrixX2f changes(size(), 2);
+    for (Index i = 0; i < size(); ++i)
+      changes.row(i) = (rows_[i].segment<2>(4) - pace(rows_[i])).cast<float>();
+    changes.rowwise() -= Eigen::RowVector2f(median(changes.col(0)), median(changes.col(1)));
+    const Eigen::VectorXf odd = changes.rowwise().norm();
+    const double limit = (wild_ratio * median(odd)) + least_wild;
+    Index kept = 0;
+    for (Index i = 0; i < odd.size(); ++i) {
+      // A near point that rushes past is fast already.
+      if (odd[i] <= std::max(limit, pace(rows_[i]).norm() / 2)) rows_[kept++] = rows_[i];
+    }
+    rows_.resize(kept);
+  }
 
   void close() {
     const Index count = std::min(size(), most_donors);
@@ -131,6 +154,7 @@ Matrix carry_along(const Scene& scene, const Members& group, bool backwards,
         const double trust = 1 / ((1 + unseen_for[i]) * (1 + unseen_for[i]));
         if (is_ready(i)) donors.add(state(i), at(frame, i) - at(last, i), trust);
       }
+      donors.drop_wild(lag);
       if (donors.size() < (lag > 0 ? least_donors : 1)) continue;
       donors.close();
       std::for_each(ready, wanted.end(), [&](Index i) {

@@ -1,6 +1,5 @@
 #include "trajkit/motion/complete.hpp"
 
-#include <array>
 #include <vector>
 
 #include "memory.hpp"
@@ -51,20 +50,30 @@ void blend(const Scene& scene, Index track, const Matrix& forwards, const Matrix
 
 void fill_from_groups(const Scene& scene, const std::vector<Members>& groups, Matrix& result,
                       const Execution& execution) {
+  std::vector<Members> gapped;
+  double unseen = 0;
   for (const Members& group : groups) {
-    Index unseen = 0;
-    for (const Index track : group) unseen += scene.frames() - scene.seen_frames(track);
-    if (unseen == 0) continue;
-    require_memory(32.0 * static_cast<double>(size_of(group) * scene.frames()),
-                   "completing a motion", "use fewer tracks");
-    std::array<Matrix, 2> carried;
-    parallel_for({"completing", 2, 1000 * static_cast<double>(unseen)}, execution,
-                 [&](Index way, Checkpoint& checkpoint) {
-                   carried[way] = carry_along(scene, group, way == 1, checkpoint);
-                 });
-    for (Index i = 0; i < size_of(group); ++i)
-      blend(scene, group[i], carried[0], carried[1], i, result);
+    const double before = unseen;
+    for (const Index track : group)
+      unseen += static_cast<double>(scene.frames() - scene.seen_frames(track));
+    if (unseen > before) gapped.push_back(group);
   }
+  if (gapped.empty()) return;
+  require_memory(16 * static_cast<double>(result.size()), "completing the tracks",
+                 "use fewer tracks");
+  const auto count = static_cast<Index>(gapped.size());
+  std::vector<Matrix> carried(2 * count);
+  parallel_for({"completing", 2 * count, 1000 * unseen}, execution,
+               [&](Index task, Checkpoint& checkpoint) {
+                 carried[task] = carry_along(scene, gapped[task / 2], task % 2 == 1, checkpoint);
+               });
+  parallel_for(
+      {"blending", count, 20 * unseen}, execution, [&](Index group, Checkpoint& checkpoint) {
+        for (Index i = 0; i < size_of(gapped[group]); ++i) {
+          checkpoint.spend(10 * scene.frames());
+          blend(scene, gapped[group][i], carried[2 * group], carried[(2 * group) + 1], i, result);
+        }
+      });
 }
 
 /// Fills what is still missing in `result`, each track from its own basis.

@@ -14,11 +14,14 @@ template <class Point>
 double mean_square(Index lines, Index length, const Point& point) {
   double sum = 0, steps = 0;
   for (Index line = 0; line < lines; line += 1 + (lines / probes)) {
+    Eigen::RowVector2d last = point(line, 0);
     for (Index i = 1; i < length; ++i) {
-      const double square = (point(line, i) - point(line, i - 1)).squaredNorm();
-      if (!std::isfinite(square)) continue;
-      sum += square;
-      ++steps;
+      if (!std::isfinite(point(line, i).sum())) continue;
+      if (const double square = (point(line, i) - last).squaredNorm(); std::isfinite(square)) {
+        sum += square;
+        ++steps;
+      }
+      last = point(line, i);
     }
   }
   return steps < least_steps ? std::numeric_limits<double>::quiet_NaN() : sum / steps;

@@ -149,7 +149,7 @@ def complete(
         source.tracks, frames_first=False, method=method, model=model, backend=cast("Backend", backend), threads=threads
     )
     if format_of(output) == ".npy":
-        write_output(output, lambda to: np.save(to, filled))
+        write_output(output, lambda to: np.save(to, source.as_given(filled)))
     else:
         write_output(output, lambda to: _write.write_tracks(to, source.ids, source.frames, filled, source.labels))
     left = np.isnan(filled).any(axis=(1, 2)).sum()

@@ -30,7 +30,7 @@ def segment_clip(file: Path, output: Path, motions: int | None, voice: Voice, **
     voice.say(f"followed {tracks:,} tracks over {frames:,} frames", tracks=tracks, frames=frames)
     largest = ", ".join(f"{size:,} in motion {label}" for label, size in tables.sizes.most_common(_MOST_NAMED))
     voice.say(
-        f"up to {at_once} motion{'s' * (at_once != 1)} at a time; tracks: {largest or 'none'}"
+        f"up to {at_once} motion{'s' * (at_once != 1)} at a time; tracks by their longest label: {largest or 'none'}"
         + ", ..." * (len(tables.sizes) > _MOST_NAMED)
         + (f"; {unlabelled:,} in none (label -1)" if unlabelled else "")
     )

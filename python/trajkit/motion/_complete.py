@@ -26,8 +26,8 @@ def complete(
 ) -> NDArray[np.float64]:
     """A copy of the tracks, in the same shape, with their gaps filled from the motion of their groups.
 
-    Seen entries never change. A track with no motion is filled by the model from its own path, if it is seen in three
-    frames or more, and otherwise keeps its gaps. See `segment` for the other arguments.
+    Seen entries never change. What no group can supply is filled by the model from the track's own path, if that is
+    known in three frames or more, and otherwise stays NaN. See `segment` for the other arguments.
 
     Args:
         labels: Each track's motion, or -1 for none. None finds them with `segment`.

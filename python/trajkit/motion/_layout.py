@@ -10,12 +10,13 @@ from numpy.typing import ArrayLike, NDArray
 from trajkit import _core
 from trajkit.motion._tracks import as_array, as_rows, as_tracks
 
-# A point moves less from frame to frame than it lies from the next track. If steps along the second axis are this many
-# times those along the first, the order is in doubt, or is taken to be frames first. In synthetic scenes and the
-# `tune` halves the ratio is below 0.35, and above 3 if they are swapped.
-_DOUBTFUL, _CLEAR = 1.5, 3
+# A point moves less from frame to frame than it lies from the next track. In synthetic scenes and the `tune` halves,
+# the ratio of those steps is below 0.35, and above 3 if the axes are swapped.
+_RIGHT, _DOUBTFUL, _SWAPPED = 0.5, 1.5, 3
 # With fewer along the second axis, they would be too few tracks to group.
 _LEAST_TRACKS = 10
+# With more, they are unlikely to be frames, or very unlikely.
+_MANY, _VERY_MANY = 120, 1000
 
 
 class Arranged(NamedTuple):
@@ -35,7 +36,7 @@ def arrange(
     batched = given.ndim == 4 and len(given) == 1
     points = as_tracks(given[0] if batched else given)
     if visible is not None:
-        flags = np.asarray(visible)
+        flags = as_array(visible)
         if [size for size in flags.shape if size != 1] != [size for size in points.shape[:2] if size != 1]:
             raise ValueError(
                 f'"{mask_name}" has shape {flags.shape}; it must be that of the points, {points.shape[:2]}'
@@ -54,16 +55,26 @@ def is_set(name: str, flags: NDArray[Any]) -> NDArray[np.bool_]:
 
 
 def _looks_frames_first(points: NDArray[np.float64]) -> bool:
-    if points.shape[1] < _LEAST_TRACKS or len(points) < 3:
+    """It is taken to be so only if there are then more tracks than frames, as there nearly always are."""
+    first, second, _ = points.shape
+    if second < _LEAST_TRACKS or first < 3:
         return False
-    ratio = _core.step_ratio(as_rows(points))
-    if ratio > _DOUBTFUL:
-        # A wild point, such as -9999, would make a few steps as long as all others together.
-        low, high = np.quantile(points[np.isfinite(points).all(axis=2)], [0.1, 0.9], axis=0)
-        ratio = _core.step_ratio(as_rows(points.clip(low - (high - low) / 2, high + (high - low) / 2)))
-    if _DOUBTFUL < ratio <= _CLEAR:
+    if first >= second and not _core.step_ratio(as_rows(points)) > _DOUBTFUL:
+        return False
+    seen = points[np.isfinite(points).all(axis=2)]
+    if not len(seen):
+        return False
+    # A wild point, such as -9999, would make a few steps as long as all others together.
+    low, high = np.quantile(seen, [0.1, 0.9], axis=0)
+    tame = np.abs(points - (low + high) / 2) <= 2 * (high - low).max()
+    ratio = _core.step_ratio(as_rows(np.where(tame, points, np.nan)))
+    if ratio < _RIGHT:
+        return False
+    if second > first and (ratio > _SWAPPED or second > max(_VERY_MANY, 10 * first)):
+        return True
+    if ratio > _DOUBTFUL or second > max(_MANY, first):
         raise ValueError(
             f"the tracks have shape {points.shape}, and it is not clear which of the first two counts the frames; "
             "say so with frames_first (--frames-first or --tracks-first)"
         )
-    return ratio > _CLEAR
+    return False

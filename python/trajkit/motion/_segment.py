@@ -100,6 +100,8 @@ def segment(
     ((200,), (2, 60, 4))
     """
     method = choose_method(method, model, backend)
+    if getattr(n_motions, "ndim", 0) > 0:
+        raise ValueError("n_motions is an array; give a mask as visible=")
     count, seed = None if n_motions is None else as_count("n_motions", n_motions), as_count("seed", seed, 0)
     rows, network = as_rows(arrange(tracks, visible, frames_first).tracks), core_model(model, backend)
     with execution(threads) as settings:

@@ -12,6 +12,9 @@ _SHAPE = "(tracks, frames, 2), with NaN where a point is unseen"
 
 
 def as_array(tracks: ArrayLike) -> NDArray[Any]:
+    if hasattr(tracks, "detach"):
+        # A tensor of PyTorch may carry gradients, lie on a GPU, or hold a type that NumPy lacks.
+        tracks = tracks.detach().cpu().double()
     try:
         return np.asanyarray(tracks)
     except ValueError:
@@ -23,6 +26,7 @@ def as_tracks(tracks: ArrayLike) -> NDArray[np.float64]:
     given = as_array(tracks)
     if given.ndim != 3 or given.shape[2] != 2:
         advice = "; tk.motion.read reads a file" if given.dtype.kind in "UO" and given.ndim == 0 else ""
+        advice += "; take a batch one clip at a time, and reshape a grid of points to a row" * (given.ndim > 3)
         raise ValueError(f"tracks has shape {given.shape}; it must be {_SHAPE}{advice}")
     if given.dtype.kind not in "fiu":
         raise ValueError(f"tracks holds {given.dtype} values; it must hold real numbers")

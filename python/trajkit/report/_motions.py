@@ -39,12 +39,14 @@ def draw_motions(tracks: NDArray[np.float64], found: Segmentation, name: str) ->
     motions.scatter(*ends.T, c=colours, s=7, linewidths=0, zorder=3)
     for label in range(min(found.n_motions, _MAX_NAMED)):
         motions.plot([], [], color=colour(label), label=f"motion {label} ({np.count_nonzero(found.labels == label):,})")
+    if strays := np.count_nonzero(found.labels < 0):
+        motions.plot([], [], color=GREY, label=f"none ({strays:,})")
     figure.legend(loc="outside lower center", ncols=6, frameon=False)
     motions.set_title("tracks by motion", fontsize=10)
 
     residuals = np.maximum(found.residuals[shown], _LEAST_RESIDUAL)
-    low = np.nanmin(residuals)
-    scale = LogNorm(low, max(np.nanmax(residuals), 10 * low))
+    low = np.nanmin(residuals) if found.n_motions else _LEAST_RESIDUAL
+    scale = LogNorm(low, np.nanmax(residuals, initial=10 * low))
     fits.add_collection(LineCollection(paths, colors="#ececec", linewidths=0.5))
     dots = fits.scatter(*ends.T, c=residuals, s=16, linewidths=0, norm=scale, cmap="viridis_r", zorder=3)
     bar = figure.colorbar(

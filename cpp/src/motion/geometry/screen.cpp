@@ -8,17 +8,16 @@ namespace trajkit::motion {
 namespace {
 
 constexpr Index trait_count = set_count + 8;
-// More frames than this, and more tracks for a median, added nothing to the verdict.
-constexpr Index most_frames = 20, most_typical = 63;
+// More tracks for a median added nothing to the verdict.
+constexpr Index most_typical = 63;
 
 /// How a track moves beside another, over the frames that see both. All are logarithms of squares.
 void compare(const Scene& scene, Index track, Index other, Inputs& inputs) {
-  const Index stride = 1 + ((scene.seen_frames(track) - 1) / most_frames);
   const auto own = scene.pixels(track), beside = scene.pixels(other);
   const double unit = 1 / scene.scale();
   Eigen::Array4f place = Eigen::Array4f::Zero(), step = place, logs = place;
   float bends = 0, count = 0;
-  for (Index frame = 0, last = 0; frame < scene.frames(); frame += stride) {
+  for (Index frame = 0, last = 0; frame < scene.frames(); ++frame) {
     Eigen::Array4f now;
     now << ((own.row(frame) - beside.row(frame)) * unit).transpose().cast<float>(),
         scene.to_units(own.row(frame)).transpose().cast<float>();

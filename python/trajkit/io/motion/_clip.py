@@ -34,7 +34,7 @@ class Clip:
             capture = self._open()
             if not capture.isOpened():
                 raise ValueError(
-                    "it cannot be opened as a video: it is damaged or cut short, or OpenCV lacks its codec"
+                    "it cannot be opened as a video: it is damaged, holds no pictures, or OpenCV lacks its codec"
                 )
             rate, frames = capture.get(cv2.CAP_PROP_FPS), capture.get(cv2.CAP_PROP_FRAME_COUNT)
             codec = int(capture.get(cv2.CAP_PROP_FOURCC)) % 2**32

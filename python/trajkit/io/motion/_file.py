@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -26,6 +26,7 @@ class TrackFile:
     frames: Sequence[int]  # as the file numbers them
     labels: NDArray[np.int64] | None
     why_no_labels: str  # only those who ask for labels are told
+    as_given: Callable[[NDArray[np.float64]], NDArray[np.float64]] = np.asarray  # back to the order of the file's array
 
 
 def unseen(name: str, flags: NDArray[Any], means_seen: bool) -> NDArray[np.bool_]:
@@ -39,14 +40,15 @@ def from_arrays(
     labels_name: str,
     frames_first: bool | None = False,
 ) -> TrackFile:
-    points = arrange(tracks, frames_first=False).tracks
+    points, _, batched = arrange(tracks, frames_first=False)
     for name, values in flags.items():
         points = arrange(points, ~unseen(name, values, SEEN_FLAGS[name]), False, name).tracks
-    points = arrange(points, frames_first=frames_first).tracks
+    arranged = arrange(points, frames_first=frames_first)._replace(batched=batched)
+    points = arranged.tracks
     numbers, why = None, f"it has no {labels_name}"
     if labels is not None:
         try:
             numbers = as_labels(labels, len(points))
         except ValueError as error:
             why = str(error)
-    return TrackFile(points, range(len(points)), range(points.shape[1]), numbers, why)
+    return TrackFile(points, range(len(points)), range(points.shape[1]), numbers, why, arranged.as_given)

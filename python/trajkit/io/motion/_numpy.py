@@ -29,9 +29,9 @@ def read_numpy(path: Path, frames_first: bool | None) -> TrackFile:
     masks = {
         name: array for name, array in arrays.items() if 2 * np.size(array) == np.size(tracks) and np.ndim(array) > 1
     }
-    if unknown := masks.keys() - SEEN_FLAGS.keys():
-        raise ValueError(
-            f'"{min(unknown)}" may say which points are seen; name it "visible" or "occluded", or leave it out'
-        )
     flags = {name: array for name, array in arrays.items() if name in SEEN_FLAGS}
+    if masks and not flags:
+        raise ValueError(
+            f'"{min(masks)}" may say which points are seen; name it "visible" or "occluded", or leave it out'
+        )
     return from_arrays(tracks, flags, arrays.get("labels"), 'array "labels" in a .npz file', frames_first)

@@ -89,6 +89,8 @@ def read_file(path: Path, wanted: Wanted, encoding: str, frames_first: bool | No
     with naming_errors(path):
         if ending == ".gz" and is_video(path.with_suffix("")):
             raise ValueError("it is a packed video; unpack it first, with gunzip")
+        if ending in (".png", ".jpg", ".jpeg"):
+            raise ValueError("it is one picture; give a video, or a file of tracks")
         if ending in (".npy", ".npz"):
             return read_numpy(path, frames_first)
         return read_matlab(path) if ending == ".mat" else read_table(path, wanted, encoding)

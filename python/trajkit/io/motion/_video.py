@@ -96,6 +96,7 @@ def _points(clip: Clip, threads: int | None) -> Iterator[Points]:
         cv2.setNumThreads(usual)
     if decoded < _LEAST_DECODED * clip.claimed_frames:
         warnings.warn(
-            f"{clip.path}: only {decoded:,} of the {clip.claimed_frames:,} frames that it claims could be decoded",
+            f"{clip.path}: it has {decoded:,} frames where its header suggests {clip.claimed_frames:,}; "
+            "unless it was trimmed or its frame rate varies, it is cut short",
             stacklevel=2,
         )

@@ -93,7 +93,7 @@ def hidden_runs(rng: np.random.Generator, count: int, frames: int, share: float)
 
 
 def strays(rng: np.random.Generator, tracks: Floats, count: int, least_pace: float) -> Floats:
-    """Tracks of no body: they walk at random, take the steps of others at random, or slip off a point."""
+    """Tracks of no body: they walk at random, take the steps of others at random, slip off a point, or jump about."""
     like = tracks[rng.integers(len(tracks), size=count)]
     steps = np.diff(tracks, axis=1).reshape(-1, 2)
     steps = np.vstack([steps[~np.isnan(steps[:, 0])], np.zeros(2)])
@@ -106,4 +106,5 @@ def strays(rng: np.random.Generator, tracks: Floats, count: int, least_pace: flo
     if kind == 1:
         walk = steps[rng.integers(len(steps), size=like.shape[:2])] + walk * least_pace / pace
     start = rng.uniform(np.nanmin(tracks, axis=(0, 1)), np.nanmax(tracks, axis=(0, 1)), (count, 1, 2))
-    return np.asarray(start + walk.cumsum(axis=1) + 0 * like)
+    offsets = walk.cumsum(axis=1) if rng.random() < 0.9 else walk * log_uniform(rng, 3, 100)
+    return np.asarray(start + offsets + 0 * like)

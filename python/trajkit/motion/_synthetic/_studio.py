@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from trajkit.motion._synthetic import _flaws, _world
-from trajkit.motion._synthetic._paths import Floats, log_uniform
+from trajkit.motion._synthetic._paths import Floats, Pose, log_uniform
 
 _WIDTH = 640
 
@@ -32,6 +32,12 @@ def studio(rng: np.random.Generator, count: int, frames: int, crowd: bool) -> li
         else:
             kind = rng.choice(["general", "planar", "translation", "articulated"], p=(0.5, 0.25, 0.15, 0.1))
             body = _world.make_body(rng, camera, "planar" if crowd else kind, bodies)
+            if rng.random() < 0.15:
+                # It moves for only a part of the clip.
+                span = max(round(frames * rng.uniform(0.12, 0.7)), 2)
+                first = start + rng.integers(frames - span + 1)
+                when = np.arange(longer).clip(first, first + span)
+                body = body._replace(pose=Pose(body.pose.rotation[when], body.pose.shift[when]))
             bodies.append(body._replace(radius=log_uniform(rng, 0.015, 0.06)) if crowd else body)
             tracks = camera.project(_world.surface(rng, bodies[-1], 2 * size), bodies[-1].pose)
             # Only some parts of a body have texture.
