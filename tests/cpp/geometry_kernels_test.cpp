@@ -4,11 +4,11 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
-#include <random>
 #include <vector>
 
 #include "all_widths.hpp"
 #include "expect.hpp"
+#include "motion/random.hpp"
 
 namespace trajkit::kernels {
 extern const FitKernels wide_fits;
@@ -119,9 +119,10 @@ void a_track_prefers_the_hypotheses_that_were_fitted_to_its_motion() {
 
 void affinities_agree_with_counting_bit_by_bit() {
   constexpr Index columns = word_block + 48, stride = 2 * lane_block, rows = 600, each = 12;
-  std::mt19937 random(columns);
+  trajkit::motion::Random random(0);
   std::vector<Word> table(rows * stride);
-  std::generate(table.begin(), table.end(), [&] { return random() | random(); });
+  std::generate(table.begin(), table.end(),
+                [&] { return ~static_cast<Word>(random.below(Index{1} << 32) & 0x7fff7fff); });
   std::vector<std::int32_t> numbers(rows);
   std::iota(numbers.rbegin(), numbers.rend(), 0);
   const auto count = [&](Index column, Index size) {

@@ -3,7 +3,7 @@
 namespace trajkit::kernels {
 namespace {
 
-// A third round changed no result on synthetic scenes.
+// The judge needs only a rough fit, and is trained on this one.
 constexpr int depth_rounds = 2;
 
 /// A pair in which few tracks were seen says little about others.

@@ -12,7 +12,8 @@ namespace trajkit::motion {
 ///
 /// A track takes the step that the others take. That is regressed on their positions and on their
 /// last few steps, which tell their depth, with more weight on those that are near in both. So it
-/// is nearly exact for an affine camera, given two seen frames, and follows perspective piece by piece.
+/// is nearly exact for an affine camera, given two seen frames, and follows perspective piece by
+/// piece.
 Matrix carry_along(const Scene& scene, const Members& group, bool backwards,
                    Checkpoint& checkpoint);
 

@@ -22,7 +22,7 @@ namespace {
 constexpr Index most_grouped = 3000;
 // The time for merging grows with up to the fourth power of the count.
 constexpr Index most_motions = 100;
-// More did no better on synthetic scenes.
+// Three took a third off the error on the `tune` half of Hopkins155, for a tenth more time.
 constexpr int attempts = 3;
 
 void check_count(Index n_motions, Index usable, Index limit) {

@@ -10,10 +10,21 @@ namespace {
 
 using kernels::centre_rows;
 
-// A motion with a smaller share of a track's affinity is not considered for it. That spares half
-// the work, and changed no error on the `tune` halves or on synthetic scenes.
+// A motion with a smaller share of a track's affinity is not considered for it. That spares
+// many fits, and changed no error on the `tune` halves or on synthetic scenes.
 constexpr float least_share = 0.003F;
 constexpr float least_affinity = 1e-6F;
+// The judge has not met a body that the sample missed, or a scene of nothing but noise, and is
+// overruled there. A track is rejected if it is usually 45 times further than others from the
+// homographies and 11 times from the epipolar lines, and a motion if its tracks are usually a
+// sixteenth of the scene's size from those lines. These are the logarithms of the squares.
+constexpr float far_off_homography = 11, far_off_lines = 7, never_rigid = -8;
+constexpr float overruled = -6;
+
+bool is_far(const Misfit& beyond_usual) {
+  return beyond_usual[kernels::usually_off_homography] > far_off_homography &&
+         beyond_usual[kernels::usually_off_fundamental] > far_off_lines;
+}
 
 /// The logarithm of a track's squared distance from the centre of a group, over the group's spread.
 float remoteness(const Views& views, Index track, const Models& models) {
@@ -28,8 +39,12 @@ float remoteness(const Views& views, Index track, const Models& models) {
 }  // namespace
 
 Assigner::Assigner(const Batch& sample, const Grouping& grouping, const std::vector<float>& weights,
-                   const Advisor& advisor, const Execution& execution)
-    : sample_(sample.tracks), grouping_(grouping), advisor_(advisor), execution_(execution) {
+                   bool may_dissolve, const Advisor& advisor, const Execution& execution)
+    : sample_(sample.tracks),
+      grouping_(grouping),
+      may_dissolve_(may_dissolve),
+      advisor_(advisor),
+      execution_(execution) {
   const auto fit = [&](const Members& tracks) {
     Models models(sample.views.pairs(), execution);
     models.fit(sample.views, tracks, weights);
@@ -69,12 +84,18 @@ FloatMatrix Assigner::operator()(const Batch& batch, const Eigen::VectorXf& stra
   const Views& views = batch.views;
   const std::vector<Candidate> rows = candidates(batch);
   FloatMatrix inputs(rows.size(), shapes[belongs_to].inputs);
+  Members hopeless;
   for (Index row = 0; row < inputs.rows(); ++row) {
     const auto [track, motion, piece, sum, most, share_of_sum, share_of_most] = rows[row];
     const Fitted &whole = motions_[motion], &part = pieces_[piece];
+    const Misfit off_whole = whole.models.misfit(views, track) - whole.usual;
+    const Misfit off_part = part.models.misfit(views, track) - part.usual;
+    const bool dissolved =
+        may_dissolve_ && whole.usual[kernels::usually_off_fundamental] > never_rigid;
+    if (dissolved || (is_far(off_whole) && is_far(off_part))) hopeless.push_back(row);
     Inputs(&inputs(row, 0))
-        .add(whole.models.misfit(views, track) - whole.usual)
-        .add(part.models.misfit(views, track) - part.usual)
+        .add(off_whole)
+        .add(off_part)
         .add(whole.usual)
         .add(part.usual - whole.usual)
         .add({rough_log(sum), rough_log(share_of_sum), rough_log(most), rough_log(share_of_most)})
@@ -82,10 +103,11 @@ FloatMatrix Assigner::operator()(const Batch& batch, const Eigen::VectorXf& stra
         .add({remoteness(views, track, part.models), strays[track],
               views.row(track, kernels::pair_weight).sum()});
   }
-  const Eigen::VectorXf answers = advisor_.answer(belongs_to, inputs, [&](Index row) {
+  Eigen::VectorXf answers = advisor_.answer(belongs_to, inputs, [&](Index row) {
     return Subject{
         {{batch.tracks[rows[row].track]}, pick(sample_, motions_[rows[row].motion].tracks)}};
   });
+  for (const Index row : hopeless) answers[row] = std::min(answers[row], overruled);
   FloatMatrix logits = FloatMatrix::Constant(views.size(), static_cast<Index>(motions_.size()),
                                              -std::numeric_limits<float>::infinity());
   for (Index row = 0; row < inputs.rows(); ++row)

@@ -12,9 +12,10 @@ namespace trajkit::motion {
 /// whole and the piece of it that the track has most affinity for.
 class Assigner {
  public:
-  /// `weights` has one for each track of the sample, for fitting.
+  /// `weights` has one for each track of the sample, for fitting. With `may_dissolve`, a motion
+  /// that is nothing like a rigid one gets no tracks.
   Assigner(const Batch& sample, const Grouping& grouping, const std::vector<float>& weights,
-           const Advisor& advisor, const Execution& execution);
+           bool may_dissolve, const Advisor& advisor, const Execution& execution);
 
   /// What a `Labeller` returns. `strays` is from `Screen`.
   [[nodiscard]] FloatMatrix operator()(const Batch& batch, const Eigen::VectorXf& strays) const;
@@ -36,6 +37,7 @@ class Assigner {
 
   const Members& sample_;
   const Grouping& grouping_;
+  bool may_dissolve_;
   const Advisor& advisor_;
   const Execution& execution_;
   std::vector<Fitted> pieces_, motions_;

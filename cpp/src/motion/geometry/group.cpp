@@ -57,6 +57,15 @@ std::vector<Members> pieces_of(const Batch& sample, const Wanted& wanted,
                          execution);
 }
 
+/// A few tracks of a sample may be all that shows of a small body. Merged into another motion, they
+/// would draw the rest of that body in too. Left out, it is rejected, and favoured in the next.
+void drop_tiny(std::vector<Members>& pieces, Index fewest) {
+  const auto is_tiny = [](const Members& piece) { return size_of(piece) < 2 * least_motion; };
+  if (static_cast<Index>(pieces.size()) - std::count_if(pieces.begin(), pieces.end(), is_tiny) >=
+      fewest)
+    pieces.erase(std::remove_if(pieces.begin(), pieces.end(), is_tiny), pieces.end());
+}
+
 /// Without the motions that are too small to be one, unless all are.
 Grouping without_tiny(Grouping grouping) {
   const std::vector<Members> groups = grouping.groups();
@@ -77,13 +86,15 @@ struct Attempt {
           std::optional<Index> n_motions, const Advisor& advisor, Random& random,
           const Execution& execution)
       : survey(survey_sample(scene, usable, favoured, random, execution)),
-        screen(std::make_shared<const Screen>(survey, advisor, execution)) {
+        screen(std::make_shared<const Screen>(survey, advisor, execution)),
+        strays(screen->of_sample()) {
     const Batch& sample = survey.sample();
-    const Eigen::VectorXf strays = screen->of(sample);
     std::vector<Members> cut =
         pieces_of(sample, [&](Index track) { return strays[track] < 0; }, n_motions, execution);
     for (const float logit : strays) weights.push_back(std::max(1 / (1 + std::exp(logit)), 0.01F));
     split_misfits(sample, cut, weights, execution);
+    if (favoured.empty() && usable.size() >= 2 * sample.tracks.size())
+      drop_tiny(cut, n_motions.value_or(1));
     Pieces pieces(sample.affinities, std::move(cut), execution);
     Merged merged = merge_pieces(sample, pieces, weights, n_motions, advisor, execution);
     doubt = merged.doubt;
@@ -93,6 +104,7 @@ struct Attempt {
 
   Survey survey;
   std::shared_ptr<const Screen> screen;
+  Eigen::VectorXf strays;
   std::vector<float> weights;
   Grouping grouping;
   double doubt = 0;
@@ -111,9 +123,11 @@ Segmentation group_once(const Scene& scene, const Members& usable, const Members
     const auto screen = &survey == &best->survey
                             ? best->screen
                             : std::make_shared<const Screen>(survey, advisor, execution);
-    const auto assign = std::make_shared<const Assigner>(survey.sample(), best->grouping,
-                                                         best->weights, advisor, execution);
-    return [screen, assign](const Batch& batch) { return (*assign)(batch, screen->of(batch)); };
+    const auto assign = std::make_shared<const Assigner>(
+        survey.sample(), best->grouping, best->weights, !n_motions, advisor, execution);
+    return [screen, assign, &best](const Batch& batch) {
+      return (*assign)(batch, &batch == &best->survey.sample() ? best->strays : screen->of(batch));
+    };
   };
   return label_tracks(best->survey, best->grouping, usable, n_motions.has_value(), labeller_for,
                       random, execution);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 
 #include "motion/geometry/spectral.hpp"
 
@@ -48,9 +49,10 @@ void Groups::merge(Index kept, Index absorbed) {
   Group& group = groups_[kept];
   const Group& other = groups_[absorbed];
   group.pieces.insert(group.pieces.end(), other.pieces.begin(), other.pieces.end());
-  const auto middle =
-      group.tracks.insert(group.tracks.end(), other.tracks.begin(), other.tracks.end());
-  std::inplace_merge(group.tracks.begin(), middle, group.tracks.end());
+  Members both;
+  std::merge(group.tracks.begin(), group.tracks.end(), other.tracks.begin(), other.tracks.end(),
+             std::back_inserter(both));
+  group.tracks = std::move(both);
   group.place += other.place;
   links_.row(kept) += links_.row(absorbed);
   links_.col(kept) += links_.col(absorbed);

@@ -8,7 +8,7 @@
 namespace trajkit::motion {
 namespace {
 
-// Half or twice as many took longer.
+// A block's affinities with the largest sample take about a megabyte.
 constexpr Index block = 256;
 // A track is rejected only if that is about seven times likelier than its best motion: a stray in a
 // group does less harm than a good track lost. Chosen on synthetic scenes and the `tune` halves.
@@ -44,12 +44,15 @@ void decide_in_blocks(const Survey& survey, const Members& tracks, const Labelle
 
 /// Groups do not overlap, so a motion that has been given its tracks back keeps them.
 void refill_empty(const std::vector<Members>& groups, const Members& sample, Segmentation& found) {
-  for (Index motion = 0; motion < static_cast<Index>(groups.size()); ++motion) {
-    if ((found.labels.array() == motion).any()) continue;
-    const Members tracks = pick(sample, groups[motion]);
-    found.labels(tracks).setConstant(motion);
-    found.confidence(tracks).setZero();
-    motion = -1;
+  for (bool refilled = true; refilled;) {
+    refilled = false;
+    for (Index motion = 0; motion < static_cast<Index>(groups.size()); ++motion) {
+      if ((found.labels.array() == motion).any()) continue;
+      const Members tracks = pick(sample, groups[motion]);
+      found.labels(tracks).setConstant(motion);
+      found.confidence(tracks).setZero();
+      refilled = true;
+    }
   }
 }
 

@@ -11,7 +11,7 @@ namespace trajkit::motion {
 namespace {
 
 // These three were chosen on synthetic scenes and the `tune` halves. Two groups with a logit above
-// this merge at once, before the other pairs are judged, which saves two thirds of the fits.
+// this merge at once, before the other pairs are judged, which saves most of the fits.
 constexpr float sure = 4;
 // But not in the last few merges, where a better one would be lost.
 constexpr Index careful_merges = 2;

@@ -40,8 +40,8 @@ double shuffle(const Views& views, Index length, Random& random, Aligned<float>&
     random.sample(order, length);
     for (Index i = 0; size_of(order) < length; ++i) order.push_back(order[i]);
   }
-  for (Index i = 0; i < length; ++i) {
-    float* to = &shuffled[i * field_count * pairs];
+  float* to = shuffled.data();
+  for (Index i = 0; i < length; ++i, to += field_count * pairs) {
     for (Index pair = 0; pair < pairs; ++pair) {
       const float* from = views.from(orders[pair][i]).data + pair;
       for (Index field = 0; field < kernels::pair_weight; ++field)

@@ -43,11 +43,18 @@ void compare(const Scene& scene, Index track, Index other, Inputs& inputs) {
 }  // namespace
 
 Screen::Screen(const Survey& survey, const Advisor& advisor, const Execution& execution)
-    : survey_(survey), advisor_(advisor), execution_(execution), typical_(trait_count) {
-  const FloatMatrix traits = describe(survey.sample());
-  for (Index i = 0; i < trait_count; ++i)
-    typical_[i] = median(traits.col(i).head(std::min(traits.rows(), most_typical)));
-  of_sample_ = judge(survey.sample(), traits);
+    : survey_(survey),
+      advisor_(advisor),
+      execution_(execution),
+      sample_traits_(describe(survey.sample())),
+      typical_(Eigen::RowVectorXf::Zero(trait_count)) {
+  const Views& views = survey.sample().views;
+  Members seen;
+  for (Index track = 0; track < views.size() && size_of(seen) < most_typical; ++track) {
+    if (views.row(track, kernels::pair_weight).sum() > 0) seen.push_back(track);
+  }
+  const auto some = rows_of<FloatMatrix>(sample_traits_, seen);
+  for (Index i = 0; !seen.empty() && i < trait_count; ++i) typical_[i] = median(some.col(i));
 }
 
 FloatMatrix Screen::describe(const Batch& batch) const {

@@ -13,7 +13,10 @@ class Screen {
 
   /// The logit that each track is a stray.
   [[nodiscard]] Eigen::VectorXf of(const Batch& batch) const {
-    return &batch == &survey_.sample() ? of_sample_ : judge(batch, describe(batch));
+    return judge(batch, describe(batch));
+  }
+  [[nodiscard]] Eigen::VectorXf of_sample() const {
+    return judge(survey_.sample(), sample_traits_);
   }
 
  private:
@@ -23,8 +26,8 @@ class Screen {
   const Survey& survey_;
   const Advisor& advisor_;
   const Execution& execution_;
+  FloatMatrix sample_traits_;
   Eigen::RowVectorXf typical_;
-  Eigen::VectorXf of_sample_;
 };
 
 }  // namespace trajkit::motion

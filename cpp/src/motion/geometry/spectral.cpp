@@ -6,7 +6,7 @@ namespace trajkit::motion {
 namespace {
 
 // Eigenvalues far below this are all alike. Chosen on synthetic scenes and the `tune` halves.
-constexpr double least_value = 0.02;
+constexpr double least_value = 0.001;
 constexpr Index most_groups = 8;
 constexpr int rounds = 5;
 

@@ -54,12 +54,8 @@ def rough_scene(seed: int | Sequence[int], setting: str | None = None) -> Scene:
     factors[0] **= 0.4
     tracks += _flaws.tracking_error(rng, tracks, noise * factors[labels])
     if rng.random() < 0.35:
-        # Now and then most tracks stray, or all do.
-        share = log_uniform(rng, 0.01, 0.3) if rng.random() < 0.9 else log_uniform(rng, 0.3, 1.5)
-        added = _flaws.strays(rng, tracks, int(len(tracks) * share), max(0.25, 10 * noise))
-        kept = 0 if share > 0.8 and len(added) >= _LEAST_TRACKS else len(tracks)
-        tracks = np.concatenate([tracks[:kept], added])
-        labels = np.concatenate([labels[:kept], np.full(len(added), -1)])
+        added = _flaws.strays(rng, tracks, int(len(tracks) * log_uniform(rng, 0.01, 0.5)), max(0.25, 8 * noise))
+        tracks, labels = np.concatenate([tracks, added]), np.concatenate([labels, np.full(len(added), -1)])
     if rng.random() < 0.05:
         # Converting the frame rate shows frames again, which only the codec changes.
         when = np.arange(frames).repeat(rng.integers(2, 4))[rng.integers(2) :][: max(frames, 12)]
