@@ -30,16 +30,18 @@ def peak_of(function: Callable[[], object]) -> int:
 
 
 def dense_tracks() -> None:
+    """The times are without the count."""
     for gaps in (0, 0.3):
         tracks, truth = dense_scene(50_000, gaps)
         calls = {count: partial(tk.motion.segment, tracks[:count]) for count in (5000, 50_000)}
         few, many = best_times(calls, rounds=5).values()
-        error = tk.motion.error_rate(calls[50_000]().labels, truth)
+        given, free = (tk.motion.error_rate(tk.motion.segment(tracks, count).labels, truth) for count in (4, None))
         with multiprocessing.get_context("spawn").Pool(1) as pool:
             peak = pool.apply(peak_of, [calls[50_000]])
         print(
             f"60 frames, {gaps:.0%} unseen: 5,000 tracks take {1e3 * few:.0f} ms and 50,000 take {1e3 * many:.0f} ms "
-            f"({many / few:.1f}x), with {error:.2%} wrong; a fresh process peaks at {peak / 1e6:.0f} MB"
+            f"({many / few:.1f}x), with {given:.1%} wrong given the count and {free:.1%} without; "
+            f"a fresh process peaks at {peak / 1e6:.0f} MB"
         )
 
 

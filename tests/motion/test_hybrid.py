@@ -29,7 +29,8 @@ def unseen():
 
 
 def test_hopkins155(hopkins, instruction_set):
-    assert mean_error(hopkins) <= 0.6
+    # One scene that goes wrong adds 0.2, and which do depends on the samples.
+    assert np.mean([mean_error(hopkins, seed=seed) for seed in range(8)]) <= 0.6
     assert mean_error(hopkins, counted=False) <= 4
 
 

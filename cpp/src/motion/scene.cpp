@@ -122,6 +122,7 @@ Scene::Scene(const Tracks& tracks, Index least_frames, const Execution& executio
     if (spread.reach() > suspect_scales * spread.scale()) spread = tame_spread(*this, checkpoint);
     centre_ = spread.centre();
     scale_ = spread.scale();
+    unit_ = 1 / scale_;
   });
 }
 
@@ -151,7 +152,7 @@ void Scene::check_labels(const Eigen::Ref<const Indices>& labels) const {
 }
 
 void Scene::read(const Eigen::Map<const Track>& pixels, Track& into) const {
-  into = ((pixels.rowwise() - centre_) * (1 / scale_)).cwiseMin(farthest).cwiseMax(-farthest);
+  into = ((pixels.rowwise() - centre_) * unit_).cwiseMin(farthest).cwiseMax(-farthest);
   for (Index frame = 0; frame < frames(); ++frame) {
     if (std::isnan(pixels.row(frame).sum()))
       into.row(frame).setConstant(std::numeric_limits<double>::quiet_NaN());

@@ -67,7 +67,7 @@ class Scene {
   void read(const Eigen::Map<const Track>& pixels, Track& into) const;
 
   [[nodiscard]] Eigen::RowVector2d to_units(const Eigen::RowVector2d& point) const {
-    return (point - centre_) * (1 / scale_);
+    return (point - centre_) * unit_;
   }
 
   [[nodiscard]] double to_pixels(double value, Index axis) const {
@@ -78,7 +78,7 @@ class Scene {
   const Tracks& tracks_;
   Indices seen_frames_;
   Eigen::RowVector2d centre_ = Eigen::RowVector2d::Zero();
-  double scale_ = 1;
+  double scale_ = 1, unit_ = 1;  // the second is 1 over the first
 };
 
 }  // namespace trajkit::motion

@@ -6,7 +6,7 @@
 namespace trajkit::motion {
 namespace {
 
-constexpr Index probes = 8;
+constexpr Index probes = 6;
 constexpr double least_steps = 8;
 
 /// The mean square of the steps along a few lines, between seen points.

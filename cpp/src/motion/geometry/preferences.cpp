@@ -109,10 +109,16 @@ void Preferences::number_rows(const Views& views) {
     const auto weights = views.row(track, kernels::pair_weight);
     for (int pair = 0; pair < pairs; ++pair)
       firsts[pair] = weights[pair] > 0 ? 1 + (pair * rows_in_pair) : 0;
+    const bool whole = firsts.minCoeff() > 0;
     const std::int32_t* const begin = end;
     const std::int32_t* numbers = &rows_[track * (chosen_in_pair + 1) * pairs];
     for (int choice = 0; choice < chosen_in_pair; ++choice, numbers += pairs) {
       const auto set = static_cast<int>(choice / kernels::preferred * set_size);
+      if (whole) {
+        Eigen::ArrayXi::Map(end, pairs) = firsts + set + Eigen::ArrayXi::Map(numbers, pairs);
+        end += pairs;
+        continue;
+      }
       for (Index pair = 0; pair < pairs; ++pair) {
         *end = firsts[pair] + set + numbers[pair];
         end += firsts[pair] > 0 ? 1 : 0;

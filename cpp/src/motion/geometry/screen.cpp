@@ -15,21 +15,23 @@ constexpr Index most_typical = 63;
 void compare(const Scene& scene, Index track, Index other, Inputs& inputs) {
   const auto own = scene.pixels(track), beside = scene.pixels(other);
   const double unit = 1 / scene.scale();
+  // Each holds x and y from the other track, then x and y in the scene.
   Eigen::Array4f place = Eigen::Array4f::Zero(), step = place, logs = place;
   float bends = 0, count = 0;
   for (Index frame = 0, last = 0; frame < scene.frames(); ++frame) {
-    Eigen::Array4f now;
-    now << ((own.row(frame) - beside.row(frame)) * unit).transpose().cast<float>(),
-        scene.to_units(own.row(frame)).transpose().cast<float>();
-    if (std::isnan(now[0] + now[1])) continue;
-    const Eigen::Array4f pace =
-        (now - place) / static_cast<float>(std::max<Index>(frame - last, 1));
+    const Eigen::RowVector2d apart = (own.row(frame) - beside.row(frame)) * unit;
+    if (std::isnan(apart.sum())) continue;
+    const Eigen::RowVector2d where = scene.to_units(own.row(frame));
+    const Eigen::Array4f now = Eigen::Array4d(apart[0], apart[1], where[0], where[1]).cast<float>();
+    Eigen::Array4f pace = now - place;
+    if (frame - last > 1) pace /= static_cast<float>(frame - last);
     if (++count > 2) {
-      const Eigen::Array4f bend = (pace - step).square().min(1.0F);
-      bends += bend[0] + bend[1];
-      logs += rough_logs({bend[0] + bend[1], bend[2] + bend[3],
-                          std::min(pace.head<2>().square().sum(), 1.0F),
-                          std::min(now.head<2>().square().sum(), 100.0F)});
+      const Eigen::Array4f bend = (pace - step).square().min(1.0F), speed = pace.square(),
+                           far = now.square();
+      const Eigen::Array4f squares = Eigen::Array4f(bend[0], bend[2], speed[0], far[0]) +
+                                     Eigen::Array4f(bend[1], bend[3], speed[1], far[1]);
+      bends += squares[0];
+      logs += rough_logs(squares.min(Eigen::Array4f(2, 2, 1, 100)));
     }
     place = now;
     step = pace;
