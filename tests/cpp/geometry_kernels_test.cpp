@@ -151,13 +151,13 @@ void affinities_agree_with_counting_bit_by_bit() {
 }
 
 void pooling_gives_the_sum_and_the_greatest_with_its_row() {
-  const Eigen::Array<float, 9, 48, Eigen::RowMajor> matrix = Eigen::ArrayXXf::Random(9, 48).abs();
+  const Eigen::Array<float, 9, 80, Eigen::RowMajor> matrix = Eigen::ArrayXXf::Random(9, 80).abs();
   const std::vector<Index> rows{7, 2, 3};
   for (const auto* kernel : all_widths(wide_preferences, pick_preference_kernels)) {
-    Eigen::Array<float, 1, 48> sum, most;
-    kernel->pool(matrix.data(), 48, rows.data(), 3, sum.data(), most.data());
+    Eigen::Array<float, 1, 80> sum, most;
+    kernel->pool(matrix.data(), 80, rows.data(), 3, sum.data(), most.data());
     expect(sum.isApprox(matrix(rows, Eigen::all).colwise().sum()), "the sums");
-    for (Index column = 0; column < 48; ++column) {
+    for (Index column = 0; column < 80; ++column) {
       const float greatest = std::max({matrix(7, column), matrix(2, column), matrix(3, column)});
       const Index row = Eigen::numext::bit_cast<Word>(most[column]) % (1U << number_bits);
       expect(std::max(std::abs(most[column] - greatest), std::abs(matrix(row, column) - greatest)) <

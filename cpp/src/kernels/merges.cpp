@@ -17,21 +17,27 @@ struct Least {
   }
 };
 
+template <class T, class V>
+T least_lane(V values) {
+  using Quarter [[gnu::vector_size(16)]] = T;
+  Quarter parts[float_lanes / 4];
+  __builtin_memcpy(parts, &values, sizeof values);
+  for (Index i = 1; i < float_lanes / 4; ++i) parts[0] = min(parts[0], parts[i]);
+  return min(min(parts[0][0], parts[0][1]), min(parts[0][2], parts[0][3]));
+}
+
 Index least(const float* row, const float* bars, Index count) {
   Least even, odd;
   for (Index start = 0; start < count; start += 2 * float_lanes) {
     even.meet(row, bars, start);
     odd.meet(row, bars, start + float_lanes);
   }
-  const Floats values = min(even.values, odd.values);
-  float value = values[0];
-  for (Index lane = 1; lane < float_lanes; ++lane) value = min(value, values[lane]);
+  const float value = least_lane<float>(min(even.values, odd.values));
   const Ints never = Ints{} + static_cast<std::int32_t>(count);
   const Ints starts =
       min(even.values == value ? even.starts : never, odd.values == value ? odd.starts : never);
-  Index place = count;
-  for (Index lane = 0; lane < float_lanes; ++lane) place = min(place, starts[lane] + lane);
-  return place;
+  static constexpr std::int32_t ramp[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+  return least_lane<std::int32_t>(starts + load<Ints>(ramp));
 }
 
 void merge(const Merger& given) {

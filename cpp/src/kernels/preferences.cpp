@@ -182,20 +182,33 @@ void affinities(BitTable table, BitRows chosen, Index each, BitRows seen, float*
   }
 }
 
+template <int Vectors>
+void pool_some(const float* matrix, Index stride, const Index* rows, Index size, float* sum,
+               float* most) {
+  Floats totals[Vectors] = {};
+  Ints keys[Vectors] = {};
+  for (Index i = 0; i < size; ++i) {
+#pragma GCC unroll 4
+    for (Index j = 0; j < Vectors; ++j) {
+      const auto values = load<Floats>(matrix + (rows[i] * stride) + (j * float_lanes));
+      totals[j] += values;
+      keys[j] = max(keys[j], (reinterpret_cast<Ints>(values) & -(1 << number_bits)) |
+                                 static_cast<int>(rows[i]));
+    }
+  }
+  for (Index j = 0; j < Vectors; ++j) {
+    store(sum + (j * float_lanes), totals[j]);
+    store(most + (j * float_lanes), keys[j]);
+  }
+}
+
 void pool(const float* matrix, Index columns, const Index* rows, Index size, float* sum,
           float* most) {
-  for (Index column = 0; column < columns; column += float_lanes) {
-    Floats total{};
-    Ints keys{};
-    for (Index i = 0; i < size; ++i) {
-      const auto values = load<Floats>(matrix + (rows[i] * columns) + column);
-      total += values;
-      keys = max(
-          keys, (reinterpret_cast<Ints>(values) & -(1 << number_bits)) | static_cast<int>(rows[i]));
-    }
-    store(sum + column, total);
-    store(most + column, keys);
-  }
+  Index first = 0;
+  for (; first + (4 * float_lanes) <= columns; first += 4 * float_lanes)
+    pool_some<4>(matrix + first, columns, rows, size, sum + first, most + first);
+  for (; first < columns; first += float_lanes)
+    pool_some<1>(matrix + first, columns, rows, size, sum + first, most + first);
 }
 
 }  // namespace

@@ -109,13 +109,17 @@ Scene::Scene(const Tracks& tracks, Index least_frames, const Execution& executio
   Spread spread;
   run_serially("checking", execution, [&](Checkpoint& checkpoint) {
     for (Index track = 0; track < size(); ++track) {
-      const Index before = spread.count();
-      for (Index frame = 0; frame < frames(); ++frame) {
-        const Eigen::RowVector2d point = pixels(track).row(frame);
-        if ((point.array().abs() > largest_pixel).any()) refuse_point(track, frame, point);
-        if (seen(track, frame)) spread.add(point);
+      // A copy that can stay in registers.
+      Spread grown = spread;
+      const auto points = pixels(track);
+      for (Index frame = 0; frame < points.rows(); ++frame) {
+        const Eigen::RowVector2d point = points.row(frame);
+        if ((point.array().abs() > largest_pixel).any())
+          refuse_point(track, frame, points.row(frame));
+        if (!std::isnan(point.sum())) grown.add(point);
       }
-      seen_frames_[track] = spread.count() - before;
+      seen_frames_[track] = grown.count() - spread.count();
+      spread = grown;
       checkpoint.spend(3 * frames());
     }
     if (spread.count() == 0) return;

@@ -58,6 +58,7 @@ Assigner::Assigner(const Batch& sample, const Grouping& grouping, const std::vec
 std::vector<Assigner::Candidate> Assigner::candidates(const Batch& batch) const {
   const Pull pull(batch.affinities, grouping_.pieces, execution_);
   std::vector<Candidate> found, own(motions_.size());
+  found.reserve(2 * batch.views.size());
   for (Index track = 0; track < batch.views.size(); ++track) {
     Index motion = 0;
     for (Candidate& candidate : own) candidate = {track, motion++, 0, least_affinity, 0, 0, 0};

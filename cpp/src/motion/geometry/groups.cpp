@@ -50,6 +50,7 @@ void Groups::merge(Index kept, Index absorbed) {
   const Group& other = groups_[absorbed];
   group.pieces.insert(group.pieces.end(), other.pieces.begin(), other.pieces.end());
   Members both;
+  both.reserve(group.tracks.size() + other.tracks.size());
   std::merge(group.tracks.begin(), group.tracks.end(), other.tracks.begin(), other.tracks.end(),
              std::back_inserter(both));
   group.tracks = std::move(both);
@@ -107,9 +108,9 @@ void Groups::compare(Index one, Index other, Inputs inputs) {
 
 /// How much worse each fits the models of both together, and those of the other.
 void Groups::compare_fits(const Group& a, const Group& b, Inputs& inputs) {
-  Members both = a.witnesses;
-  both.insert(both.end(), b.witnesses.begin(), b.witnesses.end());
-  joint_.fit(views_, both, weights_);
+  both_ = a.witnesses;
+  both_.insert(both_.end(), b.witnesses.begin(), b.witnesses.end());
+  joint_.fit(views_, both_, weights_);
   inputs.add(joint_.mean_misfit(views_, a.witnesses) - a.misfit)
       .add(joint_.mean_misfit(views_, b.witnesses) - b.misfit)
       .add(b.models.mean_misfit(views_, a.witnesses) - a.misfit)

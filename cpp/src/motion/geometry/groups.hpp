@@ -59,6 +59,7 @@ class Groups {
   Eigen::MatrixXf links_, bonds_;
   std::vector<Group> groups_;
   Models joint_;
+  Members both_;  // the tracks that it is fitted to
   Misfit noise_;
   Row<cuts + 3> scene_;
 };

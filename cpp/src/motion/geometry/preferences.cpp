@@ -142,7 +142,7 @@ FloatMatrix Preferences::affinities(const Preferences& others, const Execution& 
   const Index columns = (((others.size_ + lane_block - 1) / lane_block) | 1) * lane_block;
   const Index filled = std::min(columns, others.words_ / lane_block * word_block);
   FloatMatrix out(size_, columns);
-  out.rightCols(columns - filled).setZero();
+  if (filled < columns) out.rightCols(columns - filled).setZero();
   const auto rows = [&](Index i) {
     return kernels::BitRows{rows_.data() + starts_[i], starts_[i + 1] - starts_[i]};
   };
