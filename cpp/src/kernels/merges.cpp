@@ -32,7 +32,7 @@ Index least(const float* row, const float* bars, Index count) {
     even.meet(row, bars, start);
     odd.meet(row, bars, start + float_lanes);
   }
-  const float value = least_lane<float>(min(even.values, odd.values));
+  const auto value = least_lane<float>(min(even.values, odd.values));
   const Ints never = Ints{} + static_cast<std::int32_t>(count);
   const Ints starts =
       min(even.values == value ? even.starts : never, odd.values == value ? odd.starts : never);
