@@ -153,6 +153,12 @@ def test_the_overlay_never_replaces_its_own_clip(clip, tmp_path):
     assert "would be overwritten" in run("motion", "segment", tmp_path / "overlay.mp4", "-o", tmp_path).stderr
 
 
+def test_without_opencv_every_name_can_be_imported():
+    code = "import sys; sys.modules['cv2'] = None; from trajkit.motion import *; print(segment_video.__name__)"
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, timeout=120)
+    assert (done.stdout, done.stderr) == ("segment_video\n", "")
+
+
 def test_without_opencv_the_error_says_how_to_get_it(clip):
     code = f"import sys; sys.modules['cv2'] = None; import trajkit as tk; tk.motion.read({str(clip)!r})"
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, timeout=120)

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from trajkit._opencv import cv2
 from trajkit.io._errors import naming_errors
 
-# Larger frames are shrunk to this many pixels: they take longer to track, and give no better groups.
+# Larger frames are shrunk to this many pixels, which bounds the time and memory for each.
 _MOST_PIXELS = 1280 * 720
 _LEAST_SIDE, _LEAST_FRAMES = 32, 3
 _USUAL_RATE = 30.0

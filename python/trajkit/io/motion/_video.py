@@ -8,18 +8,20 @@ from collections.abc import Iterator
 from contextlib import closing
 from os import PathLike
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from trajkit._execution import ProgressBar, thread_count
-from trajkit._opencv import cv2
-from trajkit.io.motion._clip import Clip
 from trajkit.io.motion._file import TrackFile
 from trajkit.motion._model import Backend, ModelLike, as_model
 from trajkit.motion._segment import choose_method, segment
-from trajkit.motion._tracker import follow_corners
 from trajkit.motion._tracks import as_count
 from trajkit.motion._windows import LEAST_LIFE, LEAST_WINDOW, Points, Window, segment_windows, stack
+
+# What needs OpenCV is imported on use, so that `from trajkit.motion import *` works without it.
+if TYPE_CHECKING:
+    from trajkit.io.motion._clip import Clip
 
 # One array of all tracks by all frames grows with the square of a clip's length.
 _MOST_FRAMES = 300
@@ -49,18 +51,24 @@ def segment_video(
         window: How many frames are segmented together, from 16 to 300. None takes about a second. A body must move
             against the others within that time.
     """
+    from trajkit.io.motion._clip import Clip
+
     clip = Clip(Path(path))
     usual = int(np.clip(round(clip.rate * _USUAL_SECONDS), LEAST_WINDOW, _LONGEST_USUAL))
     length = usual if window is None else as_count("window", window, LEAST_WINDOW)
     if length > _MOST_FRAMES:
         raise ValueError(f"window is {length}; the limit is {_MOST_FRAMES} frames")
     count = None if n_motions is None else as_count("n_motions", n_motions)
-    options = {"method": choose_method(method, model, backend), "model": as_model(model), "backend": backend}
-    group = functools.partial(segment, seed=seed, threads=threads, **options)  # type: ignore[arg-type]
+    method = choose_method(method, model, backend)
+    group = functools.partial(
+        segment, method=method, seed=seed, model=as_model(model), backend=backend, threads=threads
+    )
     return _with_tracks(clip, segment_windows(_points(clip, threads), length, count, group))
 
 
 def read_video(path: Path) -> TrackFile:
+    from trajkit.io.motion._clip import Clip
+
     clip, frames = Clip(path), []
     for points in _points(clip, None):
         frames.append(points)
@@ -85,6 +93,9 @@ def _with_tracks(clip: Clip, windows: Iterator[Window]) -> Iterator[Window]:
 
 
 def _points(clip: Clip, threads: int | None) -> Iterator[Points]:
+    from trajkit._opencv import cv2
+    from trajkit.motion._tracker import follow_corners
+
     decoded, usual = 0, cv2.getNumThreads()
     cv2.setNumThreads(thread_count(threads) or usual)
     try:
