@@ -48,11 +48,25 @@ add_library(trajkit STATIC
   src/routes/distance.cpp
   src/routes/earth.cpp
   src/routes/geographic_sit.cpp
+  src/routes/index/build.cpp
+  src/routes/index/contents.cpp
+  src/routes/index/file.cpp
+  src/routes/index/nearest.cpp
+  src/routes/index/orders.cpp
+  src/routes/index/passes.cpp
+  src/routes/index/plane.cpp
+  src/routes/index/probe.cpp
+  src/routes/index/route_index.cpp
+  src/routes/index/search_beads.cpp
+  src/routes/index/search_outlines.cpp
+  src/routes/index/section.cpp
+  src/routes/index/targets.cpp
   src/routes/jumps.cpp
   src/routes/match.cpp
   src/routes/measure.cpp
   src/routes/movement.cpp
   src/routes/order_fixes.cpp
+  src/routes/pair_distance.cpp
   src/routes/pair_matrix.cpp
   src/routes/planar_sit.cpp
   src/routes/prepare.cpp
@@ -88,8 +102,8 @@ endif()
 # Compiles each kernel file as `trajkit::kernels::<name>_<file>` and adds it to a target. Further
 # arguments are compiler flags.
 function(trajkit_add_kernels target name vector_bytes)
-  set(files classical fits merges offsets preferences products walks)
-  set(contractions off fast fast fast fast fast off)
+  set(files classical fits merges offsets places preferences products sketches walks)
+  set(contractions off fast fast fast off fast fast fast off)
   foreach(file contraction IN ZIP_LISTS files contractions)
     set(object ${target}_${name}_${file})
     add_library(${object} OBJECT ${trajkit_SOURCE_DIR}/cpp/src/kernels/${file}.cpp)
@@ -112,7 +126,8 @@ endif()
 if(TRAJKIT_PYTHON)
   find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
   find_package(pybind11 CONFIG REQUIRED)
-  pybind11_add_module(_core NO_EXTRAS bindings/fixes.cpp bindings/module.cpp bindings/motion.cpp)
+  pybind11_add_module(_core NO_EXTRAS bindings/fixes.cpp bindings/index.cpp bindings/module.cpp
+                                      bindings/motion.cpp)
   trajkit_own_target(_core)
   # For what only Python needs, such as the lessons that the judge is trained on.
   target_include_directories(_core PRIVATE src)

@@ -38,3 +38,15 @@ def trip(rng, corners, noise=1.0, fixes=40):
 def traffic(rng, sizes, roads=ROADS):
     kinds = np.repeat(np.arange(len(sizes)), sizes)
     return [trip(rng, roads[kind] + rng.normal(0, 3, 2)) for kind in kinds], kinds
+
+
+def streets(rng, count, jitter=0.15, blocks=6):
+    """Drives of up to 12 blocks of 10 units, through a grid that is small enough for many to share a way."""
+    routes = []
+    for turns in rng.integers(1, 13, count):
+        headings = np.cumsum(rng.choice([0, 0, 1, -1], turns)) + rng.integers(4)
+        moves = np.array([(1, 0), (0, 1), (-1, 0), (0, -1)])[headings % 4]
+        corners = 10.0 * np.vstack([rng.integers(0, blocks, 2), moves]).cumsum(axis=0)
+        corners[0] += moves[0] * rng.uniform(0, 10) * (jitter > 0)
+        routes.append(corners + rng.normal(0, jitter, corners.shape))
+    return routes

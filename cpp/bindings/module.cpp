@@ -8,10 +8,13 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <system_error>
 #include <utility>
 
 #include "fixes.hpp"
+#include "index.hpp"
 #include "motion.hpp"
+#include "routes/checks.hpp"
 #include "trajkit/trajkit.hpp"
 
 namespace py = pybind11;
@@ -69,6 +72,8 @@ void bind_errors(py::module_& module) {
     } catch (const InvalidTrajectory& error) {
       py::set_error(py::module_::import("trajkit._core").attr("InvalidTrajectory"),
                     py::make_tuple(error.index(), error.cause()));
+    } catch (const std::system_error& error) {
+      py::set_error(PyExc_OSError, py::make_tuple(error.code().value(), error.what()));
     }
   });
 }
@@ -84,6 +89,7 @@ void bind_types(py::module_& module) {
       .def(py::init(&make_measure))
       .def_property_readonly("classical",
                              [](const Measure& self) { return is_classical(self.metric); })
+      .def("check_for_index", &check_indexed)
       .def_readwrite("either_direction", &Measure::either_direction)
       .def_readwrite("alignment_weight", &Measure::alignment_weight)
       .def_readwrite("length_exponent", &Measure::length_exponent)
@@ -126,6 +132,7 @@ PYBIND11_MODULE(_core, module) {
   bind_errors(module);
   bind_types(module);
   bind_fixes(module);
+  bind_index(module);
   motion::bind(module);
   module.def("instruction_sets", &instruction_sets);
   module.def("suggest_step", &suggest_step, Release());

@@ -13,6 +13,8 @@ extern const MergeKernel baseline_merges, avx2_merges, avx512_merges;
 extern const ProductKernel baseline_products, avx2_products, avx512_products;
 extern const FitKernels baseline_fits, avx2_fits, avx512_fits;
 extern const PreferenceKernels baseline_preferences, avx2_preferences, avx512_preferences;
+extern const PlaceKernel baseline_places, avx2_places, avx512_places;
+extern const SketchKernels baseline_sketches, avx2_sketches, avx512_sketches;
 }  // namespace kernels
 
 namespace {
@@ -26,6 +28,8 @@ struct Choice {
   const kernels::ClassicalKernels* classical;
   const kernels::FitKernels* fits;
   const kernels::PreferenceKernels* preferences;
+  const kernels::PlaceKernel* places;
+  const kernels::SketchKernels* sketches;
 };
 
 const std::vector<Choice>& choices() {
@@ -33,18 +37,19 @@ const std::vector<Choice>& choices() {
     std::vector<Choice> list{{"baseline", &kernels::baseline_offsets, &kernels::baseline_walks,
                               &kernels::baseline_products, &kernels::baseline_merges,
                               &kernels::baseline_classical, &kernels::baseline_fits,
-                              &kernels::baseline_preferences}};
+                              &kernels::baseline_preferences, &kernels::baseline_places,
+                              &kernels::baseline_sketches}};
 #ifdef TRAJKIT_X86_KERNELS
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
       list.push_back({"avx2", &kernels::avx2_offsets, &kernels::avx2_walks, &kernels::avx2_products,
                       &kernels::avx2_merges, &kernels::avx2_classical, &kernels::avx2_fits,
-                      &kernels::avx2_preferences});
+                      &kernels::avx2_preferences, &kernels::avx2_places, &kernels::avx2_sketches});
       if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
           __builtin_cpu_supports("avx512vl")) {
-        list.push_back({"avx512", &kernels::avx512_offsets, &kernels::avx512_walks,
-                        &kernels::avx512_products, &kernels::avx512_merges,
-                        &kernels::avx512_classical, &kernels::avx512_fits,
-                        &kernels::avx512_preferences});
+        list.push_back(
+            {"avx512", &kernels::avx512_offsets, &kernels::avx512_walks, &kernels::avx512_products,
+             &kernels::avx512_merges, &kernels::avx512_classical, &kernels::avx512_fits,
+             &kernels::avx512_preferences, &kernels::avx512_places, &kernels::avx512_sketches});
       }
     }
 #endif
@@ -99,6 +104,14 @@ const kernels::FitKernels& pick_fit_kernels(const Execution& execution) {
 
 const kernels::PreferenceKernels& pick_preference_kernels(const Execution& execution) {
   return *named(execution.instruction_set).preferences;
+}
+
+const kernels::PlaceKernel& pick_place_kernel(const Execution& execution) {
+  return *named(execution.instruction_set).places;
+}
+
+const kernels::SketchKernels& pick_sketch_kernels(const Execution& execution) {
+  return *named(execution.instruction_set).sketches;
 }
 
 }  // namespace trajkit

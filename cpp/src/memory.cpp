@@ -17,8 +17,6 @@
 namespace trajkit {
 namespace {
 
-// Below this, asking the system would cost a visible share of the job.
-constexpr double always_fits = 32e6;
 constexpr Index large_page = Index{2} << 20;
 
 /// The number after the word `key` in a file, or its first word if there is no key.

@@ -6,6 +6,9 @@
 
 namespace trajkit {
 
+/// In bytes. Below this, asking the system would cost a visible share of the job.
+inline constexpr double always_fits = 32e6;
+
 /// Throws `TooLarge`, as "<what> needs 3.2 TB, but 21 GB of memory is free; <advice>", unless the
 /// process can have that many more bytes.
 void require_memory(double bytes, const std::string& what, const std::string& advice);

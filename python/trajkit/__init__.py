@@ -19,10 +19,13 @@ if TYPE_CHECKING:
     from trajkit._distance import distance as distance
     from trajkit._distance import match as match
     from trajkit._distance import pdist as pdist
+    from trajkit._distributed._partitions import Partitions as Partitions
     from trajkit._resample import resample as resample
     from trajkit._resample import suggest_step as suggest_step
     from trajkit._scores import accuracy as accuracy
     from trajkit._scores import best_match_accuracy as best_match_accuracy
+    from trajkit._search._index import Index as Index
+    from trajkit._search._results import Passes as Passes
     from trajkit._trajectories import Trajectories as Trajectories
     from trajkit._trajectories import Trajectory as Trajectory
     from trajkit.io._info import Info as Info
@@ -42,8 +45,11 @@ else:
             "trajkit._clustering._cluster": ["Clustering", "cluster"],
             "trajkit._core": ["TooLargeError", "instruction_sets"],
             "trajkit._distance": ["Match", "cdist", "distance", "match", "pdist"],
+            "trajkit._distributed._partitions": ["Partitions"],
             "trajkit._resample": ["resample", "suggest_step"],
             "trajkit._scores": ["accuracy", "best_match_accuracy"],
+            "trajkit._search._index": ["Index"],
+            "trajkit._search._results": ["Passes"],
             "trajkit.datasets": ["datasets"],
             "trajkit._trajectories": ["Trajectories", "Trajectory"],
             "trajkit.io._info": ["Info"],

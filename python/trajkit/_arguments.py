@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from numbers import Real
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from trajkit._arrays import is_collection, named
@@ -27,12 +28,19 @@ def as_set(value: SetLike, beside: Trajectories | None = None) -> Trajectories:
     return Trajectories(value, crs=beside.crs, elevation=beside.elevation)
 
 
-def as_set_like(value: SetLike, fitted: Trajectories) -> Trajectories:
+def as_set_like(value: SetLike, fitted: Trajectories, they_are: str = "the fitted ones are") -> Trajectories:
     """New trajectories for something that was fitted on a set. They must be in its frame."""
     trips = as_set(_listed(value), fitted)
     if len(trips) and trips._native.frame != fitted._native.frame:
-        raise ValueError(f"these trajectories are {trips._space()}, but the fitted ones are {fitted._space()}")
+        raise ValueError(f"these trajectories are {trips._space()}, but {they_are} {fitted._space()}")
     return trips
+
+
+def one_or_several(value: OneLike | SetLike) -> SetLike:
+    """A list of points as a set of one."""
+    items: Any = _listed(cast(SetLike, value))
+    is_one = isinstance(items, list) and len(items) > 0 and np.ndim(items[0]) < 2
+    return [value if isinstance(value, np.ndarray) else items] if is_one else items
 
 
 def _has_frame(value: object) -> bool:

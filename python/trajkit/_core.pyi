@@ -28,6 +28,7 @@ class Measure:
     per_axis: bool
     gap: list[float] | None
     def __init__(self, metric: str, automatic: bool, step: float | None, /) -> None: ...
+    def check_for_index(self) -> None: ...
 
 class Trajectories:
     points: NDArray[np.float64]
@@ -57,6 +58,33 @@ class Match:
     end_time: float | None
     deviations: NDArray[np.float64]
     costs: NDArray[np.float64]
+
+_Neighbours = tuple[NDArray[np.int64], NDArray[np.int64], NDArray[np.float64]]
+
+class Index:
+    size: int
+    too_short: int
+    has_times: bool
+    def __init__(self, trajectories: Trajectories, execution: Execution, /) -> None: ...
+    @staticmethod
+    def open(path: Path, /) -> Index: ...
+    def write(self, sink: Callable[[bytes], object], description: bytes, ids: bytes, execution: Execution, /) -> None: ...
+    def search(
+        self,
+        queries: Trajectories,
+        k: int | None,
+        radii: list[float],
+        groups: NDArray[np.int64],
+        avoided: NDArray[np.int64],
+        measure: Measure,
+        execution: Execution,
+        /,
+    ) -> _Neighbours: ...
+    def graph(self, k: int | None, radii: list[float], measure: Measure, execution: Execution, /) -> _Neighbours: ...
+    def find(self, segments: Trajectories, tolerance: float, measure: Measure, execution: Execution, /) -> NDArray[np.void]: ...
+    def take(self, indices: NDArray[np.int64], execution: Execution, /) -> Trajectories: ...
+    def description(self) -> bytes: ...
+    def ids(self) -> bytes: ...
 
 class Fate:
     kept: ClassVar[Fate]

@@ -6,7 +6,7 @@ import operator
 import os
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
@@ -62,10 +62,10 @@ def thread_count(threads: int | None) -> int:
 
 
 @contextmanager
-def execution(threads: int | None = None) -> Iterator[_core.Execution]:
+def execution(threads: int | None = None, progress: Callable[[str, float], None] | None = None) -> Iterator[_core.Execution]:
     """The settings for one call. `TRAJKIT_ISA` may name one of `instruction_sets()`."""
     count, bar = thread_count(threads), ProgressBar()
     try:
-        yield _core.Execution(count, os.environ.get("TRAJKIT_ISA", ""), bar)
+        yield _core.Execution(count, os.environ.get("TRAJKIT_ISA", ""), progress or bar)
     finally:
         bar.close()

@@ -14,16 +14,37 @@ from typing import IO, cast
 Writer = Callable[[IO[bytes]], object]
 
 
-def write_files(writers: Mapping[Path, Writer], *, pack: bool = True) -> None:
-    """Writes each beside its place, and moves them there once all are written. With `pack`, a .gz file is gzipped."""
+def write_files(writers: Mapping[Path, Writer], *, pack: bool = True, durable: bool = False) -> None:
+    """Writes each beside its place, and moves them there once all are written.
+
+    With `pack`, a .gz file is gzipped. With `durable`, each is on the disk before it replaces anything.
+    """
     with drafted(list(writers)) as drafts:
         for (path, write), draft in zip(writers.items(), drafts, strict=True):
-            with draft.open("wb") as file:
+            with naming_file(path), draft.open("wb") as file:
                 if pack and path.suffix.lower() == ".gz":
                     with gzip.GzipFile(path.stem, "wb", compresslevel=6, fileobj=file) as packed:
                         write(cast(IO[bytes], packed))
                 else:
                     write(file)
+                if durable and draft != path:
+                    sync(file)
+
+
+def sync(file: IO[bytes]) -> None:
+    file.flush()
+    os.fsync(file.fileno())
+
+
+@contextmanager
+def naming_file(path: Path) -> Iterator[None]:
+    """A failed write, as on a full disk, does not say which file it was for."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno is not None and error.filename is None:
+            error.filename = str(path)
+        raise
 
 
 @contextmanager

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from typing import Any, TypedDict
 
 import numpy as np
@@ -52,6 +53,24 @@ def as_measure(metric: str, step: Step, options: Mapping[str, object]) -> _core.
             except (TypeError, ValueError):
                 raise ValueError(f"{name} is {value!r}; it must be {kind}") from None
     return measure
+
+
+@dataclass(frozen=True)
+class Question:
+    """A measure for trajectories that are at their step already, in a form that can be sent to another process."""
+
+    metric: str
+    options: Options
+    threads: int | None = None
+
+    @property
+    def measure(self) -> _core.Measure:
+        return as_measure(self.metric, None, self.options)
+
+    def settled_options(self) -> dict[str, Any]:
+        """Those that differ from their defaults, as plain values."""
+        own, default = self.measure, as_measure(self.metric, None, {})
+        return {name: getattr(own, name) for name in _KINDS if getattr(own, name) != getattr(default, name)}
 
 
 def step_for(metric: str, step: Step) -> Step:

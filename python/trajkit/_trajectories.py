@@ -144,12 +144,16 @@ class Trajectories:
         result._adopt(points, offsets, ids, times, step, origin)
         return result
 
+    @classmethod
+    def _around(cls, native: _core.Trajectories, ids: Ids, times_like: Times | None, origin: Origin) -> Trajectories:
+        """A set that the core has made."""
+        result = cls.__new__(cls)
+        result._hold(native, ids, None if times_like is None else from_numbers(native.times, times_like), origin)
+        return result
+
     def _with_points(self, native: _core.Trajectories) -> Trajectories:
         """The same trajectories after the core has resampled them."""
-        result = Trajectories.__new__(Trajectories)
-        times = None if self._times is None else from_numbers(native.times, self._times)
-        result._hold(native, self._ids, times, replace(self._origin, points=None))
-        return result
+        return self._around(native, self._ids, self._times, replace(self._origin, points=None))
 
     @property
     def ids(self) -> Ids:
@@ -259,6 +263,10 @@ class Trajectories:
         # A pickle may travel, so it names no file.
         origin = replace(self._origin, files=frozenset())
         return Trajectories._from_flat, (self._native.points, self.offsets, self._ids, self._times, self.step, origin)
+
+    def __sizeof__(self) -> int:
+        arrays = (self._native.points, self.offsets, self._ids, self._times, self._origin.points)
+        return sum(array.nbytes for array in arrays if array is not None)
 
     def __repr__(self) -> str:
         return f"<Trajectories: {len(self):,} with {self.offsets[-1]:,} points, {self._space()}>"

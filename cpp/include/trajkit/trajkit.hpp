@@ -10,5 +10,6 @@
 #include "trajkit/motion/subspaces.hpp"
 #include "trajkit/order_fixes.hpp"
 #include "trajkit/resample.hpp"
+#include "trajkit/route_index.hpp"
 #include "trajkit/suggest_step.hpp"
 #include "trajkit/trajectories.hpp"

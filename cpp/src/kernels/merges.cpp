@@ -17,15 +17,6 @@ struct Least {
   }
 };
 
-template <class T, class V>
-T least_lane(V values) {
-  using Quarter [[gnu::vector_size(16)]] = T;
-  Quarter parts[float_lanes / 4];
-  __builtin_memcpy(parts, &values, sizeof values);
-  for (Index i = 1; i < float_lanes / 4; ++i) parts[0] = min(parts[0], parts[i]);
-  return min(min(parts[0][0], parts[0][1]), min(parts[0][2], parts[0][3]));
-}
-
 Index least(const float* row, const float* bars, Index count) {
   Least even, odd;
   for (Index start = 0; start < count; start += 2 * float_lanes) {

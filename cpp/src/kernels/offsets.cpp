@@ -35,7 +35,15 @@ void distances(const Route& route, const Parts& parts, Objective objective, Scal
 }
 
 template <int D>
-constexpr Kernels kernels{distances<D>, cost_at<D>, cost_after<D>};
+double least_cost(const Route& route, const Part& part, Objective objective, double ceiling,
+                  const Workspace& workspace) {
+  Minimum<D> minimum{&route, part.points, part.size, objective, ceiling};
+  Bisection<D>(minimum, part.coarse, part.travel, workspace).run(0, route.size - part.size);
+  return minimum.least;
+}
+
+template <int D>
+constexpr Kernels kernels{distances<D>, least_cost<D>, cost_at<D>, cost_after<D>};
 
 }  // namespace
 

@@ -78,6 +78,14 @@ struct Parts {
   Table summaries;
 };
 
+/// One part by itself.
+struct Part {
+  const double* points;
+  const double* coarse;
+  Index size;
+  double travel;  ///< as in `summary`
+};
+
 struct Objective {
   double weight;    ///< on AP; 0 for `bmed` and `cbmed`
   bool continuous;  ///< offsets are real numbers
@@ -116,6 +124,8 @@ struct Scale {
 struct Kernels {
   /// The least cost of each part over all offsets, scaled. `values` is padded.
   void (*distances)(const Route&, const Parts&, Objective, Scale, const Workspace&, double* values);
+  /// The least cost of one part, unscaled, or `ceiling` if none is lower.
+  double (*least_cost)(const Route&, const Part&, Objective, double ceiling, const Workspace&);
   double (*cost_at)(const Route&, const double* part, Index size, double weight, Index offset);
   Between (*cost_after)(const Route&, const double* part, Index size, Index offset);
 };

@@ -97,6 +97,16 @@ inline Floats sqrt(Floats a) {
   return root;
 }
 
+/// Of floats, or of integers as wide.
+template <class T, class V>
+T least_lane(V values) {
+  using Quarter [[gnu::vector_size(16)]] = T;
+  Quarter parts[float_lanes / 4];
+  __builtin_memcpy(parts, &values, sizeof values);
+  for (Index i = 1; i < float_lanes / 4; ++i) parts[0] = min(parts[0], parts[i]);
+  return min(min(parts[0][0], parts[0][1]), min(parts[0][2], parts[0][3]));
+}
+
 using Four = float __attribute__((vector_size(16)));
 
 // In each four lanes, those four of a (0 to 3) and b (4 to 7). One instruction on x86.

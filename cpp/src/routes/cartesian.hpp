@@ -4,6 +4,7 @@
 
 #include <vector>
 
+#include "kernels/places.hpp"
 #include "parallel_for.hpp"
 #include "routes/earth.hpp"
 #include "trajkit/trajectories.hpp"
@@ -16,6 +17,27 @@ inline Point<3> cartesian_point(const MatrixView& points, Index row, Frame frame
   if (frame == Frame::planar) return {points(row, 0), points(row, 1), third};
   return earth::position(points(row, 0), points(row, 1), third);
 }
+
+inline int measured_dimensions(Frame frame, int dimensions) {
+  return frame == Frame::planar ? dimensions : 3;
+}
+
+/// `cartesian_point` for runs of points, with the same bits.
+class Converter {
+ public:
+  Converter(Frame frame, int dimensions, const Execution& execution);
+
+  [[nodiscard]] int dimensions() const { return dimensions_; }
+
+  void write(const MatrixView& points, double* to) const;
+  /// Planar points as they are, and others in `room`, which grows as needed.
+  MatrixView operator()(const MatrixView& points, Matrix& room) const;
+
+ private:
+  Frame frame_;
+  int dimensions_;
+  const kernels::PlaceKernel* kernel_;
+};
 
 /// A planar set with the same step. It is the set itself if that is planar, else it has no times.
 Trajectories to_cartesian(const Trajectories& set, const Execution& execution);

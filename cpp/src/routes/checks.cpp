@@ -93,6 +93,12 @@ void check_measure(const Measure& measure) {
   if (const auto* step = std::get_if<double>(&measure.step)) check_step(*step);
 }
 
+void check_indexed(const Measure& measure) {
+  require(!is_classical(measure.metric),
+          "an index is for pbmed, bmed and cbmed; cdist has the other measures");
+  check_measure(measure);
+}
+
 void check_fits(const Measure& measure, const Trajectories& set) {
   if (set.size() == 0) return;
   const bool planar = set.frame() == Frame::planar;
@@ -129,11 +135,17 @@ void check_counts(const Measure& measure, const Trajectories& a, const Trajector
   }
 }
 
-void check_comparable(const Trajectories& a, const Trajectories& b) {
-  if (a.size() > 0 && b.size() > 0 && space_of(a) != space_of(b)) {
-    throw std::invalid_argument("the first argument is " + space_of(a) + " and the second is " +
-                                space_of(b) + "; both must have the same frame and dimensions");
+void check_same_space(const Trajectories& a, const Trajectories& b, const char* a_is,
+                      const char* b_is) {
+  if (space_of(a) != space_of(b)) {
+    throw std::invalid_argument(a_is + space_of(a) + " and " + b_is + space_of(b) +
+                                "; both must have the same frame and dimensions");
   }
+}
+
+void check_comparable(const Trajectories& a, const Trajectories& b) {
+  if (a.size() > 0 && b.size() > 0)
+    check_same_space(a, b, "the first argument is ", "the second is ");
   const auto a_step = a.step();
   const auto b_step = b.step();
   if (a_step && b_step) check_same_step(*a_step, *b_step);

@@ -16,11 +16,18 @@ void check_same_step(double a, double b);
 /// The options are in range, and are set only for a metric that has them.
 void check_measure(const Measure& measure);
 
+/// The same, and the metric is one that an index serves.
+void check_indexed(const Measure& measure);
+
 /// The options suit the set's frame and dimensions.
 void check_fits(const Measure& measure, const Trajectories& set);
 
 /// For `euclidean`, all trajectories have one count of points.
 void check_counts(const Measure& measure, const Trajectories& a, const Trajectories& b);
+
+/// Two sets lie in one space. The message names them with those words.
+void check_same_space(const Trajectories& a, const Trajectories& b, const char* a_is,
+                      const char* b_is);
 
 /// Two sets lie in one space, and do not have two different steps.
 void check_comparable(const Trajectories& a, const Trajectories& b);

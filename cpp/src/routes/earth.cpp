@@ -11,21 +11,18 @@ constexpr double a = equatorial_radius;
 constexpr double b = polar_radius;
 constexpr double focal_squared = (a * a) - (b * b);
 
+double root(double x) { return std::sqrt(x); }
+
 }  // namespace
 
 Point<3> position(double longitude, double latitude, double height) {
-  // The remainder is exact, so 190 and -170 degrees are the same place to the last bit.
-  const double east =
-      (std::abs(longitude) < 180 ? longitude : std::remainder(longitude, 360)) * radians_a_degree;
-  const double north = latitude * radians_a_degree;
-  const double across = std::cos(north);
-  return position({across * std::cos(east), across * std::sin(east), std::sin(north)}, height);
+  const auto [x, y, z] = kernels::place_at(longitude, latitude, height, root);
+  return {x, y, z};
 }
 
 Point<3> position(const Point<3>& normal, double height) {
-  const double prime = a * a / std::sqrt((a * a) - (focal_squared * normal.z() * normal.z()));
-  return {(prime + height) * normal.x(), (prime + height) * normal.y(),
-          ((prime * (b * b / (a * a))) + height) * normal.z()};
+  const auto [x, y, z] = kernels::place_over({normal.x(), normal.y(), normal.z()}, height, root);
+  return {x, y, z};
 }
 
 // The normal is parallel to (x / (u + a^2 - b^2), y / (u + a^2 - b^2), z / u), for the u > 0 at

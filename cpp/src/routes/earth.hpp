@@ -2,12 +2,13 @@
 
 // Earth-centred coordinates on the WGS84 ellipsoid, in metres.
 
+#include "kernels/ellipsoid.hpp"
 #include "routes/point.hpp"
 
 namespace trajkit::earth {
 
-inline constexpr double equatorial_radius = 6378137.0;
-inline constexpr double polar_radius = equatorial_radius * (1 - (1 / 298.257223563));
+inline constexpr double equatorial_radius = kernels::wgs84_a;
+inline constexpr double polar_radius = kernels::wgs84_b;
 
 /// A place given in degrees, at a height above the surface.
 Point<3> position(double longitude, double latitude, double height);

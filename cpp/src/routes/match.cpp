@@ -8,7 +8,6 @@
 #include <vector>
 
 #include "dispatch.hpp"
-#include "kernels/exit.hpp"
 #include "parallel_for.hpp"
 #include "routes/cartesian.hpp"
 #include "routes/prepare.hpp"
@@ -82,11 +81,6 @@ void locate(const MatrixView& part, const MatrixView& route, const Profile& prof
   }
 }
 
-double time_at(const VectorView& times, Index vertex, double fraction) {
-  return fraction == 0 ? times[vertex]
-                       : kernels::interpolate(times[vertex], times[vertex + 1], fraction);
-}
-
 }  // namespace
 
 Match match(const Trajectories& a, const Trajectories& b, const Measure& measure,
@@ -121,13 +115,12 @@ Match match(const Trajectories& a, const Trajectories& b, const Measure& measure
   }
 
   const kernels::Scale scale = scale_of(measure, m, route.count());
-  const auto value_of = [&](double cost) { return std::sqrt(cost / scale.divisor) * scale.factor; };
-  result.distance = value_of(profile.least);
-  result.costs = profile.costs.unaryExpr(value_of);
+  result.distance = value_of(profile.least, scale);
+  result.costs = profile.costs.unaryExpr([&](double cost) { return value_of(cost, scale); });
   result.offset = static_cast<double>(profile.offset) + profile.fraction;
   if (longer.has_times()) {
-    result.start_time = time_at(longer.times(), profile.offset, profile.fraction);
-    result.end_time = time_at(longer.times(), profile.offset + m - 1, profile.fraction);
+    result.start_time = value_after(longer.times().data() + profile.offset, profile.fraction);
+    result.end_time = value_after(longer.times().data() + profile.offset + m - 1, profile.fraction);
   }
   run_serially("matching", execution, [&](Checkpoint& checkpoint) {
     (part.dimensions() == 2 ? locate<2> : locate<3>)(part[0], route[0], profile, result,

@@ -91,9 +91,7 @@ class Scratch {
       : spans_(new kernels::Span[(size / 2) + 2]),
         lines_(new Line[(kernels::screen_rows + kernels::padding) *
                         ((std::min(size, kernels::max_screened_size) / kernels::padding) + 2)]),
-        workspace_{spans_.get(), lines_[0].floats.data(),
-                   [](void* to, Index work) { static_cast<Checkpoint*>(to)->spend(work); },
-                   &checkpoint} {}
+        workspace_{spans_.get(), lines_[0].floats.data(), spend_from, &checkpoint} {}
 
   [[nodiscard]] const kernels::Workspace& workspace() const { return workspace_; }
 

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "kernels/exit.hpp"
 #include "kernels/offsets.hpp"
 #include "trajkit/arrays.hpp"
 #include "trajkit/measure.hpp"
@@ -19,6 +20,21 @@ inline kernels::Scale scale_of(const Measure& measure, Index m, Index n) {
   const double ratio = static_cast<double>(n) / static_cast<double>(m);
   const double exponent = measure.length_exponent;
   return {static_cast<double>(n), exponent == 1 ? ratio : std::pow(ratio, exponent)};
+}
+
+inline double value_of(double cost, kernels::Scale scale) {
+  return std::sqrt(cost / scale.divisor) * scale.factor;
+}
+
+/// Above every cost whose value is at most `value`.
+inline double cost_above(double value, kernels::Scale scale) {
+  const double root = value / scale.factor;
+  return (root * root * scale.divisor * (1 + 1e-12)) + 1e-300;
+}
+
+/// At a fraction of the way from one value to the next, which is not read if that is 0.
+inline double value_after(const double* values, double fraction) {
+  return fraction == 0 ? values[0] : kernels::interpolate(values[0], values[1], fraction);
 }
 
 }  // namespace trajkit

@@ -15,15 +15,23 @@ struct Storage {
   Indices offsets;
   Vector times;  ///< empty if there are none
 
-  /// Calls `write(i, k, row)` for point k of each trajectory i, which takes `work` nanoseconds.
+  /// Calls `write(i, k, count, row)` for runs of points from point k of trajectory i on, until all
+  /// rows are written. A point takes `work` nanoseconds.
   template <class Write>
-  void fill_rows(std::string_view stage, double work, const Execution& execution, Write write) {
+  void fill_runs(std::string_view stage, double work, const Execution& execution, Write write) {
     parallel_ranges(stage, points.rows(), work, execution, [&](Index begin, Index end, auto&) {
       Index i = std::upper_bound(offsets.begin(), offsets.end(), begin) - offsets.begin() - 1;
-      for (Index row = begin; row < end; ++row) {
-        if (row == offsets[i + 1]) ++i;
-        write(i, row - offsets[i], &points(row, 0));
+      for (Index row = begin; row < end; row = offsets[++i]) {
+        write(i, row - offsets[i], std::min(offsets[i + 1], end) - row, &points(row, 0));
       }
+    });
+  }
+
+  /// The same with `write(i, k, row)` for each point.
+  template <class Write>
+  void fill_rows(std::string_view stage, double work, const Execution& execution, Write write) {
+    fill_runs(stage, work, execution, [&](Index i, Index first, Index count, double* to) {
+      for (Index k = 0; k < count; ++k) write(i, first + k, to + (k * points.cols()));
     });
   }
 

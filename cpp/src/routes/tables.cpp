@@ -95,7 +95,7 @@ void summarise_in(const MatrixView& part, Matrix& summaries, Index column, Check
   };
   const Index m = part.rows();
   summaries.col(column).setZero();
-  summaries(summary::travel, column) = std::sqrt(segment_squares<D>(part, checkpoint).sum);
+  summaries(summary::travel, column) = travel_of(part, checkpoint);
   if (m > kernels::max_screened_size) return;
 
   const Point<D> first = point<D>(part, 0);
@@ -133,9 +133,8 @@ void summarise_in(const MatrixView& part, Matrix& summaries, Index column, Check
 }  // namespace
 
 RouteTables::RouteTables(const MatrixView& points, Index shortest_part, Index longest_part,
-                         bool screened, Checkpoint& checkpoint) {
-  route_.points = points.data();
-  route_.size = points.rows();
+                         bool screened, Checkpoint& checkpoint)
+    : route_(bare_route(points)) {
   route_.tail_start = shortest_part;
   if (coarse_size(longest_part) > 0) {
     coarse_.resize(kernels::block, coarse_size(points.rows()) * points.cols());
@@ -163,8 +162,9 @@ RouteTables::RouteTables(const MatrixView& points, Index shortest_part, Index lo
 }
 
 void require_table_memory(Index size, int routes) {
-  require_memory(table_bytes_a_point * static_cast<double>(size) * routes,
-                 "comparing a trajectory of " + std::to_string(size) + " points",
+  const double bytes = table_bytes_a_point * static_cast<double>(size) * routes;
+  if (bytes <= always_fits) return;
+  require_memory(bytes, "comparing a trajectory of " + std::to_string(size) + " points",
                  "use a larger step");
 }
 
@@ -187,6 +187,11 @@ void coarsen(const MatrixView& points, double* coarse, Checkpoint& checkpoint) {
       checkpoint.spend(30);
     }
   });
+}
+
+double travel_of(const MatrixView& part, Checkpoint& checkpoint) {
+  return std::sqrt(
+      (part.cols() == 2 ? segment_squares<2> : segment_squares<3>)(part, checkpoint).sum);
 }
 
 void summarise(const MatrixView& part, Matrix& summaries, Index column, Checkpoint& checkpoint) {

@@ -26,8 +26,21 @@ class RouteTables {
   Matrix head_;
   Matrix tail_;
   Matrix prefix_;
-  kernels::Route route_{};
+  kernels::Route route_;
 };
+
+/// Enough for `cost_after`, and for `cost_at` with no weight.
+inline kernels::Route bare_route(const MatrixView& points) {
+  kernels::Route route{};
+  route.points = points.data();
+  route.size = points.rows();
+  return route;
+}
+
+/// For `kernels::Workspace::spend`.
+inline void spend_from(void* checkpoint, Index work) {
+  static_cast<Checkpoint*>(checkpoint)->spend(work);
+}
 
 /// Head, tail and coarse copies in 3-D, and a value or two for each offset.
 inline constexpr double table_bytes_a_point = 16 * sizeof(double);
@@ -42,6 +55,9 @@ inline Index coarse_size(Index size) {
 
 /// Writes the coarse copy that `kernels::block` describes.
 void coarsen(const MatrixView& points, double* coarse, Checkpoint& checkpoint);
+
+/// The norm of the segment vectors.
+double travel_of(const MatrixView& part, Checkpoint& checkpoint);
 
 /// Writes the `kernels::summary` of a part into a column.
 void summarise(const MatrixView& part, Matrix& summaries, Index column, Checkpoint& checkpoint);

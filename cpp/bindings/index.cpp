@@ -1,0 +1,89 @@
+#include "index.hpp"
+
+#include <pybind11/eigen.h>
+#include <pybind11/numpy.h>
+#include <pybind11/stl.h>
+#include <pybind11/stl/filesystem.h>
+
+#include <optional>
+#include <string_view>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+#include "trajkit/route_index.hpp"
+
+namespace py = pybind11;
+
+namespace trajkit {
+namespace {
+
+using Release = py::call_guard<py::gil_scoped_release>;
+
+auto as_tuple(Neighbours found) {
+  return std::tuple(std::move(found.offsets), std::move(found.indices), std::move(found.distances));
+}
+
+using IndexArray = Eigen::Ref<const Indices>;
+
+IndicesView view(const IndexArray& array) { return {array.data(), array.size()}; }
+
+auto search(const RouteIndex& index, const Trajectories& queries, std::optional<Index> k,
+            std::vector<double> radii, const IndexArray& groups, const IndexArray& avoided,
+            const Measure& measure, const Execution& execution) {
+  const Reach reach{k, std::move(radii), view(groups), view(avoided)};
+  return as_tuple(index.search(queries, reach, measure, execution));
+}
+
+auto graph(const RouteIndex& index, std::optional<Index> k, std::vector<double> radii,
+           const Measure& measure, const Execution& execution) {
+  return as_tuple(index.graph({k, std::move(radii)}, measure, execution));
+}
+
+Trajectories take(const RouteIndex& index, const IndexArray& indices, const Execution& execution) {
+  return index.take(view(indices), execution);
+}
+
+py::array_t<Pass> find(const RouteIndex& index, const Trajectories& segments, double tolerance,
+                       const Measure& measure, const Execution& execution) {
+  std::vector<Pass> passes;
+  {
+    const py::gil_scoped_release release;
+    passes = index.find(segments, tolerance, measure, execution);
+  }
+  return py::array_t<Pass>(static_cast<py::ssize_t>(passes.size()), passes.data());
+}
+
+void write(const RouteIndex& index, const py::function& sink, std::string_view description,
+           std::string_view ids, const Execution& execution) {
+  const auto hand_over = [&](std::string_view bytes) {
+    if (!bytes.empty()) sink(py::memoryview::from_memory(bytes));
+  };
+  index.write(hand_over, {description, ids}, execution);
+}
+
+}  // namespace
+
+void bind_index(py::module_& module) {
+  PYBIND11_NUMPY_DTYPE(Pass, segment, trajectory, distance, start, end, start_time, end_time,
+                       reversed);
+  py::class_<RouteIndex>(module, "Index")
+      .def(py::init([](const Trajectories& set, const Execution& execution) {
+             const py::gil_scoped_release release;
+             return RouteIndex(set, NoStep{}, execution);
+           }),
+           py::keep_alive<1, 2>())
+      .def_static("open", &RouteIndex::open, Release())
+      .def("write", &write)
+      .def("search", &search, Release())
+      .def("graph", &graph, Release())
+      .def("find", &find)
+      .def("take", &take, Release())
+      .def_property_readonly("size", &RouteIndex::size)
+      .def_property_readonly("too_short", &RouteIndex::too_short)
+      .def_property_readonly("has_times", &RouteIndex::has_times)
+      .def("description", [](const RouteIndex& self) { return py::bytes(self.description()); })
+      .def("ids", [](const RouteIndex& self) { return py::bytes(self.ids()); });
+}
+
+}  // namespace trajkit

@@ -1,0 +1,61 @@
+#pragma once
+
+// Lower bounds for the index. They work on sketches: points projected on a plane, as floats.
+// Plain data only; see offsets.hpp.
+
+#include "kernels/offsets.hpp"
+
+namespace trajkit::kernels {
+
+/// The outline of a trajectory is six marks: the means of its quarters, and its two ends.
+inline constexpr int quarters = 4;
+inline constexpr int marks = quarters + 2;
+inline constexpr int outline_floats = 2 * marks;
+
+/// A trajectory is also cut into beads, each the mean of this many points.
+inline constexpr Index bead_points = 4;
+
+/// Where a query would have the marks of a candidate, for each of several ranges of offsets.
+struct alignas(64) Targets {
+  static constexpr int ranges = padding;
+  float low[outline_floats][ranges];
+  float high[outline_floats][ranges];
+  float weight[marks][ranges];
+  float base[ranges];
+};
+
+/// The points of a query before an index, or from it on.
+struct Overhangs {
+  const float* x;  ///< their mean
+  const float* y;
+  const float* count;
+  const float* scatter;  ///< the sum of squares about the mean
+};
+
+/// A candidate's beads, to be slid along a query. All arrays of the query are padded.
+struct Slide {
+  const float* beads;  ///< x and y in turn
+  Index bead_count;
+  const float* x;  ///< the query's bead from each index on
+  const float* y;
+  Index first_offset;  ///< where the candidate starts on the query; negative if it is the longer
+  Index last_offset;
+
+  /// The weight on AP if the candidate is the shorter, and else 0.
+  float weight;
+  Index size;
+  const float* ends;  ///< the first and the last point
+  Overhangs head;
+  Overhangs tail;
+};
+
+struct SketchKernels {
+  /// For each of `count` boxes, whose corners lie `stride` floats apart: the least, over the
+  /// ranges, of the base plus the weighted squared gaps between the box and the targets.
+  void (*bound_outlines)(const Targets&, const float* low, const float* high, Index stride,
+                         Index count, float* bounds);
+  /// A bound on the least cost over the offsets. It may stop early at any value above `limit`.
+  float (*bound_beads)(const Slide&, float limit);
+};
+
+}  // namespace trajkit::kernels

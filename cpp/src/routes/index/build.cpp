@@ -1,0 +1,256 @@
+// One pass over the points sketches every trajectory. Then both trees are ordered and boxed.
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "memory.hpp"
+#include "parallel_for.hpp"
+#include "routes/cartesian.hpp"
+#include "routes/index/contents.hpp"
+#include "routes/index/orders.hpp"
+#include "trajkit/errors.hpp"
+
+namespace trajkit::index {
+namespace {
+
+using kernels::bead_points;
+
+// A band is closed once it holds this many times the root of the count of trajectories. Each band
+// costs a query a table, and a wide one blunts its bounds. Chosen on made cities of 2,000 trips up.
+constexpr double band_size = 4;
+// Nor does it reach beyond this multiple of its shortest size.
+constexpr double band_ratio = 1.25;
+// Points that are converted at a time; a multiple of a bead.
+constexpr Index chunk = 1024;
+
+/// Not initialised.
+template <class T>
+class Buffer {
+ public:
+  explicit Buffer(Index size = 0) : data_(new T[size]), size_(size) {
+    prefer_large_pages(data_.get(), size * static_cast<Index>(sizeof(T)));
+  }
+
+  [[nodiscard]] T* data() const { return data_.get(); }
+  T& operator[](Index i) const { return data_[i]; }
+  [[nodiscard]] Section<T> section() const { return {data_.get(), size_}; }
+
+ private:
+  std::unique_ptr<T[]> data_;
+  Index size_;
+};
+
+class Builder {
+ public:
+  Builder(Trajectories set, const Execution& execution)
+      : set_(std::move(set)), plane_(Plane::of(set_)) {
+    const Index slots = first_bead(set_.size(), set_.count());
+    if (slots > max_count) {
+      throw TooLarge("an index holds up to 17 billion points, less four for each trajectory");
+    }
+    require_memory((40 * static_cast<double>(slots)) + (100 * static_cast<double>(set_.size())),
+                   "an index of " + std::to_string(set_.count()) + " points",
+                   "use a larger step, or index the set in parts");
+    beads_ = Buffer<Bead>(slots);
+    outlines_ = Buffer<Outline>(set_.size());
+    sketch_all(form_bands(), execution);
+    box_outlines(execution);
+    box_beads(execution);
+  }
+
+  [[nodiscard]] Contents contents() const {
+    Contents contents;
+    contents.facts = {set_.size(),
+                      set_.dimensions(),
+                      static_cast<Index>(set_.frame()),
+                      !bands_.empty() && bands_[0].longest == 1 ? bands_[0].count : 0,
+                      bands_.empty() ? 0 : bands_.back().longest,
+                      set_.step().value_or(0),
+                      longest_segment_,
+                      plane_};
+    contents.offsets = {set_.offsets().data(), set_.size() + 1};
+    contents.points = {set_.points().data(), set_.points().size()};
+    contents.times = {set_.times().data(), set_.times().size()};
+    contents.bands = {bands_.data(), static_cast<Index>(bands_.size())};
+    contents.outlines = outlines_.section();
+    contents.outline_boxes = outline_boxes_.section();
+    contents.beads = beads_.section();
+    contents.bead_order = bead_order_.section();
+    contents.bead_boxes = bead_boxes_.section();
+    return contents;
+  }
+
+ private:
+  /// Returns the place of each trajectory among the outlines. One point makes a band of its own.
+  std::vector<std::uint32_t> form_bands() {
+    std::map<Index, Index> of_size;
+    for (Index i = 0; i < set_.size(); ++i) ++of_size[set_.count(i)];
+    const double enough = band_size * std::sqrt(static_cast<double>(set_.size()));
+    Index start = 0;
+    for (auto& [size, count] : of_size) {
+      if (bands_.empty() || static_cast<double>(bands_.back().count) >= enough ||
+          static_cast<double>(size) > band_ratio * static_cast<double>(bands_.back().shortest)) {
+        bands_.push_back({size, size, start, 0, 0});
+      }
+      bands_.back().longest = size;
+      bands_.back().count += count;
+      start += std::exchange(count, start);
+    }
+    std::vector<std::uint32_t> places(set_.size());
+    for (Index i = 0; i < set_.size(); ++i) places[i] = of_size[set_.count(i)]++;
+    return places;
+  }
+
+  void sketch_all(const std::vector<std::uint32_t>& places, const Execution& execution) {
+    const Converter converter(set_.frame(), set_.dimensions(), execution);
+    std::vector<double> longest(set_.size());
+    const double work = 10 * static_cast<double>(set_.count()) /
+                        static_cast<double>(std::max<Index>(set_.size(), 1));
+    parallel_ranges("indexing", set_.size(), 50 + work, execution,
+                    [&](Index begin, Index end, Checkpoint& checkpoint) {
+                      Matrix room;
+                      for (Index i = begin; i < end; ++i) {
+                        longest[i] = with_dimensions(converter.dimensions(), [&](auto d) {
+                          return sketch<decltype(d)::value>(i, outlines_[places[i]], converter,
+                                                            room, checkpoint);
+                        });
+                      }
+                    });
+    if (!longest.empty()) {
+      longest_segment_ = std::sqrt(*std::max_element(longest.begin(), longest.end()));
+    }
+  }
+
+  /// Writes the outline and the beads, and returns the longest squared segment.
+  template <int D>
+  double sketch(Index i, Outline& outline, const Converter& converter, Matrix& room,
+                Checkpoint& checkpoint) const {
+    const MatrixView given = set_[i];
+    const Index size = given.rows();
+    Bead* bead = &beads_[first_bead(i, set_.offsets()[i])];
+    std::array<Point<2>, kernels::marks> marks;
+    marks.fill(Point<2>::Zero());
+    std::array<Point<2>, chunk> flat;
+    Point<D> previous = Point<D>::Zero();
+    double longest = 0;
+    for (Index begin = 0; begin < size; begin += chunk) {
+      const Index count = std::min(chunk, size - begin);
+      const MatrixView points = converter({given.row(begin).data(), count, given.cols()}, room);
+      if (begin == 0) previous = point<D>(points, 0);
+      for (Index k = 0; k < count; ++k) {
+        const Point<D> next = point<D>(points, k);
+        longest = std::max(longest, (next - previous).squaredNorm());
+        previous = next;
+        flat[k] = plane_.project(next.data(), D);
+      }
+      const auto sum = [&](Index from, Index to) {
+        Point<2> total = Point<2>::Zero();
+        for (Index k = std::max<Index>(from, 0); k < std::min(to, count); ++k) total += flat[k];
+        return total;
+      };
+      for (Index k = 0; k < count; k += bead_points) {
+        const Point<2> mean =
+            k + bead_points <= count
+                ? Point<2>(((flat[k] + flat[k + 1]) + (flat[k + 2] + flat[k + 3])) / bead_points)
+                : Point<2>(sum(k, count) / static_cast<double>(count - k));
+        *bead++ = {static_cast<float>(mean.x()), static_cast<float>(mean.y())};
+      }
+      for (int k = 0; k < kernels::quarters; ++k) {
+        const Run run = quarter_of(size, k);
+        marks[k] +=
+            sum(run.begin - begin, run.begin + run.count - begin) / static_cast<double>(run.count);
+      }
+      if (begin == 0) marks[kernels::quarters] = flat[0];
+      marks[kernels::quarters + 1] = flat[count - 1];
+      checkpoint.spend(10 * count);
+    }
+    std::fill(bead, beads_.data() + first_bead(i + 1, set_.offsets()[i + 1]), Bead{});
+    for (int k = 0; k < kernels::outline_floats; ++k) {
+      outline.marks[k] = static_cast<float>(marks[k / 2][k % 2]);
+    }
+    outline.size = static_cast<std::uint32_t>(size);
+    outline.trajectory = static_cast<std::uint32_t>(i);
+    return longest;
+  }
+
+  void box_outlines(const Execution& execution) {
+    Index boxes = 0;
+    for (Band& band : bands_) {
+      band.first_box = std::exchange(boxes, boxes + OutlineTree(band.count).boxes());
+    }
+    outline_boxes_ = Buffer<OutlineBox>(boxes);
+    const Job job{"indexing", static_cast<Index>(bands_.size()),
+                  300 * static_cast<double>(set_.size())};
+    parallel_for(job, execution, [&](Index task, Checkpoint& checkpoint) {
+      const Band& band = bands_[task];
+      Outline* outlines = &outlines_[band.first_outline];
+      order_outlines(outlines, band.count, checkpoint);
+      const OutlineTree tree(band.count);
+      for (Index leaf = 0; leaf < tree.count(1); ++leaf) {
+        const Run run = tree.children(1, leaf);
+        OutlineBox box = OutlineBox::of(outlines[run.begin].marks);
+        for (Index i = 1; i < run.count; ++i)
+          box.add(OutlineBox::of(outlines[run.begin + i].marks));
+        outline_boxes_[band.first_box + leaf] = box;
+      }
+      tree.join_upwards(&outline_boxes_[band.first_box]);
+    });
+  }
+
+  void box_beads(const Execution& execution) {
+    const Index slots = first_bead(set_.size(), set_.count());
+    const Buffer<PlacedBead> placed(slots);
+    Index count = 0;
+    run_serially("indexing", execution, [&](Checkpoint& checkpoint) {
+      for (Index i = 0; i < set_.size(); ++i) {
+        Index place = first_bead(i, set_.offsets()[i]);
+        for (Index k = 0; k < set_.count(i); k += bead_points, ++place) {
+          placed[count++] = {beads_[place], static_cast<std::uint32_t>(place)};
+        }
+        checkpoint.spend(set_.count(i));
+      }
+    });
+    order_beads(placed.data(), Buffer<PlacedBead>(count).data(), count, execution);
+    const BeadTree tree(count);
+    bead_order_ = Buffer<std::uint32_t>(count);
+    bead_boxes_ = Buffer<BeadBox>(tree.boxes());
+    parallel_ranges("indexing", tree.count(1), 50, execution, [&](Index begin, Index end, auto&) {
+      for (Index leaf = begin; leaf < end; ++leaf) {
+        const Run run = tree.children(1, leaf);
+        BeadBox box = BeadBox::of(placed[run.begin].at);
+        for (Index i = run.begin; i < run.begin + run.count; ++i) {
+          box.add(BeadBox::of(placed[i].at));
+          bead_order_[i] = placed[i].place;
+        }
+        bead_boxes_[leaf] = box;
+      }
+    });
+    tree.join_upwards(bead_boxes_.data());
+  }
+
+  Trajectories set_;
+  Plane plane_;
+  double longest_segment_ = 0;
+  std::vector<Band> bands_;
+  Buffer<Outline> outlines_;
+  Buffer<OutlineBox> outline_boxes_;
+  Buffer<Bead> beads_;
+  Buffer<std::uint32_t> bead_order_;
+  Buffer<BeadBox> bead_boxes_;
+};
+
+}  // namespace
+
+std::shared_ptr<const Contents> build(const Trajectories& set, const Execution& execution) {
+  const auto built = std::make_shared<const Builder>(set, execution);
+  Contents contents = built->contents();
+  contents.owner = built;
+  return std::make_shared<const Contents>(std::move(contents));
+}
+
+}  // namespace trajkit::index

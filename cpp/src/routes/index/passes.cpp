@@ -1,0 +1,173 @@
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <tuple>
+
+#include "routes/index/probe.hpp"
+#include "routes/index/searches.hpp"
+#include "routes/index/task.hpp"
+#include "routes/scoring.hpp"
+#include "routes/tables.hpp"
+
+namespace trajkit::index {
+namespace {
+
+constexpr double infinity = std::numeric_limits<double>::infinity();
+
+/// A place on a trajectory, at `offset + fraction`.
+struct Fit {
+  double cost = infinity;
+  Index offset = 0;
+  double fraction = 0;
+  bool reversed = false;
+
+  void improve(const Fit& other) {
+    if (other.cost < cost) *this = other;
+  }
+};
+
+/// Sorted, and joined where they touch.
+std::vector<Windows> likely_windows(const Task& task, const MatrixView& segment, double tolerance,
+                                    Checkpoint& checkpoint) {
+  const Contents& contents = task.contents;
+  const Index beside = task.measure.metric == Metric::cbmed ? 1 : 0;
+  std::vector<Windows> found;
+  const auto note = [&](const Windows& windows) {
+    if (found.size() == found.capacity()) {
+      require_memory(2 * static_cast<double>(found.size() * sizeof(Windows)),
+                     "a search with so many matches", "use a smaller tolerance");
+    }
+    const Index last = contents.rows(windows.trajectory).count - segment.rows();
+    found.push_back({windows.trajectory, std::max<Index>(windows.first - beside, 0),
+                     std::min(windows.last + beside, last)});
+    return tolerance;
+  };
+  for (const Probe& probe : probes_of(segment, contents.facts, task.measure, checkpoint)) {
+    search_beads(contents, probe, std::max<Index>(segment.rows(), 2), tolerance, note, checkpoint);
+  }
+  std::sort(found.begin(), found.end(), [&](const Windows& a, const Windows& b) {
+    checkpoint.spend(5);
+    return std::tie(a.trajectory, a.first) < std::tie(b.trajectory, b.first);
+  });
+  std::vector<Windows> joined;
+  for (const Windows& next : found) {
+    if (joined.empty() || joined.back().trajectory != next.trajectory ||
+        joined.back().last + 1 < next.first) {
+      joined.push_back(next);
+    }
+    joined.back().last = std::max(joined.back().last, next.last);
+  }
+  return joined;
+}
+
+class PassFinder {
+ public:
+  PassFinder(const Task& task, const MatrixView& segment, double tolerance, Checkpoint& checkpoint)
+      : task_(task),
+        contents_(task.contents),
+        size_(segment.rows()),
+        parts_{segment},
+        scale_(scale_of(task.measure, size_, size_)),
+        tolerance_(tolerance),
+        checkpoint_(checkpoint) {
+    if (task.measure.either_direction) parts_.emplace_back(segment.colwise().reverse());
+  }
+
+  /// A run is broken only at a whole offset, since the cost between two is a parabola.
+  void scan(const Windows& windows, std::vector<Pass>& passes) {
+    const Run rows = contents_.rows(windows.trajectory);
+    const Index offsets = windows.last - windows.first + 1;
+    const kernels::Route route = bare_route(task_.converter(
+        contents_.points_at({rows.begin + windows.first, offsets + size_ - 1}), room_));
+    Fit best;
+    const auto close = [&] {
+      if (is_near(best)) passes.push_back(pass_at(windows, rows, best));
+      best = {};
+    };
+    for (Index s = 0; s < offsets; ++s) {
+      Fit whole;
+      Fit between;
+      for (const Matrix& part : parts_) {
+        const bool reversed = &part != parts_.data();
+        whole.improve({task_.offsets.cost_at(route, part.data(), size_, 0, s), s, 0, reversed});
+        if (task_.measure.metric != Metric::cbmed || s + 1 == offsets) continue;
+        const kernels::Between dip = task_.offsets.cost_after(route, part.data(), size_, s);
+        between.improve({dip.cost, s, dip.fraction, reversed});
+      }
+      if (!is_near(whole)) close();
+      best.improve(whole);
+      best.improve(between);
+      checkpoint_.spend(20 + (3 * size_));
+    }
+    close();
+  }
+
+ private:
+  [[nodiscard]] bool is_near(const Fit& fit) const {
+    return fit.cost < infinity && value_of(fit.cost, scale_) <= tolerance_;
+  }
+
+  Pass pass_at(const Windows& windows, Run rows, const Fit& fit) {
+    const Index first = windows.first + fit.offset;
+    const Index last = first + size_ - 1;
+    const auto time = [&](Index vertex) {
+      if (contents_.times.size == 0) return std::numeric_limits<double>::quiet_NaN();
+      return value_after(contents_.times.read(rows.begin + vertex, fit.fraction == 0 ? 1 : 2),
+                         fit.fraction);
+    };
+    const auto along = [&](Index vertex) {
+      if (const auto step = contents_.step()) {
+        return (static_cast<double>(vertex) + fit.fraction) * *step;
+      }
+      return value_after(&ways_of(rows)[vertex], fit.fraction);
+    };
+    return {0,
+            windows.trajectory,
+            value_of(fit.cost, scale_),
+            along(first),
+            along(last),
+            time(first),
+            time(last),
+            fit.reversed};
+  }
+
+  /// The distance along a trajectory to each of its points.
+  const std::vector<double>& ways_of(Run rows) {
+    if (rows.begin == measured_from_) return ways_;
+    Matrix room;
+    const MatrixView points = task_.converter(contents_.points_at(rows), room);
+    ways_.assign(1, 0);
+    for (Index i = 1; i < rows.count; ++i) {
+      ways_.push_back(ways_.back() + (points.row(i) - points.row(i - 1)).norm());
+    }
+    measured_from_ = rows.begin;
+    return ways_;
+  }
+
+  const Task& task_;
+  const Contents& contents_;
+  Index size_;
+  std::vector<Matrix> parts_;
+  kernels::Scale scale_;
+  double tolerance_;
+  Checkpoint& checkpoint_;
+  Matrix room_;
+  std::vector<double> ways_;
+  Index measured_from_ = -1;
+};
+
+}  // namespace
+
+std::vector<Pass> find_passes(const Task& task, const MatrixView& segment, double tolerance,
+                              Checkpoint& checkpoint) {
+  PassFinder finder(task, segment, tolerance, checkpoint);
+  std::vector<Pass> passes;
+  for (const Windows& windows : likely_windows(task, segment, tolerance, checkpoint)) {
+    const std::size_t before = passes.size();
+    finder.scan(windows, passes);
+    task.add_result_bytes(static_cast<Index>((passes.size() - before) * sizeof(Pass)));
+  }
+  return passes;
+}
+
+}  // namespace trajkit::index

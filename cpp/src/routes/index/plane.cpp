@@ -1,0 +1,56 @@
+#include "routes/index/plane.hpp"
+
+#include <Eigen/Eigenvalues>
+#include <vector>
+
+#include "routes/cartesian.hpp"
+
+namespace trajkit::index {
+namespace {
+
+constexpr Index sample_size = 1024;
+// The farthest tenth of the sample does not tilt the plane.
+constexpr double kept_share = 0.9;
+
+double quantile(std::vector<double> values, double share) {
+  const auto place =
+      values.begin() + static_cast<Index>(share * static_cast<double>(values.size()));
+  std::nth_element(values.begin(), place, values.end());
+  return *place;
+}
+
+}  // namespace
+
+Plane Plane::of(const Trajectories& set) {
+  Plane plane{{}, {{{1, 0, 0}, {0, 1, 0}}}, 1};
+  const Index count = std::min(set.count(), sample_size);
+  if (count == 0) return plane;
+  Matrix sample(count, 3);
+  for (Index i = 0; i < count; ++i) {
+    sample.row(i) = cartesian_point(set.points(), set.count() * i / count, set.frame());
+  }
+  for (int d = 0; d < 3; ++d) {
+    plane.origin[d] = quantile({sample.col(d).begin(), sample.col(d).end()}, 0.5);
+    sample.col(d).array() -= plane.origin[d];
+  }
+  const Vector norms = sample.rowwise().norm();
+  const double spread = quantile({norms.begin(), norms.end()}, kept_share);
+  plane.unit = std::max({spread, set.step().value_or(0), 1 / max_coordinate});
+
+  Eigen::Matrix3d scatter = Eigen::Matrix3d::Zero();
+  for (Index i = 0; i < count; ++i) {
+    const Point<3> offset = point<3>(&sample(i, 0)) / plane.unit;
+    if (norms[i] <= spread) scatter += offset * offset.transpose();
+  }
+  Eigen::Matrix3d axes = Eigen::Matrix3d::Identity();
+  if (measured_dimensions(set.frame(), set.dimensions()) == 3) {
+    axes =
+        Eigen::SelfAdjointEigenSolver<Eigen::Matrix3d>(scatter).eigenvectors().rowwise().reverse();
+  }
+  for (int axis = 0; axis < 2; ++axis) {
+    for (int d = 0; d < 3; ++d) plane.axes[axis][d] = axes(d, axis) / plane.unit;
+  }
+  return plane;
+}
+
+}  // namespace trajkit::index

@@ -1,0 +1,104 @@
+#include "routes/index/probe.hpp"
+
+#include "memory.hpp"
+#include "routes/scoring.hpp"
+
+namespace trajkit::index {
+namespace {
+
+// Each is several times the true figure.
+constexpr double float_rounding = 0x1p-21;
+constexpr double double_rounding = 1e-14;
+constexpr double bytes_a_point = 160;
+
+}  // namespace
+
+Probe::Probe(const MatrixView& points, bool reversed, const Facts& facts, const Measure& measure,
+             Checkpoint& checkpoint)
+    : measure_(measure),
+      size_(points.rows()),
+      weight_(objective_of(measure).weight),
+      unit_(facts.plane.unit) {
+  require_memory(bytes_a_point * static_cast<double>(size_), "a query of so many points",
+                 "use a larger step");
+  std::vector<Point<2>> flat(size_);
+  sums_.assign(size_ + 1, Point<2>::Zero());
+  double squared_stride = 0;
+  double on_plane = 0;
+  double in_space = 0;
+  for (Index i = 0; i < size_; ++i) {
+    const double* at = points.row(reversed ? size_ - 1 - i : i).data();
+    flat[i] = facts.plane.project(at, points.cols());
+    sums_[i + 1] = sums_[i] + flat[i];
+    on_plane = std::max(on_plane, flat[i].cwiseAbs().maxCoeff());
+    double squared = 0;
+    for (Index d = 0; d < points.cols(); ++d) {
+      in_space = std::max(in_space, std::abs(at[d] - facts.plane.origin[d]));
+      const double advance = points(i, d) - points(std::max<Index>(i - 1, 0), d);
+      squared += advance * advance;
+    }
+    squared_stride = std::max(squared_stride, squared);
+    checkpoint.spend(30);
+  }
+  first_ = flat.front();
+  last_ = flat.back();
+  stride_ = std::max(std::sqrt(squared_stride), facts.longest_segment) / unit_ * (1 + 1e-6);
+  error_ = (((float_rounding * (on_plane + std::min(stride_, Plane::reach))) + 1e-15) * unit_) +
+           (double_rounding * in_space);
+
+  const Index columns = size_ + (2 * margin()) + 1 + kernels::padding;
+  table_.resize(weight_ > 0 ? 10 : 2, columns);
+  for (Index column = 0; column < columns; ++column) {
+    const Index begin = column - margin();
+    table_.col(column).head<2>() = mean(begin, begin + kernels::bead_points).cast<float>();
+    checkpoint.spend(5);
+  }
+  if (weight_ == 0) return;
+  table_.bottomRows(8).middleCols(size_, kernels::padding + 1).setZero();
+  tabulate_overhangs(flat, false);
+  tabulate_overhangs(flat, true);
+}
+
+void Probe::tabulate_overhangs(const std::vector<Point<2>>& flat, bool from_end) {
+  Point<2> centre = Point<2>::Zero();
+  double scatter = 0;
+  for (Index count = 0;; ++count) {
+    table_.col(from_end ? size_ - count : count).segment<4>(from_end ? 6 : 2) =
+        Point<4>(centre.x(), centre.y(), static_cast<double>(count), scatter).cast<float>();
+    if (count == size_) return;
+    const Point<2> gap = flat[from_end ? size_ - 1 - count : count] - centre;
+    const double share = 1 / static_cast<double>(count + 1);
+    scatter += static_cast<double>(count) * share * gap.squaredNorm();
+    centre += share * gap;
+  }
+}
+
+Exchange Probe::exchange(Index shortest, Index longest) const {
+  const auto per_cost = [&](Index size) {
+    const kernels::Scale scale = scale_of(measure_, std::min(size, size_), std::max(size, size_));
+    return scale.factor * scale.factor / scale.divisor;
+  };
+  // It is monotone on either side of the query's own size.
+  double least = per_cost(shortest);
+  if (longest > shortest) {
+    least = std::min({least, per_cost(longest), per_cost(std::clamp(size_, shortest, longest))});
+  }
+  const auto pairs = static_cast<double>(std::min(longest, size_));
+  const double terms = pairs + (weight_ * static_cast<double>(std::max(longest, size_)));
+  // Only the sums over beads grow with the size, by an addition for each eight.
+  const double rounding = float_rounding * (16 + (static_cast<double>(size_) / 16));
+  const double length = stride_ * unit_;
+  return {unit_ / (1 + rounding), error_ * std::sqrt(terms),
+          measure_.metric == Metric::cbmed ? 0.25 * pairs * length * length : 0, least};
+}
+
+std::vector<Probe> probes_of(const MatrixView& points, const Facts& facts, const Measure& measure,
+                             Checkpoint& checkpoint) {
+  std::vector<Probe> probes;
+  probes.reserve(2);
+  probes.emplace_back(points, false, facts, measure, checkpoint);
+  if (measure.either_direction) probes.emplace_back(points, true, facts, measure, checkpoint);
+  return probes;
+}
+
+}  // namespace trajkit::index

@@ -1,0 +1,92 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include "kernels/sketches.hpp"
+#include "parallel_for.hpp"
+#include "routes/index/contents.hpp"
+#include "trajkit/measure.hpp"
+
+namespace trajkit::index {
+
+/// Turns costs between sketches into bounds on the measure and back, allowing for all rounding.
+struct Exchange {
+  double root_unit;  ///< a true root of a cost for a sketched one
+  double root_error;
+  double dip;  ///< what a real offset can save on the whole ones beside it
+  double per_cost;
+
+  /// The square of the measure is no less than this.
+  [[nodiscard]] double least_squared(float cost) const {
+    const double root = std::max((std::sqrt(cost) * root_unit) - root_error, 0.0);
+    return ((root * root) - dip) * per_cost;
+  }
+
+  /// A candidate within `distance` has an offset whose sketched cost is at most this.
+  [[nodiscard]] float most_cost(double distance) const {
+    const double root =
+        (std::sqrt((distance * distance / per_cost) + dip) + root_error) / root_unit;
+    return root < 1e19 ? static_cast<float>(root * root) : INFINITY;
+  }
+};
+
+/// The sketch of a query, in one direction. Before its first point and after its last it is taken
+/// to stand still, which is how `pbmed` treats the shorter of a pair.
+class Probe {
+ public:
+  Probe(const MatrixView& points, bool reversed, const Facts& facts, const Measure& measure,
+        Checkpoint& checkpoint);
+
+  [[nodiscard]] Index size() const { return size_; }
+  [[nodiscard]] double weight() const { return weight_; }
+  /// On the plane, the most that the query or any candidate moves from one point to the next.
+  [[nodiscard]] double stride() const { return stride_; }
+
+  /// The mean of the points from `begin` to `end`, which may lie beyond either end.
+  [[nodiscard]] Point<2> mean(Index begin, Index end) const {
+    return (sum_before(end) - sum_before(begin)) / static_cast<double>(end - begin);
+  }
+
+  /// The bead from each index on, from `-margin()` to `size() + margin()`, and padded.
+  [[nodiscard]] const float* x() const { return row(0) + margin(); }
+  [[nodiscard]] const float* y() const { return row(1) + margin(); }
+  [[nodiscard]] Index margin() const { return weight_ > 0 ? size_ + 32 : 0; }
+
+  /// Only if the weight is above 0.
+  [[nodiscard]] kernels::Overhangs head() const { return {row(2), row(3), row(4), row(5)}; }
+  [[nodiscard]] kernels::Overhangs tail() const { return {row(6), row(7), row(8), row(9)}; }
+
+  /// For candidates of these sizes.
+  [[nodiscard]] Exchange exchange(Index shortest, Index longest) const;
+
+ private:
+  using Table = Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+
+  [[nodiscard]] const float* row(Index number) const { return &table_(number, 0); }
+
+  [[nodiscard]] Point<2> sum_before(Index end) const {
+    if (end < 0) return static_cast<double>(end) * first_;
+    return end <= size_ ? sums_[end] : sums_[size_] + (static_cast<double>(end - size_) * last_);
+  }
+
+  void tabulate_overhangs(const std::vector<Point<2>>& flat, bool from_end);
+
+  const Measure& measure_;
+  Index size_;
+  double weight_;
+  double unit_;
+  double stride_ = 0;
+  double error_ = 0;  ///< of a sketched place near the query, in true lengths
+  Point<2> first_;
+  Point<2> last_;
+  std::vector<Point<2>> sums_;
+  Table table_;
+};
+
+/// One for each direction that the measure tries.
+std::vector<Probe> probes_of(const MatrixView& points, const Facts& facts, const Measure& measure,
+                             Checkpoint& checkpoint);
+
+}  // namespace trajkit::index

@@ -1,0 +1,49 @@
+#pragma once
+
+// The two ways to candidates. Neither misses one that is within the limit, which may fall as they
+// go, and both may name one more than once.
+
+#include <functional>
+#include <vector>
+
+#include "kernels/sketches.hpp"
+#include "parallel_for.hpp"
+#include "routes/index/contents.hpp"
+#include "routes/index/probe.hpp"
+
+namespace trajkit::index {
+
+/// The trajectories that one query may not find.
+struct Barred {
+  Index itself = -1;
+  Section<Index> groups = {};
+  Index group = 0;
+
+  bool operator()(Index trajectory) const {
+    return trajectory == itself || (groups.size > 0 && groups[trajectory] == group);
+  }
+};
+
+/// Trajectories of `shortest` to `longest` points, by their outlines, the most promising first.
+/// It can find those longer than the query only if their overhang has a weight.
+/// `offer` gets each, and returns the limit from then on.
+void search_outlines(const Contents& contents, const std::vector<Probe>& probes, Index shortest,
+                     Index longest, const Barred& barred, double limit,
+                     const kernels::SketchKernels& kernels,
+                     const std::function<double(Index trajectory)>& offer, Checkpoint& checkpoint);
+
+/// Offsets of a trajectory at which the whole query may lie on it.
+struct Windows {
+  Index trajectory;
+  Index first, last;
+};
+
+/// Windows of trajectories of `shortest` points or more, which is at least the query's size, by
+/// the beads near one place of the query. Under `cbmed`, one of the two beside a real offset.
+void search_beads(const Contents& contents, const Probe& probe, Index shortest, double limit,
+                  const std::function<double(const Windows&)>& offer, Checkpoint& checkpoint);
+
+/// Only a query of this many points covers a whole bead wherever it lies.
+inline constexpr Index min_beaded_size = (2 * kernels::bead_points) - 1;
+
+}  // namespace trajkit::index

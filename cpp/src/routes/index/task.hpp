@@ -1,0 +1,66 @@
+#pragma once
+
+#include <atomic>
+#include <optional>
+#include <vector>
+
+#include "dispatch.hpp"
+#include "memory.hpp"
+#include "parallel_for.hpp"
+#include "routes/cartesian.hpp"
+#include "routes/index/contents.hpp"
+#include "routes/index/searches.hpp"
+
+namespace trajkit::index {
+
+/// What the queries of one call share.
+struct Task {
+  Task(const Contents& index, const Measure& asked, const Execution& execution)
+      : contents(index),
+        measure(asked),
+        converter(index.frame(), static_cast<int>(index.facts.dimensions), execution),
+        offsets(pick_kernels(execution, converter.dimensions())),
+        sketches(pick_sketch_kernels(execution)) {}
+
+  /// Refuses once the results have outgrown the memory that is left.
+  void add_result_bytes(Index bytes) const {
+    constexpr Index between_looks = Index{1} << 25;
+    const Index before = result_bytes.fetch_add(bytes);
+    if (before / between_looks == (before + bytes) / between_looks) return;
+    require_memory(2 * static_cast<double>(before + bytes), "a search with so many matches",
+                   "ask for fewer, or pass fewer queries at a time");
+  }
+
+  const Contents& contents;
+  const Measure& measure;
+  Converter converter;
+  const kernels::Kernels& offsets;
+  const kernels::SketchKernels& sketches;
+  mutable std::atomic<Index> result_bytes{0};
+};
+
+struct Neighbour {
+  double distance;
+  Index index;
+
+  bool operator<(const Neighbour& other) const {
+    return distance != other.distance ? distance < other.distance : index < other.index;
+  }
+};
+
+// Queries are measured points.
+
+/// The `k` nearest within `radius`, in order.
+std::vector<Neighbour> find_nearest(const Task& task, const MatrixView& query, Index k,
+                                    double radius, const Barred& barred, Checkpoint& checkpoint);
+
+/// With `Pass::segment` left at 0.
+std::vector<Pass> find_passes(const Task& task, const MatrixView& segment, double tolerance,
+                              Checkpoint& checkpoint);
+
+/// Under `bmed` and `cbmed` one point would match all that pass by.
+inline Index fewest_points(const Measure& measure) {
+  return measure.metric == Metric::pbmed ? 1 : 2;
+}
+
+}  // namespace trajkit::index

@@ -1,0 +1,53 @@
+#include "routes/pair_distance.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "routes/order.hpp"
+#include "routes/scoring.hpp"
+
+namespace trajkit {
+
+PairDistance::Part PairDistance::part_of(const MatrixView& points) const {
+  Part part;
+  part.travel = travel_of(points, checkpoint_);
+  if (measure_.either_direction) part.reversed = points.colwise().reverse();
+  if (const Index size = coarse_size(points.rows()); size > 0) {
+    for (int direction = 0; direction < (measure_.either_direction ? 2 : 1); ++direction) {
+      part.coarse[direction].resize(size, points.cols());
+      coarsen({direction == 0 ? points.data() : part.reversed.data(), points.rows(), points.cols()},
+              part.coarse[direction].data(), checkpoint_);
+    }
+  }
+  return part;
+}
+
+double PairDistance::between(const MatrixView& points, const Part& part, const RouteTables& tables,
+                             double limit) {
+  const kernels::Route& route = tables.route();
+  spans_.resize(std::max<std::size_t>(spans_.size(), (route.size / 2) + 2));
+  const kernels::Workspace workspace{spans_.data(), nullptr, spend_from, &checkpoint_};
+  const kernels::Scale scale = scale_of(measure_, points.rows(), route.size);
+  const double ceiling = cost_above(limit, scale);
+  double least = ceiling;
+  for (int direction = 0; direction < (measure_.either_direction ? 2 : 1); ++direction) {
+    const kernels::Part shorter{direction == 0 ? points.data() : part.reversed.data(),
+                                part.coarse[direction].data(), points.rows(), part.travel};
+    least = kernels_.least_cost(route, shorter, objective_of(measure_), least, workspace);
+  }
+  return least < ceiling ? value_of(least, scale) : std::numeric_limits<double>::infinity();
+}
+
+double PairDistance::to(const MatrixView& other, double limit) {
+  require_table_memory(std::max(own_.rows(), other.rows()), 1);
+  if (precedes(own_, other)) {
+    if (!own_part_) own_part_ = part_of(own_);
+    const RouteTables tables(other, own_.rows(), own_.rows(), false, checkpoint_);
+    return between(own_, *own_part_, tables, limit);
+  }
+  if (!own_tables_) own_tables_.emplace(own_, 1, own_.rows(), false, checkpoint_);
+  return between(other, part_of(other), *own_tables_, limit);
+}
+
+}  // namespace trajkit

@@ -1,0 +1,1 @@
+"""Exact search: `Index`, in one process or on a Dask cluster."""

@@ -1,0 +1,40 @@
+"""What `Index` asks of the place where its trajectories are."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Protocol
+
+from trajkit._arrays import Ids
+from trajkit._measure import Question
+from trajkit._positions import Indices
+from trajkit._search._results import Neighbours, Passes
+from trajkit._trajectories import Trajectories
+
+
+@dataclass(frozen=True)
+class Reach:
+    """The `k` nearest of those within `radius`. Either may be None."""
+
+    k: int | None = None
+    radius: float | None = None
+
+    @property
+    def radii(self) -> list[float]:
+        return [] if self.radius is None else [self.radius]
+
+
+class Engine(Protocol):
+    def __len__(self) -> int: ...
+    @property
+    def empty(self) -> Trajectories:
+        """A set of none, with the space, the step and the kind of times of those in the index."""
+
+    @property
+    def too_short(self) -> int: ...
+    @property
+    def ids(self) -> Ids: ...
+    def take(self, positions: Indices) -> Trajectories: ...
+    def search(self, queries: Trajectories, reach: Reach, question: Question) -> Neighbours: ...
+    def graph(self, reach: Reach, question: Question) -> Neighbours: ...
+    def find(self, segments: Trajectories, tolerance: float, question: Question) -> Passes: ...

@@ -1,0 +1,247 @@
+"""The public face of search: its arguments, and the forms of its results."""
+
+from __future__ import annotations
+
+import math
+from numbers import Integral, Real
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Unpack
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from trajkit._arguments import OneLike, SetLike, Step, as_set, as_set_like, one_or_several
+from trajkit._arrays import Ids, fault
+from trajkit._files import check_outputs, write_files
+from trajkit._measure import Options, Question, as_measure
+from trajkit._positions import Indices
+from trajkit._resample import resample
+from trajkit._search._engine import Engine, Reach
+from trajkit._search._local import BuiltIndex, LocalIndex, OpenedIndex
+from trajkit._search._results import Neighbours, Passes, Values
+from trajkit._trajectories import Trajectories
+
+if TYPE_CHECKING:
+    from distributed import Client
+    from scipy.sparse import csr_array
+
+    from trajkit._distributed._partitions import Spread
+
+
+class Index:
+    """Finds routes among millions without comparing them all. It is exact: distances are those of `cdist`.
+
+    Args:
+        metric, options: The measure of `query`, `within` and `graph`: "pbmed", "bmed" or "cbmed", with options as
+            for `distance`. Each call may name another, since one index serves all three.
+        step: As for `pdist`. Queries are resampled at it.
+        threads: For building, and for each call that gives no count of its own.
+        client: A `distributed.Client`. `trajectories` may then be a folder of files, or `Partitions`.
+
+    Results are in order of distance, and then of position. Under "bmed" and "cbmed", the `n_too_short` trajectories
+    that are shorter than the step are never found.
+
+    >>> index = Index([[(0, y), (100, y)] for y in (0, 10, 30)], step=10)
+    >>> distances, indices = index.query([[(0, 12), (100, 12)]], k=2)
+    >>> distances.tolist(), indices.tolist()
+    ([[2.0, 12.0]], [[1, 0]])
+    """
+
+    _engine: Engine
+    _question: Question
+
+    def __init__(
+        self,
+        trajectories: SetLike | Spread,
+        metric: str = "pbmed",
+        step: Step = "auto",
+        *,
+        threads: int | None = None,
+        client: Client | None = None,
+        **options: Unpack[Options],
+    ) -> None:
+        self._question = Question(str(metric).lower(), options, threads)
+        as_measure(metric, step, options).check_for_index()
+        if client is None:
+            self._engine = BuiltIndex(resample(as_set(trajectories), step, threads=threads), threads)  # type: ignore[arg-type]
+        else:
+            from trajkit._distributed._search import SpreadIndex
+
+            self._engine = SpreadIndex(client, trajectories, step, threads)
+
+    @classmethod
+    def open(cls, path: str | PathLike[str]) -> Index:
+        """Maps a saved index into memory. Each part is read and checked when a search first needs it."""
+        index, engine = cls.__new__(cls), OpenedIndex(Path(path).expanduser())
+        index._engine, index._question = engine, engine.question
+        return index
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """One file with the resampled points, times, ids, step, CRS and measure. It appears whole or not at all."""
+        engine, target = self._engine, Path(path).expanduser()
+        if not isinstance(engine, LocalIndex):
+            raise ValueError("an index on a cluster cannot be saved; build it again from its files")
+        if not isinstance(engine, OpenedIndex):
+            check_outputs([target], engine.empty._origin.files)
+        write_files({target: lambda file: engine.write(file, self._question)}, pack=False, durable=True)
+
+    def __len__(self) -> int:
+        return len(self._engine)
+
+    def __repr__(self) -> str:
+        return f"<Index: {len(self):,} trajectories, {self._engine.empty._space()}, {self.metric}>"
+
+    @property
+    def metric(self) -> str:
+        return self._question.metric
+
+    @property
+    def step(self) -> float | None:
+        return self._engine.empty.step
+
+    @property
+    def crs(self) -> str | None:
+        return self._engine.empty.crs
+
+    @property
+    def ids(self) -> Ids:
+        return self._engine.ids
+
+    @property
+    def n_too_short(self) -> int:
+        return self._engine.too_short
+
+    def take(self, positions: ArrayLike | slice) -> Trajectories:
+        """The resampled trajectories at a list of positions, a mask or a slice."""
+        key: Any = positions if isinstance(positions, slice) else np.ravel(positions)
+        return self._engine.take(np.arange(len(self))[key if np.size(key) else slice(0)])
+
+    def query(
+        self,
+        queries: SetLike,
+        k: int = 10,
+        *,
+        metric: str | None = None,
+        threads: int | None = None,
+        **options: Unpack[Options],
+    ) -> tuple[Values, Indices]:
+        """The distances and positions of the `k` nearest, with a row for each query."""
+        question, reach = self._ask(metric, threads, options), _reach(k, None)
+        self._check_enough(k, question, 0)
+        return self._search(queries, reach, question).table(k)
+
+    def within(
+        self,
+        queries: SetLike,
+        radius: float,
+        *,
+        k: int | None = None,
+        metric: str | None = None,
+        threads: int | None = None,
+        **options: Unpack[Options],
+    ) -> tuple[list[Values], list[Indices]]:
+        """The distances and positions of all within `radius`, or of the nearest `k` of them: an array for each query.
+
+        >>> Index([[(0, y), (100, y)] for y in (0, 10, 30)], step=10).within([[(0, 12), (100, 12)]], 5)
+        ([array([2.])], [array([1])])
+        """
+        found = self._search(queries, _reach(k, _length("radius", radius)), self._ask(metric, threads, options))
+        return np.split(found.distances, found.offsets[1:])[:-1], np.split(found.indices, found.offsets[1:])[:-1]
+
+    def graph(
+        self,
+        k: int | None = None,
+        radius: float | None = None,
+        *,
+        metric: str | None = None,
+        threads: int | None = None,
+        **options: Unpack[Options],
+    ) -> csr_array:
+        """Row i has the distances from trajectory i to its `k` nearest others, to those within `radius`, or to both.
+
+        Each row is in order of distance. An exact copy is a stored 0, which `eliminate_zeros` would lose.
+
+        >>> Index([[(0, y), (100, y)] for y in (0, 10, 30)], step=10).graph(k=1).toarray().tolist()
+        [[0.0, 10.0, 0.0], [10.0, 0.0, 0.0], [0.0, 20.0, 0.0]]
+        """
+        from scipy.sparse import csr_array
+
+        question, reach = self._ask(metric, threads, options), _reach(k, radius)
+        if k is not None and radius is None:
+            self._check_enough(k, question, 1)
+        found = self._engine.graph(reach, question)
+        # Much of SciPy and scikit-learn takes only 32-bit indices.
+        whole = np.int32 if max(len(self), len(found.indices)) < 2**31 else np.int64
+        return csr_array((found.distances, found.indices.astype(whole), found.offsets.astype(whole)), (len(self),) * 2)
+
+    def find(
+        self,
+        segment: OneLike | SetLike,
+        tolerance: float,
+        *,
+        metric: str = "cbmed",
+        either_direction: bool | None = None,
+        threads: int | None = None,
+    ) -> Passes:
+        """Every pass of any trajectory along a segment, or along each of a set of them, with where and when.
+
+        Args:
+            tolerance: The most that the root mean square gap may be, over the whole segment.
+            metric: "cbmed", or "bmed", which rounds a pass to whole steps and so adds up to half a step to its gap.
+            either_direction: Also count passes against the segment. By default it is as the index was built.
+
+        >>> laps = [(0, 0), (100, 0), (100, 100), (0, 100)] * 2
+        >>> Index([laps], step=10).find([(25, 1), (75, 1)], tolerance=2).start.tolist()
+        [25.0, 425.0]
+        """
+        given = self._queries(one_or_several(segment))
+        question = self._ask(metric, threads, Options() if either_direction is None else {"either_direction": either_direction})
+        segments = resample(given, self.step, threads=question.threads)
+        if len(lost := np.flatnonzero((segments.counts == 1) & (given.counts > 1))):
+            cause = f"this segment is shorter than the step, {self.step:g}; lengthen it, or index at a smaller step"
+            raise fault(given.ids[lost[0]], cause)
+        return self._engine.find(segments, _length("tolerance", tolerance), question)
+
+    def _ask(self, metric: str | None, threads: int | None, options: Options) -> Question:
+        own = self._question
+        name = own.metric if metric is None else str(metric).lower()
+        # The penalties belong to pbmed.
+        inherited: Any = {key: value for key, value in own.options.items() if name == own.metric or key == "either_direction"}
+        question = Question(name, inherited | options, own.threads if threads is None else threads)
+        question.measure.check_for_index()
+        return question
+
+    def _queries(self, queries: SetLike) -> Trajectories:
+        trips = as_set_like(queries, self._engine.empty, "the index is") if len(self) else as_set(queries)
+        if trips.step and self.step and trips.step != self.step:
+            raise ValueError(
+                f"the queries have the step {trips.step:.12g}, but the index has {self.step:.12g}; "
+                "pass them as they were before resampling"
+            )
+        return trips
+
+    def _search(self, queries: SetLike, reach: Reach, question: Question) -> Neighbours:
+        return self._engine.search(self._queries(queries), reach, question)
+
+    def _check_enough(self, k: int, question: Question, itself: int) -> None:
+        short = 0 if question.metric == "pbmed" else self.n_too_short
+        if k > (count := max(len(self) - short - itself, 0)):
+            raise ValueError(
+                f"k is {k:,}, but there are only {count:,} trajectories to choose from"
+                + (f" ({short:,} more are shorter than the step)" if short else "")
+            )
+
+
+def _reach(k: object, radius: object) -> Reach:
+    if k is None and radius is None:
+        raise ValueError("a search needs k or a radius")
+    if k is not None and (isinstance(k, bool) or not isinstance(k, Integral) or k < 1):
+        raise ValueError(f"k is {k!r}; it must be a whole number, 1 or more")
+    return Reach(None if k is None else min(int(k), 2**62), None if radius is None else _length("radius", radius))
+
+
+def _length(name: str, value: object) -> float:
+    if isinstance(value, bool) or not isinstance(value, Real) or math.isnan(value) or value < 0:
+        raise ValueError(f"{name} is {value!r}; it must be a number, 0 or more")
+    return float(value)

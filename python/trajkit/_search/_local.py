@@ -1,0 +1,133 @@
+"""An index in this process: the core's, with the ids and the coordinate system that the core does not know."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+
+from trajkit import _core
+from trajkit._arrays import Ids
+from trajkit._execution import execution
+from trajkit._measure import Question
+from trajkit._positions import Indices
+from trajkit._search import _attachments
+from trajkit._search._engine import Reach
+from trajkit._search._results import Neighbours, Passes
+from trajkit._times import from_numbers
+from trajkit._trajectories import Origin, Trajectories
+
+_NONE = np.empty(0, dtype=np.int64)
+
+
+class LocalIndex:
+    _native: _core.Index
+    empty: Trajectories
+
+    def __len__(self) -> int:
+        return self._native.size
+
+    @property
+    def too_short(self) -> int:
+        return self._native.too_short
+
+    @property
+    def ids(self) -> Ids:
+        return self._names[0]
+
+    @property
+    def _names(self) -> _attachments.Names:
+        raise NotImplementedError
+
+    def search(self, queries: Trajectories, reach: Reach, question: Question) -> Neighbours:
+        return self.search_each(queries, reach.k, reach.radii, question)
+
+    def search_each(
+        self,
+        queries: Trajectories,
+        k: int | None,
+        radii: list[float],
+        question: Question,
+        groups: Indices = _NONE,
+        avoided: Indices = _NONE,
+    ) -> Neighbours:
+        """Each query may have its own radius, and may pass over the trajectories whose group it avoids."""
+        with execution(question.threads) as settings:
+            found = self._native.search(queries._native, k, radii, groups, avoided, question.measure, settings)
+        return Neighbours(*found)
+
+    def graph(self, reach: Reach, question: Question) -> Neighbours:
+        with execution(question.threads) as settings:
+            return Neighbours(*self._native.graph(reach.k, reach.radii, question.measure, settings))
+
+    def find(self, segments: Trajectories, tolerance: float, question: Question) -> Passes:
+        with execution(question.threads) as settings:
+            rows = self._native.find(segments._native, tolerance, question.measure, settings)
+        found, like = {name: rows[name].copy() for name in rows.dtype.names or ()}, self.empty.times
+        start_time, end_time = (None if like is None else from_numbers(found[f"{e}_time"], like) for e in ("start", "end"))
+        return Passes(
+            found["segment"],
+            found["trajectory"],
+            self.ids[found["trajectory"]],
+            found["distance"],
+            found["start"],
+            found["end"],
+            start_time,
+            end_time,
+            found["reversed"],
+        )
+
+    def write(self, file: IO[bytes], question: Question) -> None:
+        description, ids = _attachments.describe(self.empty, question), _attachments.pack(self._names)
+        with execution() as settings:
+            self._native.write(file.write, description, ids, settings)
+
+
+class BuiltIndex(LocalIndex):
+    """Of trajectories that are at their step already. It shares their memory."""
+
+    def __init__(self, routes: Trajectories, threads: int | None) -> None:
+        self._routes, self._threads, self.empty = routes, threads, routes[:0]
+        with execution(threads) as settings:
+            self._native = _core.Index(routes._native, settings)
+
+    @property
+    def _names(self) -> _attachments.Names:
+        return self._routes.ids, self._routes.source_ids
+
+    def take(self, positions: Indices) -> Trajectories:
+        return self._routes[positions]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return BuiltIndex, (self._routes, self._threads)
+
+    def __sizeof__(self) -> int:
+        """Dask decides by it what to move and what to spill."""
+        return self._routes.__sizeof__() + 4 * int(self._routes.offsets[-1]) + 80 * len(self)
+
+
+class OpenedIndex(LocalIndex):
+    def __init__(self, path: Path) -> None:
+        self._path, self._native = path, _core.Index.open(path)
+        native = self._copy(_NONE)
+        space, times, self.question = _attachments.read_description(self._native.description(), native, self._native.has_times, path)
+        self.empty = Trajectories._around(native, _NONE, times, Origin(space, files=frozenset([path.resolve()])))
+
+    @cached_property
+    def _names(self) -> _attachments.Names:
+        return _attachments.unpack(self._native.ids(), len(self), self._path)
+
+    def take(self, positions: Indices) -> Trajectories:
+        ids, sources = self._names
+        origin = replace(self.empty._origin, points=None, source_ids=None if sources is None else sources[positions])
+        return Trajectories._around(self._copy(positions), ids[positions], self.empty.times, origin)
+
+    def _copy(self, positions: Indices) -> _core.Trajectories:
+        with execution() as settings:
+            return self._native.take(positions, settings)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return BuiltIndex, (self.take(np.arange(len(self))), None)
