@@ -6,7 +6,7 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 MODULES = ["_trajectories", "_resample", "_distance", "_clustering._cluster", "_scores", "datasets"]
-MODULES += ["_classifying._classifier", "_classifying._resampler"]
+MODULES += ["_classifying._classifier", "_classifying._resampler", "_search._index"]
 MODULES += ["motion._segment", "motion._score", "motion._synthetic._generate"]
 PAGES = [page for page in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))) if ">>>" in page.read_text()]
 

@@ -13,6 +13,7 @@
 
 #include "fixes.hpp"
 #include "index.hpp"
+#include "memory.hpp"
 #include "motion.hpp"
 #include "routes/checks.hpp"
 #include "trajkit/trajkit.hpp"
@@ -135,6 +136,7 @@ PYBIND11_MODULE(_core, module) {
   bind_index(module);
   motion::bind(module);
   module.def("instruction_sets", &instruction_sets);
+  module.def("require_memory", &require_memory);
   module.def("suggest_step", &suggest_step, Release());
   module.def("resample", &resample, Release());
   module.def("distance", &distance, Release());

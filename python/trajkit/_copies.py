@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import hashlib
+
 import numpy as np
 
 from trajkit._positions import Indices
@@ -12,4 +14,6 @@ def first_copies(trips: Trajectories) -> Indices:
     """For each trajectory, the position of the first with the very same points."""
     firsts: dict[bytes, int] = {}
     rows = np.split(trips._native.points, trips.offsets[1:])[:-1]
-    return np.array([firsts.setdefault(points.tobytes(), i) for i, points in enumerate(rows)], dtype=np.int64)
+    return np.array(
+        [firsts.setdefault(hashlib.sha256(points.data).digest(), i) for i, points in enumerate(rows)], dtype=np.int64
+    )

@@ -3,16 +3,22 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import Any, Unpack
+from os import PathLike
+from typing import TYPE_CHECKING, Any, Unpack, cast
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from trajkit import _core
 from trajkit._arguments import OneLike, SetLike, Step, as_pair, as_set, as_two_sets
 from trajkit._execution import execution
-from trajkit._measure import Options, as_measure
+from trajkit._measure import Options, Question, as_measure
 from trajkit._times import from_numbers
+
+if TYPE_CHECKING:
+    from distributed import Client
+
+    from trajkit._distributed._partitions import Spread
 
 
 def distance(
@@ -57,35 +63,53 @@ def distance(
 
 
 def pdist(
-    trajectories: SetLike,
+    trajectories: SetLike | Spread,
     metric: str = "pbmed",
     step: Step = "auto",
     *,
     threads: int | None = None,
+    out: str | PathLike[str] | None = None,
+    dtype: DTypeLike = np.float64,
+    client: Client | None = None,
     **options: Unpack[Options],
-) -> NDArray[np.float64]:
+) -> NDArray[Any]:
     """The distances of all pairs, in SciPy's condensed form.
 
     Options are as for `distance`, but "auto" is `suggest_step` of the whole set. `threads=None`
     uses all cores; the result does not depend on it.
 
+    Args:
+        out: A .npy file to write, a tile at a time, so that it may be larger than memory. The result is
+            that file, mapped read-only. If the run is cut off, the same call resumes it.
+        dtype: float64, or float32 for half the size. Values are computed in float64 either way.
+        client: A `distributed.Client` whose workers compute the tiles. A set may then be a folder of
+            files, or `Partitions`.
+
     >>> pdist([[(0, y), (6, y)] for y in (0, 1, 5)], step=2).tolist()
     [1.0, 5.0, 4.0]
     """
     measure = as_measure(metric, step, options)
+    if not _in_one_go(out, dtype, client):
+        from trajkit._matrices._fill import fill
+
+        question = Question(str(metric).lower(), options, threads)
+        return fill("condensed", (trajectories, trajectories), question, step, out, dtype, client)
     with execution(threads) as settings:
-        return _core.pdist(as_set(trajectories)._native, measure, settings)
+        return _core.pdist(as_set(cast(SetLike, trajectories))._native, measure, settings)
 
 
 def cdist(
-    queries: SetLike,
-    trajectories: SetLike,
+    queries: SetLike | Spread,
+    trajectories: SetLike | Spread,
     metric: str = "pbmed",
     step: Step = "auto",
     *,
     threads: int | None = None,
+    out: str | PathLike[str] | None = None,
+    dtype: DTypeLike = np.float64,
+    client: Client | None = None,
     **options: Unpack[Options],
-) -> NDArray[np.float64]:
+) -> NDArray[Any]:
     """The distances from each query (rows) to each of `trajectories` (columns).
 
     Options are as for `pdist`. "auto" is never suggested from the queries, so a row does not depend
@@ -95,9 +119,18 @@ def cdist(
     [[2.0, 1.0, 3.0]]
     """
     measure = as_measure(metric, step, options)
-    rows, columns = as_two_sets(queries, trajectories)
+    if not _in_one_go(out, dtype, client):
+        from trajkit._matrices._fill import fill
+
+        question, sets = Question(str(metric).lower(), options, threads), (queries, trajectories)
+        return fill("square" if queries is trajectories else "rectangle", sets, question, step, out, dtype, client)
+    rows, columns = as_two_sets(cast(SetLike, queries), cast(SetLike, trajectories))
     with execution(threads) as settings:
         return _core.cdist(rows._native, columns._native, measure, settings)
+
+
+def _in_one_go(out: object, dtype: DTypeLike, client: object) -> bool:
+    return out is None and client is None and np.dtype(dtype) == np.float64
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,7 +13,10 @@ from typing import TYPE_CHECKING
 from trajkit import _core
 
 if TYPE_CHECKING:
-    from rich.progress import Progress
+    import rich.progress
+
+# A stage, and the share of it that is done.
+Progress = Callable[[str, float], None]
 
 # A bar for a shorter wait would only flicker.
 _QUIET_SECONDS = 1.0
@@ -25,16 +28,16 @@ class ProgressBar:
 
     def __init__(self) -> None:
         self._due = time.monotonic() + _QUIET_SECONDS
-        self._bar: Progress | None = None
+        self._bar: rich.progress.Progress | None = None
 
     def __call__(self, stage: str, done: float) -> None:
         if self._bar is None:
             if time.monotonic() < self._due or sys.stderr is None or not sys.stderr.isatty():
                 return
+            import rich.progress
             from rich.console import Console
-            from rich.progress import Progress
 
-            self._bar = Progress(
+            self._bar = rich.progress.Progress(
                 console=Console(stderr=True),
                 transient=True,
                 auto_refresh=False,
@@ -62,7 +65,7 @@ def thread_count(threads: int | None) -> int:
 
 
 @contextmanager
-def execution(threads: int | None = None, progress: Callable[[str, float], None] | None = None) -> Iterator[_core.Execution]:
+def execution(threads: int | None = None, progress: Progress | None = None) -> Iterator[_core.Execution]:
     """The settings for one call. `TRAJKIT_ISA` may name one of `instruction_sets()`."""
     count, bar = thread_count(threads), ProgressBar()
     try:

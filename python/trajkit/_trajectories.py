@@ -155,6 +155,11 @@ class Trajectories:
         """The same trajectories after the core has resampled them."""
         return self._around(native, self._ids, self._times, replace(self._origin, points=None))
 
+    def _without_times(self) -> Trajectories:
+        if self._times is None:
+            return self
+        return self._from_flat(self._native.points, self.offsets, self._ids, None, self.step, self._origin)
+
     @property
     def ids(self) -> Ids:
         return self._ids
@@ -257,7 +262,9 @@ class Trajectories:
         rows = np.repeat(starts - offsets[:-1], counts) + np.arange(offsets[-1])
         times = None if self._times is None else self._times[rows]
         origin = self._origin.part(members, rows)
-        return self._from_flat(self._native.points[rows], offsets, self._ids[members], times, self.step, origin)
+        return self._from_flat(
+            self._native.points.take(rows, axis=0), offsets, self._ids[members], times, self.step, origin
+        )
 
     def __reduce__(self) -> tuple[Any, ...]:
         # A pickle may travel, so it names no file.

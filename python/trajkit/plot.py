@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from os import PathLike
 from pathlib import Path
-from typing import Unpack, cast
+from typing import Any, Unpack, cast
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -12,17 +12,20 @@ from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
 from trajkit import _distance
-from trajkit._arguments import OneLike, SetLike, Step, as_pair, as_set
+from trajkit._arguments import OneLike, SetLike, Step, as_pair, as_set, one_or_several
 from trajkit._clustering._cluster import Clustering
 from trajkit._files import check_outputs, write_files
 from trajkit._measure import Options
 from trajkit._resample import resample
+from trajkit._search._index import Index
+from trajkit._search._results import Neighbours, Passes
 from trajkit._trajectories import Trajectories
+from trajkit.report import _matches
 from trajkit.report._clusters import draw_clusters, size_for
 from trajkit.report._routes import draw_match, draw_routes
 from trajkit.report._style import thin
 
-__all__ = ["clusters", "dendrogram", "match", "report", "trajectories"]
+__all__ = ["clusters", "dendrogram", "match", "matches", "report", "trajectories"]
 
 # More leaves than this cannot be told apart.
 _MAX_LEAVES = 2000
@@ -61,6 +64,21 @@ def match(a: OneLike, b: OneLike, metric: str = "bmed", step: Step = "auto", **o
     pair = Trajectories(points, [route.ids[0] for route in routes], crs=first.crs if one_system else "lonlat")
     figure = _figure(12, 6)
     draw_match(figure, pair, found, metric)
+    return figure
+
+
+def matches(index: Index, queries: SetLike | OneLike, found: tuple[Any, Any] | Passes) -> Figure:
+    """A panel for each of the first six queries, with what `Index.query`, `within` or `find` gave for them."""
+    trips = index._queries(one_or_several(queries))
+    if isinstance(found, Passes):
+        rows = found._by_segment(len(trips))
+    else:
+        distances, indices = (np.concatenate([np.empty(0, np.int64), *side]) for side in found)
+        rows = Neighbours(np.cumsum([0, *map(len, found[1])]), indices, distances)
+    if len(rows.counts) != len(trips) or rows.offsets[-1] != len(rows.indices):
+        raise ValueError(f"this is not the result of a search for these {len(trips):,} queries")
+    figure = _figure(*_matches.size_for(len(trips)))
+    _matches.draw_matches(figure, trips, rows, index.take, "passes" if isinstance(found, Passes) else "matches")
     return figure
 
 

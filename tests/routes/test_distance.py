@@ -176,7 +176,7 @@ def test_bad_arguments_are_refused(function, a, b, options, message):
 
 def test_a_matrix_too_large_for_memory_is_refused_with_its_size():
     points = tk.Trajectories([[(0, 0)]])[np.zeros(2_000_000, dtype=int)]
-    with pytest.raises(MemoryError, match=r"2000000 trajectories needs 16 TB.*a block of rows"):
+    with pytest.raises(MemoryError, match=r"2000000 trajectories needs 16 TB.*to a file in blocks"):
         tk.pdist(points)
-    with pytest.raises(MemoryError, match=r"2000000 by 2000000 needs 32 TB.*a block of the queries"):
+    with pytest.raises(MemoryError, match=r"2000000 by 2000000 needs 32 TB.*to a file in blocks"):
         tk.cdist(points, points)

@@ -10,7 +10,9 @@ from shapes import laps, streets, winding
 
 def check(routes, segments, tolerance, metric, either_direction=False, measured=np.asarray):
     """Returns the number of passes."""
-    found = tk.Index(routes, step=routes.step).find(segments, tolerance, metric=metric, either_direction=either_direction)
+    found = tk.Index(routes, step=routes.step).find(
+        segments, tolerance, metric=metric, either_direction=either_direction
+    )
     points = [measured(route) for route in routes]
     expected = [
         (s, i, *one)
@@ -61,7 +63,9 @@ def test_a_pass_says_where_and_when_and_each_lap_is_one():
     index = tk.Index(trips, step=50)
     found = index.find([(120, 3), (320, 3)], 5)
     assert found.ids.tolist() == ["runner"] * 3
-    np.testing.assert_allclose([found.distances, found.start, found.end], [[3] * 3, [120, 1720, 3320], [320, 1920, 3520]])
+    np.testing.assert_allclose(
+        [found.distances, found.start, found.end], [[3] * 3, [120, 1720, 3320], [320, 1920, 3520]]
+    )
     assert ((found.start_time - noon) / np.timedelta64(1, "s")).tolist() == [30, 430, 830]
     assert ((found.end_time - found.start_time) / np.timedelta64(1, "s")).tolist() == [50] * 3
     both = index.find(np.array([(120, 3), (320, 3)]), 5, either_direction=True).to_pandas()

@@ -73,7 +73,9 @@ def test_every_instruction_set_agrees_with_the_definition(rng, instruction_set, 
 @pytest.mark.parametrize("elevation", [False, True])
 def test_all_over_the_globe(rng, metric, elevation):
     towns = [(179.99, 10, 0), (0, 89.9, 0), (-0.01, -10, 0), (90, 0, 0)]
-    routes = [np.c_[route / 2000, rng.uniform(0, 99, len(route))] + towns[i % 4] for i, route in enumerate(streets(rng, 400))]
+    routes = [
+        np.c_[route / 2000, rng.uniform(0, 99, len(route))] + towns[i % 4] for i, route in enumerate(streets(rng, 400))
+    ]
     trips = tk.Trajectories(routes, lonlat=True, elevation=elevation)
     check(tk.Index(trips[20:], step=40), trips[:30], metric, {})
 

@@ -49,7 +49,7 @@ Vector pdist(const Trajectories& trajectories, const Measure& measure, const Exe
   auto values = allocate<Vector>(
       size * (size - 1) / 2, 1,
       "the distance matrix of " + std::to_string(trajectories.size()) + " trajectories",
-      "work on a sample, or call cdist on a block of rows at a time");
+      "search an index, or write the matrix to a file in blocks (out= in Python)");
   Trajectories set = prepare(trajectories, measure, execution);
   touch_pages(values.data(), values.size(), execution);
   if (is_classical(measure.metric)) {
@@ -63,10 +63,11 @@ Vector pdist(const Trajectories& trajectories, const Measure& measure, const Exe
 
 Matrix cdist(const Trajectories& queries, const Trajectories& references, const Measure& measure,
              const Execution& execution) {
-  auto values = allocate<Matrix>(static_cast<double>(queries.size()), references.size(),
-                                 "a distance matrix of " + std::to_string(queries.size()) + " by " +
-                                     std::to_string(references.size()),
-                                 "pass a block of the queries at a time");
+  auto values =
+      allocate<Matrix>(static_cast<double>(queries.size()), references.size(),
+                       "a distance matrix of " + std::to_string(queries.size()) + " by " +
+                           std::to_string(references.size()),
+                       "search an index, or write the matrix to a file in blocks (out= in Python)");
   fill(prepare(queries, references, measure, execution), measure, execution, values.data());
   return values;
 }

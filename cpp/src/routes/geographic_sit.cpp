@@ -60,7 +60,10 @@ class GeographicSit {
   // NOLINTNEXTLINE(misc-no-recursion): halving 20,000 km down to 1 km is 15 deep.
   void walk(const Knot& from, const Knot& to) {
     if ((to.surface - from.surface).squaredNorm() > longest_piece_ * longest_piece_) {
-      const Point<3> normal = earth::normal_under(0.5 * (from.surface + to.surface));
+      // From pole to pole, the surface point nearest to the middle would be one of the two.
+      const bool on_axis = from.surface.head<2>().isZero(0) && to.surface.head<2>().isZero(0);
+      const Point<3> normal = on_axis ? earth::position(points_(row_, 0), 0, 0).normalized()
+                                      : earth::normal_under(0.5 * (from.surface + to.surface));
       const double fraction = 0.5 * (from.fraction + to.fraction);
       const double height = interpolate(height_of(points_, row_ - 1, frame_),
                                         height_of(points_, row_, frame_), fraction);

@@ -8,12 +8,18 @@
 #include "routes/scoring.hpp"
 
 namespace trajkit {
+namespace {
 
-PairDistance::Part PairDistance::part_of(const MatrixView& points) const {
+// For one pair, coarse copies repay their making only over this many offsets.
+constexpr Index min_coarsened_offsets = 128;
+
+}  // namespace
+
+PairDistance::Part PairDistance::part_of(const MatrixView& points, bool coarsened) const {
   Part part;
   part.travel = travel_of(points, checkpoint_);
   if (measure_.either_direction) part.reversed = points.colwise().reverse();
-  if (const Index size = coarse_size(points.rows()); size > 0) {
+  if (const Index size = coarse_size(points.rows()); coarsened && size > 0) {
     for (int direction = 0; direction < (measure_.either_direction ? 2 : 1); ++direction) {
       part.coarse[direction].resize(size, points.cols());
       coarsen({direction == 0 ? points.data() : part.reversed.data(), points.rows(), points.cols()},
@@ -41,13 +47,18 @@ double PairDistance::between(const MatrixView& points, const Part& part, const R
 
 double PairDistance::to(const MatrixView& other, double limit) {
   require_table_memory(std::max(own_.rows(), other.rows()), 1);
+  const bool coarsened = std::abs(other.rows() - own_.rows()) >= min_coarsened_offsets;
+  Own& own = own_forms_[coarsened ? 1 : 0];
   if (precedes(own_, other)) {
-    if (!own_part_) own_part_ = part_of(own_);
-    const RouteTables tables(other, own_.rows(), own_.rows(), false, checkpoint_);
-    return between(own_, *own_part_, tables, limit);
+    if (!own.part) own.part = part_of(own_, coarsened);
+    const RouteTables tables(other, own_.rows(), coarsened ? own_.rows() : 0, false, checkpoint_);
+    return between(own_, *own.part, tables, limit);
   }
-  if (!own_tables_) own_tables_.emplace(own_, 1, own_.rows(), false, checkpoint_);
-  return between(other, part_of(other), *own_tables_, limit);
+  if (!own.tables) {
+    own.tables.emplace(own_, 1, coarsened ? own_.rows() - min_coarsened_offsets : 0, false,
+                       checkpoint_);
+  }
+  return between(other, part_of(other, coarsened), *own.tables, limit);
 }
 
 }  // namespace trajkit

@@ -29,7 +29,13 @@ class PairDistance {
     double travel = 0;
   };
 
-  [[nodiscard]] Part part_of(const MatrixView& points) const;
+  /// Each is made when it is first needed.
+  struct Own {
+    std::optional<Part> part;
+    std::optional<RouteTables> tables;
+  };
+
+  [[nodiscard]] Part part_of(const MatrixView& points, bool coarsened) const;
   double between(const MatrixView& points, const Part& part, const RouteTables& tables,
                  double limit);
 
@@ -37,8 +43,7 @@ class PairDistance {
   const Measure& measure_;
   const kernels::Kernels& kernels_;
   Checkpoint& checkpoint_;
-  std::optional<Part> own_part_;
-  std::optional<RouteTables> own_tables_;
+  Own own_forms_[2];  ///< plain and coarsened
   std::vector<kernels::Span> spans_;
 };
 

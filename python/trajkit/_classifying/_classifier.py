@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Self, cast
 
@@ -16,10 +15,11 @@ from trajkit._arguments import SetLike, Step, as_set, as_set_like
 from trajkit._classifying._labels import encode, with_unknown
 from trajkit._classifying._selection import select, usable
 from trajkit._distance import cdist
-from trajkit._measure import Options, as_measure, step_for
+from trajkit._measure import Options, Question, as_measure, step_for
 from trajkit._positions import Indices, blocks
 from trajkit._resample import resample, resolve_step
 from trajkit._scores import accuracy
+from trajkit._search._nearest import Nearest
 from trajkit._trajectories import Trajectories
 
 Values = NDArray[np.float64]
@@ -114,48 +114,32 @@ class KNeighborsClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc
         known = routes[kept] if len(kept) < len(routes) else routes
         _check_neighbours(self.n_neighbors, len(kept), len(trips) - len(kept))
         # Options that do not suit these trajectories fail here, and not at the first prediction.
-        cdist(known[:1], known, metric, None, threads=self.threads, **options)
-        self._training, self._known, self._kept = routes, known, kept
-        self._numbers, self._options = numbers[kept], options
+        cdist(known[:1], known if metric == "euclidean" else known[:1], metric, None, threads=self.threads, **options)
+        self._training, self._kept, self._numbers = routes, kept, numbers[kept]
+        self._nearest = Nearest(known, Question(metric, options, self.threads))
         self.classes_, self.metric_, self.step_, self.n_too_short_ = classes, metric, step, len(trips) - len(kept)
         return self
 
     def classify(self, X: SetLike) -> Classification:
         """The label of each trajectory, with how well it fits and how clear the choice was."""
         queries = self._queries(X)
-        winners, nearest, rivals = (np.empty(len(queries), dtype=np.int64) for _ in range(3))
-        own, other = np.empty(len(queries)), np.empty(len(queries))
-        for block, distances in self._distances(queries):
-            neighbours, votes = self._votes(distances)
-            # The neighbours are in order, so of classes with as many votes the first is the nearest.
-            rows = np.arange(len(block))
-            nearest[block] = neighbours[rows, votes[rows[:, None], self._numbers[neighbours]].argmax(axis=1)]
-            winners[block], own[block] = self._numbers[nearest[block]], distances[rows, nearest[block]]
-            distances[winners[block, None] == self._numbers] = np.inf
-            rivals[block], other[block] = distances.argmin(axis=1), distances.min(axis=1)
-        if self.max_distance is not None:
-            winners[own > self.max_distance] = -1
-        if self.min_margin is not None:
-            winners[other - own < self.min_margin] = -1
-        return Classification(
-            self._answers(self.classes_)[winners],
-            own,
-            other - own,
-            self._kept[nearest],
-            np.where(np.isfinite(other), self._kept[rivals], -1),
-        )
+        winners, own, nearest = self._decide(queries)
+        other, rivals = np.full(len(queries), np.inf), np.full(len(queries), -1)
+        if self._numbers.min() < self._numbers.max():
+            other, rivals = (found[:, 0] for found in self._nearest.search(queries, 1, (self._numbers, winners)))
+        labels = self._labels(winners, own, other)
+        return Classification(labels, own, other - own, self._kept[nearest], np.append(self._kept, -1)[rivals])
 
     def predict(self, X: SetLike) -> NDArray[Any]:
-        return self.classify(X).labels
+        if self.min_margin is not None:
+            return self.classify(X).labels
+        winners, own, _ = self._decide(self._queries(X))
+        return self._labels(winners, own, own)
 
     def predict_proba(self, X: SetLike) -> Values:
         """Each class's share of the vote, in the order of `classes_`."""
-        queries = self._queries(X)
-        shares = np.empty((len(queries), len(self.classes_)))
-        for block, distances in self._distances(queries):
-            votes = self._votes(distances)[1]
-            shares[block] = votes / votes.sum(axis=1, keepdims=True)
-        return shares
+        votes = self._votes(*self._voters(self._queries(X)))
+        return np.asarray(votes / votes.sum(axis=1, keepdims=True))
 
     def score(self, X: SetLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
         """The accuracy. Unknown is wrong, unless that is the label in `y` too."""
@@ -172,34 +156,46 @@ class KNeighborsClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc
         queries = self._training if X is None else self._queries(X)
         count = self.n_neighbors if n_neighbors is None else n_neighbors
         _check_neighbours(count, len(self._kept) - (X is None), self.n_too_short_)
-        gaps, places = np.empty((len(queries), count)), np.empty((len(queries), count), dtype=np.int64)
-        for block, distances in self._distances(queries):
-            if X is None:
-                distances[block[:, None] == self._kept] = np.inf
-            places[block] = _nearest(distances, count)
-            gaps[block] = np.take_along_axis(distances, places[block], 1)
+        apart = (self._kept, np.arange(len(queries))) if X is None else None
+        gaps, places = self._nearest.search(queries, count, apart)
         return (gaps, self._kept[places]) if return_distance else self._kept[places]
 
     def _queries(self, X: SetLike) -> Trajectories:
         check_is_fitted(self)
-        return resample(as_set_like(X, self._known), self.step_, threads=self.threads)
+        return resample(as_set_like(X, self._nearest.routes), self.step_, threads=self.threads)
 
-    def _distances(self, queries: Trajectories) -> Iterator[tuple[Indices, Values]]:
-        for block in blocks(len(queries), max(len(self._known), len(self.classes_))):
-            yield block, cdist(queries[block], self._known, self.metric_, None, threads=self.threads, **self._options)
+    def _voters(self, queries: Trajectories) -> tuple[Values, Indices]:
+        _check_neighbours(self.n_neighbors, len(self._kept), self.n_too_short_)
+        return self._nearest.search(queries, self.n_neighbors)
 
-    def _votes(self, distances: Values) -> tuple[Indices, Values]:
-        """The neighbours, nearest first, and the votes for each class."""
-        _check_neighbours(self.n_neighbors, len(self._known), self.n_too_short_)
-        neighbours = _nearest(distances, self.n_neighbors)
-        gaps = np.take_along_axis(distances, neighbours, 1)
+    def _decide(self, queries: Trajectories) -> tuple[Indices, Values, Indices]:
+        """The class that wins for each query, and the distance and the position of its nearest."""
+        gaps, neighbours = self._voters(queries)
+        ranks = np.empty(len(queries), dtype=np.int64)
+        for block in blocks(len(queries), len(self.classes_)):
+            votes = self._votes(gaps[block], neighbours[block])
+            # The neighbours are in order, so of classes with as many votes the first is the nearest.
+            ranks[block] = np.take_along_axis(votes, self._numbers[neighbours[block]], 1).argmax(axis=1)
+        won = np.arange(len(queries)), ranks
+        return self._numbers[neighbours[won]], gaps[won], neighbours[won]
+
+    def _labels(self, winners: Indices, own: Values, other: Values) -> NDArray[Any]:
+        answers, unsure = self._answers(self.classes_), np.zeros(len(winners), dtype=bool)
+        if self.max_distance is not None:
+            unsure |= own > self.max_distance
+        if self.min_margin is not None:
+            unsure |= other - own < self.min_margin
+        return answers[np.where(unsure, -1, winners)]
+
+    def _votes(self, gaps: Values, neighbours: Indices) -> Values:
+        """For each class."""
         weights = np.ones_like(gaps)
         if self.weights == "distance":
             # Relative to the nearest, so that exact matches share the whole vote.
             np.divide(gaps[:, :1], gaps, out=weights, where=gaps > 0)
-        votes = np.zeros((len(distances), len(self.classes_)))
+        votes = np.zeros((len(gaps), len(self.classes_)))
         np.add.at(votes, (np.arange(len(votes))[:, None], self._numbers[neighbours]), weights)
-        return neighbours, votes
+        return votes
 
     def _answers(self, classes: NDArray[Any]) -> NDArray[Any]:
         """The classes, and last the label for unknown if it may be needed. Checks the settings of the vote."""
@@ -218,13 +214,3 @@ def _check_neighbours(count: int, known: int, too_short: int) -> None:
             f"n_neighbors is {count}; it must be from 1 to {known:,}, the count of training trajectories to choose from"
             + (f" ({too_short:,} more are shorter than the step)" if too_short else "")
         )
-
-
-def _nearest(distances: Values, count: int) -> Indices:
-    """The columns of each row's least values, in order. Ties go to the first."""
-    if count == 1:
-        return np.asarray(distances.argmin(axis=1, keepdims=True))
-    last = np.partition(distances, count - 1, axis=1)[:, count - 1, None]
-    rows, columns = np.nonzero(distances <= last)
-    order = np.lexsort((distances[rows, columns], rows))
-    return np.asarray(columns[order][np.searchsorted(rows, np.arange(len(distances)))[:, None] + np.arange(count)])

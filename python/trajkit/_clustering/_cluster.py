@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 import numpy as np
 from numpy.typing import NDArray
 
-from trajkit._arguments import SetLike, Step, as_set_like
+from trajkit._arguments import SetLike, Step, as_set, as_set_like
 from trajkit._clustering._plan import Plan
 from trajkit._copies import first_copies
 from trajkit._measure import Options, as_measure, step_for
@@ -111,7 +111,7 @@ def cluster(
     plan = Plan(str(method).lower(), n_clusters, min_cluster_size)
     likeness = Likeness(str(metric).lower(), options, threads)
     as_measure(likeness.base_metric, step, options)
-    trips = resample(trajectories, step_for(metric, step), threads=threads)
+    trips = resample(as_set(trajectories)._without_times(), step_for(metric, step), threads=threads)
     usable = np.flatnonzero(trips.counts > 1)
     if n_clusters is not None and n_clusters > len(usable):
         short = f", with {len(trips) - len(usable)} more that are not a step long" if len(usable) < len(trips) else ""

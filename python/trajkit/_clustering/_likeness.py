@@ -13,7 +13,7 @@ from scipy.spatial.distance import squareform
 
 from trajkit import _sphere
 from trajkit._distance import cdist, pdist
-from trajkit._measure import Options
+from trajkit._measure import Options, Question
 from trajkit._positions import Indices, blocks
 from trajkit._trajectories import Trajectories
 
@@ -30,6 +30,8 @@ _PIECES, _PIECE_SHARE = 12, 0.25
 _PIECE_WEIGHT = 2
 # Differences under this share of a step are rounding, and part nothing.
 _RESOLUTION = 0.01
+# The numbers that are held for each point while radii are found.
+_CELLS_A_POINT = 12
 
 
 @dataclass(frozen=True)
@@ -41,10 +43,14 @@ class Routes:
 
     @classmethod
     def of(cls, trips: Trajectories) -> Routes:
-        points, starts, counts = _sphere.measured(trips), trips.offsets[:-1], trips.counts
-        means = np.add.reduceat(points, starts) / counts[:, None]
-        squares = np.square(points - np.repeat(means, counts, axis=0)).sum(axis=1)
-        return cls(trips, np.sqrt(np.add.reduceat(squares, starts) / counts))
+        radii = np.empty(len(trips))
+        for block in blocks(len(trips), _CELLS_A_POINT * int(trips.offsets[-1]) // max(len(trips), 1)):
+            part = trips if len(block) == len(trips) else trips[block]
+            points, starts, counts = _sphere.measured(part), part.offsets[:-1], part.counts
+            means = np.add.reduceat(points, starts) / counts[:, None]
+            squares = np.square(points - np.repeat(means, counts, axis=0)).sum(axis=1)
+            radii[block] = np.sqrt(np.add.reduceat(squares, starts) / counts)
+        return cls(trips, radii)
 
     def __len__(self) -> int:
         return len(self.radii)
@@ -56,6 +62,11 @@ class Routes:
     def legs(self) -> Values:
         """The number of points in a leg; without a step there are no legs."""
         return np.sqrt(12) * self.radii / self.trips.step if self.trips.step else np.full(len(self), np.inf)
+
+    @property
+    def limits(self) -> Values:
+        """Two routes are alike within the smaller of theirs."""
+        return np.maximum(_ALIKE * self.radii, self.trips.step or 0)
 
     def longer_than(self, legs: float) -> NDArray[np.bool_]:
         return self.trips.counts - 1 > legs * self.legs
@@ -82,6 +93,15 @@ class Likeness:
     def base_metric(self) -> str:
         return "pbmed" if self.automatic else self.metric
 
+    @property
+    def question(self) -> Question:
+        return Question(self.base_metric, self.options, self.threads)
+
+    def is_plain(self, rows: Routes, columns: Routes) -> NDArray[np.bool_]:
+        """Whether all distances of each row are those of the base metric."""
+        with_laps = self.automatic and bool(columns.longer_than(_LEGS_OF_A_ROUND_TRIP).any())
+        return ~(with_laps & rows.longer_than(_LEGS_OF_A_ROUND_TRIP))
+
     def among(self, routes: Routes) -> Values:
         condensed = pdist(routes.trips, self.base_metric, None, threads=self.threads, **self.options)
         distances: Values = squareform(condensed)[: len(routes), : len(routes)]
@@ -102,8 +122,7 @@ class Likeness:
             distances = distances / (np.sqrt(counts) if self.metric == "euclidean" else counts)
         if self.metric in ("lcss", "edr"):
             return distances < 1
-        of_rows, of_columns = (np.maximum(_ALIKE * side.radii, side.trips.step or 0) for side in (rows, columns))
-        return (distances <= of_rows[:, None]) & (distances <= of_columns)
+        return (distances <= rows.limits[:, None]) & (distances <= columns.limits)
 
     def resolution(self, routes: Routes) -> float:
         """A distance that is too small to mean anything."""

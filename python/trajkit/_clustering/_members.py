@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.spatial import KDTree
 
 from trajkit._clustering._lanes import offsets
 from trajkit._clustering._likeness import Likeness, Routes
-from trajkit._positions import Indices, blocks, groups_of
+from trajkit._clustering._neighbourhood import Neighbourhood
+from trajkit._positions import Indices, groups_of
 
 
 @dataclass(frozen=True)
@@ -20,16 +22,17 @@ class Members:
     # Members that share a guide lie on one route with several lanes. It is a position in `routes`, or -1.
     guides: Indices
 
+    @cached_property
+    def _neighbourhood(self) -> Neighbourhood:
+        return Neighbourhood(self.likeness, self.routes[np.flatnonzero(self.labels >= 0)])
+
     def place(self, new: Routes, *, alike_only: bool) -> tuple[Indices, Indices]:
         """The label and guide of each one's nearest member; the nearest by sideways offset where there are lanes."""
         nearest, members = np.full(len(new), -1), np.flatnonzero(self.labels >= 0)
-        known = self.routes[members]
-        for block in blocks(len(new) if len(known) else 0, len(known)):
-            queries = new[block]
-            gaps = self.likeness.between(queries, known)
-            if alike_only:
-                gaps[~self.likeness.alike(gaps, queries, known)] = np.inf
-            nearest[block] = np.where(np.isfinite(gaps.min(axis=1)), members[gaps.argmin(axis=1)], -1)
+        if len(new) and len(members):
+            around = self._neighbourhood
+            places = around.nearest_alike(new) if alike_only else around.nearest(new, 1, nearest)[1][:, 0]
+            nearest = np.append(members, -1)[places]
         guides = np.append(self.guides, -1)[nearest]
         for guide, group in enumerate(groups_of(guides)):
             if len(group):

@@ -5,7 +5,8 @@ from __future__ import annotations
 import numpy as np
 
 from trajkit._clustering._likeness import Likeness, Routes, Values
-from trajkit._positions import Indices, blocks, groups_of, sample
+from trajkit._clustering._neighbourhood import Neighbourhood
+from trajkit._positions import Indices, groups_of, sample
 
 # A trajectory's gap is its mean distance to this many neighbours, so that two strays do not vouch for each other.
 _NEIGHBOURS = 3
@@ -18,8 +19,14 @@ def summarise(likeness: Likeness, routes: Routes, labels: Indices) -> tuple[Indi
     groups, gaps, homes = groups_of(labels), np.full(len(routes), np.inf), labels.copy()
     medoids = np.empty(len(groups), dtype=np.int64)
     for label, group in enumerate(groups):
-        gaps[group], _, totals = _survey(likeness, routes, group, sample(group, _MAX_COMPARED))
-        medoids[label] = group[totals.argmin()]
+        chosen = sample(group, _MAX_COMPARED)
+        distances, count = likeness.among(routes[chosen]), _count_among(chosen)
+        medoids[label] = chosen[distances.sum(axis=1).argmin()]
+        np.fill_diagonal(distances, np.inf)
+        gaps[chosen] = np.partition(distances, count - 1, axis=1)[:, :count].mean(axis=1)
+        if len(chosen) < len(group):
+            rest = np.setdiff1d(group, chosen)
+            gaps[rest], _ = _survey(likeness, routes, rest, chosen)
     if not groups:
         return medoids, gaps
     known = np.isfinite(gaps)
@@ -28,20 +35,18 @@ def summarise(likeness: Likeness, routes: Routes, labels: Indices) -> tuple[Indi
 
     # These have no cluster, or no fellow in it.
     alone, members = np.flatnonzero(~known), np.union1d(sample(np.flatnonzero(labels >= 0), _MAX_COMPARED), medoids)
-    gaps[alone], nearest, _ = _survey(likeness, routes, alone, members)
+    gaps[alone], nearest = _survey(likeness, routes, alone, members)
     homes[alone] = labels[nearest]
     return medoids, gaps / usual[homes] if len(routes) > 1 else np.zeros(1)
 
 
-def _survey(likeness: Likeness, routes: Routes, rows: Indices, columns: Indices) -> tuple[Values, Indices, Values]:
-    """For each of `rows` among `columns`, itself aside: its gap, its nearest, and its summed distance."""
-    gaps, nearest, totals = np.empty(len(rows)), np.empty_like(rows), np.empty(len(rows))
-    references, count = routes[columns], max(min(_NEIGHBOURS, len(columns) - 1), 1)
-    for block in blocks(len(rows), len(columns)):
-        whole = np.array_equal(rows[block], columns)
-        distances = likeness.among(references) if whole else likeness.between(routes[rows[block]], references)
-        totals[block] = distances.sum(axis=1)
-        distances[rows[block, None] == columns] = np.inf
-        nearest[block] = columns[distances.argmin(axis=1)]
-        gaps[block] = np.partition(distances, count - 1, axis=1)[:, :count].mean(axis=1)
-    return gaps, nearest, totals
+def _count_among(columns: Indices) -> int:
+    return max(min(_NEIGHBOURS, len(columns) - 1), 1)
+
+
+def _survey(likeness: Likeness, routes: Routes, rows: Indices, columns: Indices) -> tuple[Values, Indices]:
+    """For each of `rows` among `columns`, itself aside: its gap, and its nearest."""
+    places = np.full(len(routes), -1)
+    places[columns] = np.arange(len(columns))
+    gaps, nearest = Neighbourhood(likeness, routes[columns]).nearest(routes[rows], _count_among(columns), places[rows])
+    return gaps.mean(axis=1), columns[nearest[:, 0]]

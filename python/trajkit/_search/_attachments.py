@@ -13,12 +13,10 @@ import numpy as np
 from trajkit import _core
 from trajkit._arrays import Ids
 from trajkit._measure import Question
+from trajkit._search._engine import Names
 from trajkit._space import WGS84, Space
 from trajkit._times import Times, kind_of
 from trajkit._trajectories import Trajectories
-
-# Ids, and source ids if there are any.
-Names = tuple[Ids, Ids | None]
 
 _TIME_TYPES = {"datetimes": "M8[us]", "durations": "m8[us]", "numbers": "f8"}
 
@@ -29,7 +27,9 @@ def describe(empty: Trajectories, question: Question) -> bytes:
     return json.dumps({"crs": empty.crs, "times": times, "metric": question.metric, "options": options}).encode()
 
 
-def read_description(text: bytes, empty: _core.Trajectories, has_times: bool, path: Path) -> tuple[Space, Times | None, Question]:
+def read_description(
+    text: bytes, empty: _core.Trajectories, has_times: bool, path: Path
+) -> tuple[Space, Times | None, Question]:
     """The space, an empty array of the type of the times, and the measure."""
     with _understood(path):
         found = json.loads(text or b"{}")

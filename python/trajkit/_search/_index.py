@@ -106,7 +106,11 @@ class Index:
 
     @property
     def ids(self) -> Ids:
-        return self._engine.ids
+        return self._engine.names[0]
+
+    @property
+    def source_ids(self) -> Ids | None:
+        return self._engine.names[1]
 
     @property
     def n_too_short(self) -> int:
@@ -115,7 +119,7 @@ class Index:
     def take(self, positions: ArrayLike | slice) -> Trajectories:
         """The resampled trajectories at a list of positions, a mask or a slice."""
         key: Any = positions if isinstance(positions, slice) else np.ravel(positions)
-        return self._engine.take(np.arange(len(self))[key if np.size(key) else slice(0)])
+        return self._engine.take(np.arange(len(self))[key]) if np.size(key) else self._engine.empty
 
     def query(
         self,
@@ -196,7 +200,9 @@ class Index:
         [25.0, 425.0]
         """
         given = self._queries(one_or_several(segment))
-        question = self._ask(metric, threads, Options() if either_direction is None else {"either_direction": either_direction})
+        question = self._ask(
+            metric, threads, Options() if either_direction is None else {"either_direction": either_direction}
+        )
         segments = resample(given, self.step, threads=question.threads)
         if len(lost := np.flatnonzero((segments.counts == 1) & (given.counts > 1))):
             cause = f"this segment is shorter than the step, {self.step:g}; lengthen it, or index at a smaller step"
@@ -207,7 +213,9 @@ class Index:
         own = self._question
         name = own.metric if metric is None else str(metric).lower()
         # The penalties belong to pbmed.
-        inherited: Any = {key: value for key, value in own.options.items() if name == own.metric or key == "either_direction"}
+        inherited: Any = {
+            key: value for key, value in own.options.items() if name == own.metric or key == "either_direction"
+        }
         question = Question(name, inherited | options, own.threads if threads is None else threads)
         question.measure.check_for_index()
         return question
@@ -223,6 +231,18 @@ class Index:
 
     def _search(self, queries: SetLike, reach: Reach, question: Question) -> Neighbours:
         return self._engine.search(self._queries(queries), reach, question)
+
+    def _neighbours(
+        self, queries: Trajectories | None, own: Indices, k: int | None, radius: float | None, question: Question
+    ) -> Neighbours:
+        """Up to `k`. With no queries it is the graph. If `own` has their positions, none finds itself."""
+        if queries is None:
+            return self._engine.graph(_reach(k, radius), question)
+        if not len(own):
+            return self._search(queries, _reach(k, radius), question)
+        found = self._search(queries, _reach(k and k + 1, radius), question)
+        found = found.kept(found.indices != own[found.queries])
+        return found.kept(found.ranks < (k or len(self)))
 
     def _check_enough(self, k: int, question: Question, itself: int) -> None:
         short = 0 if question.metric == "pbmed" else self.n_too_short

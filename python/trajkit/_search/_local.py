@@ -10,12 +10,11 @@ from typing import IO, Any
 import numpy as np
 
 from trajkit import _core
-from trajkit._arrays import Ids
 from trajkit._execution import execution
 from trajkit._measure import Question
 from trajkit._positions import Indices
 from trajkit._search import _attachments
-from trajkit._search._engine import Reach
+from trajkit._search._engine import Names, Reach
 from trajkit._search._results import Neighbours, Passes
 from trajkit._times import from_numbers
 from trajkit._trajectories import Origin, Trajectories
@@ -35,11 +34,7 @@ class LocalIndex:
         return self._native.too_short
 
     @property
-    def ids(self) -> Ids:
-        return self._names[0]
-
-    @property
-    def _names(self) -> _attachments.Names:
+    def names(self) -> Names:
         raise NotImplementedError
 
     def search(self, queries: Trajectories, reach: Reach, question: Question) -> Neighbours:
@@ -67,11 +62,13 @@ class LocalIndex:
         with execution(question.threads) as settings:
             rows = self._native.find(segments._native, tolerance, question.measure, settings)
         found, like = {name: rows[name].copy() for name in rows.dtype.names or ()}, self.empty.times
-        start_time, end_time = (None if like is None else from_numbers(found[f"{e}_time"], like) for e in ("start", "end"))
+        start_time, end_time = (
+            None if like is None else from_numbers(found[f"{e}_time"], like) for e in ("start", "end")
+        )
         return Passes(
             found["segment"],
             found["trajectory"],
-            self.ids[found["trajectory"]],
+            self.names[0][found["trajectory"]],
             found["distance"],
             found["start"],
             found["end"],
@@ -81,7 +78,7 @@ class LocalIndex:
         )
 
     def write(self, file: IO[bytes], question: Question) -> None:
-        description, ids = _attachments.describe(self.empty, question), _attachments.pack(self._names)
+        description, ids = _attachments.describe(self.empty, question), _attachments.pack(self.names)
         with execution() as settings:
             self._native.write(file.write, description, ids, settings)
 
@@ -95,7 +92,7 @@ class BuiltIndex(LocalIndex):
             self._native = _core.Index(routes._native, settings)
 
     @property
-    def _names(self) -> _attachments.Names:
+    def names(self) -> Names:
         return self._routes.ids, self._routes.source_ids
 
     def take(self, positions: Indices) -> Trajectories:
@@ -113,15 +110,17 @@ class OpenedIndex(LocalIndex):
     def __init__(self, path: Path) -> None:
         self._path, self._native = path, _core.Index.open(path)
         native = self._copy(_NONE)
-        space, times, self.question = _attachments.read_description(self._native.description(), native, self._native.has_times, path)
+        space, times, self.question = _attachments.read_description(
+            self._native.description(), native, self._native.has_times, path
+        )
         self.empty = Trajectories._around(native, _NONE, times, Origin(space, files=frozenset([path.resolve()])))
 
     @cached_property
-    def _names(self) -> _attachments.Names:
+    def names(self) -> Names:
         return _attachments.unpack(self._native.ids(), len(self), self._path)
 
     def take(self, positions: Indices) -> Trajectories:
-        ids, sources = self._names
+        ids, sources = self.names
         origin = replace(self.empty._origin, points=None, source_ids=None if sources is None else sources[positions])
         return Trajectories._around(self._copy(positions), ids[positions], self.empty.times, origin)
 

@@ -109,6 +109,10 @@ class Passes:
 
         return pd.DataFrame(self._columns())
 
+    def _by_segment(self, count: int) -> Neighbours:
+        """But in the order of the passes."""
+        return Neighbours(np.searchsorted(self.segments, np.arange(count + 1)), self.indices, self.distances)
+
     def _columns(self) -> dict[str, NDArray[Any]]:
         names = {"segments": "segment", "indices": "index", "ids": "id", "distances": "distance"}
         return {names.get(name, name): values for name, values in vars(self).items() if values is not None}

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 import trajkit as tk
-from trajkit.cli import _cluster, _compare, _files, _motion
+from trajkit.cli import _cluster, _compare, _files, _motion, _search
 from trajkit.cli._groups import with_groups
 
 app = typer.Typer(
@@ -15,7 +15,16 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (_files.info, _cluster.cluster, _compare.classify, _compare.distances, _files.resample, _files.convert):
+for command in (
+    _files.info,
+    _cluster.cluster,
+    _compare.classify,
+    _search.index,
+    _search.search,
+    _compare.distances,
+    _files.resample,
+    _files.convert,
+):
     app.command()(with_groups(command))
 app.add_typer(_motion.app, name="motion")
 

@@ -1,7 +1,7 @@
 """The commands that compare routes: classify and distances."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 from typer import Argument, Option
@@ -10,6 +10,7 @@ import trajkit as tk
 from trajkit._measure import step_for
 from trajkit.cli import _options as opt
 from trajkit.cli._output import Voice, check_output, format_of, inputs_of, write_output
+from trajkit.cli._scheduler import connected
 from trajkit.cli._shared import Measuring, Reader, length_of, parse_step, resampled, step_text
 from trajkit.io import _write
 
@@ -114,12 +115,19 @@ def distances(
         Path | None, Argument(help="A second file or folder, for the columns. It sets the step.", show_default=False)
     ] = None,
     output: Annotated[
-        Path | None, Option("--output", "-o", help="A .csv or .npy file; standard output if not given.")
+        Path | None,
+        Option(
+            "--output",
+            "-o",
+            help="A .csv file, or a .npy file of any size, which is resumed if cut off; else standard output.",
+        ),
     ] = None,
     step: opt.StepText = "auto",
     metric: Annotated[
         str, Option(help=f"pbmed for whole routes; bmed or cbmed for a part against a whole; {opt.CLASSICAL}")
     ] = "pbmed",
+    float32: Annotated[bool, Option("--float32", help="Halve the size of a .npy file.")] = False,
+    scheduler: opt.Scheduler = None,
     threads: opt.Threads = None,
     as_json: opt.Json = False,
 ) -> None:
@@ -130,19 +138,38 @@ def distances(
     voice = Voice(as_json, aside=True)
     step_for(metric, parse_step(step, None)), measuring.options(None)
     check_output(output, inputs_of([file, references or file]), ".csv", ".npy")
+    # A pipe or a gzipped file cannot be written out of order.
+    in_tiles = output is not None and output.suffix.lower() == ".npy" and (output.is_file() or not output.exists())
+    if (float32 or scheduler) and not in_tiles:
+        raise ValueError(f"--{'float32' if float32 else 'scheduler'} needs an output whose name ends in .npy")
+    how: dict[str, Any] = {"threads": threads, "out": output if in_tiles else None, "dtype": "f4" if float32 else "f8"}
+    if scheduler:
+        from trajkit._distributed._survey import survey
+
+        with connected(scheduler, voice) as client:
+            assert client
+            sets = [reader.partitions(path) for path in filter(None, [file, references])]
+            found = survey(client, sets[-1])
+            size, empty = found.step_for(step_for(metric, parse_step(step, found.sample))), found.sample
+            voice.say(step_text(size, empty), step=size)
+            shape = tk.cdist(sets[0], sets[-1], metric, size, client=client, **how, **measuring.options(empty)).shape
+        voice.say(f"wrote {shape[0]:,} by {shape[1]:,} {metric} distances to {output}")
+        voice.finish(metric=metric, shape=list(shape), outputs=[output])
+        return
+
     queries = reader.read([file], voice).trajectories
     routes = reader.read([references], voice, "references").trajectories if references else queries
     routes, options = (
         resampled(routes, step_for(metric, parse_step(step, routes)), threads, voice),
         measuring.options(routes),
     )
-    if references:
-        rows = iter(tk.cdist(queries, routes, metric, routes.step, threads=threads, **options))
+    if references or in_tiles:
+        rows = iter(tk.cdist(queries if references else routes, routes, metric, routes.step, **how, **options))
     else:
         rows = _write.square_rows(tk.pdist(routes, metric, None, threads=threads, **options), len(routes))
-    if format_of(output) == ".npy":
+    if format_of(output) == ".npy" and not in_tiles:
         write_output(output, lambda to: _write.write_matrix_npy(to, rows, (len(queries), len(routes))))
-    elif output or not as_json:
+    elif not in_tiles and (output or not as_json):
         write_output(output, lambda to: _write.write_matrix_csv(to, rows, queries.ids, routes.ids))
     voice.say(f"wrote {len(queries):,} by {len(routes):,} {metric} distances to {output or 'standard output'}")
     result = {"outputs": [output]} if output else {"distances": list(rows)}

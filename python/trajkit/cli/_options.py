@@ -19,6 +19,10 @@ StepText = Annotated[
 ]
 Json = Annotated[bool, Option("--json", help="Print the outcome as one JSON object, and no messages.")]
 Threads = Annotated[int | None, Option(min=1, help="All cores if not given.", show_default=False)]
+Scheduler = Annotated[
+    str | None,
+    Option(metavar="ADDRESS", help="A Dask scheduler. Its workers read the files of a folder, and do the work."),
+]
 
 IdColumn = Annotated[
     str | None, Option("--id", help='The column that names trajectories; "" for none.', rich_help_panel=_FILE)

@@ -35,11 +35,17 @@ class Reader:
     stop_radius: opt.StopRadius = None
     split_on: opt.SplitOn = None
 
-    def info(self, paths: Sequence[Path]) -> "tk.Info":
+    def _options(self) -> Any:
         options: Any = asdict(self)
         options["drop_jumps"] = not options.pop("keep_jumps")
         options["split_gaps"] = {"auto": True, "none": False}.get(self.split_gaps.lower(), self.split_gaps)
-        return tk.info(paths, **options)
+        return options
+
+    def info(self, paths: Sequence[Path]) -> "tk.Info":
+        return tk.info(paths, **self._options())
+
+    def partitions(self, path: Path) -> "tk.Partitions":
+        return tk.Partitions(path, **self._options())
 
     def read(self, paths: Sequence[Path], voice: Voice, role: str = "input") -> "tk.Info":
         found = self.info(paths)

@@ -40,13 +40,12 @@ def join_files(files: Mapping[str, Fixes], join_ids: bool | None) -> Fixes:
     apart = _files_to_keep_apart(files, join_ids)
     for file, part in files.items():
         shared = file not in apart and part.naming in (Naming.OBJECT, Naming.UNSURE)
-        alone = part.naming is Naming.LOCAL and sum(map(bool, part.names)) <= 1
+        own = names_in(file, part) if file in apart else part.names
         numbers = []
         for index, name in enumerate(part.names):
             numbers.append(places.setdefault(name if shared else (file, index), len(places)))
             if numbers[-1] == len(names):
-                whole = file if alone and (name or part.names == [""]) else name and f"{file}/{name}"
-                names.append(whole if file in apart else name)
+                names.append(own[index])
                 sources.append(part.sources[index] if part.sources else "")
                 is_log.append(bool(part.is_log))
         owners.append(np.array([*numbers, -1], dtype=np.int32)[part.owners])
@@ -66,6 +65,12 @@ def join_files(files: Mapping[str, Fixes], join_ids: bool | None) -> Fixes:
         _one_phase(parts),
         sum((part.left_out for part in parts), Counter()),
     )
+
+
+def names_in(file: str, part: Fixes) -> list[str]:
+    """With the name of the file in front, or in place of a lone name that means nothing by itself."""
+    alone = part.naming is Naming.LOCAL and sum(map(bool, part.names)) <= 1
+    return [file if alone and (name or part.names == [""]) else name and f"{file}/{name}" for name in part.names]
 
 
 def _tell_users_apart(parts: list[Fixes]) -> None:

@@ -7,7 +7,7 @@ import re
 import warnings
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from contextlib import closing
+from contextlib import closing, nullcontext
 from datetime import timedelta
 from os import PathLike
 from pathlib import Path
@@ -20,9 +20,9 @@ from trajkit._units import parse_duration, parse_length
 from trajkit.io._assemble import Cleaning, assemble
 from trajkit.io._columns import Wanted
 from trajkit.io._errors import NoTrajectories, naming_errors
-from trajkit.io._fixes import Fixes
+from trajkit.io._fixes import Fixes, Naming
 from trajkit.io._info import Info
-from trajkit.io._join import join_files
+from trajkit.io._join import join_files, names_in
 from trajkit.io._request import Request
 from trajkit.io._sources import files_in, module_for, short_names
 from trajkit.io.formats import _frames
@@ -82,30 +82,51 @@ def read(path: Any, **options: Unpack[ReadOptions]) -> Trajectories:
 
 def info(path: Any, **options: Unpack[ReadOptions]) -> Info:
     """Reads as `read` does, and tells what was found instead of warning. Print the result."""
-    if unknown := set(options) - set(ReadOptions.__annotations__):
-        raise TypeError(f"there is no option {unknown.pop()!r}; there are {', '.join(ReadOptions.__annotations__)}")
+    check_options(options)
     request, cleaning = _request(options), _cleaning(options)
     notes: list[str] = []
     if _frames.is_frame(path):
         files, parts = [], {"data": _frames.read(path, request)}
     else:
-        files = files_in(_paths(path))
+        files = files_of(path)
         parts = _read_files(files, request, notes)
     count, fixes = len(parts) if files else 0, join_files(parts, options.get("join_files"))
     del parts
-    inputs = frozenset(file.resolve() for file in files)
-    if len(files) == 1:
-        with naming_errors(files[0]):
-            trips = assemble(fixes, cleaning, inputs, notes)
-    else:
-        trips = assemble(fixes, cleaning, inputs, notes)
-    left_out = +fixes.left_out
-    if left_out:
+    trips = _finish(fixes, cleaning, files, notes)
+    left_out = {re.sub(r"[][]", "", what): n for what, n in (+fixes.left_out).items()}
+    return Info(trips, count, fixes.columns, left_out, notes)
+
+
+def read_alone(
+    file: Path, name: str, among_others: bool, options: ReadOptions
+) -> tuple[Trajectories, list[str], list[str]]:
+    """One file of several, with no look at the others.
+
+    Returns its trajectories, those of its ids that another file might go on with, and the notes.
+    """
+    with naming_errors(file):
+        fixes = join_files({name: module_for(file).read(file, _request(options))}, None)
+    open_ids = list(filter(None, fixes.names))
+    if among_others and (fixes.naming is Naming.LOCAL or options.get("join_files") is False):
+        fixes.names, open_ids = names_in(name, fixes), []
+    notes: list[str] = []
+    return _finish(fixes, _cleaning(options), [file], notes), open_ids, notes
+
+
+def check_options(options: ReadOptions) -> None:
+    if unknown := set(options) - set(ReadOptions.__annotations__):
+        raise TypeError(f"there is no option {unknown.pop()!r}; there are {', '.join(ReadOptions.__annotations__)}")
+
+
+def _finish(fixes: Fixes, cleaning: Cleaning, files: list[Path], notes: list[str]) -> Trajectories:
+    with naming_errors(files[0]) if len(files) == 1 else nullcontext():
+        trips = assemble(fixes, cleaning, frozenset(file.resolve() for file in files), notes)
+    if left_out := +fixes.left_out:
         notes.insert(0, f"left out {_counted(left_out)}")
-    return Info(trips, count, fixes.columns, {re.sub(r"[][]", "", what): n for what, n in left_out.items()}, notes)
+    return trips
 
 
-def _paths(source: Any) -> list[Path]:
+def files_of(source: Any) -> list[Path]:
     items = [source] if isinstance(source, str | PathLike) or not isinstance(source, Iterable) else list(source)
     odd = next((item for item in items if not isinstance(item, str | PathLike)), None)
     if odd is not None or isinstance(source, Mapping) or hasattr(source, "read"):
@@ -115,7 +136,7 @@ def _paths(source: Any) -> list[Path]:
         )
     if not items or not all(map(str, items)):
         raise ValueError("no file was named")
-    return [Path(item).expanduser() for item in items]
+    return files_in(Path(item).expanduser() for item in items)
 
 
 def _read_files(files: list[Path], request: Request, notes: list[str]) -> dict[str, Fixes]:

@@ -39,8 +39,15 @@ def ending_of(path: Path) -> str:
     return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
+def holds_routes(path: Path) -> bool:
+    """By its name alone, unless it is a folder."""
+    return path.is_dir() or ending_of(path) in _IN_FOLDERS
+
+
 def module_for(path: Path) -> ModuleType:
-    if (ending := ending_of(path)) in _UNREAD:
+    if (ending := ending_of(path)) == ".tki":
+        raise ValueError("it is an index, which only `trajkit search` and `Index.open` take; the index comes first")
+    if ending in _UNREAD:
         raise NoTrajectories(f"{ending} files are not read; {_UNREAD[ending]}")
     return import_module(f"trajkit.io.formats.{_FORMATS.get(ending, '_text')}")
 

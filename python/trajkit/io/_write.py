@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import csv
+import functools
 import io
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from typing import IO, Any
 
 import numpy as np
@@ -24,15 +25,18 @@ def _write_rows(file: IO[bytes], header: Sequence[str], rows: Iterable[Iterable[
         text.detach()
 
 
-def write_columns(file: IO[bytes], columns: Mapping[str, Iterable[Any]], digits: int = 6) -> None:
-    """Fractions get that many digits, or a blank if they are not finite."""
+def write_columns(
+    file: IO[bytes], columns: Mapping[str, Iterable[Any]], digits: int = 6, exact: Collection[str] = ()
+) -> None:
+    """Fractions get that many digits, unless their column is `exact`. What is not finite is blank."""
 
-    def cell(value: object) -> str:
+    def cell(name: str, value: object) -> str:
         if isinstance(value, float):
-            return f"{value:.{digits}g}" if math.isfinite(value) else ""
-        return guard(value)
+            return f"{value:.{16 if name in exact else digits}g}" if math.isfinite(value) else ""
+        return "" if value != value else guard(value)
 
-    _write_rows(file, list(columns), zip(*(map(cell, values) for values in columns.values()), strict=True))
+    cells = (map(functools.partial(cell, name), values) for name, values in columns.items())
+    _write_rows(file, list(columns), zip(*cells, strict=True))
 
 
 def write_tracks(

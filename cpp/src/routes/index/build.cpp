@@ -175,6 +175,7 @@ class Builder {
     }
     outline.size = static_cast<std::uint32_t>(size);
     outline.trajectory = static_cast<std::uint32_t>(i);
+    outline.first_row = set_.offsets()[i];
     return longest;
   }
 

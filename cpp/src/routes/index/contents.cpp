@@ -13,7 +13,9 @@ index::Run RouteIndex::Contents::rows(Index trajectory) const {
 MatrixView RouteIndex::Contents::points_at(index::Run run) const {
   const MatrixView view(points.read(run.begin * facts.dimensions, run.count * facts.dimensions),
                         run.count, facts.dimensions);
-  if (points.pages && !(view.array().abs() <= 2 * max_coordinate).all()) points.refuse();
+  // A file may have been made to pass its checksums. This keeps the kernels finite.
+  const bool sound = !points.pages || view.squaredNorm() < 1e120;
+  if (!sound) points.refuse();
   return view;
 }
 

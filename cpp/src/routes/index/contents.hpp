@@ -34,6 +34,7 @@ struct Outline {
   std::array<float, kernels::outline_floats> marks;
   std::uint32_t size;
   std::uint32_t trajectory;
+  Index first_row;
 };
 
 /// The points that quarter k of a trajectory averages. Under four points, quarters share them.

@@ -88,8 +88,13 @@ Exchange Probe::exchange(Index shortest, Index longest) const {
   // Only the sums over beads grow with the size, by an addition for each eight.
   const double rounding = float_rounding * (16 + (static_cast<double>(size_) / 16));
   const double length = stride_ * unit_;
-  return {unit_ / (1 + rounding), error_ * std::sqrt(terms),
-          measure_.metric == Metric::cbmed ? 0.25 * pairs * length * length : 0, least};
+  // What a real offset can save on the better of the whole ones beside it.
+  const double dip = measure_.metric == Metric::cbmed ? 0.25 * pairs * length * length : 0;
+  // (root - error)^2 >= (1 - h) root^2 - error^2 / h for any h. This one is best at a stride a
+  // point.
+  const double h = std::min(error_ / (error_ + length), 0.5);
+  return {least * unit_ * unit_ * (1 - h) / (1 + (2 * rounding)),
+          least * ((terms * error_ * (error_ / h)) + dip)};
 }
 
 std::vector<Probe> probes_of(const MatrixView& points, const Facts& facts, const Measure& measure,

@@ -13,22 +13,16 @@ namespace trajkit::index {
 
 /// Turns costs between sketches into bounds on the measure and back, allowing for all rounding.
 struct Exchange {
-  double root_unit;  ///< a true root of a cost for a sketched one
-  double root_error;
-  double dip;  ///< what a real offset can save on the whole ones beside it
-  double per_cost;
+  double gain;
+  double loss;
 
   /// The square of the measure is no less than this.
-  [[nodiscard]] double least_squared(float cost) const {
-    const double root = std::max((std::sqrt(cost) * root_unit) - root_error, 0.0);
-    return ((root * root) - dip) * per_cost;
-  }
+  [[nodiscard]] double least_squared(float cost) const { return (cost * gain) - loss; }
 
   /// A candidate within `distance` has an offset whose sketched cost is at most this.
   [[nodiscard]] float most_cost(double distance) const {
-    const double root =
-        (std::sqrt((distance * distance / per_cost) + dip) + root_error) / root_unit;
-    return root < 1e19 ? static_cast<float>(root * root) : INFINITY;
+    const double cost = ((distance * distance) + loss) / gain;
+    return cost < 1e38 ? static_cast<float>(cost) : INFINITY;
   }
 };
 

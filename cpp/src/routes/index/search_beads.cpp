@@ -145,17 +145,23 @@ class BeadSearch {
   /// Whether the window in which that bead starts at that index of the query can be near enough.
   /// If it runs over into another trajectory it is no window, and either answer will do.
   bool may_fit(Index bead, Index index) {
-    const Index first = bead - (index / bead_points);
+    const Index own = index / bead_points;
     const Index phase = index % bead_points;
     const Index count = (probe_.size() - phase) / bead_points;
-    if (first < 0 || first + count > contents_.beads.size) return false;
-    const Bead* beads = contents_.beads.read(first, count);
+    if (bead < own || bead - own + count > contents_.beads.size) return false;
+    const Bead* beads = contents_.beads.read(bead - own, count);
     const Index stride = 1 + (count / max_beads_judged);
     const float most = most_cost_ / bead_points;
-    float sum = 0;
-    for (Index k = 0; k < count && sum <= most; k += stride) {
-      const Index at = phase + (k * bead_points);
-      sum += squared(beads[k][0] - probe_.x()[at], beads[k][1] - probe_.y()[at]);
+    const float* x = probe_.x() + phase;
+    const float* y = probe_.y() + phase;
+    const auto gap = [&](Index k) {
+      return squared(beads[k][0] - x[k * bead_points], beads[k][1] - y[k * bead_points]);
+    };
+    // Outwards from that bead, whose neighbours are in the cache.
+    float sum = gap(own);
+    for (Index away = stride; sum <= most && (away <= own || own + away < count); away += stride) {
+      if (away <= own) sum += gap(own - away);
+      if (own + away < count) sum += gap(own + away);
     }
     checkpoint_.spend(20);
     return sum <= most;

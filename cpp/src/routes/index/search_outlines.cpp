@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <array>
 #include <deque>
-#include <queue>
 
+#include "routes/index/leads.hpp"
 #include "routes/index/searches.hpp"
 #include "routes/index/targets.hpp"
 
@@ -17,6 +17,8 @@ using kernels::Targets;
 // With no weight on the overhang all offsets are equally likely, so a band is searched in up to
 // this many views, each for a share of them.
 constexpr Index max_views = 16;
+// Leads whose memory is fetched side by side.
+constexpr std::size_t batch_size = 16;
 // Sliding the beads may take this many vector steps for each point that the exact cost would read.
 constexpr Index slide_steps_a_point = 8;
 
@@ -35,13 +37,19 @@ constexpr int unopened = -2;
 constexpr int beaded = -1;
 
 struct Lead {
-  double least_squared;
+  double key;          ///< the square of the measure is no less
   std::uint32_t node;  ///< of its level; once it is `beaded`, a trajectory
-  std::int32_t view : 24;
-  std::int32_t level : 8;
-
-  bool operator<(const Lead& other) const { return least_squared > other.least_squared; }
+  std::int32_t view;
+  std::int32_t level;
+  std::uint32_t next = 0;
 };
+
+template <class T>
+void prefetch(const Section<T>& section, Index begin, Index count) {
+  if (begin < 0 || begin > section.size - count) return;
+  const auto* bytes = reinterpret_cast<const char*>(section.unchecked + begin);
+  for (std::size_t at = 0; at < count * sizeof(T); at += 64) __builtin_prefetch(bytes + at);
+}
 
 class OutlineSearch {
  public:
@@ -51,7 +59,8 @@ class OutlineSearch {
         kernels_(kernels),
         barred_(barred),
         limit_(limit),
-        checkpoint_(checkpoint) {}
+        checkpoint_(checkpoint),
+        leads_(contents.facts.plane.unit * contents.facts.plane.unit) {}
 
   void add_band(const Probe& probe, const Band& band, Index shortest, Index longest) {
     const Index first = std::min<Index>(probe.size() - longest, 0);
@@ -69,19 +78,22 @@ class OutlineSearch {
   }
 
   void run(const std::function<double(Index)>& offer) {
-    while (!leads_.empty() && is_open(leads_.top().least_squared)) {
-      const Lead lead = leads_.top();
-      leads_.pop();
-      if (lead.level == beaded) {
-        limit_ = offer(lead.node);
-      } else if (lead.level == unopened) {
-        open(lead);
-      } else if (lead.level == 0) {
-        slide(lead);
-      } else {
-        descend(lead.view, lead.level, lead.node);
-      }
-      checkpoint_.spend(100);
+    std::array<Lead, batch_size> batch;
+    while (const std::size_t count = leads_.take(limit_ * limit_, batch.data(), batch.size())) {
+      std::for_each_n(batch.begin(), count, [&](const Lead& lead) { fetch(lead); });
+      std::for_each_n(batch.begin(), count, [&](const Lead& lead) {
+        if (!is_open(lead.key)) return;
+        if (lead.level == beaded) {
+          limit_ = offer(lead.node);
+        } else if (lead.level == unopened) {
+          open(lead);
+        } else if (lead.level == 0) {
+          slide(lead);
+        } else {
+          descend(lead.view, lead.level, lead.node);
+        }
+      });
+      checkpoint_.spend(100 * static_cast<Index>(count));
     }
   }
 
@@ -101,6 +113,27 @@ class OutlineSearch {
   void add(double least_squared, int view, int level, Index node) {
     if (is_open(least_squared)) {
       leads_.push({least_squared, static_cast<std::uint32_t>(node), view, level});
+    }
+  }
+
+  static Index bead_of(const Outline& outline) {
+    return first_bead(outline.trajectory, outline.first_row);
+  }
+
+  void fetch(const Lead& lead) const {
+    const View& view = views_[lead.view];
+    if (lead.level == 0) {
+      const Outline& outline = contents_.outlines[view.band->first_outline + lead.node];
+      prefetch(contents_.beads, bead_of(outline),
+               std::min<Index>(outline.size / kernels::bead_points, 32));
+    } else if (lead.level == 1) {
+      prefetch(contents_.outlines, view.band->first_outline + (lead.node * OutlineTree::leaf),
+               OutlineTree::leaf);
+    } else if (lead.level > 1) {
+      prefetch(
+          contents_.outline_boxes,
+          view.band->first_box + view.tree->start(lead.level - 1) + (lead.node * OutlineTree::fan),
+          OutlineTree::fan);
     }
   }
 
@@ -148,12 +181,11 @@ class OutlineSearch {
     if (size < view.placing.shortest || size > view.placing.longest || first > last) return;
     const Index beads = size / kernels::bead_points;
     const Index steps = beads * (1 + ((last - first) / kernels::padding));
-    double bound = lead.least_squared;
+    double bound = lead.key;
     if (size <= probe.size() + probe.margin() && steps <= slide_steps_a_point * size) {
       const bool longer = size > probe.size();
       const auto weight = static_cast<float>(probe.weight());
-      const Index place = first_bead(outline.trajectory, contents_.rows(outline.trajectory).begin);
-      kernels::Slide slide{contents_.beads.read(place, beads)->data(),
+      kernels::Slide slide{contents_.beads.read(bead_of(outline), beads)->data(),
                            beads,
                            probe.x(),
                            probe.y(),
@@ -185,7 +217,7 @@ class OutlineSearch {
   std::vector<View> views_;
   std::deque<Targets> targets_;
   std::deque<OutlineTree> trees_;
-  std::priority_queue<Lead> leads_;
+  Leads<Lead> leads_;
 };
 
 bool is_sound(const Band& band, const Contents& contents) {

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <cstring>
+#include <vector>
+
+namespace trajkit::index {
+
+/// A queue by a number that never falls below the last one taken. Numbers within about a tenth of
+/// each other come out together, which spares a heap's comparisons and lets their memory be fetched
+/// side by side. `Lead` has the members `key` and `next`.
+template <class Lead>
+class Leads {
+ public:
+  /// Keys are told apart from 2^-48 to 2^16 times `scale`.
+  explicit Leads(double scale) : per_scale_(1 / scale) {
+    firsts_.fill(none);
+    leads_.reserve(1024);
+  }
+
+  void push(Lead lead) {
+    std::uint32_t& first = firsts_[std::max(bucket_of(lead.key), lowest_)];
+    lead.next = first;
+    first = static_cast<std::uint32_t>(leads_.size());
+    leads_.push_back(lead);
+  }
+
+  /// Moves up to `count` of the lowest to `batch`, and returns how many; 0 if all are above
+  /// `limit`.
+  std::size_t take(double limit, Lead* batch, std::size_t count) {
+    const int last = bucket_of(limit);
+    while (lowest_ < last && firsts_[lowest_] == none) ++lowest_;
+    std::size_t taken = 0;
+    std::uint32_t& first = firsts_[lowest_];
+    for (; lowest_ <= last && first != none && taken < count; first = leads_[first].next) {
+      batch[taken++] = leads_[first];
+    }
+    return taken;
+  }
+
+ private:
+  static constexpr std::uint32_t none = 0xffffffff;
+  static constexpr int fraction_bits = 3;
+  static constexpr int buckets = (64 << fraction_bits) + 1;
+
+  [[nodiscard]] int bucket_of(double key) const {
+    const double scaled = std::min(std::max(0x1p-48, key * per_scale_), 0x1p16);
+    std::uint64_t bits = 0;
+    std::memcpy(&bits, &scaled, sizeof bits);
+    return static_cast<int>(bits >> (52 - fraction_bits)) - ((1023 - 48) << fraction_bits);
+  }
+
+  double per_scale_;
+  int lowest_ = 0;
+  std::array<std::uint32_t, buckets> firsts_;
+  std::vector<Lead> leads_;
+};
+
+}  // namespace trajkit::index

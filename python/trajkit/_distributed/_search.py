@@ -1,0 +1,121 @@
+"""An index for each partition. Queries go to all of them, and the best of their answers are kept."""
+
+from __future__ import annotations
+
+import operator
+from contextlib import closing
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from trajkit._arguments import Step
+from trajkit._distributed._partitions import Stored
+from trajkit._distributed._survey import messages, survey
+from trajkit._distributed._tasks import in_order, reading_files, submit
+from trajkit._execution import ProgressBar
+from trajkit._matrices._tiles import Part
+from trajkit._measure import Question
+from trajkit._positions import Indices, groups_of
+from trajkit._resample import resample
+from trajkit._search._engine import Names, Reach
+from trajkit._search._local import BuiltIndex
+from trajkit._search._results import Neighbours, Passes
+from trajkit._trajectories import Trajectories
+
+if TYPE_CHECKING:
+    from distributed import Client, Future
+
+
+class SpreadIndex:
+    def __init__(self, client: Client, trajectories: Any, step: Step, threads: int | None) -> None:
+        found = survey(client, trajectories)
+        size = found.step_for(step)
+        self._client, self._threads, self._parts = client, threads or 1, found.parts(size)
+        self._firsts: list[int] = np.cumsum([0, *map(len, self._parts)]).tolist()
+        self.empty = resample(found.sample[:0], size)
+
+    def __len__(self) -> int:
+        return self._firsts[-1]
+
+    @cached_property
+    def _indexes(self) -> list[Future[BuiltIndex]]:
+        """They stay on the workers, each of which has its share. Dask builds a lost one again."""
+        return [submit(self._client, _build, part, self._threads) for part in self._parts]
+
+    def _ask_each(self, function: Any, *arguments: Any) -> Any:
+        return in_order(self._client, function, [(index, *arguments) for index in self._indexes], "searching")
+
+    @cached_property
+    def too_short(self) -> int:
+        return int(sum(self._ask_each(operator.attrgetter("too_short"))))
+
+    @cached_property
+    def names(self) -> Names:
+        parts = list(self._ask_each(operator.attrgetter("names")))
+        ids = np.concatenate([own for own, _ in parts])
+        if all(sources is None for _, sources in parts):
+            return ids, None
+        return ids, np.concatenate([own if sources is None else sources for own, sources in parts])
+
+    def take(self, positions: Indices) -> Trajectories:
+        groups = groups_of(np.searchsorted(self._firsts, positions, "right") - 1)
+        asked = [(self._indexes[i], positions[group] - self._firsts[i]) for i, group in enumerate(groups) if len(group)]
+        trips = [trip for part in in_order(self._client, BuiltIndex.take, asked) for trip in part]
+        return Trajectories([trips[i] for i in np.argsort(np.concatenate(groups))]) if trips else self.empty
+
+    def search(self, queries: Trajectories, reach: Reach, question: Question) -> Neighbours:
+        def best_of(batch: Trajectories) -> Neighbours:
+            answers = self._ask_each(BuiltIndex.search, batch, reach, _on_worker(question))
+            return Neighbours.merged([own.shifted(i) for i, own in zip(self._firsts, answers, strict=False)], reach.k)
+
+        return Neighbours.chained([best_of(batch) for batch in messages(resample(queries, self.empty.step))])
+
+    def find(self, segments: Trajectories, tolerance: float, question: Question) -> Passes:
+        parts, done = [], 0
+        for batch in messages(segments):
+            answers = self._ask_each(BuiltIndex.find, batch, tolerance, _on_worker(question))
+            for first, own in zip(self._firsts, answers, strict=False):
+                parts.append(replace(own, segments=own.segments + done, indices=own.indices + first))
+            done += len(batch)
+        return Passes._merged(parts)
+
+    def graph(self, reach: Reach, question: Question) -> Neighbours:
+        """Each partition meets itself and then the others in turn, and each meeting narrows the next search."""
+        placed, chains = list(zip(self._parts, self._firsts, strict=False)), []
+        with reading_files(self._client), closing(ProgressBar()) as bar:
+            for i, (part, first) in enumerate(placed):
+                best = submit(self._client, _own_graph, part, first, reach, _on_worker(question))
+                for other, start in placed[i + 1 :] + placed[:i]:
+                    best = submit(self._client, _improve, best, part, other, start, reach, _on_worker(question))
+                chains.append(best)
+            found: list[Neighbours] = []
+            for chain in chains:
+                bar("searching", len(found) / len(chains))
+                found.append(chain.result())
+        return Neighbours.chained(found)
+
+
+def _on_worker(question: Question) -> Question:
+    """Dask runs a task on each of a worker's threads."""
+    return replace(question, threads=question.threads or 1)
+
+
+def _build(part: Part, threads: int) -> BuiltIndex:
+    return BuiltIndex(part.read() if isinstance(part, Stored) else part.load(), threads)
+
+
+def _own_graph(part: Part, first: int, reach: Reach, question: Question) -> Neighbours:
+    return BuiltIndex(part.load(), question.threads).graph(reach, question).shifted(first)
+
+
+def _improve(best: Neighbours, part: Part, other: Part, first: int, reach: Reach, question: Question) -> Neighbours:
+    queries = part.load()
+    radii = np.full(len(queries), np.inf if reach.radius is None else reach.radius)
+    full = best.counts == reach.k
+    radii[full] = best.distances[best.offsets[1:][full] - 1]
+    found = BuiltIndex(other.load(), question.threads).search_each(queries, reach.k, radii.tolist(), question)
+    if question.metric != "pbmed":
+        found = found.kept(queries.counts[found.queries] > 1)
+    return Neighbours.merged([best, found.shifted(first)], reach.k)

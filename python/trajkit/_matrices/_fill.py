@@ -1,0 +1,142 @@
+"""Runs the tiles of a matrix, here or on a cluster, into memory or into a file."""
+
+from __future__ import annotations
+
+import functools
+import hashlib
+import itertools
+import math
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from importlib.metadata import version
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from trajkit import _core
+from trajkit._arguments import Step, as_set, as_two_sets, fixed_step
+from trajkit._execution import Progress, ProgressBar
+from trajkit._files import check_outputs
+from trajkit._matrices._resumable import resumable
+from trajkit._matrices._tiles import Form, Held, Job, Tiling, Values
+from trajkit._measure import Question, step_for
+from trajkit._resample import resample, resolve_step
+
+if TYPE_CHECKING:
+    from distributed import Client
+
+# A tile of 134 MB. The kernels are at their best with many routes of each size.
+_EDGE = 4096
+
+Runner = Callable[[Iterable[Job], Progress], Generator[Values, None, None]]
+
+
+@dataclass(frozen=True)
+class Plan:
+    tiling: Tiling
+    step: float | None
+    files: frozenset[Path]
+    run: Runner
+
+
+def fill(
+    form: Form,
+    sets: tuple[Any, Any],
+    question: Question,
+    step: Step,
+    out: str | PathLike[str] | None,
+    dtype: DTypeLike,
+    client: Client | None,
+) -> Values:
+    """`sets` has the rows and the columns, which are one set unless the form is "rectangle"."""
+    kind, path = np.dtype(dtype), None if out is None else Path(out).expanduser()
+    if kind not in (np.float32, np.float64):
+        raise ValueError(f"dtype is {kind}; it must be float64 or float32")
+    if path and (path.suffix.lower() != ".npy" or (path.exists() and not path.is_file())):
+        raise ValueError(f"out is {path}; it must be a file whose name ends in .npy")
+    step = step_for(question.metric, step)
+    if client is None:
+        plan = _plan_here(form, sets, step, question.threads)
+    else:
+        from trajkit._distributed._matrices import plan_on
+
+        plan = plan_on(client, form, sets, step)
+        question = Question(question.metric, question.options, question.threads or 1)
+    if path is None:
+        return _into_memory(plan, question, kind)
+    check_outputs([path], plan.files)
+    with resumable(path, plan.tiling.shape, kind, _settings(plan, question, kind)) as draft:
+        for _ in _each_tile(plan, question, kind, draft.done, draft.put):
+            draft.count_tile()
+    values: Values = np.load(path, mmap_mode="r" if math.prod(plan.tiling.shape) else None)
+    return values
+
+
+def _plan_here(form: Form, sets: tuple[Any, Any], step: Step, threads: int | None) -> Plan:
+    rows, columns = as_two_sets(*sets) if form == "rectangle" else [as_set(sets[0])] * 2
+    automatic = step is not None and fixed_step(step) is None
+    size = rows.step if automatic and rows.step else resolve_step(columns, step, threads)
+    across = Held(resample(columns, size, threads=threads))
+    down = across if rows is columns else Held(resample(rows, size, threads=threads))
+    files = rows._origin.files | columns._origin.files
+    return Plan(Tiling(form, [down], [across], _EDGE), across.trips.step, files, _run_here)
+
+
+def _run_here(jobs: Iterable[Job], progress: Progress) -> Generator[Values, None, None]:
+    return (job.run(progress) for job in jobs)
+
+
+def _into_memory(plan: Plan, question: Question, dtype: np.dtype[Any]) -> Values:
+    size = math.prod(plan.tiling.shape)
+    _core.require_memory(
+        size * dtype.itemsize, f"a matrix of {size:,} distances", 'write it to a file, with out="d.npy"'
+    )
+    values = np.empty(size, dtype)
+
+    def put(place: int, run: Values) -> None:
+        values[place : place + len(run)] = run
+
+    for _ in _each_tile(plan, question, dtype, 0, put):
+        pass
+    return values.reshape(plan.tiling.shape)
+
+
+def _each_tile(
+    plan: Plan, question: Question, dtype: np.dtype[Any], done: int, put: Callable[[int, Values], None]
+) -> Iterator[None]:
+    """Yields after it has put each tile."""
+    tiling, count = plan.tiling, len(plan.tiling)
+    left = functools.partial(itertools.islice, tiling, done, None)
+
+    def progress(stage: str, share: float) -> None:
+        bar("distances", (done + share * (stage == "distances")) / count)
+
+    with (
+        closing(ProgressBar()) as bar,
+        closing(plan.run((t.job(question, dtype) for t in left()), progress)) as results,
+    ):
+        for tile, values in zip(left(), results, strict=True):
+            tiling.place(tile, values, put)
+            done += 1
+            progress("distances", 0)
+            yield
+
+
+def _settings(plan: Plan, question: Question, dtype: np.dtype[Any]) -> dict[str, Any]:
+    """All that the values and the order of tiles depend on."""
+    tiling = plan.tiling
+    sides = (tiling.rows, tiling.columns) if tiling.form == "rectangle" else (tiling.rows,)
+    return {
+        "trajkit version": version("trajkit"),
+        "metric": question.metric,
+        "options": question.settled_options(),
+        "step": plan.step,
+        "dtype": dtype.name,
+        "form": tiling.form,
+        "input": hashlib.sha256(repr([[part.digest for part in side] for side in sides]).encode()).hexdigest(),
+        "tiles of": tiling.edge,
+    }

@@ -1,0 +1,94 @@
+"""Nearest neighbours under any measure, for the classifier and for clustering."""
+
+from __future__ import annotations
+
+import time
+from functools import cached_property
+
+import numpy as np
+
+from trajkit._distance import cdist
+from trajkit._measure import Question
+from trajkit._positions import Indices, blocks, sample
+from trajkit._search._local import BuiltIndex
+from trajkit._search._results import Values
+from trajkit._trajectories import Trajectories
+
+# Among fewer routes, a row of the matrix takes no longer than a search.
+_LEAST_INDEXED = 500
+# Both ways are timed on so many queries, and the matrix on so many routes. A call with under four times as many
+# queries takes the index, since a matrix would spend as long on preparing the routes.
+_TRIAL_QUERIES, _TRIAL_ROUTES = 48, 1000
+
+
+class Nearest:
+    """Takes an index or blocks of the matrix, whichever is faster. The results are the same to the bit.
+
+    An index wins by far, except where routes differ by little more than their noise, which no bound can see through.
+    Under `bmed` and `cbmed`, all routes must have two points or more.
+    """
+
+    def __init__(self, routes: Trajectories, question: Question) -> None:
+        self.routes, self._question = routes, question
+
+    @cached_property
+    def _index(self) -> BuiltIndex:
+        return BuiltIndex(self.routes, self._question.threads)
+
+    def search(
+        self, queries: Trajectories, k: int, apart: tuple[Indices, Indices] | None = None
+    ) -> tuple[Values, Indices]:
+        """A row of distances and of positions for each query, filled up with infinity and -1. Ties go to the first.
+
+        `apart` has a group for each route, and for each query the group that it passes over.
+        """
+        way = self._by_index if self._index_is_faster(queries, k, apart) else self._by_matrix
+        return way(queries, k, apart)
+
+    def _index_is_faster(self, queries: Trajectories, k: int, apart: tuple[Indices, Indices] | None) -> bool:
+        if len(self.routes) < _LEAST_INDEXED or self._question.measure.classical:
+            return False
+        if len(queries) < 4 * _TRIAL_QUERIES:
+            return True
+        rows, columns = (
+            sample(np.arange(len(queries)), _TRIAL_QUERIES),
+            sample(np.arange(len(self.routes)), _TRIAL_ROUTES),
+        )
+        few, some, _ = queries[rows], self.routes[columns], self._index
+        start = time.perf_counter()
+        self._by_index(few, k, apart and (apart[0], apart[1][rows]))
+        middle = time.perf_counter()
+        self._matrix(few, some)
+        # So small a matrix takes two to three times as long for each pair as a large one.
+        return middle - start < 0.4 * (time.perf_counter() - middle) * len(self.routes) / len(some)
+
+    def _by_index(self, queries: Trajectories, k: int, apart: tuple[Indices, Indices] | None) -> tuple[Values, Indices]:
+        return self._index.search_each(queries, k, [], self._question, *(apart or ())).table(k)
+
+    def _matrix(self, queries: Trajectories, routes: Trajectories) -> Values:
+        question = self._question
+        return cdist(queries, routes, question.metric, None, threads=question.threads, **question.options)
+
+    def _by_matrix(
+        self, queries: Trajectories, k: int, apart: tuple[Indices, Indices] | None
+    ) -> tuple[Values, Indices]:
+        gaps, places = np.empty((len(queries), k)), np.empty((len(queries), k), dtype=np.int64)
+        for block in blocks(len(queries), len(self.routes)):
+            distances = self._matrix(queries[block], self.routes)
+            if apart:
+                distances[apart[1][block, None] == apart[0]] = np.inf
+            gaps[block], places[block] = least(distances, k)
+        return gaps, places
+
+
+def least(distances: Values, k: int) -> tuple[Values, Indices]:
+    """Each row's `k` least values in order, and their columns, or -1 for infinity. Ties go to the first."""
+    if k == 1:
+        places = distances.argmin(axis=1, keepdims=True)
+    else:
+        last = np.partition(distances, k - 1, axis=1)[:, k - 1, None]
+        rows, columns = np.nonzero(distances <= last)
+        order = np.lexsort((distances[rows, columns], rows))
+        places = columns[order][np.searchsorted(rows, np.arange(len(distances)))[:, None] + np.arange(k)]
+    gaps = np.take_along_axis(distances, places, 1)
+    return gaps, np.where(np.isfinite(gaps), places, -1)
