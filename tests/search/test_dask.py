@@ -72,8 +72,6 @@ def test_searches_are_those_of_one_process(client, folder, trips, monkeypatch, m
     segments = [trip[1:3] for trip in trips[trips.counts > 4][:100]]
     pd.testing.assert_frame_equal(there.find(segments, 30).to_pandas(), here.find(segments, 30).to_pandas())
     pd.testing.assert_frame_equal(there.take([400, 3, 140]).to_pandas(), here.take([400, 3, 140]).to_pandas())
-    in_memory = tk.Index(trips, metric, client=client)
-    assert graph_rows(in_memory.graph(3)) == graph_rows(here.graph(3))
 
 
 def test_no_process_holds_all_of_the_data(client, folder, trips, monkeypatch):
@@ -127,6 +125,8 @@ def test_an_id_in_two_files_is_refused_unless_it_is_two_trajectories(client, tri
 
 
 def test_odd_partitions(client, trips, tmp_path):
+    with pytest.raises(ValueError, match="built from files"):
+        tk.Index(trips, client=client)
     table = trips[:9].to_pandas()
     table.to_parquet(tmp_path / "a.parquet")
     table[:0].to_parquet(tmp_path / "empty.parquet")

@@ -61,7 +61,7 @@ struct Attachments {
 /// trajectories of one point are no candidates.
 class RouteIndex {
  public:
-  /// Takes about 4 bytes a resampled point and 80 a trajectory, beside the resampled set. If the
+  /// Takes about 6 bytes a resampled point and 80 a trajectory, beside the resampled set. If the
   /// set is resampled already and borrows its buffers, so does the index.
   explicit RouteIndex(const Trajectories& trajectories, const Step& step = AutoStep{},
                       const Execution& execution = {});

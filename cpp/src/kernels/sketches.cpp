@@ -1,5 +1,3 @@
-// An offset, or a range of them, to each float lane.
-
 #include "kernels/sketches.hpp"
 
 #include "kernels/simd.hpp"
@@ -55,8 +53,8 @@ float bound_beads(const Slide& slide, float limit) {
       Floats across{};
       for (const Index end = min(bead + beads_a_look, slide.bead_count); bead < end; ++bead) {
         const Index at = offset + (bead * bead_points);
-        const Floats x = load<Floats>(slide.x + at) - slide.beads[2 * bead];
-        const Floats y = load<Floats>(slide.y + at) - slide.beads[(2 * bead) + 1];
+        const Floats x = load<Floats>(slide.x + at) - slide.beads[bead].x;
+        const Floats y = load<Floats>(slide.y + at) - slide.beads[bead].y;
         along += x * x;
         across += y * y;
       }
@@ -68,8 +66,85 @@ float bound_beads(const Slide& slide, float limit) {
   return least;
 }
 
+struct FourPoints {
+  Four x, y;
+};
+
+FourPoints points_of(const Bead& bead, float grain) {
+  const auto in_grains = [](const std::int8_t* from) {
+    using Whole = std::int32_t __attribute__((vector_size(16)));
+    return __builtin_convertvector((Whole{from[0], from[1], from[2], from[3]}), Four);
+  };
+  return {bead.x + (grain * in_grains(bead.dx)), bead.y + (grain * in_grains(bead.dy))};
+}
+
+float total(Four lanes) { return (lanes[0] + lanes[2]) + (lanes[1] + lanes[3]); }
+
+/// How the cost falls as all points move a fraction f of the way to their neighbours: by
+/// 2 f pull - f^2 stiffness.
+struct Spring {
+  Four pull{};
+  Four stiffness{};
+
+  void add(const FourPoints& gap, Four weight, const FourPoints& from, const FourPoints& to) {
+    const Four x = weight * (to.x - from.x);
+    const Four y = weight * (to.y - from.y);
+    pull += (gap.x * x) + (gap.y * y);
+    stiffness += (x * x) + (y * y);
+  }
+
+  [[nodiscard]] float most_saved(float rounding) const {
+    const float b = max(total(pull), 0.0F);
+    const float c = total(stiffness);
+    return (b < c ? b * (b / c) : (2 * b) - c) + (rounding * c);
+  }
+};
+
+template <bool continuous>
+bool may_fit_in(const Overlay& overlay, const Strand& strand, float limit) {
+  Four cost{};
+  Spring forward;
+  Spring backward;
+  const auto fits_with = [&](Index k) {
+    const Index at = strand.first_index + (k * bead_points);
+    const FourPoints own = points_of(strand.beads[k], overlay.grain);
+    const auto weight = load<Four>(overlay.weight + at);
+    const FourPoints gap{weight * (load<Four>(overlay.x + at) - own.x),
+                         weight * (load<Four>(overlay.y + at) - own.y)};
+    cost += (gap.x * gap.x) + (gap.y * gap.y);
+    const float whole = total(cost) * (1 - overlay.rounding);
+    if constexpr (continuous) {
+      const FourPoints before =
+          points_of(strand.beads[k > 0 || strand.has_before ? k - 1 : k], overlay.grain);
+      const FourPoints after = points_of(
+          strand.beads[k + 1 < strand.count || strand.has_after ? k + 1 : k], overlay.grain);
+      forward.add(gap, weight, own,
+                  {Four{own.x[1], own.x[2], own.x[3], after.x[0]},
+                   Four{own.y[1], own.y[2], own.y[3], after.y[0]}});
+      backward.add(gap, weight, own,
+                   {Four{before.x[3], own.x[0], own.x[1], own.x[2]},
+                    Four{before.y[3], own.y[0], own.y[1], own.y[2]}});
+      return whole <= limit + max(forward.most_saved(overlay.rounding),
+                                  backward.most_saved(overlay.rounding));
+    }
+    return whole <= limit;
+  };
+  const Index middle = strand.middle;
+  for (Index away = strand.stride; away <= middle || middle + away < strand.count;
+       away += strand.stride) {
+    if (middle + away < strand.count && !fits_with(middle + away)) return false;
+    if (away <= middle && !fits_with(middle - away)) return false;
+  }
+  return fits_with(middle);
+}
+
+bool may_fit(const Overlay& overlay, const Strand& strand, float limit) {
+  static_assert(bead_points == 4);
+  return (overlay.continuous ? may_fit_in<true> : may_fit_in<false>)(overlay, strand, limit);
+}
+
 }  // namespace
 
-extern const SketchKernels TRAJKIT_KERNEL(sketches){bound_outlines, bound_beads};
+extern const SketchKernels TRAJKIT_KERNEL(sketches){bound_outlines, bound_beads, may_fit};
 
 }  // namespace trajkit::kernels

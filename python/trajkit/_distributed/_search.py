@@ -12,10 +12,9 @@ import numpy as np
 
 from trajkit._arguments import Step
 from trajkit._distributed._partitions import Stored
-from trajkit._distributed._survey import messages, survey
+from trajkit._distributed._survey import is_spread, messages, survey
 from trajkit._distributed._tasks import in_order, reading_files, submit
 from trajkit._execution import ProgressBar
-from trajkit._matrices._tiles import Part
 from trajkit._measure import Question
 from trajkit._positions import Indices, groups_of
 from trajkit._resample import resample
@@ -30,9 +29,11 @@ if TYPE_CHECKING:
 
 class SpreadIndex:
     def __init__(self, client: Client, trajectories: Any, step: Step, threads: int | None) -> None:
+        if not is_spread(trajectories):
+            raise ValueError("an index on a cluster is built from files; a set in memory needs no client")
         found = survey(client, trajectories)
         size = found.step_for(step)
-        self._client, self._threads, self._parts = client, threads or 1, found.parts(size)
+        self._client, self._threads, self._parts = client, threads or 1, found.stored(size)
         self._firsts: list[int] = np.cumsum([0, *map(len, self._parts)]).tolist()
         self.empty = resample(found.sample[:0], size)
 
@@ -102,15 +103,15 @@ def _on_worker(question: Question) -> Question:
     return replace(question, threads=question.threads or 1)
 
 
-def _build(part: Part, threads: int) -> BuiltIndex:
-    return BuiltIndex(part.read() if isinstance(part, Stored) else part.load(), threads)
+def _build(part: Stored, threads: int) -> BuiltIndex:
+    return BuiltIndex(part.read(), threads)
 
 
-def _own_graph(part: Part, first: int, reach: Reach, question: Question) -> Neighbours:
+def _own_graph(part: Stored, first: int, reach: Reach, question: Question) -> Neighbours:
     return BuiltIndex(part.load(), question.threads).graph(reach, question).shifted(first)
 
 
-def _improve(best: Neighbours, part: Part, other: Part, first: int, reach: Reach, question: Question) -> Neighbours:
+def _improve(best: Neighbours, part: Stored, other: Stored, first: int, reach: Reach, question: Question) -> Neighbours:
     queries = part.load()
     radii = np.full(len(queries), np.inf if reach.radius is None else reach.radius)
     full = best.counts == reach.k

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import warnings
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
@@ -46,16 +47,17 @@ class Survey:
 
     sample: Trajectories
     files: frozenset[Path]
-    reports: list[_Report] | None = None
+    reports: Sequence[_Report] = ()
 
     def step_for(self, step: Step) -> float | None:
         size = fixed_step(step)
         return suggest_step(self.sample) if size is None and step is not None else size or self.sample.step
 
-    def parts(self, step: float | None) -> list[Part]:
-        if self.reports is not None:
-            return [Stored(report.source, report.digest, step, 0, report.size) for report in self.reports]
-        return [Held(part) for part in messages(resample(self.sample, step))]
+    def stored(self, step: float | None) -> list[Stored]:
+        return [Stored(report.source, report.digest, step, 0, report.size) for report in self.reports]
+
+    def parts(self, step: float | None) -> Sequence[Part]:
+        return self.stored(step) or [Held(part) for part in messages(resample(self.sample, step))]
 
 
 def is_spread(value: object) -> bool:

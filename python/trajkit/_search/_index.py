@@ -37,7 +37,7 @@ class Index:
             for `distance`. Each call may name another, since one index serves all three.
         step: As for `pdist`. Queries are resampled at it.
         threads: For building, and for each call that gives no count of its own.
-        client: A `distributed.Client`. `trajectories` may then be a folder of files, or `Partitions`.
+        client: A `distributed.Client`. `trajectories` is then a folder of files, or `Partitions`.
 
     Results are in order of distance, and then of position. Under "bmed" and "cbmed", the `n_too_short` trajectories
     that are shorter than the step are never found.

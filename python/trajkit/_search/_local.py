@@ -103,7 +103,7 @@ class BuiltIndex(LocalIndex):
 
     def __sizeof__(self) -> int:
         """Dask decides by it what to move and what to spill."""
-        return self._routes.__sizeof__() + 4 * int(self._routes.offsets[-1]) + 80 * len(self)
+        return self._routes.__sizeof__() + 6 * int(self._routes.offsets[-1]) + 80 * len(self)
 
 
 class OpenedIndex(LocalIndex):

@@ -28,6 +28,10 @@ constexpr double band_ratio = 1.25;
 // Points that are converted at a time; a multiple of a bead.
 constexpr Index chunk = 1024;
 
+// Resampling puts points within a thousandth of a step of it.
+constexpr double step_slack = 2e-3;
+constexpr double max_grains = 127;
+
 /// Not initialised.
 template <class T>
 class Buffer {
@@ -53,7 +57,7 @@ class Builder {
     if (slots > max_count) {
       throw TooLarge("an index holds up to 17 billion points, less four for each trajectory");
     }
-    require_memory((40 * static_cast<double>(slots)) + (100 * static_cast<double>(set_.size())),
+    require_memory((64 * static_cast<double>(slots)) + (100 * static_cast<double>(set_.size())),
                    "an index of " + std::to_string(set_.count()) + " points",
                    "use a larger step, or index the set in parts");
     beads_ = Buffer<Bead>(slots);
@@ -61,6 +65,7 @@ class Builder {
     sketch_all(form_bands(), execution);
     box_outlines(execution);
     box_beads(execution);
+    post_signs();
   }
 
   [[nodiscard]] Contents contents() const {
@@ -72,6 +77,8 @@ class Builder {
                       bands_.empty() ? 0 : bands_.back().longest,
                       set_.step().value_or(0),
                       longest_segment_,
+                      grain_,
+                      grain_error(),
                       plane_};
     contents.offsets = {set_.offsets().data(), set_.size() + 1};
     contents.points = {set_.points().data(), set_.points().size()};
@@ -82,6 +89,7 @@ class Builder {
     contents.beads = beads_.section();
     contents.bead_order = bead_order_.section();
     contents.bead_boxes = bead_boxes_.section();
+    contents.signposts = {signposts_.data(), static_cast<Index>(signposts_.size())};
     return contents;
   }
 
@@ -106,8 +114,54 @@ class Builder {
     return places;
   }
 
+  /// Only for a set with no step.
+  [[nodiscard]] double longest_of_all(const Converter& converter,
+                                      const Execution& execution) const {
+    double longest = 0;
+    run_serially("indexing", execution, [&](Checkpoint& checkpoint) {
+      Matrix room;
+      for (Index i = 0; i < set_.size(); ++i) {
+        const MatrixView points = converter(set_[i], room);
+        for (Index k = 1; k < points.rows(); ++k) {
+          longest = std::max(longest, (points.row(k) - points.row(k - 1)).squaredNorm());
+          checkpoint.spend(10);
+        }
+      }
+    });
+    return std::sqrt(longest);
+  }
+
+  /// Rounding, and more if a set has longer segments than its step says.
+  [[nodiscard]] double grain_error() const {
+    const double farthest =
+        std::min(bead_radius * longest_segment_ / plane_.unit, 2 * Plane::reach);
+    return 1.5 * ((0.5 * grain_) + std::max(farthest - (max_grains * grain_), 0.0));
+  }
+
+  /// The last of a trajectory may have fewer points.
+  [[nodiscard]] Bead bead_of(const Point<2>* points, Index count) const {
+    Eigen::Array<double, 2, bead_points> own;
+    for (Index k = 0; k < bead_points; ++k) own.col(k) = points[std::min(k, count - 1)];
+    const Eigen::Array2d mean = own.rowwise().sum() / bead_points;
+    Bead bead{static_cast<float>(mean.x()), static_cast<float>(mean.y()), {}, {}};
+    const double per_grain = 1.0 / grain_;
+    for (Index k = 0; k < bead_points; ++k) {
+      const Eigen::Array2d grains =
+          ((own.col(k) - mean) * per_grain).max(-max_grains).min(max_grains) + (max_grains + 0.5);
+      bead.dx[k] =
+          static_cast<std::int8_t>(static_cast<int>(grains.x()) - static_cast<int>(max_grains));
+      bead.dy[k] =
+          static_cast<std::int8_t>(static_cast<int>(grains.y()) - static_cast<int>(max_grains));
+    }
+    return bead;
+  }
+
   void sketch_all(const std::vector<std::uint32_t>& places, const Execution& execution) {
     const Converter converter(set_.frame(), set_.dimensions(), execution);
+    const double stride =
+        set_.step() ? *set_.step() * (1 + step_slack) : longest_of_all(converter, execution);
+    grain_ = static_cast<float>(
+        std::clamp(bead_radius * stride / plane_.unit, 1e-20, 2 * Plane::reach) / max_grains);
     std::vector<double> longest(set_.size());
     const double work = 10 * static_cast<double>(set_.count()) /
                         static_cast<double>(std::max<Index>(set_.size(), 1));
@@ -154,11 +208,7 @@ class Builder {
         return total;
       };
       for (Index k = 0; k < count; k += bead_points) {
-        const Point<2> mean =
-            k + bead_points <= count
-                ? Point<2>(((flat[k] + flat[k + 1]) + (flat[k + 2] + flat[k + 3])) / bead_points)
-                : Point<2>(sum(k, count) / static_cast<double>(count - k));
-        *bead++ = {static_cast<float>(mean.x()), static_cast<float>(mean.y())};
+        *bead++ = bead_of(&flat[k], count - k);
       }
       for (int k = 0; k < kernels::quarters; ++k) {
         const Run run = quarter_of(size, k);
@@ -211,7 +261,7 @@ class Builder {
       for (Index i = 0; i < set_.size(); ++i) {
         Index place = first_bead(i, set_.offsets()[i]);
         for (Index k = 0; k < set_.count(i); k += bead_points, ++place) {
-          placed[count++] = {beads_[place], static_cast<std::uint32_t>(place)};
+          placed[count++] = {key_of(beads_[place], grain_), static_cast<std::uint32_t>(place)};
         }
         checkpoint.spend(set_.count(i));
       }
@@ -223,9 +273,9 @@ class Builder {
     parallel_ranges("indexing", tree.count(1), 50, execution, [&](Index begin, Index end, auto&) {
       for (Index leaf = begin; leaf < end; ++leaf) {
         const Run run = tree.children(1, leaf);
-        BeadBox box = BeadBox::of(placed[run.begin].at);
+        BeadBox box = BeadBox::of(placed[run.begin].key);
         for (Index i = run.begin; i < run.begin + run.count; ++i) {
-          box.add(BeadBox::of(placed[i].at));
+          box.add(BeadBox::of(placed[i].key));
           bead_order_[i] = placed[i].place;
         }
         bead_boxes_[leaf] = box;
@@ -234,15 +284,25 @@ class Builder {
     tree.join_upwards(bead_boxes_.data());
   }
 
+  void post_signs() {
+    for (Index i = 0; i < set_.size(); ++i) {
+      const Index end = first_bead(i + 1, set_.offsets()[i + 1]);
+      signposts_.resize(((end - 1) / beads_a_signpost) + 1, static_cast<std::uint32_t>(i));
+    }
+    if (set_.size() > 0) signposts_.push_back(static_cast<std::uint32_t>(set_.size() - 1));
+  }
+
   Trajectories set_;
   Plane plane_;
   double longest_segment_ = 0;
+  float grain_ = 0;
   std::vector<Band> bands_;
   Buffer<Outline> outlines_;
   Buffer<OutlineBox> outline_boxes_;
   Buffer<Bead> beads_;
   Buffer<std::uint32_t> bead_order_;
   Buffer<BeadBox> bead_boxes_;
+  std::vector<std::uint32_t> signposts_;
 };
 
 }  // namespace

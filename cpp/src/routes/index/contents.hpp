@@ -27,6 +27,9 @@ struct Facts {
   Index longest;  ///< the most points of one trajectory
   double step;    ///< or 0
   double longest_segment;
+  /// On the plane: the unit of the points within a bead, and how far off such a point may be.
+  double grain;
+  double grain_error;
   Plane plane;
 };
 
@@ -50,18 +53,39 @@ struct Band {
   Index first_box;
 };
 
-using Bead = std::array<float, 2>;
+using kernels::Bead;
 
-/// Beads lie in the order of the points, the last of a trajectory being the mean of what is left.
+/// No point is farther from the mean of its bead than this many of the longest segment.
+inline constexpr double bead_radius = 0.5 * (kernels::bead_points - 1);
+
+/// The mean and the slope of four points, scaled so that four times the squared distance between
+/// two keys is at most the cost between their points.
+using Key = std::array<float, 4>;
+
+/// Sums that are in proportion to the slope, and the factor that makes them part of a key.
+template <class T>
+auto moment_of(const T* values) {
+  return (3 * (values[3] - values[0])) + (values[2] - values[1]);
+}
+inline constexpr float per_moment = 0.11180339F;  // 1 / sqrt(80)
+
+inline Key key_of(const Bead& bead, float grain) {
+  return {bead.x, bead.y, per_moment * grain * static_cast<float>(moment_of(bead.dx)),
+          per_moment * grain * static_cast<float>(moment_of(bead.dy))};
+}
+
+/// Beads lie in the order of the points, the last of a trajectory holding what is left.
 /// This leaves room for each trajectory's, and needs no table.
 inline Index first_bead(Index trajectory, Index first_row) {
   return (first_row / kernels::bead_points) + trajectory;
 }
 
+inline constexpr Index beads_a_signpost = 64;
+
 using OutlineTree = Tree<8, 4>;
 using OutlineBox = Box<kernels::outline_floats>;
 using BeadTree = Tree<32, 8>;
-using BeadBox = Box<2>;
+using BeadBox = Box<4>;
 
 }  // namespace trajkit::index
 
@@ -79,18 +103,20 @@ struct RouteIndex::Contents {
   /// The places in `beads`, in the order of their tree.
   index::Section<std::uint32_t> bead_order;
   index::Section<index::BeadBox> bead_boxes;
+  /// The trajectory of each `beads_a_signpost`-th bead, and then the last.
+  index::Section<std::uint32_t> signposts;
   index::Section<char> description;
   index::Section<char> ids;
   std::shared_ptr<const void> owner;
 
-  static constexpr int sections = 11;
+  static constexpr int sections = 12;
 
   /// In the order of the file.
   template <class Self, class Visit>
   static void each_section(Self& self, Visit visit) {
     const auto each = [&](auto&... section) { (visit(section), ...); };
     each(self.offsets, self.points, self.times, self.bands, self.outlines, self.outline_boxes,
-         self.beads, self.bead_order, self.bead_boxes, self.description, self.ids);
+         self.beads, self.bead_order, self.bead_boxes, self.signposts, self.description, self.ids);
   }
 
   [[nodiscard]] Frame frame() const { return static_cast<Frame>(facts.frame); }
@@ -98,6 +124,7 @@ struct RouteIndex::Contents {
     return facts.step > 0 ? std::optional(facts.step) : std::nullopt;
   }
 
+  [[nodiscard]] Index trajectory_of(Index bead) const;
   /// The rows of a trajectory among the points and times.
   [[nodiscard]] index::Run rows(Index trajectory) const;
   /// Those points, as they were resampled.

@@ -42,7 +42,7 @@ struct Header {
     return checksum({reinterpret_cast<const char*>(this), offsetof(Header, sum)}, 0);
   }
 };
-static_assert(sizeof(Header) == 248);
+static_assert(sizeof(Header) == 272);
 
 constexpr Index padded(Index bytes) { return (bytes + alignment - 1) / alignment * alignment; }
 
@@ -108,6 +108,7 @@ bool is_consistent(const Contents& contents) {
   return facts.frame >= 0 && facts.frame <= facts.dimensions - 1 && facts.too_short >= 0 &&
          facts.too_short <= facts.size && facts.longest >= 0 && facts.longest <= rows &&
          is_length(facts.step) && is_length(facts.longest_segment) && is_length(plane.unit) &&
+         facts.grain >= 0 && facts.grain <= Plane::reach && facts.grain_error >= 0 &&
          plane.unit >= 1 / max_coordinate && is_place(plane.origin) && is_place(plane.axes[0]) &&
          is_place(plane.axes[1]) && contents.offsets.size == facts.size + 1 &&
          contents.outlines.size == facts.size && contents.bands.size <= facts.size &&

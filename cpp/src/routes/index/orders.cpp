@@ -11,9 +11,8 @@ namespace {
 
 // The widest mark is judged from this many outlines.
 constexpr Index width_sample = 32;
-// A grid has up to this many bits an axis. More cells would not stay in the cache while they fill.
-constexpr int max_grid_bits = 5;
-constexpr int grid_side = 1 << max_grid_bits;
+// More cells than two to this power would not stay in the cache while they fill.
+constexpr int max_grid_bits = 10;
 
 int widest_axis(const Outline* outlines, Index count) {
   using Marks = Eigen::Array<float, kernels::outline_floats, 1>;
@@ -33,44 +32,67 @@ int widest_axis(const Outline* outlines, Index count) {
   return axis;
 }
 
-/// The bits of each column's number, with a 0 before each.
-constexpr std::array<int, grid_side> spread_bits = [] {
-  std::array<int, grid_side> table{};
-  for (int i = 1; i < grid_side; ++i) table[i] = (4 * table[i / 2]) + (i % 2);
-  return table;
-}();
+/// Cells that are about as wide on each axis, numbered along a Z curve.
+class Grid {
+ public:
+  Grid(const BeadBox& box, int bits) : low_(Lanes::Map(box.low.data())) {
+    const Lanes whole = Lanes::Map(box.high.data()) - low_;
+    Lanes widths = whole;
+    Lanes columns = Lanes::Ones();
+    for (auto& codes : codes_) codes[0] = 0;
+    // Each bit halves the cells where they are widest.
+    for (int bit = bits - 1; bit >= 0; --bit) {
+      int axis = 0;
+      widths.maxCoeff(&axis);
+      auto& codes = codes_[axis];
+      for (int column = (2 * static_cast<int>(columns[axis])) - 1; column >= 0; --column) {
+        codes[column] = codes[column / 2] + ((column % 2) << bit);
+      }
+      widths[axis] /= 2;
+      columns[axis] *= 2;
+    }
+    per_width_ = 0.9999F * columns / whole.max(1e-30F);
+  }
+
+  [[nodiscard]] int cell_of(const Key& key) const {
+    const Eigen::Array4i at = ((Lanes::Map(key.data()) - low_) * per_width_).cast<int>();
+    return codes_[0][at[0]] + codes_[1][at[1]] + codes_[2][at[2]] + codes_[3][at[3]];
+  }
+
+ private:
+  using Lanes = Eigen::Array4f;
+
+  Lanes low_;
+  Lanes per_width_;
+  std::array<std::array<std::uint16_t, 1 << max_grid_bits>, 4> codes_;
+};
 
 /// Sorts a run by the cells of a grid over it, and adds the cells that are still crowded.
 void sort_by_cell(PlacedBead* all, PlacedBead* spare, Run run, std::vector<Run>& crowded,
                   Checkpoint& checkpoint) {
   PlacedBead* beads = all + run.begin;
   spare += run.begin;
-  BeadBox box = BeadBox::of(beads[0].at);
+  BeadBox box = BeadBox::of(beads[0].key);
   for (Index i = 0; i < run.count; ++i) {
-    box.add(BeadBox::of(beads[i].at));
+    box.add(BeadBox::of(beads[i].key));
     spare[i] = beads[i];
+    checkpoint.spend(4);
   }
-  const float width = std::max(box.high[0] - box.low[0], box.high[1] - box.low[1]);
   int bits = 1;
-  while (bits < max_grid_bits && (Index{4} << (2 * bits)) < run.count) ++bits;
-  const float per_width = static_cast<float>(1 << bits) * 0.999F / width;
-  if (!std::isfinite(per_width)) return;
-  const auto cell_of = [&](const Bead& at) {
-    return spread_bits[static_cast<int>((at[0] - box.low[0]) * per_width)] +
-           (2 * spread_bits[static_cast<int>((at[1] - box.low[1]) * per_width)]);
-  };
-  std::array<std::uint32_t, grid_side * grid_side> next;
-  const int cells = 1 << (2 * bits);
-  std::fill_n(next.begin(), cells, 0);
-  for (Index i = 0; i < run.count; ++i) ++next[cell_of(spare[i].at)];
+  while (bits < max_grid_bits && (Index{4} << bits) < run.count) ++bits;
+  const Grid grid(box, bits);
+  std::array<std::uint32_t, 1 << max_grid_bits> next;
+  std::fill_n(next.begin(), 1 << bits, 0);
+  for (Index i = 0; i < run.count; ++i) ++next[grid.cell_of(spare[i].key)];
   std::uint32_t start = 0;
-  for (int cell = 0; cell < cells; ++cell) {
+  for (int cell = 0; cell < 1 << bits; ++cell) {
     const std::uint32_t count = std::exchange(next[cell], start);
+    if (count == run.count) return;
     if (count > BeadTree::leaf) crowded.push_back({run.begin + start, count});
     start += count;
   }
   for (Index i = 0; i < run.count; ++i) {
-    beads[next[cell_of(spare[i].at)]++] = spare[i];
+    beads[next[grid.cell_of(spare[i].key)]++] = spare[i];
     checkpoint.spend(8);
   }
 }

@@ -13,7 +13,7 @@ namespace trajkit::index {
 void order_outlines(Outline* outlines, Index count, Checkpoint& checkpoint);
 
 struct PlacedBead {
-  Bead at;
+  Key key;
   std::uint32_t place;
 };
 

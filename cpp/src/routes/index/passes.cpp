@@ -14,6 +14,8 @@ namespace {
 
 constexpr double infinity = std::numeric_limits<double>::infinity();
 
+constexpr std::size_t fetched_ahead = 4;
+
 /// A place on a trajectory, at `offset + fraction`.
 struct Fit {
   double cost = infinity;
@@ -37,13 +39,14 @@ std::vector<Windows> likely_windows(const Task& task, const MatrixView& segment,
       require_memory(2 * static_cast<double>(found.size() * sizeof(Windows)),
                      "a search with so many matches", "use a smaller tolerance");
     }
-    const Index last = contents.rows(windows.trajectory).count - segment.rows();
-    found.push_back({windows.trajectory, std::max<Index>(windows.first - beside, 0),
+    const Index last = windows.rows.count - segment.rows();
+    found.push_back({windows.trajectory, windows.rows, std::max<Index>(windows.first - beside, 0),
                      std::min(windows.last + beside, last)});
     return tolerance;
   };
   for (const Probe& probe : probes_of(segment, contents.facts, task.measure, checkpoint)) {
-    search_beads(contents, probe, std::max<Index>(segment.rows(), 2), tolerance, note, checkpoint);
+    search_beads(contents, probe, std::max<Index>(segment.rows(), 2), tolerance, task.sketches,
+                 note, checkpoint);
   }
   std::sort(found.begin(), found.end(), [&](const Windows& a, const Windows& b) {
     checkpoint.spend(5);
@@ -73,9 +76,17 @@ class PassFinder {
     if (task.measure.either_direction) parts_.emplace_back(segment.colwise().reverse());
   }
 
+  void fetch(const Windows& windows) const {
+    const Index row = windows.rows.begin + windows.first;
+    const Index count = std::min<Index>(size_ + 3, 32);
+    contents_.points.prefetch(row * contents_.facts.dimensions,
+                              (count + 4) * contents_.facts.dimensions);
+    contents_.times.prefetch(row, count + 8);
+  }
+
   /// A run is broken only at a whole offset, since the cost between two is a parabola.
   void scan(const Windows& windows, std::vector<Pass>& passes) {
-    const Run rows = contents_.rows(windows.trajectory);
+    const Run rows = windows.rows;
     const Index offsets = windows.last - windows.first + 1;
     const kernels::Route route = bare_route(task_.converter(
         contents_.points_at({rows.begin + windows.first, offsets + size_ - 1}), room_));
@@ -162,9 +173,11 @@ std::vector<Pass> find_passes(const Task& task, const MatrixView& segment, doubl
                               Checkpoint& checkpoint) {
   PassFinder finder(task, segment, tolerance, checkpoint);
   std::vector<Pass> passes;
-  for (const Windows& windows : likely_windows(task, segment, tolerance, checkpoint)) {
+  const std::vector<Windows> likely = likely_windows(task, segment, tolerance, checkpoint);
+  for (std::size_t i = 0; i < likely.size(); ++i) {
+    finder.fetch(likely[std::min(i + fetched_ahead, likely.size() - 1)]);
     const std::size_t before = passes.size();
-    finder.scan(windows, passes);
+    finder.scan(likely[i], passes);
     task.add_result_bytes(static_cast<Index>((passes.size() - before) * sizeof(Pass)));
   }
   return passes;

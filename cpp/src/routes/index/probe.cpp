@@ -15,7 +15,8 @@ constexpr double bytes_a_point = 160;
 
 Probe::Probe(const MatrixView& points, bool reversed, const Facts& facts, const Measure& measure,
              Checkpoint& checkpoint)
-    : measure_(measure),
+    : facts_(facts),
+      measure_(measure),
       size_(points.rows()),
       weight_(objective_of(measure).weight),
       unit_(facts.plane.unit) {
@@ -45,6 +46,7 @@ Probe::Probe(const MatrixView& points, bool reversed, const Facts& facts, const 
   stride_ = std::max(std::sqrt(squared_stride), facts.longest_segment) / unit_ * (1 + 1e-6);
   error_ = (((float_rounding * (on_plane + std::min(stride_, Plane::reach))) + 1e-15) * unit_) +
            (double_rounding * in_space);
+  near_edge_ = on_plane > 0.5 * Plane::reach || stride_ > 1e-6 * Plane::reach;
 
   const Index columns = size_ + (2 * margin()) + 1 + kernels::padding;
   table_.resize(weight_ > 0 ? 10 : 2, columns);
@@ -73,28 +75,42 @@ void Probe::tabulate_overhangs(const std::vector<Point<2>>& flat, bool from_end)
   }
 }
 
-Exchange Probe::exchange(Index shortest, Index longest) const {
-  const auto per_cost = [&](Index size) {
+double Probe::per_cost(Index shortest, Index longest) const {
+  const auto at = [&](Index size) {
     const kernels::Scale scale = scale_of(measure_, std::min(size, size_), std::max(size, size_));
     return scale.factor * scale.factor / scale.divisor;
   };
+  if (longest <= shortest) return at(shortest);
   // It is monotone on either side of the query's own size.
-  double least = per_cost(shortest);
-  if (longest > shortest) {
-    least = std::min({least, per_cost(longest), per_cost(std::clamp(size_, shortest, longest))});
-  }
-  const auto pairs = static_cast<double>(std::min(longest, size_));
-  const double terms = pairs + (weight_ * static_cast<double>(std::max(longest, size_)));
-  // Only the sums over beads grow with the size, by an addition for each eight.
-  const double rounding = float_rounding * (16 + (static_cast<double>(size_) / 16));
+  return std::min({at(shortest), at(longest), at(std::clamp(size_, shortest, longest))});
+}
+
+double Probe::dip(Index points) const {
   const double length = stride_ * unit_;
-  // What a real offset can save on the better of the whole ones beside it.
-  const double dip = measure_.metric == Metric::cbmed ? 0.25 * pairs * length * length : 0;
+  return continuous() ? 0.25 * static_cast<double>(points) * length * length : 0;
+}
+
+// Only the sums over beads grow with the size, by an addition for each eight.
+double Probe::rounding() const { return float_rounding * (32 + (static_cast<double>(size_) / 8)); }
+
+Exchange Probe::exchange(Index shortest, Index longest) const {
+  const Index pairs = std::min(longest, size_);
+  const double terms =
+      static_cast<double>(pairs) + (weight_ * static_cast<double>(std::max(longest, size_)));
   // (root - error)^2 >= (1 - h) root^2 - error^2 / h for any h. This one is best at a stride a
   // point.
-  const double h = std::min(error_ / (error_ + length), 0.5);
-  return {least * unit_ * unit_ * (1 - h) / (1 + (2 * rounding)),
-          least * ((terms * error_ * (error_ / h)) + dip)};
+  const double h = std::min(error_ / (error_ + (stride_ * unit_)), 0.5);
+  const double least = per_cost(shortest, longest);
+  return {least * unit_ * unit_ * (1 - h) / (1 + rounding()),
+          least * ((terms * error_ * (error_ / h)) + dip(pairs))};
+}
+
+float Probe::most_window_cost(double distance, Index shortest, Index whole) const {
+  const double cost = (distance * distance / per_cost(shortest, facts_.longest)) + dip(whole);
+  const double error = (2 * error_ / unit_) + facts_.grain_error + (near_edge_ ? stride_ : 0);
+  const double root = (std::sqrt(cost) / unit_) +
+                      (error * std::sqrt(static_cast<double>(whole > 0 ? whole : size_)));
+  return root < 1e18 ? static_cast<float>(root * root * (1 + rounding())) : INFINITY;
 }
 
 std::vector<Probe> probes_of(const MatrixView& points, const Facts& facts, const Measure& measure,

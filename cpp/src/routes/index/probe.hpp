@@ -34,6 +34,7 @@ class Probe {
         Checkpoint& checkpoint);
 
   [[nodiscard]] Index size() const { return size_; }
+  [[nodiscard]] bool continuous() const { return measure_.metric == Metric::cbmed; }
   [[nodiscard]] double weight() const { return weight_; }
   /// On the plane, the most that the query or any candidate moves from one point to the next.
   [[nodiscard]] double stride() const { return stride_; }
@@ -55,6 +56,14 @@ class Probe {
   /// For candidates of these sizes.
   [[nodiscard]] Exchange exchange(Index shortest, Index longest) const;
 
+  /// A window of a candidate, of `shortest` points or more and within `distance`, has at most this
+  /// cost against the points of its beads: at a real offset, or over `whole` neighbouring points of
+  /// the query at one of the two whole offsets beside it.
+  [[nodiscard]] float most_window_cost(double distance, Index shortest, Index whole) const;
+
+  /// The share that rounding may add to a sum over the query.
+  [[nodiscard]] double rounding() const;
+
  private:
   using Table = Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
 
@@ -65,14 +74,21 @@ class Probe {
     return end <= size_ ? sums_[end] : sums_[size_] + (static_cast<double>(end - size_) * last_);
   }
 
+  /// The least ratio of the measure's square to the cost, for candidates of these sizes.
+  [[nodiscard]] double per_cost(Index shortest, Index longest) const;
+  /// What a real offset can save on the better of the whole ones beside it, over so many points.
+  [[nodiscard]] double dip(Index points) const;
+
   void tabulate_overhangs(const std::vector<Point<2>>& flat, bool from_end);
 
+  const Facts& facts_;
   const Measure& measure_;
   Index size_;
   double weight_;
   double unit_;
   double stride_ = 0;
-  double error_ = 0;  ///< of a sketched place near the query, in true lengths
+  double error_ = 0;        ///< of a sketched place near the query, in true lengths
+  bool near_edge_ = false;  ///< clamping may bend a segment of a candidate, by more than rounding
   Point<2> first_;
   Point<2> last_;
   std::vector<Point<2>> sums_;

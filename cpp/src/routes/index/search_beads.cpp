@@ -1,11 +1,12 @@
 // Take four neighbouring indices of the query. Wherever the query lies on a trajectory, one of them
 // is the start of a bead, and that bead alone accounts for part of the cost. So only the beads near
-// that place need a look, and the place is free to choose: where the fewest trajectories pass.
+// that place, and headed that way, need a look. The place is free to choose: where the fewest pass.
 
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <limits>
+#include <utility>
 
 #include "routes/index/searches.hpp"
 
@@ -13,63 +14,101 @@ namespace trajkit::index {
 namespace {
 
 using kernels::bead_points;
+using Offer = std::function<double(const Windows&)>;
 
+// Only a query of this many points covers a whole bead wherever it lies. A shorter one is held by
+// one point, which is near the mean of whatever bead it meets.
+constexpr Index beaded_size = (2 * bead_points) - 1;
 // The places along the query that are compared for their traffic.
 constexpr Index max_places = 8;
 // A window is judged by at most about this many beads, spread along it. That keeps the worst case
 // near the cost of reading every point.
 constexpr Index max_beads_judged = 64;
-// In strides: the farthest that a point can be from the mean of its bead.
-constexpr double bead_radius = 0.5 * (bead_points - 1);
-
-float squared(float x, float y) { return (x * x) + (y * y); }
+// Leaves whose beads are fetched while an earlier one is judged.
+constexpr std::size_t leaves_ahead = 2;
 
 class BeadSearch {
  public:
   BeadSearch(const Contents& contents, const Probe& probe, Index shortest, double limit,
-             Checkpoint& checkpoint)
+             const kernels::SketchKernels& kernels, Checkpoint& checkpoint)
       : contents_(contents),
         probe_(probe),
+        kernels_(kernels),
         shortest_(shortest),
-        beaded_(probe.size() >= min_beaded_size),
-        exchange_(probe.exchange(shortest, contents.facts.longest)),
+        beaded_(probe.size() >= beaded_size),
         tree_(contents.bead_order.size),
+        points_(Points::Zero(3, probe.size() + (2 * bead_points))),
+        overlay_{&points_(0, bead_points), &points_(1, bead_points),
+                 &points_(2, bead_points), static_cast<float>(contents.facts.grain),
+                 probe.continuous(),       static_cast<float>(probe.rounding())},
         checkpoint_(checkpoint) {
+    for (Index i = 0; i < probe.size(); ++i) {
+      points_.col(bead_points + i) << probe.mean(i, i + 1).cast<float>(), 1;
+    }
     set_limit(limit);
   }
 
-  void run(const std::function<double(const Windows&)>& offer) {
+  void run(const Offer& offer) {
     move_to(quietest_place());
+    std::array<Run, leaves_ahead> waiting{};
+    std::size_t next = 0;
+    const auto pass_on = [&](Run leaf) {
+      const std::uint32_t* places = contents_.bead_order.read(leaf.begin, leaf.count);
+      for (Index i = 0; i < leaf.count; ++i) contents_.beads.prefetch(Index{places[i]} - 2, 5);
+      judge_leaf(std::exchange(waiting[next++ % leaves_ahead], leaf), offer);
+    };
     walk([&](int level, Index node, const BeadBox&) {
-      if (level == 1) judge_leaf(tree_.children(1, node), offer);
+      if (level == 2) {
+        contents_.bead_order.prefetch(node * BeadTree::fan * BeadTree::leaf,
+                                      BeadTree::fan * BeadTree::leaf);
+      }
+      if (level == 1) pass_on(tree_.children(1, node));
       return level > 1;
     });
+    for (std::size_t i = 0; i < leaves_ahead; ++i) pass_on({0, 0});
   }
 
  private:
+  using Points = Eigen::Matrix<float, 3, Eigen::Dynamic, Eigen::RowMajor>;
+  /// A lane for each of the four indices.
+  using Phases = Eigen::Array<float, bead_points, 1>;
+
+  struct Node {
+    float gap;
+    int level;
+    Index number;
+    const BeadBox* box;
+  };
+
   void set_limit(double limit) {
-    most_cost_ = exchange_.most_cost(limit);
-    // A shorter query is held by one point, which is near the mean of whatever bead it meets.
-    const double reach = beaded_ ? std::sqrt(most_cost_ / bead_points)
-                                 : std::sqrt(most_cost_) + (bead_radius * probe_.stride());
-    squared_reach_ = reach < 1e19 ? static_cast<float>(reach * reach * (1 + 1e-6)) : INFINITY;
+    if (limit == limit_) return;
+    limit_ = limit;
+    most_cost_ = probe_.most_window_cost(limit, shortest_, 0);
+    const double cost = probe_.most_window_cost(limit, shortest_, beaded_ ? beaded_size : 1);
+    const double reach =
+        beaded_ ? std::sqrt(cost / bead_points) : std::sqrt(cost) + (bead_radius * probe_.stride());
+    squared_reach_ = reach < 1e18 ? static_cast<float>(reach * reach * (1 + 1e-5)) : INFINITY;
   }
 
   void move_to(Index place) {
     place_ = place;
-    for (Index i = 0; i < bead_points; ++i) {
-      const Point<2> at =
-          beaded_ ? probe_.mean(place + i, place + i + bead_points) : probe_.mean(place, place + 1);
-      x_[i] = static_cast<float>(at.x());
-      y_[i] = static_cast<float>(at.y());
+    for (int axis = 0; axis < 2; ++axis) {
+      const float* points = &points_(axis, bead_points + place);
+      for (Index i = 0; i < bead_points; ++i) {
+        keys_[axis][i] =
+            static_cast<float>((beaded_ ? probe_.mean(place + i, place + i + bead_points)
+                                        : probe_.mean(place, place + 1))[axis]);
+        keys_[2 + axis][i] = beaded_ ? per_moment * moment_of(points + i) : 0;
+      }
     }
   }
 
-  [[nodiscard]] float squared_gap(const BeadBox& box) const {
-    const auto gaps = [&](const Eigen::Array4f& at, int axis) {
-      return (box.low[axis] - at).max(at - box.high[axis]).max(0.0F).square().eval();
+  [[nodiscard]] Phases squared_gaps(const BeadBox& box) const {
+    const auto along = [&](int axis) -> Phases {
+      return (box.low[axis] - keys_[axis]).max(keys_[axis] - box.high[axis]).max(0.0F).square();
     };
-    return (gaps(x_, 0) + gaps(y_, 1)).minCoeff();
+    const Phases of_means = along(0) + along(1);
+    return beaded_ ? Phases(of_means + along(2) + along(3)) : of_means;
   }
 
   /// Calls `enter(level, node, box)` for the nodes within reach, the nearest first, and goes below
@@ -88,9 +127,9 @@ class BeadSearch {
           contents_.bead_boxes.read(tree_.start(node.level - 1) + run.begin, run.count);
       const auto before = static_cast<Index>(pending_.size());
       for (Index i = 0; i < run.count; ++i) {
-        if (const float gap = squared_gap(boxes[i]); gap <= squared_reach_) {
-          pending_.push_back({gap, node.level - 1, run.begin + i, boxes + i});
-        }
+        const Node child{squared_gaps(boxes[i]).minCoeff(), node.level - 1, run.begin + i,
+                         boxes + i};
+        if (child.gap <= squared_reach_) pending_.push_back(child);
       }
       std::sort(pending_.begin() + before, pending_.end(),
                 [](const Node& a, const Node& b) { return a.gap > b.gap; });
@@ -98,8 +137,8 @@ class BeadSearch {
   }
 
   Index quietest_place() {
-    const Index last = probe_.size() - (beaded_ ? min_beaded_size : 1);
-    const Index gaps = std::min(last, max_places - 1);
+    const Index last = probe_.size() - (beaded_ ? beaded_size : 1);
+    const Index gaps = std::min((last + 1) / 2, max_places - 1);
     Index quietest = last / 2;
     if (gaps == 0 || std::isinf(squared_reach_)) return quietest;
     double fewest = std::numeric_limits<double>::infinity();
@@ -107,8 +146,8 @@ class BeadSearch {
       move_to(last * i / gaps);
       double leaves = 0;
       walk([&](int level, Index, const BeadBox& box) {
-        const float size = squared(box.high[0] - box.low[0], box.high[1] - box.low[1]);
-        if (level > 1 && size > squared_reach_) return leaves < fewest;
+        const float size = std::max(box.high[0] - box.low[0], box.high[1] - box.low[1]);
+        if (level > 2 && size * size > squared_reach_) return leaves < fewest;
         leaves += static_cast<double>(tree_.count(1)) / static_cast<double>(tree_.count(level));
         return false;
       });
@@ -120,98 +159,70 @@ class BeadSearch {
     return quietest;
   }
 
-  void judge_leaf(Run run, const std::function<double(const Windows&)>& offer) {
+  void judge_leaf(Run run, const Offer& offer) {
     const std::uint32_t* places = contents_.bead_order.read(run.begin, run.count);
     for (Index i = 0; i < run.count; ++i) {
-      if (places[i] < contents_.beads.size)
-        __builtin_prefetch(contents_.beads.unchecked + places[i]);
-    }
-    for (Index i = 0; i < run.count; ++i) {
-      const Bead& bead = contents_.beads[places[i]];
-      const Eigen::Array4f gaps = (x_ - bead[0]).square() + (y_ - bead[1]).square();
+      const Index bead = places[i];
+      const Phases gaps = squared_gaps(BeadBox::of(key_of(contents_.beads[bead], overlay_.grain)));
       if (gaps.minCoeff() > squared_reach_) continue;
-      if (!beaded_) {
-        report(places[i], -place_, bead_points - 1 - place_, offer);
-        continue;
-      }
       for (Index phase = 0; phase < bead_points; ++phase) {
-        if (gaps[phase] <= squared_reach_ && may_fit(places[i], place_ + phase)) {
-          report(places[i], -place_ - phase, -place_ - phase, offer);
-        }
+        // The index of the query at which the bead would start.
+        const Index index = beaded_ ? place_ + phase : place_ - phase;
+        if (gaps[phase] <= squared_reach_ && may_fit(bead, index)) report(bead, index, offer);
       }
     }
   }
 
-  /// Whether the window in which that bead starts at that index of the query can be near enough.
-  /// If it runs over into another trajectory it is no window, and either answer will do.
+  /// If the window runs over into another trajectory it is no window, and either answer will do.
   bool may_fit(Index bead, Index index) {
-    const Index own = index / bead_points;
-    const Index phase = index % bead_points;
-    const Index count = (probe_.size() - phase) / bead_points;
-    if (bead < own || bead - own + count > contents_.beads.size) return false;
-    const Bead* beads = contents_.beads.read(bead - own, count);
-    const Index stride = 1 + (count / max_beads_judged);
-    const float most = most_cost_ / bead_points;
-    const float* x = probe_.x() + phase;
-    const float* y = probe_.y() + phase;
-    const auto gap = [&](Index k) {
-      return squared(beads[k][0] - x[k * bead_points], beads[k][1] - y[k * bead_points]);
-    };
-    // Outwards from that bead, whose neighbours are in the cache.
-    float sum = gap(own);
-    for (Index away = stride; sum <= most && (away <= own || own + away < count); away += stride) {
-      if (away <= own) sum += gap(own - away);
-      if (own + away < count) sum += gap(own + away);
-    }
-    checkpoint_.spend(20);
-    return sum <= most;
+    const Index before = (index + bead_points - 1) / bead_points;
+    const Index first = bead - before;
+    const Index count = before + ((probe_.size() - index + bead_points - 1) / bead_points);
+    if (first < 0 || first + count > contents_.beads.size) return false;
+    const Index lead = overlay_.continuous && first > 0 ? 1 : 0;
+    const Index trail = overlay_.continuous && first + count < contents_.beads.size ? 1 : 0;
+    const Bead* beads = contents_.beads.read(first - lead, lead + count + trail) + lead;
+    checkpoint_.spend(30);
+    return kernels_.may_fit(overlay_,
+                            {beads, count, index - (before * bead_points), before,
+                             1 + (count / max_beads_judged), lead > 0, trail > 0},
+                            most_cost_);
   }
 
-  /// The offsets are counted from the first point of the bead.
-  void report(Index bead, Index first, Index last,
-              const std::function<double(const Windows&)>& offer) {
-    Index low = 0;
-    for (Index count = contents_.facts.size; count > 1; count -= count / 2) {
-      const Index middle = low + (count / 2);
-      low = first_bead(middle, contents_.offsets[middle]) <= bead ? middle : low;
-    }
-    const Run rows = contents_.rows(low);
-    const Index start = (bead - first_bead(low, rows.begin)) * bead_points;
-    const Windows windows{low, std::max<Index>(start + first, 0),
-                          std::min(start + last, rows.count - probe_.size())};
+  void report(Index bead, Index index, const Offer& offer) {
+    const Index trajectory = contents_.trajectory_of(bead);
+    const Run rows = contents_.rows(trajectory);
+    const Index offset = ((bead - first_bead(trajectory, rows.begin)) * bead_points) - index;
     checkpoint_.spend(200);
-    if (rows.count >= shortest_ && windows.first <= windows.last) set_limit(offer(windows));
+    if (rows.count >= shortest_ && offset >= 0 && offset + probe_.size() <= rows.count) {
+      set_limit(offer({trajectory, rows, offset, offset}));
+    }
   }
 
-  struct Node {
-    float gap;
-    int level;
-    Index number;
-    const BeadBox* box;
-  };
-
-  static_assert(bead_points == 4);
   const Contents& contents_;
   const Probe& probe_;
+  const kernels::SketchKernels& kernels_;
   Index shortest_;
   bool beaded_;
-  Exchange exchange_;
   BeadTree tree_;
+  Points points_;
+  kernels::Overlay overlay_;
   Checkpoint& checkpoint_;
+  double limit_ = -1;
   float most_cost_ = 0;
   float squared_reach_ = 0;
   Index place_ = 0;
-  Eigen::Array4f x_;
-  Eigen::Array4f y_;
+  std::array<Phases, 4> keys_;
   std::vector<Node> pending_;
 };
 
 }  // namespace
 
 void search_beads(const Contents& contents, const Probe& probe, Index shortest, double limit,
-                  const std::function<double(const Windows&)>& offer, Checkpoint& checkpoint) {
+                  const kernels::SketchKernels& kernels, const Offer& offer,
+                  Checkpoint& checkpoint) {
   if (shortest > contents.facts.longest) return;
-  BeadSearch(contents, probe, shortest, limit, checkpoint).run(offer);
+  BeadSearch(contents, probe, shortest, limit, kernels, checkpoint).run(offer);
 }
 
 }  // namespace trajkit::index

@@ -44,13 +44,6 @@ struct Lead {
   std::uint32_t next = 0;
 };
 
-template <class T>
-void prefetch(const Section<T>& section, Index begin, Index count) {
-  if (begin < 0 || begin > section.size - count) return;
-  const auto* bytes = reinterpret_cast<const char*>(section.unchecked + begin);
-  for (std::size_t at = 0; at < count * sizeof(T); at += 64) __builtin_prefetch(bytes + at);
-}
-
 class OutlineSearch {
  public:
   OutlineSearch(const Contents& contents, const kernels::SketchKernels& kernels,
@@ -124,14 +117,13 @@ class OutlineSearch {
     const View& view = views_[lead.view];
     if (lead.level == 0) {
       const Outline& outline = contents_.outlines[view.band->first_outline + lead.node];
-      prefetch(contents_.beads, bead_of(outline),
-               std::min<Index>(outline.size / kernels::bead_points, 32));
+      contents_.beads.prefetch(bead_of(outline),
+                               std::min<Index>(outline.size / kernels::bead_points, 24));
     } else if (lead.level == 1) {
-      prefetch(contents_.outlines, view.band->first_outline + (lead.node * OutlineTree::leaf),
-               OutlineTree::leaf);
+      contents_.outlines.prefetch(view.band->first_outline + (lead.node * OutlineTree::leaf),
+                                  OutlineTree::leaf);
     } else if (lead.level > 1) {
-      prefetch(
-          contents_.outline_boxes,
+      contents_.outline_boxes.prefetch(
           view.band->first_box + view.tree->start(lead.level - 1) + (lead.node * OutlineTree::fan),
           OutlineTree::fan);
     }
@@ -185,7 +177,7 @@ class OutlineSearch {
     if (size <= probe.size() + probe.margin() && steps <= slide_steps_a_point * size) {
       const bool longer = size > probe.size();
       const auto weight = static_cast<float>(probe.weight());
-      kernels::Slide slide{contents_.beads.read(bead_of(outline), beads)->data(),
+      kernels::Slide slide{contents_.beads.read(bead_of(outline), beads),
                            beads,
                            probe.x(),
                            probe.y(),

@@ -35,15 +35,14 @@ void search_outlines(const Contents& contents, const std::vector<Probe>& probes,
 /// Offsets of a trajectory at which the whole query may lie on it.
 struct Windows {
   Index trajectory;
+  Run rows;
   Index first, last;
 };
 
 /// Windows of trajectories of `shortest` points or more, which is at least the query's size, by
 /// the beads near one place of the query. Under `cbmed`, one of the two beside a real offset.
 void search_beads(const Contents& contents, const Probe& probe, Index shortest, double limit,
+                  const kernels::SketchKernels& kernels,
                   const std::function<double(const Windows&)>& offer, Checkpoint& checkpoint);
-
-/// Only a query of this many points covers a whole bead wherever it lies.
-inline constexpr Index min_beaded_size = (2 * kernels::bead_points) - 1;
 
 }  // namespace trajkit::index

@@ -67,6 +67,15 @@ struct Section {
 
   const T& operator[](Index i) const { return *read(i, 1); }
 
+  /// Starts to fetch what `read` will soon be asked for.
+  void prefetch(Index begin, Index count) const {
+    if (begin < 0 || begin > size - count) return;
+    const auto* bytes = reinterpret_cast<const char*>(unchecked + begin);
+    for (std::size_t at = 0; at < count * sizeof(T); at += 64) __builtin_prefetch(bytes + at);
+    // Or GCC takes the function to have no effect, and drops every call.
+    asm volatile("");
+  }
+
   [[noreturn]] void refuse() const {
     throw_damaged(pages ? pages->file() : "the index", "its parts do not agree");
   }

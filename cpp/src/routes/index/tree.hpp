@@ -18,10 +18,9 @@ struct Box {
   static Box of(const std::array<float, N>& point) { return {point, point}; }
 
   void add(const Box& other) {
-    for (int axis = 0; axis < N; ++axis) {
-      low[axis] = std::min(low[axis], other.low[axis]);
-      high[axis] = std::max(high[axis], other.high[axis]);
-    }
+    using Lanes = Eigen::Array<float, N, 1>;
+    Lanes::Map(low.data()) = Lanes::Map(low.data()).min(Lanes::Map(other.low.data()));
+    Lanes::Map(high.data()) = Lanes::Map(high.data()).max(Lanes::Map(other.high.data()));
   }
 };
 
