@@ -16,7 +16,7 @@ CONFIGURE = cmake -S . -G Ninja -DTRAJKIT_WERROR=$(WERROR) -DCMAKE_EXPORT_COMPIL
 TIDY = clang-tidy --quiet --extra-arg=-idirafter$$($(CXX) -print-file-name=include) \
 	'--extra-arg=-D__malloc__(release)=__malloc__'
 
-.PHONY: demo test lint format bench bench-routes bench-files bench-study bench-motion clean
+.PHONY: demo test lint format bench bench-routes bench-search bench-files bench-study bench-motion clean
 
 demo: .venv/core.stamp
 	$(BIN)/trajkit cluster examples/harbour/voyages.csv.gz -o out
@@ -49,7 +49,7 @@ format: .venv/lint.stamp
 	@$(BIN)/clang-format -i $(CPP)
 
 # Needs Google Benchmark, and the public data in the folder TRAJKIT_DATA; see docs/benchmarks.md.
-bench: bench-routes bench-files bench-study bench-motion
+bench: bench-routes bench-search bench-files bench-study bench-motion
 
 bench-routes: .venv/bench.stamp
 	$(CONFIGURE) -B build/bench -DTRAJKIT_BENCHMARKS=ON
@@ -61,6 +61,12 @@ bench-routes: .venv/bench.stamp
 	$(BIN)/python benchmarks/scaling.py
 	$(BIN)/python benchmarks/interrupts.py
 	$(BIN)/python benchmarks/clusters.py
+
+# Needs 12 GB of memory.
+bench-search: .venv/bench.stamp
+	$(BIN)/python benchmarks/search.py
+	$(BIN)/python benchmarks/large_clusters.py
+	$(BIN)/python benchmarks/workers.py
 
 # The report is timed in Chromium, which must be on the PATH.
 bench-files: .venv/test.stamp

@@ -52,8 +52,8 @@ def time_the_city() -> None:
             seconds, peak, step, clusters, odd = map(float, said.split())
             times.append(seconds)
             print(
-                f"{size:,} trips: {seconds:.1f} s, {seconds / times[0]:.1f}x the first; the process peaks at {peak:.2f} GB; "
-                f"step {step:g}, {clusters:,.0f} clusters, {odd:,.0f} in none",
+                f"{size:,} trips: {seconds:.1f} s, {seconds / times[0]:.1f}x the first; "
+                f"the process peaks at {peak:.2f} GB; step {step:g}, {clusters:,.0f} clusters, {odd:,.0f} in none",
                 flush=True,
             )
 

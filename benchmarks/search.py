@@ -52,8 +52,8 @@ def scan(queries: tk.Trajectories, routes: tk.Trajectories, metric: str) -> tupl
 def report(name: str, seconds: np.ndarray, baseline: float) -> None:
     slowest = np.sort(seconds)[-max(len(seconds) // 100, 1) :].mean()
     print(
-        f"  {name}: {1e3 * seconds.mean():.2f} ms, {baseline / seconds.mean():.0f}x the scan's {1e3 * baseline:.1f} ms; "
-        f"slowest 1% of {len(seconds)}: {1e3 * slowest:.2f} ms, {baseline / slowest:.0f}x",
+        f"  {name}: {1e3 * seconds.mean():.2f} ms, {baseline / seconds.mean():.0f}x the scan's {1e3 * baseline:.1f} ms;"
+        f" slowest 1% of {len(seconds)}: {1e3 * slowest:.2f} ms, {baseline / slowest:.0f}x",
         flush=True,
     )
 
@@ -73,9 +73,7 @@ def time_queries(index: tk.Index, routes: tk.Trajectories, queries: tk.Trajector
         report(f"top {K}, {metric}", each_alone(partial(index.query, k=K, metric=metric, threads=1), queries), baseline)
     print(f"  a pbmed scan for one query by itself takes {scan(queries[:1], routes, 'pbmed')[1]:.2f} s")
     threads = best_times({n: partial(index.query, queries, K, threads=n) for n in (1, 2)}, 5)
-    print(
-        f"  as one batch: {len(queries) / threads[1]:,.0f} a second, and {len(queries) / threads[2]:,.0f} on two threads"
-    )
+    print(f"  as one batch: {len(queries) / threads[1]:,.0f} a second, {len(queries) / threads[2]:,.0f} on two threads")
 
 
 def time_segments(index: tk.Index, routes: tk.Trajectories, strangers: tk.Trajectories) -> None:

@@ -84,9 +84,8 @@ def kill_and_resume(source: Path, folder: Path) -> None:
         noted.append(json.loads(journal.read_text())["tiles_done"])
     subprocess.run(command("broken.npy"), check=True, capture_output=True)
     assert filecmp.cmp(folder / "whole.npy", folder / "broken.npy", shallow=False)
-    print(
-        f"killed after {noted[0]} and {noted[1]} tiles and resumed: the same {(folder / 'whole.npy').stat().st_size:,} bytes"
-    )
+    size = (folder / "whole.npy").stat().st_size
+    print(f"killed after {noted[0]} and {noted[1]} tiles and resumed: the same {size:,} bytes")
 
 
 if __name__ == "__main__":

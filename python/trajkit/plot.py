@@ -70,15 +70,17 @@ def match(a: OneLike, b: OneLike, metric: str = "bmed", step: Step = "auto", **o
 def matches(index: Index, queries: SetLike | OneLike, found: tuple[Any, Any] | Passes) -> Figure:
     """A panel for each of the first six queries, with what `Index.query`, `within` or `find` gave for them."""
     trips = index._queries(one_or_several(queries))
+    rows: Neighbours | Passes
     if isinstance(found, Passes):
-        rows = found._by_segment(len(trips))
+        rows, fits = found, found.segments.max(initial=-1) < len(trips)
     else:
         distances, indices = (np.concatenate([np.empty(0, np.int64), *side]) for side in found)
-        rows = Neighbours(np.cumsum([0, *map(len, found[1])]), indices, distances)
-    if len(rows.counts) != len(trips) or rows.offsets[-1] != len(rows.indices):
+        rows, fits = Neighbours(np.cumsum([0, *map(len, found[1])]), indices, distances), len(found[1]) == len(trips)
+    if not fits:
         raise ValueError(f"this is not the result of a search for these {len(trips):,} queries")
     figure = _figure(*_matches.size_for(len(trips)))
-    _matches.draw_matches(figure, trips, rows, index.take, "passes" if isinstance(found, Passes) else "matches")
+    figure.suptitle(_matches.title_for("passes" if isinstance(found, Passes) else "matches", len(trips)))
+    _matches.draw_matches(figure, index, trips, len(trips), rows)
     return figure
 
 

@@ -93,6 +93,10 @@ def test_a_picture_from_python_has_a_panel_for_each_query(voyages):
     assert [len(axes.lines) for axes in figure.axes] == [3] * 6
     assert "first 6 of 7" in figure.get_suptitle()
     (axes,) = tk.plot.matches(index, CROSSING, index.find(CROSSING, 0)).axes
-    assert axes.get_title() == "0: 0 matches"
+    assert axes.get_title() == "0: 0 passes"
+    passes = index.find(CROSSING, 300)
+    (axes,) = tk.plot.matches(index, CROSSING, passes).axes
+    assert len(axes.lines) > 3
+    assert all(np.abs(line.get_xydata() - CROSSING[0]).max() < 0.03 for line in axes.lines)
     with pytest.raises(ValueError, match="not the result"):
         tk.plot.matches(index, voyages[:2], index.query(voyages[:3], 2))

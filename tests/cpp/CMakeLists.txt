@@ -11,6 +11,7 @@ function(trajkit_add_test name)
 endfunction()
 
 trajkit_add_test(api_test)
+trajkit_add_test(index_test ${CMAKE_CURRENT_BINARY_DIR}/index_test_files)
 trajkit_add_test(motion_test ${weights})
 if(TRAJKIT_LIBTORCH)
   add_test(NAME motion_test_on_libtorch COMMAND motion_test ${weights} ${TRAJKIT_LIBTORCH})

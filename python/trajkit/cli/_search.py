@@ -115,24 +115,17 @@ def search(
         opened = _open(index, reader, step, threads, client, voice)
         empty, own = opened.take([]), _positions_of(opened, like or [])
         asked = opened.take(own) if like else asked
+        found: Neighbours | tk.Passes
         if asked is not None and tolerance is not None:
-            gap = length_of("--tolerance", tolerance, empty) or 0
-            passes = opened.find(
-                asked, gap, metric=metric or "cbmed", threads=threads, either_direction=either_direction or None
-            )
-            found, columns = passes._by_segment(len(asked)), _pass_columns(passes, asked)
-            what = f"passes within {tolerance}"
+            gap, both = length_of("--tolerance", tolerance, empty) or 0, either_direction or None
+            found = opened.find(asked, gap, metric=metric or "cbmed", threads=threads, either_direction=both)
+            columns, what = _pass_columns(found, asked), f"passes within {tolerance}"
         else:
             within = length_of("--radius", radius, empty)
             count = k or (_DEFAULT_K if within is None else None)
             found = opened._neighbours(asked, own, count, within, opened._ask(metric, threads, options))
-            names = (opened.ids if asked is None else asked.ids)[found.queries]
-            columns = {
-                "query": names,
-                "rank": found.ranks + 1,
-                "id": opened.ids[found.indices],
-                "distance": found.distances,
-            }
+            columns = {"query": (opened.ids if asked is None else asked.ids)[found.queries], "rank": found.ranks + 1}
+            columns |= {"id": opened.ids[found.indices], "distance": found.distances}
             what = f"matches under {metric or opened.metric}"
         if opened.source_ids is not None:
             columns["source_id"] = opened.source_ids[found.indices]
@@ -207,11 +200,15 @@ def _pass_columns(passes: "tk.Passes", segments: "tk.Trajectories") -> Columns:
     return columns
 
 
-def _picture(opened: "tk.Index", asked: "tk.Trajectories | None", found: "Neighbours", title: str) -> Writer:
+def _picture(
+    opened: "tk.Index", asked: "tk.Trajectories | None", found: "Neighbours | tk.Passes", subject: str
+) -> Writer:
     from matplotlib.figure import Figure
 
-    from trajkit.report._matches import MAX_PANELS, draw_matches, size_for
+    from trajkit.report._matches import MAX_PANELS, draw_matches, size_for, title_for
 
-    figure = Figure(size_for(len(found.counts)), layout="constrained")
-    draw_matches(figure, opened.take(slice(MAX_PANELS)) if asked is None else asked, found, opened.take, title)
+    count = len(opened if asked is None else asked)
+    figure = Figure(size_for(count), layout="constrained")
+    figure.suptitle(title_for(subject, count), parse_math=False)
+    draw_matches(figure, opened, opened.take(slice(MAX_PANELS)) if asked is None else asked, count, found)
     return as_png(figure)

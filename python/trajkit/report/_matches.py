@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
-from trajkit._positions import Indices
-from trajkit._search._results import Neighbours
+from trajkit import _sphere
+from trajkit._search._index import Index
+from trajkit._search._results import Neighbours, Passes
 from trajkit._trajectories import Trajectories
+from trajkit._units import amount
 from trajkit.report._canvas import Canvas, Line
 from trajkit.report._style import GREY, colour
 
@@ -21,6 +22,8 @@ MAX_PANELS = 6
 _NAMED, _DRAWN = 9, 200
 # A match that is this many times as wide as its query is shown only near it.
 _WIDE = 3
+# A pass is drawn with this share of its length before and after it.
+_CONTEXT = 0.15
 
 
 def size_for(queries: int) -> tuple[float, float]:
@@ -35,22 +38,33 @@ def _grid(queries: int) -> tuple[int, int]:
     return rows, math.ceil(shown / rows)
 
 
-def draw_matches(
-    figure: Figure, queries: Trajectories, found: Neighbours, take: Callable[[Indices], Trajectories], title: str
-) -> None:
-    """`queries` need hold only the first few. A trajectory that was found twice is drawn once."""
-    count = len(found.counts)
-    figure.suptitle(title + (f" (the first {MAX_PANELS} of {count:,})" if count > MAX_PANELS else ""), parse_math=False)
+def draw_matches(figure: Figure, index: Index, queries: Trajectories, count: int, found: Neighbours | Passes) -> None:
+    """`queries` need hold only the first few of `count`."""
+    rows = found._by_segment(count) if isinstance(found, Passes) else found
     for i in range(min(count, MAX_PANELS)):
-        own = slice(*found.offsets[i : i + 2])
-        indices, distances = found.indices[own], found.distances[own]
-        order = np.argsort(distances, kind="stable")
-        best = order[np.sort(np.unique(indices[order], return_index=True)[1])]
+        first, end = rows.offsets[i : i + 2]
+        best = first + np.argsort(rows.distances[first:end], kind="stable")[:_DRAWN]
+        matches = index.take(rows.indices[best])
+        if isinstance(found, Passes):
+            matches = _cut_to(matches, found.start[best], found.end[best])
         axes = figure.add_subplot(*_grid(count), i + 1)
-        _draw_panel(axes, queries[[i]], take(indices[best[:_DRAWN]]), distances[best])
-        drawn = f", the best {_DRAWN} drawn" if len(best) > _DRAWN else ""
-        heading = f"{queries.ids[i]}: {len(indices):,} match{'es' * (len(indices) != 1)}{drawn}"
-        axes.set_title(heading, fontsize=10, parse_math=False)
+        _draw_panel(axes, queries[[i]], matches, rows.distances[best])
+        total, word = end - first, "pass" if isinstance(found, Passes) else "match"
+        heading = f"{queries.ids[i]}: {total:,} {word}{'es' * int(total != 1)}"
+        axes.set_title(heading + f", the best {_DRAWN} drawn" * int(total > _DRAWN), fontsize=10, parse_math=False)
+
+
+def title_for(subject: str, count: int) -> str:
+    return subject + f" (the first {MAX_PANELS} of {count:,})" * (count > MAX_PANELS)
+
+
+def _cut_to(trips: Trajectories, start: Line, end: Line) -> Trajectories:
+    """Each from a little before its pass to a little after."""
+    ways = np.arange(trips.offsets[-1]) * trips.step if trips.step else _sphere.steps(trips).cumsum()
+    firsts, lasts, margin = trips.offsets[:-1], trips.offsets[1:] - 1, _CONTEXT * (end - start)
+    low = np.maximum(np.searchsorted(ways, ways[firsts] + start - margin) - 1, firsts)
+    high = np.minimum(np.searchsorted(ways, ways[firsts] + end + margin, "right"), lasts)
+    return trips._gather(low, high - low + 1, np.arange(len(trips)))
 
 
 def _draw_panel(axes: Axes, query: Trajectories, matches: Trajectories, distances: Line) -> None:
@@ -62,18 +76,21 @@ def _draw_panel(axes: Axes, query: Trajectories, matches: Trajectories, distance
 
     axes.add_collection(LineCollection(lines[_NAMED:], colors=GREY, linewidths=0.6))
     start = {"marker": "o", "markevery": [0]}
-    handles = axes.plot(*own.T, color="black", linewidth=7, alpha=0.25, markersize=14, zorder=2, **start)  # type: ignore[arg-type]
+    style = {"color": "black", "linestyle": "--", "linewidth": 1.6, "markersize": 7, "zorder": 4 + _NAMED}
+    handles = axes.plot(*own.T, **style, **start)  # type: ignore[arg-type]
     for rank, line in enumerate(lines[:_NAMED]):
         style = {"color": colour(rank), "linewidth": 1.2, "markersize": 4, "zorder": 3 + _NAMED - rank}
         handles += axes.plot(*line.T, **style, **start)  # type: ignore[arg-type]
-    names = [f"{name}: {distance:.4g}" for name, distance in zip(matches.ids[:_NAMED], distances, strict=False)]
+    names = [
+        f"{name}: {amount(distance, None)}" for name, distance in zip(matches.ids[:_NAMED], distances, strict=False)
+    ]
     legend = axes.legend(handles, ["query", *names], fontsize=7, markerscale=0.6)
-    legend.set_zorder(4 + _NAMED)
+    legend.set_zorder(5 + _NAMED)
     for text in legend.get_texts():
         text.set_parse_math(False)
 
     middle, width = (own.min(axis=0) + own.max(axis=0)) / 2, np.ptp(own, axis=0).max()
-    shown = [middle + 1.5 * (own - middle)]
+    shown = [middle + 1.2 * (own - middle)]
     for line in lines[:_NAMED]:
         nearest = np.linalg.norm(line - own[len(own) // 2], axis=1).argmin()
         shown.append(line if np.ptp(line, axis=0).max() <= _WIDE * width else line[max(nearest - 2, 0) : nearest + 3])

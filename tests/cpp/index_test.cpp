@@ -1,0 +1,117 @@
+// The index from C++ alone: against cdist, from several threads, and through its file.
+
+#include <sys/resource.h>
+
+#include <algorithm>
+#include <cmath>
+#include <csignal>
+#include <filesystem>
+#include <future>
+#include <stdexcept>
+#include <system_error>
+#include <vector>
+
+#include "expect.hpp"
+#include "trajkit/trajkit.hpp"
+
+namespace {
+
+using namespace trajkit;
+namespace fs = std::filesystem;
+
+fs::path folder;
+
+/// Waves of many lengths and phases, close enough to compete.
+Trajectories waves(int count, int seed) {
+  std::vector<Matrix> routes;
+  for (int i = seed; i < seed + count; ++i) {
+    Matrix& route = routes.emplace_back(3 + (i * 7 % 40), 2);
+    for (Index k = 0; k < route.rows(); ++k) {
+      const auto x = static_cast<double>(k + (i % 11));
+      route.row(k) << x, std::sin((0.3 * x) + i) + (0.1 * (i % 17));
+    }
+  }
+  return Trajectories(routes);
+}
+
+void finds_what_cdist_does() {
+  const Trajectories known = waves(500, 0);
+  const Trajectories queries = waves(20, 1000);
+  const RouteIndex index(known, 0.7);
+  const auto check = [&](Metric metric) {
+    const Matrix all = cdist(queries, known, {metric, 0.7});
+    const Neighbours found = index.query(queries, 3, {metric});
+    for (Index i = 0; i < queries.size(); ++i) {
+      std::vector<double> row(all.row(i).begin(), all.row(i).end());
+      std::sort(row.begin(), row.end());
+      for (Index rank = 0; rank < 3; ++rank) {
+        const Index entry = found.offsets[i] + rank;
+        expect(found.distances[entry] == row[rank] && all(i, found.indices[entry]) == row[rank],
+               "the nearest are those of cdist");
+      }
+    }
+  };
+  std::vector<std::future<void>> callers;
+  for (const Metric metric : {Metric::pbmed, Metric::bmed, Metric::cbmed}) {
+    callers.push_back(std::async(std::launch::async, check, metric));
+  }
+  for (auto& caller : callers) caller.get();
+}
+
+void passes_over_a_group() {
+  const Trajectories lines(
+      {Matrix{{0, 0}, {9, 0}}, Matrix{{0, 1}, {9, 1}}, Matrix{{0, 5}, {9, 5}}});
+  const Indices groups{{7, 7, 8}};
+  const IndicesView view(groups.data(), 3);
+  const Neighbours found = RouteIndex(lines, 1.0).search(lines, {1, {}, view, view});
+  expect(found.indices == Indices{{2, 2, 1}}, "each finds the nearest of another group");
+}
+
+void segments_longer_than_the_stated_step_are_still_found() {
+  const std::vector<double> points{0,   0,  50,  0,   100, 0,   150, 0,
+                                   150, 50, 150, 100, 100, 100, 50,  100};
+  const std::vector<Index> offsets{0, 8};
+  const Trajectories set(Buffers{points.data(), offsets.data(), nullptr, 1, 2, Frame::planar, 1.0});
+  expect(RouteIndex(set).find(set, 0).size() == 1, "a route passes along itself");
+}
+
+void comes_back_from_its_file() {
+  const Trajectories known = waves(200, 0);
+  const RouteIndex built(known, 0.7);
+  built.save(folder / "a.tki", {"about", "names"});
+  const RouteIndex opened = RouteIndex::open(folder / "a.tki");
+  expect(opened.step() == 0.7 && opened.description() == "about" && opened.ids() == "names",
+         "the step and the attachments come back");
+  expect(opened.graph({4}).indices == built.graph({4}).indices, "the graph is the same");
+  fs::copy_file(folder / "a.tki", folder / "cut.tki");
+  fs::resize_file(folder / "cut.tki", 5000);
+  expect(throws<std::invalid_argument>("cut short", [] { RouteIndex::open(folder / "cut.tki"); }),
+         "a truncated file is refused");
+  fs::remove(folder / "cut.tki");
+}
+
+void a_failed_save_leaves_the_old_file() {
+  const RouteIndex large(waves(2000, 0), 0.7);
+  std::signal(SIGXFSZ, SIG_IGN);
+  const rlimit limit{100'000, 100'000};
+  setrlimit(RLIMIT_FSIZE, &limit);
+  expect(throws<std::system_error>("a.tki", [&] { large.save(folder / "a.tki"); }),
+         "the error names the file");
+  expect(RouteIndex::open(folder / "a.tki").size() == 200, "the old file is whole");
+  expect(std::distance(fs::directory_iterator(folder), {}) == 1, "no draft is left");
+}
+
+void make_folder() {
+  fs::remove_all(folder);
+  fs::create_directories(folder);
+}
+
+}  // namespace
+
+int main(int count, char** arguments) {
+  if (count != 2) return 2;
+  folder = arguments[1];
+  return run_tests({make_folder, finds_what_cdist_does, passes_over_a_group,
+                    segments_longer_than_the_stated_step_are_still_found, comes_back_from_its_file,
+                    a_failed_save_leaves_the_old_file});
+}
