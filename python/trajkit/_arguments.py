@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from numbers import Real
+from os import PathLike
 from typing import Any, Literal, cast
 
 import numpy as np
@@ -37,10 +38,25 @@ def as_set_like(value: SetLike, fitted: Trajectories, they_are: str = "the fitte
 
 
 def one_or_several(value: OneLike | SetLike) -> SetLike:
-    """A list of points as a set of one."""
+    """A list of points, or a single point, as a set of one."""
     items: Any = _listed(cast(SetLike, value))
-    is_one = isinstance(items, list) and len(items) > 0 and np.ndim(items[0]) < 2
-    return [value if isinstance(value, np.ndarray) else items] if is_one else items
+    depth = np.ndim(items[0]) if isinstance(items, list) and items and not names_files(items) else 2
+    own = value if isinstance(value, np.ndarray) else items
+    return [[own]] if depth == 0 else [own] if depth == 1 else items
+
+
+def names_files(value: object) -> bool:
+    """Whether it is a path, a list of paths or `Partitions`."""
+    first = value[0] if isinstance(value, list | tuple) and value else value
+    return isinstance(first, str | PathLike) or hasattr(first, "_sources")
+
+
+def refuse_files(*values: object) -> None:
+    if any(map(names_files, values)):
+        raise TypeError(
+            "files are read by a cluster, and client= is missing; "
+            "here, trajkit.read opens routes, and Index.open a saved index"
+        )
 
 
 def _has_frame(value: object) -> bool:

@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
 from trajkit import _distance
-from trajkit._arguments import OneLike, SetLike, Step, as_pair, as_set, one_or_several
+from trajkit._arguments import OneLike, SetLike, Step, as_pair, as_set
 from trajkit._clustering._cluster import Clustering
 from trajkit._files import check_outputs, write_files
 from trajkit._measure import Options
@@ -69,7 +69,7 @@ def match(a: OneLike, b: OneLike, metric: str = "bmed", step: Step = "auto", **o
 
 def matches(index: Index, queries: SetLike | OneLike, found: tuple[Any, Any] | Passes) -> Figure:
     """A panel for each of the first six queries, with what `Index.query`, `within` or `find` gave for them."""
-    trips = index._queries(one_or_several(queries))
+    trips = index._queries(queries)
     rows: Neighbours | Passes
     if isinstance(found, Passes):
         rows, fits = found, found.segments.max(initial=-1) < len(trips)

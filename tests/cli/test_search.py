@@ -76,6 +76,8 @@ def test_passes_have_their_times(files, voyages, tmp_path):
         (["search", "mine.csv", "harbour.tki"], "the index comes first"),
         (["search", "none.tki"], "No such file"),
         (["index", "mine.csv", "-o", "b.csv"], "name it like b.tki"),
+        (["search", "mine.csv", "--scheduler", "tcp://127.0.0.1"], "an address with a port"),
+        (["distances", "mine.csv", "-o", "d.npy", "--scheduler", ""], "an address with a port"),
         (["distances", "mine.csv", "--float32"], "ends in .npy"),
     ],
 )

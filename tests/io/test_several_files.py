@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 import trajkit as tk
@@ -108,3 +109,15 @@ def test_objects_of_two_videos_are_not_interleaved(tmp_path):
         (tmp_path / f"{name}.csv").write_text("object_id,frame,x,y\n1,0,500,0\n1,1,505,0\n")
     with pytest.raises(ValueError, match="join_files"):
         tk.read(tmp_path)
+
+
+@pytest.mark.parametrize("by", [["voyage"], ["voyage", "day"], ["year", "month", "day"], ["date", "bucket"]])
+def test_columns_in_the_folders_of_a_partitioned_table_are_read(tmp_path, example, by):
+    table = pd.read_csv(example, parse_dates=["time"], dtype={"voyage": str})
+    table = table[table["voyage"].astype(int) < 12].replace({"voyage": {"3": "a/b c"}})
+    table.to_parquet(tmp_path / "whole.parquet")
+    clock = table["time"].dt
+    more = {"year": clock.year, "month": clock.month, "day": clock.day, "date": clock.date, "bucket": table["mmsi"] % 2}
+    table.assign(**{name: more[name] for name in by if name in more}).to_parquet(tmp_path / "parts", partition_cols=by)
+    whole, parts = (tk.read(tmp_path / name, join_files=True).to_pandas() for name in ("whole.parquet", "parts"))
+    pd.testing.assert_frame_equal(*(found.sort_values(["id", "time"], ignore_index=True) for found in (whole, parts)))

@@ -1,5 +1,6 @@
 """On a real cluster of two worker processes, over loopback."""
 
+import json
 import os
 import signal
 import subprocess
@@ -124,6 +125,20 @@ def test_an_id_in_two_files_is_refused_unless_it_is_two_trajectories(client, tri
     assert index.ids.tolist() == tk.read(tmp_path, join_files=False).ids.tolist()
 
 
+def test_trip_numbers_may_start_again_for_each_vehicle(client, trips, tmp_path):
+    table = trips[:3].to_pandas()
+    table = table.assign(
+        vehicle_id=table["id"].map({"t0": "A", "t1": "B", "t2": "B"}), trip_id=1 + (table["id"] == "t2")
+    )
+    for vehicle, rows in table.drop(columns="id").groupby("vehicle_id"):
+        rows.to_parquet(tmp_path / f"{vehicle}.parquet")
+    files = sorted(tmp_path.iterdir())
+    assert tk.Index(files, client=client).ids.tolist() == tk.read(files).ids.tolist() == ["A/1", "B/1", "B/2"]
+    table.drop(columns="id")[1:].to_parquet(tmp_path / "B.parquet")
+    with pytest.raises(ValueError, match='"A/1" is in both'):
+        tk.Index(files, client=client)
+
+
 def test_odd_partitions(client, trips, tmp_path):
     with pytest.raises(ValueError, match="built from files"):
         tk.Index(trips, client=client)
@@ -147,7 +162,8 @@ def test_odd_partitions(client, trips, tmp_path):
 
 def test_the_commands(client, folder, trips, tmp_path):
     on_cluster = ["--scheduler", client.scheduler.address]
-    assert run("distances", folder, "-o", tmp_path / "d.npy", "--float32", *on_cluster).returncode == 0
+    said = json.loads(run("distances", folder, "-o", tmp_path / "d.npy", "--float32", "--json", *on_cluster).stdout)
+    assert said["rows"] == said["columns"] == trips.ids.tolist()
     np.testing.assert_array_equal(np.load(tmp_path / "d.npy"), tk.cdist(trips, trips).astype("f4"))
     for arguments in (["-k", 2], [folder / "part-1.parquet", "--radius", "300m"]):
         there = rows_of(run("search", folder, *arguments, *on_cluster).stdout)
@@ -158,6 +174,6 @@ def test_the_commands(client, folder, trips, tmp_path):
 def test_without_dask_the_command_says_what_to_install(folder):
     code = "import sys; sys.modules['distributed'] = None; from trajkit.cli import main; main()"
     done = subprocess.run(
-        [sys.executable, "-c", code, "search", folder, "--scheduler", "x"], capture_output=True, text=True
+        [sys.executable, "-c", code, "search", folder, "--scheduler", "127.0.0.1:1"], capture_output=True, text=True
     )
     assert "the extra `dask`" in done.stderr

@@ -1,3 +1,4 @@
+import gzip
 import json
 import pickle
 import resource
@@ -110,6 +111,15 @@ def test_damage_anywhere_gives_an_error_and_never_another_result(tmp_path, rng):
     assert harmless < 25
 
 
+@pytest.mark.parametrize("later", [[63], [63, 31], [63, 34]])
+def test_two_changes_do_not_cancel(tmp_path, later):
+    words = np.frombuffer(FIXTURE.read_bytes(), np.uint64).copy()
+    words[[1000, 1008]] ^= np.array([2**63, sum(2**bit for bit in later)], np.uint64)
+    words.tofile(tmp_path / "a.tki")
+    with pytest.raises(ValueError, match="checksum"):
+        tk.Index.open(tmp_path / "a.tki").take(slice(None))
+
+
 def test_a_damaged_index_is_not_copied_under_new_checksums(tmp_path):
     damaged = bytearray(FIXTURE.read_bytes())
     damaged[9000:13000] = bytes(4000)
@@ -150,7 +160,7 @@ def test_an_open_index_outlives_its_file(tmp_path):
 
 
 def test_saving_never_replaces_the_input(tmp_path, example):
-    (path := tmp_path / "a.csv.gz").write_bytes(example.read_bytes())
+    (path := tmp_path / "a.log").write_bytes(gzip.decompress(example.read_bytes()))
     with pytest.raises(ValueError, match="is an input"):
         tk.Index(tk.read(path), step=500).save(path)
 

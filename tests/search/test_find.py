@@ -82,3 +82,9 @@ def test_a_trip_that_is_shorter_than_the_segment_never_matches():
 def test_a_pass_at_exactly_the_tolerance_counts():
     index = tk.Index([[(0, 0), (100, 0)]], step=10)
     assert [len(index.find([(10, 2), (90, 2)], gap)) for gap in (2, np.nextafter(2, 0))] == [1, 0]
+
+
+def test_a_route_as_long_as_the_segment_passes_at_the_very_distance_of_cdist(rng):
+    for a, b in rng.random((200, 2, 9, 2)):
+        gap = tk.cdist([a], [b], "bmed", None, either_direction=True)[0, 0]
+        assert tk.Index([b], step=None).find(a, gap, either_direction=True).distances.tolist() == [gap]

@@ -47,6 +47,8 @@ SCENES = {
     "strays at the limit": lambda rng: ([*streets(rng, 200), [(1e50, -1e50)] * 2, [(-1e50, 0), (1e50, 0)]], None),
     "tiny": lambda rng: ([route * 1e-45 for route in streets(rng, 200)], 1e-45),
     "huge": lambda rng: ([route * 1e45 for route in streets(rng, 200)], 1e45),
+    "queries from afar": lambda rng: ([route + 900 * (i < 20) for i, route in enumerate(streets(rng, 400))], 1.0),
+    "many copies": lambda rng: (streets(rng, 12) * 30, 1.0),
     "ties": lambda rng: (streets(rng, 500, jitter=0, blocks=3), 1.0),
 }
 
@@ -141,6 +143,18 @@ def test_bare_queries_take_the_frame_of_the_index():
         index.query(tk.Trajectories([[(0, 0), (1, 0)]]), 1)
 
 
+def test_one_route_or_one_point_needs_no_list_around_it():
+    index = tk.Index([[(0, 0), (10, 0)], [(0, 9), (10, 9)]], step=1)
+    assert index.query([(0, 7), (10, 7)], 1)[1].tolist() == [[1]]
+    assert index.find((4.5, 8), 1).start.tolist() == [4.5]
+
+
+def test_files_without_a_client_are_named_as_such(example):
+    for files in (example, [str(example)], tk.Partitions(example)):
+        with pytest.raises(TypeError, match="client= is missing"):
+            tk.Index(files)
+
+
 def test_empty_sets():
     index = tk.Index([[(0, 0), (5, 0)]], step=1)
     assert [part.shape for part in index.query([], 1)] == [(0, 1), (0, 1)]
@@ -159,7 +173,6 @@ def test_empty_sets():
         (lambda index, line: index.graph(), "needs k or a radius"),
         (lambda index, line: index.query([line], 0), "k is 0"),
         (lambda index, line: index.query([line], 1.5), "k is 1.5"),
-        (lambda index, line: index.query(line, 1), "a set is a list of trajectories"),
         (lambda index, line: index.within([line], -1), "radius is -1"),
         (lambda index, line: index.within([line], np.nan), "radius is nan"),
         (lambda index, line: index.query([line], 1, metric="dtw"), "an index is for pbmed"),
@@ -167,7 +180,9 @@ def test_empty_sets():
         (lambda index, line: index.query(tk.resample([line], 2), 1), "have the step 2, but the index has 1"),
         (lambda index, line: index.query([[(0, 0, 0), (5, 0, 0)]], 1), "planar 3-D and the index is planar 2-D"),
         (lambda index, line: index.find(line, 1, metric="pbmed"), "cbmed or bmed"),
-        (lambda index, line: index.find([(0, 0), (0.5, 0)], 1), "shorter than the step"),
+        (lambda index, line: index.find([(0, 0), (0.5, 0)], 1), "too short for the step"),
+        (lambda index, line: index.find([(0, 0), (1.9, 0)], 0.5), "only 1 of its 1.9 would count"),
+        (lambda index, line: index.save("trips.parquet"), "name it like trips.tki"),
     ],
 )
 def test_bad_requests_are_named(call, words):

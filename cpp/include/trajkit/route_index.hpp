@@ -18,6 +18,7 @@ namespace trajkit {
 struct Reach {
   std::optional<Index> k;
   /// None, one for all queries, or one for each. A neighbour at exactly the radius counts.
+  // NOLINTNEXTLINE(readability-redundant-member-init): without it, GCC warns of `Reach{k}`.
   std::vector<double> radii = {};
   /// Both or neither: a group for each indexed trajectory, such as its class or its vehicle, and
   /// for each query the group to pass over.

@@ -47,7 +47,7 @@ float bound_beads(const Slide& slide, float limit) {
                             overhang(slide.tail, offset + slide.size, slide.ends + 2));
     }
     sum = load<Floats>(ramp) <= static_cast<float>(slide.last_offset - offset) ? sum : closed;
-    float lowest = least_lane<float>(sum);
+    auto lowest = least_lane<float>(sum);
     for (Index bead = 0; bead < slide.bead_count && lowest <= min(limit, least);) {
       Floats along{};
       Floats across{};

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import threading
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
@@ -12,7 +13,7 @@ from typing import Any, Unpack
 from trajkit._matrices._tiles import Held
 from trajkit._resample import resample
 from trajkit._trajectories import Trajectories
-from trajkit.io._read import ReadOptions, check_options, files_of, read_alone
+from trajkit.io._read import Alone, ReadOptions, check_options, files_of, read_alone
 from trajkit.io._sources import short_names
 
 # Tiles come a pair of partitions at a time, and one more covers the change to the next pair.
@@ -43,7 +44,7 @@ class Partitions:
         return [Source(file, name, len(names) > 1, self.options) for file, name in zip(self.files, names, strict=True)]
 
 
-Spread = Partitions | str | PathLike[str]
+Spread = Partitions | str | PathLike[str] | Sequence[str | PathLike[str]]
 
 
 @dataclass(frozen=True)
@@ -52,10 +53,10 @@ class Source:
     name: str
     among_others: bool
     options: ReadOptions
+    under_sources: bool = False  # trip numbers start again for each source, somewhere in the set
 
-    def read(self) -> tuple[Trajectories, list[str], list[str]]:
-        """The trajectories, the ids that another file might go on with, and the notes of `read`."""
-        return read_alone(self.file, self.name, self.among_others, self.options)
+    def read(self) -> Alone:
+        return read_alone(self.file, self.name, self.among_others, self.under_sources, self.options)
 
 
 @dataclass(frozen=True)
@@ -76,7 +77,7 @@ class Stored:
 
     def read(self) -> Trajectories:
         """The whole file, afresh."""
-        trips = self.source.read()[0]
+        trips = self.source.read().trips
         if Held(trips).digest != self.digest:
             raise ValueError(f"{self.source.file} has changed since the work began, or differs between machines")
         return resample(trips, self.step, threads=1)

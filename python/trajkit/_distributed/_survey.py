@@ -5,14 +5,13 @@ from __future__ import annotations
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from trajkit._arguments import Step, as_set, fixed_step
+from trajkit._arguments import Step, as_set, fixed_step, names_files
 from trajkit._distributed._partitions import Partitions, Source, Stored
 from trajkit._distributed._tasks import in_order
 from trajkit._matrices._tiles import Held, Part
@@ -24,6 +23,8 @@ from trajkit.io._errors import NoTrajectories
 
 if TYPE_CHECKING:
     from distributed import Client
+
+Hashes = NDArray[np.uint64]
 
 # The automatic step comes from about this many trajectories, equally many of each file.
 _SAMPLE = 5000
@@ -37,8 +38,11 @@ class _Report:
     size: int
     digest: str
     sample: Trajectories
-    id_hashes: NDArray[np.uint64]
     notes: list[str]
+    id_hashes: Hashes
+    # Of the trips that have a source: their numbers, and those with the source.
+    number_hashes: Hashes
+    pair_hashes: Hashes
 
 
 @dataclass(frozen=True)
@@ -61,7 +65,7 @@ class Survey:
 
 
 def is_spread(value: object) -> bool:
-    return isinstance(value, Partitions | str | PathLike)
+    return isinstance(value, Survey) or names_files(value)
 
 
 def messages(trips: Trajectories) -> list[Trajectories]:
@@ -70,13 +74,20 @@ def messages(trips: Trajectories) -> list[Trajectories]:
 
 
 def survey(client: Client, value: Any, beside: Trajectories | None = None) -> Survey:
-    if not is_spread(value):
+    if not hasattr(client, "submit"):
+        raise TypeError(
+            f"client is a {type(client).__name__}; it must be a distributed.Client, as Client(address) gives"
+        )
+    if isinstance(value, Survey):
+        return value
+    if not names_files(value):
         trips = as_set(value, beside)
         return Survey(trips, trips._origin.files)
     partitions = value if isinstance(value, Partitions) else Partitions(value)
     sources = partitions._sources()
-    count = -(-_SAMPLE // len(sources))
-    found = list(in_order(client, _report, [(source, count) for source in sources], "reading"))
+    found = _reports(client, sources)
+    if _numbers_start_again([report for report in found if isinstance(report, _Report)]):
+        found = _reports(client, [replace(source, under_sources=True) for source in sources])
     reports = [report for report in found if isinstance(report, _Report)]
     if not reports:
         raise ValueError(found[0])
@@ -86,22 +97,35 @@ def survey(client: Client, value: Any, beside: Trajectories | None = None) -> Su
     if noted:
         warnings.warn(noted[0] + f"; and {len(noted) - 1:,} more files have notes" * (len(noted) > 1), stacklevel=4)
     pooled = Trajectories([trip for report in reports for trip in report.sample])
-    reports = [replace(report, sample=report.sample[:0], id_hashes=report.id_hashes[:0].copy()) for report in reports]
+    none = _hashes([])
+    reports = [_Report(own.source, own.size, own.digest, own.sample[:0], [], none, none, none) for own in reports]
     return Survey(pooled, frozenset(partitions.files), reports)
+
+
+def _reports(client: Client, sources: list[Source]) -> list[_Report | str]:
+    return list(in_order(client, _report, [(source, -(-_SAMPLE // len(sources))) for source in sources], "reading"))
+
+
+def _numbers_start_again(reports: list[_Report]) -> bool:
+    def distinct(name: str) -> int:
+        return len(np.unique(np.concatenate([_hashes([]), *(getattr(report, name) for report in reports)])))
+
+    return distinct("number_hashes") < distinct("pair_hashes")
 
 
 def _report(source: Source, count: int) -> _Report | str:
     """Or why the file has no trajectories."""
     try:
-        trips, open_ids, notes = source.read()
+        read = source.read()
     except NoTrajectories as error:
         return str(error)
-    chosen = trips[sample(np.arange(len(trips)), count)]
-    said = [f"{source.file}: {'; '.join(notes)}"] if notes else []
-    return _Report(source, len(trips), Held(trips).digest, chosen, np.unique(_hashes(open_ids)), said)
+    trips, notes = read.trips, [f"{source.file}: {'; '.join(read.notes)}"] if read.notes else []
+    names = read.open_ids, [number for _, number in read.sourced], ["\n".join(pair) for pair in read.sourced]
+    hashes = (np.unique(_hashes(texts)) for texts in names)
+    return _Report(source, len(trips), Held(trips).digest, trips[sample(np.arange(len(trips)), count)], notes, *hashes)
 
 
-def _hashes(ids: list[str]) -> NDArray[np.uint64]:
+def _hashes(ids: list[str]) -> Hashes:
     import pandas as pd
 
     return np.asarray(pd.util.hash_array(np.array(ids, dtype=object), categorize=False))
@@ -113,9 +137,8 @@ def _check_alike(reports: list[_Report]) -> None:
 
     kinds = {kind(report.sample): report.source.file for report in reports}
     if len(kinds) > 1:
-        raise ValueError(
-            ", but ".join(f"{file} is {kind}" for kind, file in kinds.items()) + "; a set cannot mix those"
-        )
+        first, second, *_ = (f"{file} is {kind}" for kind, file in kinds.items())
+        raise ValueError(f"{first}, but {second}; a set cannot mix those")
 
 
 def _check_whole(client: Client, reports: list[_Report]) -> None:
@@ -126,10 +149,11 @@ def _check_whole(client: Client, reports: list[_Report]) -> None:
         if shared := first & second:
             raise ValueError(
                 f'the id "{shared.pop()}" is in both {sources[0].file} and {sources[1].file}, but each trajectory must '
-                "lie whole in one file; partition by id, or make it two with join_files=False (--no-join-files)"
+                "lie whole in one file; partition by a hash of the id, "
+                "or make it two with join_files=False (--no-join-files)"
             )
 
 
 def _ids_with_hash(source: Source, wanted: np.uint64) -> set[str]:
-    ids = source.read()[1]
+    ids = source.read().open_ids
     return {ids[i] for i in np.flatnonzero(_hashes(ids) == wanted)}

@@ -18,7 +18,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from trajkit import _core
-from trajkit._arguments import Step, as_set, as_two_sets, fixed_step
+from trajkit._arguments import Step, as_set, as_two_sets, fixed_step, refuse_files
 from trajkit._execution import Progress, ProgressBar
 from trajkit._files import check_outputs
 from trajkit._matrices._resumable import resumable
@@ -77,6 +77,7 @@ def fill(
 
 
 def _plan_here(form: Form, sets: tuple[Any, Any], step: Step, threads: int | None) -> Plan:
+    refuse_files(*sets)
     rows, columns = as_two_sets(*sets) if form == "rectangle" else [as_set(sets[0])] * 2
     automatic = step is not None and fixed_step(step) is None
     size = rows.step if automatic and rows.step else resolve_step(columns, step, threads)

@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, Any, Unpack
 import numpy as np
 from numpy.typing import ArrayLike
 
-from trajkit._arguments import OneLike, SetLike, Step, as_set, as_set_like, one_or_several
+from trajkit import _sphere
+from trajkit._arguments import OneLike, SetLike, Step, as_set, as_set_like, one_or_several, refuse_files
 from trajkit._arrays import Ids, fault
 from trajkit._files import check_outputs, write_files
 from trajkit._measure import Options, Question, as_measure
@@ -21,12 +22,16 @@ from trajkit._search._engine import Engine, Reach
 from trajkit._search._local import BuiltIndex, LocalIndex, OpenedIndex
 from trajkit._search._results import Neighbours, Passes, Values
 from trajkit._trajectories import Trajectories
+from trajkit._units import amount
 
 if TYPE_CHECKING:
     from distributed import Client
     from scipy.sparse import csr_array
 
     from trajkit._distributed._partitions import Spread
+
+# The share of a segment that may go unheeded. It takes one of under four steps to lose more.
+_MOST_DROPPED = 0.25
 
 
 class Index:
@@ -62,8 +67,11 @@ class Index:
         **options: Unpack[Options],
     ) -> None:
         self._question = Question(str(metric).lower(), options, threads)
+        if not isinstance(metric, str):
+            raise TypeError(f"metric is {metric!r}; to give the step, write step={metric!r}")
         as_measure(metric, step, options).check_for_index()
         if client is None:
+            refuse_files(trajectories)
             self._engine = BuiltIndex(resample(as_set(trajectories), step, threads=threads), threads)  # type: ignore[arg-type]
         else:
             from trajkit._distributed._search import SpreadIndex
@@ -79,9 +87,12 @@ class Index:
 
     def save(self, path: str | PathLike[str]) -> None:
         """One file with the resampled points, times, ids, step, CRS and measure. It appears whole or not at all."""
+        from trajkit.io._sources import check_index_name
+
         engine, target = self._engine, Path(path).expanduser()
         if not isinstance(engine, LocalIndex):
             raise ValueError("an index on a cluster cannot be saved; build it again from its files")
+        check_index_name(target)
         if not isinstance(engine, OpenedIndex):
             check_outputs([target], engine.empty._origin.files)
         write_files({target: lambda file: engine.write(file, self._question)}, pack=False, durable=True)
@@ -118,12 +129,17 @@ class Index:
 
     def take(self, positions: ArrayLike | slice) -> Trajectories:
         """The resampled trajectories at a list of positions, a mask or a slice."""
-        key: Any = positions if isinstance(positions, slice) else np.ravel(positions)
-        return self._engine.take(np.arange(len(self))[key]) if np.size(key) else self._engine.empty
+        if isinstance(positions, slice):
+            return self._engine.take(np.arange(*positions.indices(len(self))))
+        key = np.ravel(positions)
+        if key.size == 0:
+            return self._engine.empty
+        is_plain = key.dtype.kind in "iu" and key.min() >= 0 and key.max() < len(self)
+        return self._engine.take(key.astype(np.int64) if is_plain else np.arange(len(self))[key])
 
     def query(
         self,
-        queries: SetLike,
+        queries: OneLike | SetLike,
         k: int = 10,
         *,
         metric: str | None = None,
@@ -137,7 +153,7 @@ class Index:
 
     def within(
         self,
-        queries: SetLike,
+        queries: OneLike | SetLike,
         radius: float,
         *,
         k: int | None = None,
@@ -199,15 +215,13 @@ class Index:
         >>> Index([laps], step=10).find([(25, 1), (75, 1)], tolerance=2).start.tolist()
         [25.0, 425.0]
         """
-        given = self._queries(one_or_several(segment))
+        given = self._queries(segment)
         question = self._ask(
             metric, threads, Options() if either_direction is None else {"either_direction": either_direction}
         )
         segments = resample(given, self.step, threads=question.threads)
-        if len(lost := np.flatnonzero((segments.counts == 1) & (given.counts > 1))):
-            cause = f"this segment is shorter than the step, {self.step:g}; lengthen it, or index at a smaller step"
-            raise fault(given.ids[lost[0]], cause)
-        return self._engine.find(segments, _length("tolerance", tolerance), question)
+        _check_covered(given, segments, _length("tolerance", tolerance))
+        return self._engine.find(segments, float(tolerance), question)
 
     def _ask(self, metric: str | None, threads: int | None, options: Options) -> Question:
         own = self._question
@@ -220,7 +234,8 @@ class Index:
         question.measure.check_for_index()
         return question
 
-    def _queries(self, queries: SetLike) -> Trajectories:
+    def _queries(self, given: OneLike | SetLike) -> Trajectories:
+        queries = one_or_several(given)
         trips = as_set_like(queries, self._engine.empty, "the index is") if len(self) else as_set(queries)
         if trips.step and self.step and trips.step != self.step:
             raise ValueError(
@@ -229,7 +244,7 @@ class Index:
             )
         return trips
 
-    def _search(self, queries: SetLike, reach: Reach, question: Question) -> Neighbours:
+    def _search(self, queries: OneLike | SetLike, reach: Reach, question: Question) -> Neighbours:
         return self._engine.search(self._queries(queries), reach, question)
 
     def _neighbours(
@@ -251,6 +266,23 @@ class Index:
                 f"k is {k:,}, but there are only {count:,} trajectories to choose from"
                 + (f" ({short:,} more are shorter than the step)" if short else "")
             )
+
+
+def _check_covered(given: Trajectories, segments: Trajectories, tolerance: float) -> None:
+    """Resampling drops what is left of a step. A route that turns off there would pass for a perfect match."""
+    if segments.step is None or given is segments:
+        return
+    ones, members = np.ones(len(given), dtype=np.int64), np.arange(len(given))
+    end, last = (_sphere.measured(side._gather(side.offsets[1:] - 1, ones, members)) for side in (given, segments))
+    tails, covered = np.linalg.norm(end - last, axis=1), (segments.counts - 1) * segments.step
+    lost = (tails > _MOST_DROPPED * (tails + covered)) & ((tails > tolerance) | (covered == 0))
+    if lost.any():
+        i = lost.argmax()
+        raise fault(
+            given.ids[i],
+            f"this segment is too short for the step, {segments.step:g}, since only {covered[i]:g} of its "
+            f"{amount(covered[i] + tails[i], None)} would count; lengthen it, or index at a smaller step",
+        )
 
 
 def _reach(k: object, radius: object) -> Reach:

@@ -16,15 +16,16 @@ from trajkit._trajectories import Trajectories
 
 # Among fewer routes, a row of the matrix takes no longer than a search.
 _LEAST_INDEXED = 500
-# Both ways are timed on so many queries, and the matrix on so many routes. A call with under four times as many
-# queries takes the index, since a matrix would spend as long on preparing the routes.
+# Both ways are timed on up to so many queries, and the matrix on so many routes.
 _TRIAL_QUERIES, _TRIAL_ROUTES = 48, 1000
+# A smaller batch takes the index, since a matrix would spend as long on preparing the routes.
+_LEAST_TRIED = 32
 
 
 class Nearest:
     """Takes an index or blocks of the matrix, whichever is faster. The results are the same to the bit.
 
-    An index wins by far, except where routes differ by little more than their noise, which no bound can see through.
+    An index wins by far where its bounds bite; docs/search.md says where they do not.
     Under `bmed` and `cbmed`, all routes must have two points or more.
     """
 
@@ -48,10 +49,10 @@ class Nearest:
     def _index_is_faster(self, queries: Trajectories, k: int, apart: tuple[Indices, Indices] | None) -> bool:
         if len(self.routes) < _LEAST_INDEXED or self._question.measure.classical:
             return False
-        if len(queries) < 4 * _TRIAL_QUERIES:
+        if len(queries) < _LEAST_TRIED:
             return True
         rows, columns = (
-            sample(np.arange(len(queries)), _TRIAL_QUERIES),
+            sample(np.arange(len(queries)), min(len(queries) // 4, _TRIAL_QUERIES)),
             sample(np.arange(len(self.routes)), _TRIAL_ROUTES),
         )
         few, some, _ = queries[rows], self.routes[columns], self._index

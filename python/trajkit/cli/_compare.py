@@ -1,7 +1,7 @@
 """The commands that compare routes: classify and distances."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import numpy as np
 from typer import Argument, Option
@@ -13,6 +13,9 @@ from trajkit.cli._output import Voice, check_output, format_of, inputs_of, write
 from trajkit.cli._scheduler import connected
 from trajkit.cli._shared import Measuring, Reader, length_of, parse_step, resampled, step_text
 from trajkit.io import _write
+
+if TYPE_CHECKING:
+    from distributed import Client
 
 
 def classify(
@@ -140,21 +143,15 @@ def distances(
     check_output(output, inputs_of([file, references or file]), ".csv", ".npy")
     # A pipe or a gzipped file cannot be written out of order.
     in_tiles = output is not None and output.suffix.lower() == ".npy" and (output.is_file() or not output.exists())
-    if (float32 or scheduler) and not in_tiles:
+    if (float32 or scheduler is not None) and not in_tiles:
         raise ValueError(f"--{'float32' if float32 else 'scheduler'} needs an output whose name ends in .npy")
     how: dict[str, Any] = {"threads": threads, "out": output if in_tiles else None, "dtype": "f4" if float32 else "f8"}
-    if scheduler:
-        from trajkit._distributed._survey import survey
-
-        with connected(scheduler, voice) as client:
+    if scheduler is not None:
+        with connected(scheduler, voice, "; the same command resumes") as client:
             assert client
-            sets = [reader.partitions(path) for path in filter(None, [file, references])]
-            found = survey(client, sets[-1])
-            size, empty = found.step_for(step_for(metric, parse_step(step, found.sample))), found.sample
-            voice.say(step_text(size, empty), step=size)
-            shape = tk.cdist(sets[0], sets[-1], metric, size, client=client, **how, **measuring.options(empty)).shape
-        voice.say(f"wrote {shape[0]:,} by {shape[1]:,} {metric} distances to {output}")
-        voice.finish(metric=metric, shape=list(shape), outputs=[output])
+            paths = [file, references] if references else [file]
+            _distances_on(client, [reader.partitions(path) for path in paths], metric, step, measuring, how, voice)
+        voice.finish(metric=metric, outputs=[output])
         return
 
     queries = reader.read([file], voice).trajectories
@@ -174,3 +171,25 @@ def distances(
     voice.say(f"wrote {len(queries):,} by {len(routes):,} {metric} distances to {output or 'standard output'}")
     result = {"outputs": [output]} if output else {"distances": list(rows)}
     voice.finish(metric=metric, rows=queries.ids, columns=routes.ids, **result)
+
+
+def _distances_on(
+    client: "Client",
+    sets: list["tk.Partitions"],
+    metric: str,
+    step: str,
+    measuring: Measuring,
+    how: dict[str, Any],
+    voice: Voice,
+) -> None:
+    from trajkit._distributed._survey import survey
+
+    found: list[Any] = [survey(client, partitions) for partitions in sets]
+    sample = found[-1].sample
+    size = found[-1].step_for(step_for(metric, parse_step(step, sample)))
+    voice.say(step_text(size, sample), step=size)
+    rows, columns = tk.cdist(found[0], found[-1], metric, size, client=client, **how, **measuring.options(sample)).shape
+    voice.say(f"wrote {rows:,} by {columns:,} {metric} distances to {how['out']}")
+    if voice.as_json:
+        ids = [tk.Index(side, step=size, client=client).ids for side in found]
+        voice.facts.update(rows=ids[0], columns=ids[-1])

@@ -6,8 +6,9 @@ import logging
 import warnings
 from collections.abc import Iterator
 from concurrent.futures import CancelledError
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
 
 from trajkit.cli._output import Voice
 
@@ -17,19 +18,31 @@ if TYPE_CHECKING:
 _SECONDS_TO_CONNECT = 10
 
 
+def _checked(address: str) -> str:
+    """Dask takes 20 s to fail on a malformed one."""
+    whole = address if "://" in address else f"tcp://{address}"
+    parts = urlsplit(whole)
+    with suppress(ValueError):
+        if parts.scheme in ("tcp", "tls") and parts.hostname and parts.port:
+            return whole
+    raise ValueError(f'--scheduler is "{address}"; it must be an address with a port, such as tcp://10.0.0.1:8786')
+
+
 @contextmanager
-def connected(address: str | None, voice: Voice) -> Iterator[Client | None]:
+def connected(address: str | None, voice: Voice, advice: str = "") -> Iterator[Client | None]:
     """What the workers note of their files is said at the end."""
     if address is None:
         yield None
         return
+    address = _checked(address)
     try:
         import distributed
     except ModuleNotFoundError:
         raise ModuleNotFoundError(
             '--scheduler needs Dask, which is the extra `dask`; install it with: pip install "dask[distributed]"'
         ) from None
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    # Dask logs each lost connection with its stack.
+    logging.disable()
     with (
         warnings.catch_warnings(record=True) as noted,
         distributed.Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False) as client,  # type: ignore[no-untyped-call]
@@ -38,8 +51,8 @@ def connected(address: str | None, voice: Voice) -> Iterator[Client | None]:
         voice.say(f"{workers:,} worker{'s' * (workers != 1)} at {address}" + "; waiting for one" * (workers == 0))
         try:
             yield client
-        except (distributed.KilledWorker, CancelledError) as error:
-            raise OSError(f"the cluster gave up: {error}") from None
+        except (distributed.KilledWorker, CancelledError, distributed.comm.core.CommClosedError) as error:
+            raise OSError(f"the cluster gave up{advice}: {error}") from None
     notes = list(dict.fromkeys(str(note.message) for note in noted))
     if notes:
         voice.say("\n".join(notes), notes=notes)

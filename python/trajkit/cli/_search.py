@@ -39,13 +39,12 @@ def index(
 
     Example: trajkit index trips.parquet --step 100m -o trips.tki
     """
-    from trajkit.io._sources import holds_routes
+    from trajkit.io._sources import check_index_name
 
     voice = Voice(as_json)
     as_measure(metric, parse_step(step, None), {}).check_for_index()
     check_outputs([output], inputs_of(files))
-    if holds_routes(output):
-        raise ValueError(f"{output} would be taken for a file of routes; name it like {output.stem}.tki")
+    check_index_name(output)
     trips = reader.read(files, voice).trajectories
     routes = resampled(trips, parse_step(step, trips), threads, voice)
     del trips
@@ -141,7 +140,7 @@ def search(
     elif not as_json:
         write_output(None, write)
     outputs = [path for path in (table, picture) if path]
-    voice.say(f"wrote {len(found.indices):,} {what} to {' and '.join(map(str, outputs)) or 'standard output'}")
+    voice.say(f"{what}: {len(found.indices):,}, written to {' and '.join(map(str, outputs)) or 'standard output'}")
     rows = (dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True))
     voice.finish(
         count=len(found.indices), **({"outputs": outputs} if outputs or not as_json else {"matches": list(rows)})

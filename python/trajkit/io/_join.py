@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 import numpy as np
@@ -19,7 +19,7 @@ from trajkit.io._spelled_dates import CERTAIN, Readings
 
 def join_files(files: Mapping[str, Fixes], join_ids: bool | None) -> Fixes:
     """`files` has each under a short name, which is put before the ids that need it."""
-    _tell_users_apart([part for part in files.values() if part.naming is Naming.UNSURE])
+    _tell_users_apart(files.values())
     if len(files) == 1:
         ((file, only),) = files.items()
         if only.naming is Naming.LOCAL and only.names == [""]:
@@ -73,14 +73,26 @@ def names_in(file: str, part: Fixes) -> list[str]:
     return [file if alone and (name or part.names == [""]) else name and f"{file}/{name}" for name in part.names]
 
 
-def _tell_users_apart(parts: list[Fixes]) -> None:
+def sourced_names(part: Fixes) -> list[tuple[str, str]]:
+    """The trips whose number may start again for each source."""
+    pairs = zip(part.sources, part.names, strict=True) if part.sources and part.naming is Naming.UNSURE else ()
+    return [pair for pair in pairs if all(pair)]
+
+
+def names_under_sources(part: Fixes) -> list[str]:
+    if not part.sources or part.naming is not Naming.UNSURE:
+        return part.names
+    return [
+        f"{source}/{name}" if source and name else name for source, name in zip(part.sources, part.names, strict=True)
+    ]
+
+
+def _tell_users_apart(parts: Collection[Fixes]) -> None:
     """If a trip's number comes under two sources anywhere, every trip gets its source in front."""
-    pairs = {pair for part in parts if part.sources for pair in zip(part.sources, part.names, strict=True) if all(pair)}
+    pairs = {pair for part in parts for pair in sourced_names(part)}
     if len({name for _, name in pairs}) < len(pairs):
         for part in parts:
-            if part.sources:
-                named = zip(part.sources, part.names, strict=True)
-                part.names = [f"{source}/{name}" if source and name else name for source, name in named]
+            part.names = names_under_sources(part)
 
 
 def _files_to_keep_apart(files: Mapping[str, Fixes], join_ids: bool | None) -> set[str]:

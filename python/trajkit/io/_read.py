@@ -8,6 +8,7 @@ import warnings
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from contextlib import closing, nullcontext
+from dataclasses import dataclass
 from datetime import timedelta
 from os import PathLike
 from pathlib import Path
@@ -22,7 +23,7 @@ from trajkit.io._columns import Wanted
 from trajkit.io._errors import NoTrajectories, naming_errors
 from trajkit.io._fixes import Fixes, Naming
 from trajkit.io._info import Info
-from trajkit.io._join import join_files, names_in
+from trajkit.io._join import join_files, names_in, names_under_sources, sourced_names
 from trajkit.io._request import Request
 from trajkit.io._sources import files_in, module_for, short_names
 from trajkit.io.formats import _frames
@@ -97,20 +98,28 @@ def info(path: Any, **options: Unpack[ReadOptions]) -> Info:
     return Info(trips, count, fixes.columns, left_out, notes)
 
 
-def read_alone(
-    file: Path, name: str, among_others: bool, options: ReadOptions
-) -> tuple[Trajectories, list[str], list[str]]:
-    """One file of several, with no look at the others.
+@dataclass(frozen=True)
+class Alone:
+    """One file of several, read with no look at the others."""
 
-    Returns its trajectories, those of its ids that another file might go on with, and the notes.
-    """
+    trips: Trajectories
+    notes: list[str]
+    open_ids: list[str]  # those that another file might go on with
+    sourced: list[tuple[str, str]]  # as `sourced_names` gives them
+
+
+def read_alone(file: Path, name: str, among_others: bool, under_sources: bool, options: ReadOptions) -> Alone:
     with naming_errors(file):
-        fixes = join_files({name: module_for(file).read(file, _request(options))}, None)
+        fixes = module_for(file).read(file, _request(options))
+    sourced = sourced_names(fixes)
+    if under_sources:
+        fixes.names = names_under_sources(fixes)
     open_ids = list(filter(None, fixes.names))
-    if among_others and (fixes.naming is Naming.LOCAL or options.get("join_files") is False):
+    local = fixes.naming is Naming.LOCAL
+    if (among_others and (local or options.get("join_files") is False)) or (local and fixes.names == [""]):
         fixes.names, open_ids = names_in(name, fixes), []
     notes: list[str] = []
-    return _finish(fixes, _cleaning(options), [file], notes), open_ids, notes
+    return Alone(_finish(fixes, _cleaning(options), [file], notes), notes, open_ids, sourced)
 
 
 def check_options(options: ReadOptions) -> None:

@@ -30,8 +30,12 @@ _UNREAD = {
     **dict.fromkeys([".fgb", ".geojsonl", ".geojsons", ".feather"], "open it with GeoPandas, and pass the frame"),
 }
 _IN_FOLDERS = {*_FORMATS, *_UNREAD}
-# What a folder from `trajkit cluster` holds. Read again, the routes in it would count twice.
-_OWN_REPORT = ("labels.csv", "report.html")
+# What marks a folder from `trajkit cluster` or `search`, and the names of its results. Read again, those would count
+# as routes, or as files with none.
+_OWN_RESULTS = {
+    ("labels.csv", "report.html"): ("labels", "outliers", "clusters"),
+    ("matches.csv", "matches.png"): ("matches",),
+}
 
 
 def ending_of(path: Path) -> str:
@@ -42,6 +46,11 @@ def ending_of(path: Path) -> str:
 def holds_routes(path: Path) -> bool:
     """By its name alone, unless it is a folder."""
     return path.is_dir() or ending_of(path) in _IN_FOLDERS
+
+
+def check_index_name(path: Path) -> None:
+    if not path.is_dir() and holds_routes(path):
+        raise ValueError(f"{path} would be taken for a file of routes; name it like {path.stem}.tki")
 
 
 def module_for(path: Path) -> ModuleType:
@@ -72,12 +81,8 @@ def _walk(top: Path) -> Iterable[Path]:
         # Excel marks an open file with one that starts with ~$.
         folders[:] = [name for name in folders if not name.startswith((".", "__MACOSX"))]
         files = (Path(folder, name) for name in names if not name.startswith((".", "~$")))
-        is_report = all(name in names for name in _OWN_REPORT)
-        yield from (
-            file
-            for file in files
-            if ending_of(file) in _IN_FOLDERS and not (is_report and file.stem in ("labels", "outliers", "clusters"))
-        )
+        own = [stem for marks, stems in _OWN_RESULTS.items() if set(marks) <= set(names) for stem in stems]
+        yield from (file for file in files if ending_of(file) in _IN_FOLDERS and file.stem not in own)
 
 
 def short_names(files: list[Path]) -> list[str]:

@@ -84,7 +84,9 @@ def _draw_panel(axes: Axes, query: Trajectories, matches: Trajectories, distance
     names = [
         f"{name}: {amount(distance, None)}" for name, distance in zip(matches.ids[:_NAMED], distances, strict=False)
     ]
-    legend = axes.legend(handles, ["query", *names], fontsize=7, markerscale=0.6)
+    legend = axes.legend(
+        handles, ["query", *names], fontsize=7, markerscale=0.6, title="id: distance", title_fontsize=7
+    )
     legend.set_zorder(5 + _NAMED)
     for text in legend.get_texts():
         text.set_parse_math(False)

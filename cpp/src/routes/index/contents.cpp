@@ -2,6 +2,19 @@
 
 namespace trajkit {
 
+const index::Band& RouteIndex::Contents::band(Index i) const {
+  const index::Band& found = bands[i];
+  const auto within = [](Index value, Index low, Index high) {
+    return low <= value && value <= high;
+  };
+  const bool sound = within(found.shortest, 1, found.longest) && found.longest <= facts.longest &&
+                     within(found.count, 1, facts.size) &&
+                     within(found.first_outline, 0, facts.size - found.count) &&
+                     within(found.first_box, 0, outline_boxes.size);
+  if (!sound) bands.refuse();
+  return found;
+}
+
 Index RouteIndex::Contents::trajectory_of(Index bead) const {
   const std::uint32_t* ends = signposts.read(bead / index::beads_a_signpost, 2);
   Index low = ends[0];

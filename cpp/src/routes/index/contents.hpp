@@ -124,6 +124,7 @@ struct RouteIndex::Contents {
     return facts.step > 0 ? std::optional(facts.step) : std::nullopt;
   }
 
+  [[nodiscard]] const index::Band& band(Index i) const;
   [[nodiscard]] Index trajectory_of(Index bead) const;
   /// The rows of a trajectory among the points and times.
   [[nodiscard]] index::Run rows(Index trajectory) const;

@@ -85,7 +85,7 @@ Header read_header(std::string_view bytes, const std::string& name) {
   if (header.version > format_version) {
     throw std::invalid_argument(name + " has format version " + std::to_string(header.version) +
                                 ", but this trajkit reads up to " + std::to_string(format_version) +
-                                "; upgrade it");
+                                "; upgrade it, unless the file is damaged");
   }
   if (header.sum != header.true_sum()) {
     throw_damaged(name, "its header does not match its checksum");

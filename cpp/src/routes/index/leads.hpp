@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <cstring>
+#include <utility>
 #include <vector>
 
 namespace trajkit::index {
@@ -23,8 +24,13 @@ class Leads {
   void push(Lead lead) {
     std::uint32_t& first = firsts_[std::max(bucket_of(lead.key), lowest_)];
     lead.next = first;
-    first = static_cast<std::uint32_t>(leads_.size());
-    leads_.push_back(lead);
+    if (free_ == none) {
+      first = static_cast<std::uint32_t>(leads_.size());
+      leads_.push_back(lead);
+    } else {
+      first = std::exchange(free_, leads_[free_].next);
+      leads_[first] = lead;
+    }
   }
 
   /// Moves up to `count` of the lowest to `batch`, and returns how many; 0 if all are above
@@ -34,8 +40,10 @@ class Leads {
     while (lowest_ < last && firsts_[lowest_] == none) ++lowest_;
     std::size_t taken = 0;
     std::uint32_t& first = firsts_[lowest_];
-    for (; lowest_ <= last && first != none && taken < count; first = leads_[first].next) {
-      batch[taken++] = leads_[first];
+    while (lowest_ <= last && first != none && taken < count) {
+      batch[taken] = leads_[first];
+      leads_[first].next = std::exchange(free_, first);
+      first = batch[taken++].next;
     }
     return taken;
   }
@@ -54,6 +62,7 @@ class Leads {
 
   double per_scale_;
   int lowest_ = 0;
+  std::uint32_t free_ = none;
   std::array<std::uint32_t, buckets> firsts_;
   std::vector<Lead> leads_;
 };

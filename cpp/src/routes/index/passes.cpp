@@ -6,6 +6,7 @@
 #include "routes/index/probe.hpp"
 #include "routes/index/searches.hpp"
 #include "routes/index/task.hpp"
+#include "routes/order.hpp"
 #include "routes/scoring.hpp"
 #include "routes/tables.hpp"
 
@@ -15,6 +16,13 @@ namespace {
 constexpr double infinity = std::numeric_limits<double>::infinity();
 
 constexpr std::size_t fetched_ahead = 4;
+
+/// A run of offsets of one trajectory.
+struct Windows {
+  Index trajectory;
+  Run rows;
+  Index first, last;
+};
 
 /// A place on a trajectory, at `offset + fraction`.
 struct Fit {
@@ -34,19 +42,18 @@ std::vector<Windows> likely_windows(const Task& task, const MatrixView& segment,
   const Contents& contents = task.contents;
   const Index beside = task.measure.metric == Metric::cbmed ? 1 : 0;
   std::vector<Windows> found;
-  const auto note = [&](const Windows& windows) {
+  const auto note = [&](const Window& window) {
     if (found.size() == found.capacity()) {
       require_memory(2 * static_cast<double>(found.size() * sizeof(Windows)),
                      "a search with so many matches", "use a smaller tolerance");
     }
-    const Index last = windows.rows.count - segment.rows();
-    found.push_back({windows.trajectory, windows.rows, std::max<Index>(windows.first - beside, 0),
-                     std::min(windows.last + beside, last)});
+    found.push_back({window.trajectory, window.rows, std::max<Index>(window.offset - beside, 0),
+                     std::min(window.offset + beside, window.rows.count - segment.rows())});
     return tolerance;
   };
   for (const Probe& probe : probes_of(segment, contents.facts, task.measure, checkpoint)) {
-    search_beads(contents, probe, std::max<Index>(segment.rows(), 2), tolerance, task.sketches,
-                 note, checkpoint);
+    search_beads(contents, probe, std::max<Index>(segment.rows(), 2), tolerance, infinity,
+                 task.sketches, note, checkpoint);
   }
   std::sort(found.begin(), found.end(), [&](const Windows& a, const Windows& b) {
     checkpoint.spend(5);
@@ -69,12 +76,11 @@ class PassFinder {
       : task_(task),
         contents_(task.contents),
         size_(segment.rows()),
-        parts_{segment},
+        segment_(segment),
+        parts_(directions_of(segment)),
         scale_(scale_of(task.measure, size_, size_)),
         tolerance_(tolerance),
-        checkpoint_(checkpoint) {
-    if (task.measure.either_direction) parts_.emplace_back(segment.colwise().reverse());
-  }
+        checkpoint_(checkpoint) {}
 
   void fetch(const Windows& windows) const {
     const Index row = windows.rows.begin + windows.first;
@@ -88,8 +94,13 @@ class PassFinder {
   void scan(const Windows& windows, std::vector<Pass>& passes) {
     const Run rows = windows.rows;
     const Index offsets = windows.last - windows.first + 1;
-    const kernels::Route route = bare_route(task_.converter(
-        contents_.points_at({rows.begin + windows.first, offsets + size_ - 1}), room_));
+    const MatrixView points = task_.converter(
+        contents_.points_at({rows.begin + windows.first, offsets + size_ - 1}), room_);
+    // Of two that are as long, `cdist` may turn either, and the order of a sum sways its last bit.
+    const bool swapped = rows.count == size_ && !precedes(segment_, points);
+    const kernels::Route route = bare_route(swapped ? segment_ : points);
+    const std::vector<Matrix> turned = swapped ? directions_of(points) : std::vector<Matrix>();
+    const std::vector<Matrix>& parts = swapped ? turned : parts_;
     Fit best;
     const auto close = [&] {
       if (is_near(best)) passes.push_back(pass_at(windows, rows, best));
@@ -98,8 +109,8 @@ class PassFinder {
     for (Index s = 0; s < offsets; ++s) {
       Fit whole;
       Fit between;
-      for (const Matrix& part : parts_) {
-        const bool reversed = &part != parts_.data();
+      for (const Matrix& part : parts) {
+        const bool reversed = &part != parts.data();
         whole.improve({task_.offsets.cost_at(route, part.data(), size_, 0, s), s, 0, reversed});
         if (task_.measure.metric != Metric::cbmed || s + 1 == offsets) continue;
         const kernels::Between dip = task_.offsets.cost_after(route, part.data(), size_, s);
@@ -114,6 +125,12 @@ class PassFinder {
   }
 
  private:
+  [[nodiscard]] std::vector<Matrix> directions_of(const MatrixView& points) const {
+    std::vector<Matrix> all{points};
+    if (task_.measure.either_direction) all.emplace_back(points.colwise().reverse());
+    return all;
+  }
+
   [[nodiscard]] bool is_near(const Fit& fit) const {
     return fit.cost < infinity && value_of(fit.cost, scale_) <= tolerance_;
   }
@@ -158,6 +175,7 @@ class PassFinder {
   const Task& task_;
   const Contents& contents_;
   Index size_;
+  MatrixView segment_;
   std::vector<Matrix> parts_;
   kernels::Scale scale_;
   double tolerance_;

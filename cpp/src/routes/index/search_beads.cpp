@@ -14,15 +14,14 @@ namespace trajkit::index {
 namespace {
 
 using kernels::bead_points;
-using Offer = std::function<double(const Windows&)>;
+using Offer = std::function<double(const Window&)>;
 
 // Only a query of this many points covers a whole bead wherever it lies. A shorter one is held by
 // one point, which is near the mean of whatever bead it meets.
 constexpr Index beaded_size = (2 * bead_points) - 1;
 // The places along the query that are compared for their traffic.
 constexpr Index max_places = 8;
-// A window is judged by at most about this many beads, spread along it. That keeps the worst case
-// near the cost of reading every point.
+// A window is judged by at most about this many beads, spread along it.
 constexpr Index max_beads_judged = 64;
 // Leaves whose beads are fetched while an earlier one is judged.
 constexpr std::size_t leaves_ahead = 2;
@@ -45,10 +44,11 @@ class BeadSearch {
     for (Index i = 0; i < probe.size(); ++i) {
       points_.col(bead_points + i) << probe.mean(i, i + 1).cast<float>(), 1;
     }
+    centre_ = probe.mean(0, probe.size()).cast<float>();
     set_limit(limit);
   }
 
-  void run(const Offer& offer) {
+  bool run(double budget, const Offer& offer) {
     move_to(quietest_place());
     std::array<Run, leaves_ahead> waiting{};
     std::size_t next = 0;
@@ -58,6 +58,7 @@ class BeadSearch {
       judge_leaf(std::exchange(waiting[next++ % leaves_ahead], leaf), offer);
     };
     walk([&](int level, Index node, const BeadBox&) {
+      if (static_cast<double>(work_) > budget) return false;
       if (level == 2) {
         contents_.bead_order.prefetch(node * BeadTree::fan * BeadTree::leaf,
                                       BeadTree::fan * BeadTree::leaf);
@@ -66,6 +67,7 @@ class BeadSearch {
       return level > 1;
     });
     for (std::size_t i = 0; i < leaves_ahead; ++i) pass_on({0, 0});
+    return static_cast<double>(work_) <= budget;
   }
 
  private:
@@ -80,6 +82,11 @@ class BeadSearch {
     const BeadBox* box;
   };
 
+  void spend(Index work) {
+    work_ += work;
+    checkpoint_.spend(work);
+  }
+
   void set_limit(double limit) {
     if (limit == limit_) return;
     limit_ = limit;
@@ -88,10 +95,24 @@ class BeadSearch {
     const double reach =
         beaded_ ? std::sqrt(cost / bead_points) : std::sqrt(cost) + (bead_radius * probe_.stride());
     squared_reach_ = reach < 1e18 ? static_cast<float>(reach * reach * (1 + 1e-5)) : INFINITY;
+    set_range();
+  }
+
+  /// One bead could take up all of a large limit, but its neighbours cannot lag far behind it. So
+  /// it also lies within the limit of the query's centre, plus its way from the centre of the
+  /// window.
+  void set_range() {
+    const auto size = static_cast<double>(probe_.size());
+    const auto before = static_cast<double>(place_);
+    const double way = ((before * before) + ((size - before) * (size - before))) / (2 * size);
+    const double range =
+        std::sqrt(most_cost_ / size) + ((way + (2 * bead_points)) * probe_.stride());
+    squared_range_ = range < 1e18 ? static_cast<float>(range * range * (1 + 1e-5)) : INFINITY;
   }
 
   void move_to(Index place) {
     place_ = place;
+    set_range();
     for (int axis = 0; axis < 2; ++axis) {
       const float* points = &points_(axis, bead_points + place);
       for (Index i = 0; i < bead_points; ++i) {
@@ -107,6 +128,10 @@ class BeadSearch {
     const auto along = [&](int axis) -> Phases {
       return (box.low[axis] - keys_[axis]).max(keys_[axis] - box.high[axis]).max(0.0F).square();
     };
+    using Pair = Eigen::Array2f;
+    const Pair away =
+        (Pair::Map(box.low.data()) - centre_).max(centre_ - Pair::Map(box.high.data()));
+    if (away.max(0.0F).square().sum() > squared_range_) return Phases::Constant(INFINITY);
     const Phases of_means = along(0) + along(1);
     return beaded_ ? Phases(of_means + along(2) + along(3)) : of_means;
   }
@@ -182,7 +207,7 @@ class BeadSearch {
     const Index lead = overlay_.continuous && first > 0 ? 1 : 0;
     const Index trail = overlay_.continuous && first + count < contents_.beads.size ? 1 : 0;
     const Bead* beads = contents_.beads.read(first - lead, lead + count + trail) + lead;
-    checkpoint_.spend(30);
+    spend(20 + (2 * std::min(count, max_beads_judged)));
     return kernels_.may_fit(overlay_,
                             {beads, count, index - (before * bead_points), before,
                              1 + (count / max_beads_judged), lead > 0, trail > 0},
@@ -193,9 +218,9 @@ class BeadSearch {
     const Index trajectory = contents_.trajectory_of(bead);
     const Run rows = contents_.rows(trajectory);
     const Index offset = ((bead - first_bead(trajectory, rows.begin)) * bead_points) - index;
-    checkpoint_.spend(200);
+    spend(50);
     if (rows.count >= shortest_ && offset >= 0 && offset + probe_.size() <= rows.count) {
-      set_limit(offer({trajectory, rows, offset, offset}));
+      set_limit(offer({trajectory, rows, offset}));
     }
   }
 
@@ -212,17 +237,20 @@ class BeadSearch {
   float most_cost_ = 0;
   float squared_reach_ = 0;
   Index place_ = 0;
+  Index work_ = 0;
+  Eigen::Array2f centre_;
+  float squared_range_ = 0;
   std::array<Phases, 4> keys_;
   std::vector<Node> pending_;
 };
 
 }  // namespace
 
-void search_beads(const Contents& contents, const Probe& probe, Index shortest, double limit,
-                  const kernels::SketchKernels& kernels, const Offer& offer,
+bool search_beads(const Contents& contents, const Probe& probe, Index shortest, double limit,
+                  double budget, const kernels::SketchKernels& kernels, const Offer& offer,
                   Checkpoint& checkpoint) {
-  if (shortest > contents.facts.longest) return;
-  BeadSearch(contents, probe, shortest, limit, kernels, checkpoint).run(offer);
+  return shortest > contents.facts.longest ||
+         BeadSearch(contents, probe, shortest, limit, kernels, checkpoint).run(budget, offer);
 }
 
 }  // namespace trajkit::index

@@ -170,7 +170,9 @@ class OutlineSearch {
     const Index first =
         std::max(view.placing.first_offset, std::min<Index>(probe.size() - size, 0));
     const Index last = std::min(view.placing.last_offset, std::max<Index>(probe.size() - size, 0));
-    if (size < view.placing.shortest || size > view.placing.longest || first > last) return;
+    if (size < view.placing.shortest || size > view.placing.longest || first > last ||
+        barred_(outline.trajectory))
+      return;
     const Index beads = size / kernels::bead_points;
     const Index steps = beads * (1 + ((last - first) / kernels::padding));
     double bound = lead.key;
@@ -212,13 +214,6 @@ class OutlineSearch {
   Leads<Lead> leads_;
 };
 
-bool is_sound(const Band& band, const Contents& contents) {
-  return band.shortest > 0 && band.longest <= contents.facts.longest && band.count > 0 &&
-         band.count <= contents.facts.size && band.first_outline >= 0 &&
-         band.first_outline < contents.facts.size && band.first_box >= 0 &&
-         band.first_box < contents.outline_boxes.size;
-}
-
 }  // namespace
 
 void search_outlines(const Contents& contents, const std::vector<Probe>& probes, Index shortest,
@@ -226,9 +221,8 @@ void search_outlines(const Contents& contents, const std::vector<Probe>& probes,
                      const kernels::SketchKernels& kernels,
                      const std::function<double(Index)>& offer, Checkpoint& checkpoint) {
   OutlineSearch search(contents, kernels, barred, limit, checkpoint);
-  const Band* bands = contents.bands.read(0, contents.bands.size);
-  for (const Band* band = bands; band != bands + contents.bands.size; ++band) {
-    if (!is_sound(*band, contents)) contents.bands.refuse();
+  for (Index i = 0; i < contents.bands.size; ++i) {
+    const Band* band = &contents.band(i);
     const Index from = std::max(shortest, band->shortest);
     const Index to = std::min(longest, band->longest);
     if (from > to) continue;

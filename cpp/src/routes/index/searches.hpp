@@ -18,9 +18,12 @@ struct Barred {
   Index itself = -1;
   Section<Index> groups = {};
   Index group = 0;
+  /// Once enough are at no distance at all, a later one cannot displace any.
+  Index last = max_count;
 
   bool operator()(Index trajectory) const {
-    return trajectory == itself || (groups.size > 0 && groups[trajectory] == group);
+    return trajectory == itself || trajectory > last ||
+           (groups.size > 0 && groups[trajectory] == group);
   }
 };
 
@@ -32,17 +35,18 @@ void search_outlines(const Contents& contents, const std::vector<Probe>& probes,
                      const kernels::SketchKernels& kernels,
                      const std::function<double(Index trajectory)>& offer, Checkpoint& checkpoint);
 
-/// Offsets of a trajectory at which the whole query may lie on it.
-struct Windows {
+/// An offset of a trajectory at which the whole query may lie on it.
+struct Window {
   Index trajectory;
   Run rows;
-  Index first, last;
+  Index offset;
 };
 
 /// Windows of trajectories of `shortest` points or more, which is at least the query's size, by
 /// the beads near one place of the query. Under `cbmed`, one of the two beside a real offset.
-void search_beads(const Contents& contents, const Probe& probe, Index shortest, double limit,
-                  const kernels::SketchKernels& kernels,
-                  const std::function<double(const Windows&)>& offer, Checkpoint& checkpoint);
+/// Returns false if it gave up, after about `budget` nanoseconds of work.
+bool search_beads(const Contents& contents, const Probe& probe, Index shortest, double limit,
+                  double budget, const kernels::SketchKernels& kernels,
+                  const std::function<double(const Window&)>& offer, Checkpoint& checkpoint);
 
 }  // namespace trajkit::index

@@ -8,15 +8,20 @@
 namespace trajkit::index {
 namespace {
 
-/// One to one in either argument.
+/// One to one in either argument. After one round alone, the top bit would always change the same
+/// two.
 std::uint64_t mix(std::uint64_t sum, std::uint64_t word) {
-  const std::uint64_t product = (sum ^ word) * 0x9e3779b97f4a7c15;
-  return product ^ (product >> 32);
+  sum ^= word;
+  for (int round = 0; round < 2; ++round) {
+    sum *= 0x9e3779b97f4a7c15;
+    sum ^= sum >> 29;
+  }
+  return sum;
 }
 
 }  // namespace
 
-// Eight sums side by side, so that checking a page costs less than mapping it.
+// Eight sums side by side, so that none waits for another's multiplications.
 std::uint64_t checksum(std::string_view bytes, std::uint64_t seed) {
   using Words = std::array<std::uint64_t, 8>;
   Words sums{1, 2, 3, 4, 5, 6, 7, 8};

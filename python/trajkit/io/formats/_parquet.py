@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import itertools
 import json
 from collections.abc import Mapping
 from pathlib import Path
+from urllib.parse import unquote
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -22,19 +24,33 @@ def read(path: Path, request: Request) -> Fixes:
     return read_table(open_table(path, None, request), request)
 
 
+def _folder_columns(path: Path) -> dict[str, str | None]:
+    """A partitioned table has some of its columns only in the names of its folders, as in voyage=7/part-0.parquet."""
+    folders = itertools.takewhile(lambda name: "=" in name[1:], reversed(path.absolute().parent.parts))
+    pairs = (map(unquote, name.split("=", 1)) for name in reversed(list(folders)))
+    return {name: None if value == "__HIVE_DEFAULT_PARTITION__" else value for name, value in pairs}
+
+
 def open_table(path: Path, _search: HeaderSearch | None, _request: Request) -> Table:
     # An open file, since Arrow takes some names for addresses.
     with pa.OSFile(str(path)) as file:
         parquet = pq.ParquetFile(file)
         schema, first = parquet.schema_arrow, next(parquet.iter_batches(FIRST_ROWS), None)
-    header, metadata = schema.names, schema.metadata or {}
+        count = parquet.metadata.num_rows
+    in_folders = {name: value for name, value in _folder_columns(path).items() if name not in schema.names}
+    header, metadata = [*schema.names, *in_folders], schema.metadata or {}
+
+    def repeated(i: int, rows: int) -> pa.ChunkedArray:
+        return pa.chunked_array([pa.repeat(pa.scalar(in_folders[header[i]], pa.string()), rows)])
 
     def load(uses: Mapping[int, Use]) -> Cells:
         with pa.OSFile(str(path)) as file:
-            table = pq.ParquetFile(file).read([header[i] for i in uses])
-        return {i: plain(table[header[i]]) for i in uses}
+            table = pq.ParquetFile(file).read([header[i] for i in uses if i < len(schema)])
+        return {i: plain(table[header[i]]) if i < len(schema) else repeated(i, count) for i in uses}
 
     def first_cells(i: int) -> pa.ChunkedArray:
+        if i >= len(schema):
+            return repeated(i, min(count, FIRST_ROWS))
         return plain(pa.chunked_array([first.column(i)] if first else [], schema.types[i]))
 
     if b"geo" not in metadata:
