@@ -107,13 +107,11 @@ def time_building(trips: tk.Trajectories) -> None:
         print(f"  {name}: resampling and building take {seconds['index']:.2f} s, {ratio:.2f}x the resampling alone")
 
 
-def measure_file(index: tk.Index, routes: tk.Trajectories) -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "city.tki")
-        index.save(path)
-        size, content = path.stat().st_size, routes.points.nbytes + routes.times.nbytes + routes.ids.nbytes
-        print(f"  the file has {size / 1e6:,.0f} MB, {size / content:.2f}x points, times and ids", end="; ", flush=True)
-        subprocess.run([sys.executable, "-c", OPEN_AND_ASK, path], check=True)
+def save(routes: tk.Trajectories, path: Path) -> None:
+    tk.Index(routes).save(path)
+    size, content = path.stat().st_size, routes.points.nbytes + routes.times.nbytes + routes.ids.nbytes
+    print(f"  the file has {size / 1e6:,.0f} MB, {size / content:.2f}x points, times and ids", end="; ", flush=True)
+    subprocess.run([sys.executable, "-c", OPEN_AND_ASK, path], check=True)
 
 
 if __name__ == "__main__":
@@ -128,7 +126,8 @@ if __name__ == "__main__":
         time_building(trips)
         routes = tk.resample(trips, city.STEP)
         del trips
-        index = tk.Index(routes)
-        measure_file(index, routes)
-        time_queries(index, routes, asked)
-        time_segments(index, routes, strangers)
+        with tempfile.TemporaryDirectory() as folder:
+            save(routes, Path(folder, "city.tki"))
+            index = tk.Index.open(Path(folder, "city.tki"))
+            time_queries(index, routes, asked)
+            time_segments(index, routes, strangers)

@@ -41,6 +41,8 @@ def connected(address: str | None, voice: Voice, advice: str = "") -> Iterator[C
         raise ModuleNotFoundError(
             '--scheduler needs Dask, which is the extra `dask`; install it with: pip install "dask[distributed]"'
         ) from None
+    if address.startswith("tls:") and not distributed.Security().tls_ca_file:  # type: ignore[no-untyped-call,attr-defined]
+        raise ValueError(f"--scheduler is {address}, but Dask's configuration names no certificates for TLS")
     # Dask logs each lost connection with its stack.
     logging.disable()
     with (
