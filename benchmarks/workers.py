@@ -35,8 +35,14 @@ def pin(core: int) -> None:
 
 
 def start_cluster(stack: ExitStack, workers: int) -> Client:
-    cluster = LocalCluster(n_workers=workers, threads_per_worker=1, host="127.0.0.1", dashboard_address=None)
-    client = stack.enter_context(Client(stack.enter_context(cluster), set_as_default=False))
+    cluster = LocalCluster(
+        n_workers=workers,
+        threads_per_worker=1,
+        host="127.0.0.1",
+        dashboard_address="127.0.0.1:0",
+        scheduler_kwargs={"dashboard": False},
+    )
+    client = stack.enter_context(Client(stack.enter_context(cluster), set_as_default=False, direct_to_workers=True))
     for core, worker in zip(sorted(os.sched_getaffinity(0)), client.nthreads(), strict=False):
         client.run(pin, core, workers=[worker])
     return client

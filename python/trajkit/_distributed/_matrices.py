@@ -15,8 +15,8 @@ from trajkit._matrices._tiles import Form, Job, Tiling, Values
 if TYPE_CHECKING:
     from distributed import Client
 
-# A tile is at most 34 MB. A small matrix is still cut a few times each way, so that workers can share it.
-_EDGE, _LEAST_EDGE, _CUTS = 2048, 128, 8
+# A tile is at most 75 MB. A small matrix is still cut a few times each way, so that workers can share it.
+_EDGE, _LEAST_EDGE, _CUTS = 3072, 128, 8
 
 
 def plan_on(client: Client, form: Form, sets: tuple[Any, Any], step: Step) -> Plan:

@@ -34,8 +34,10 @@ class Draft:
         self._due, self.done = 0.0, 0
 
     def put(self, place: int, values: Values) -> None:
-        self._file.seek(self._start + place * values.itemsize)
-        self._file.write(values.data)
+        left, at = values.view(np.uint8).data, self._start + place * values.itemsize
+        while left:
+            written = os.pwrite(self._file.fileno(), left, at)
+            left, at = left[written:], at + written
 
     def count_tile(self) -> None:
         self.done += 1

@@ -25,6 +25,8 @@ constexpr Index max_places = 8;
 constexpr Index max_beads_judged = 64;
 // Leaves whose beads are fetched while an earlier one is judged.
 constexpr std::size_t leaves_ahead = 2;
+// Windows whose trajectories are looked up side by side.
+constexpr std::size_t hits_at_once = 16;
 
 class BeadSearch {
  public:
@@ -67,6 +69,7 @@ class BeadSearch {
       return level > 1;
     });
     for (std::size_t i = 0; i < leaves_ahead; ++i) pass_on({0, 0});
+    report_hits(offer);
     return static_cast<double>(work_) <= budget;
   }
 
@@ -80,6 +83,11 @@ class BeadSearch {
     int level;
     Index number;
     const BeadBox* box;
+  };
+
+  /// That bead may start at that index of the query.
+  struct Hit {
+    Index bead, index;
   };
 
   void spend(Index work) {
@@ -124,14 +132,17 @@ class BeadSearch {
     }
   }
 
-  [[nodiscard]] Phases squared_gaps(const BeadBox& box) const {
-    const auto along = [&](int axis) -> Phases {
-      return (box.low[axis] - keys_[axis]).max(keys_[axis] - box.high[axis]).max(0.0F).square();
-    };
+  [[nodiscard]] bool is_in_range(const BeadBox& box) const {
     using Pair = Eigen::Array2f;
     const Pair away =
         (Pair::Map(box.low.data()) - centre_).max(centre_ - Pair::Map(box.high.data()));
-    if (away.max(0.0F).square().sum() > squared_range_) return Phases::Constant(INFINITY);
+    return away.max(0.0F).square().sum() <= squared_range_;
+  }
+
+  [[nodiscard, gnu::always_inline]] Phases squared_gaps(const BeadBox& box) const {
+    const auto along = [&](int axis) -> Phases {
+      return (box.low[axis] - keys_[axis]).max(keys_[axis] - box.high[axis]).max(0.0F).square();
+    };
     const Phases of_means = along(0) + along(1);
     return beaded_ ? Phases(of_means + along(2) + along(3)) : of_means;
   }
@@ -154,7 +165,7 @@ class BeadSearch {
       for (Index i = 0; i < run.count; ++i) {
         const Node child{squared_gaps(boxes[i]).minCoeff(), node.level - 1, run.begin + i,
                          boxes + i};
-        if (child.gap <= squared_reach_) pending_.push_back(child);
+        if (child.gap <= squared_reach_ && is_in_range(boxes[i])) pending_.push_back(child);
       }
       std::sort(pending_.begin() + before, pending_.end(),
                 [](const Node& a, const Node& b) { return a.gap > b.gap; });
@@ -193,9 +204,13 @@ class BeadSearch {
       for (Index phase = 0; phase < bead_points; ++phase) {
         // The index of the query at which the bead would start.
         const Index index = beaded_ ? place_ + phase : place_ - phase;
-        if (gaps[phase] <= squared_reach_ && may_fit(bead, index)) report(bead, index, offer);
+        if (gaps[phase] <= squared_reach_ && may_fit(bead, index)) {
+          contents_.signposts.prefetch(bead / beads_a_signpost, 2);
+          hits_.push_back({bead, index});
+        }
       }
     }
+    if (hits_.size() >= hits_at_once) report_hits(offer);
   }
 
   /// If the window runs over into another trajectory it is no window, and either answer will do.
@@ -212,6 +227,19 @@ class BeadSearch {
                             {beads, count, index - (before * bead_points), before,
                              1 + (count / max_beads_judged), lead > 0, trail > 0},
                             most_cost_);
+  }
+
+  void report_hits(const Offer& offer) {
+    for (const Hit& hit : hits_) {
+      contents_.offsets.prefetch(contents_.signposts[hit.bead / beads_a_signpost], 9);
+    }
+    for (const Hit& hit : hits_) {
+      // The limit may have fallen since.
+      if (limit_ == limit_of_hits_ || may_fit(hit.bead, hit.index))
+        report(hit.bead, hit.index, offer);
+    }
+    hits_.clear();
+    limit_of_hits_ = limit_;
   }
 
   void report(Index bead, Index index, const Offer& offer) {
@@ -234,6 +262,8 @@ class BeadSearch {
   kernels::Overlay overlay_;
   Checkpoint& checkpoint_;
   double limit_ = -1;
+  double limit_of_hits_ = -1;
+  std::vector<Hit> hits_;
   float most_cost_ = 0;
   float squared_reach_ = 0;
   Index place_ = 0;
