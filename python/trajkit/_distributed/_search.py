@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import itertools
 import operator
+from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import replace
 from functools import cached_property
@@ -45,8 +47,8 @@ class SpreadIndex:
         """They stay on the workers, each of which has its share. Dask builds a lost one again."""
         return [submit(self._client, _build, part, self._threads) for part in self._parts]
 
-    def _ask_each(self, function: Any, *arguments: Any) -> Any:
-        return in_order(self._client, function, [(index, *arguments) for index in self._indexes], "searching")
+    def _ask_each(self, function: Any) -> Iterator[Any]:
+        return in_order(self._client, function, [(index,) for index in self._indexes], "indexing")
 
     @cached_property
     def too_short(self) -> int:
@@ -66,20 +68,28 @@ class SpreadIndex:
         trips = [trip for part in in_order(self._client, BuiltIndex.take, asked) for trip in part]
         return Trajectories([trips[i] for i in np.argsort(np.concatenate(groups))]) if trips else self.empty
 
-    def search(self, queries: Trajectories, reach: Reach, question: Question) -> Neighbours:
-        def best_of(batch: Trajectories) -> Neighbours:
-            answers = self._ask_each(BuiltIndex.search, batch, reach, _on_worker(question))
-            return Neighbours.merged([own.shifted(i) for i, own in zip(self._firsts, answers, strict=False)], reach.k)
+    def _ask_in_batches(self, function: Any, queries: Trajectories, *arguments: Any) -> Iterator[tuple[int, list[Any]]]:
+        """The place of each batch among the queries, and each partition's answer to it. Workers run ahead."""
+        batches, done = messages(queries), 0
+        asked = [(index, batch, *arguments) for batch in batches for index in self._indexes]
+        with closing(in_order(self._client, function, asked, "searching")) as answers:
+            for batch in batches:
+                yield done, list(itertools.islice(answers, len(self._parts)))
+                done += len(batch)
 
-        return Neighbours.chained([best_of(batch) for batch in messages(resample(queries, self.empty.step))])
+    def search(self, queries: Trajectories, reach: Reach, question: Question) -> Neighbours:
+        ready, best = resample(queries, self.empty.step), []
+        for _, answers in self._ask_in_batches(BuiltIndex.search, ready, reach, _on_worker(question)):
+            placed = [own.shifted(first) for first, own in zip(self._firsts, answers, strict=False)]
+            best.append(Neighbours.merged(placed, reach.k))
+        return Neighbours.chained(best)
 
     def find(self, segments: Trajectories, tolerance: float, question: Question) -> Passes:
-        parts, done = [], 0
-        for batch in messages(segments):
-            answers = self._ask_each(BuiltIndex.find, batch, tolerance, _on_worker(question))
-            for first, own in zip(self._firsts, answers, strict=False):
-                parts.append(replace(own, segments=own.segments + done, indices=own.indices + first))
-            done += len(batch)
+        parts = [
+            replace(own, segments=own.segments + done, indices=own.indices + first)
+            for done, answers in self._ask_in_batches(BuiltIndex.find, segments, tolerance, _on_worker(question))
+            for first, own in zip(self._firsts, answers, strict=False)
+        ]
         return Passes._merged(parts)
 
     def graph(self, reach: Reach, question: Question) -> Neighbours:

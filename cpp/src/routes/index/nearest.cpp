@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <unordered_set>
+#include <utility>
 
 #include "routes/index/probe.hpp"
 #include "routes/index/searches.hpp"
@@ -17,13 +18,13 @@ constexpr double point_work = 10;
 
 class Nearest {
  public:
-  Nearest(const Task& task, const MatrixView& query, Index k, double radius, const Barred& barred,
+  Nearest(const Task& task, const MatrixView& query, Index k, double radius, Barred barred,
           Checkpoint& checkpoint)
       : task_(task),
         k_(k),
         limit_(radius),
         pair_(query, task.measure, task.offsets, checkpoint),
-        barred_(barred) {}
+        barred_(std::move(barred)) {}
 
   [[nodiscard]] const Barred& barred() const { return barred_; }
   [[nodiscard]] double limit() const { return limit_; }
