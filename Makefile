@@ -62,7 +62,7 @@ bench-routes: .venv/bench.stamp
 	$(BIN)/python benchmarks/interrupts.py
 	$(BIN)/python benchmarks/clusters.py
 
-# Needs 12 GB of memory.
+# Needs 10 GB of memory.
 bench-search: .venv/bench.stamp
 	$(BIN)/python benchmarks/search.py
 	$(BIN)/python benchmarks/large_clusters.py

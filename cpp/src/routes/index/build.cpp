@@ -21,7 +21,7 @@ namespace {
 using kernels::bead_points;
 
 // A band is closed once it holds this many times the root of the count of trajectories. Each band
-// costs a query a table, and a wide one blunts its bounds. Chosen on made cities of 2,000 trips up.
+// costs a query a table, and a wide one blunts its bounds.
 constexpr double band_size = 4;
 // Nor does it reach beyond this multiple of its shortest size.
 constexpr double band_ratio = 1.25;
