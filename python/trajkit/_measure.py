@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypedDict
 
 import numpy as np
@@ -66,6 +66,10 @@ class Question:
     @property
     def measure(self) -> _core.Measure:
         return as_measure(self.metric, None, self.options)
+
+    def on_worker(self) -> Question:
+        """Dask runs a task on each of a worker's threads."""
+        return replace(self, threads=self.threads or 1)
 
     def settled_options(self) -> dict[str, Any]:
         """Those that differ from their defaults, as plain values."""

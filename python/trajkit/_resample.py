@@ -40,6 +40,11 @@ def resample(trajectories: SetLike, step: Step = "auto", *, threads: int | None 
         return trips._with_points(_core.resample(trips._native, size, settings))
 
 
+def shared_step(queries: Trajectories, references: Trajectories, step: Step, threads: int | None) -> float | None:
+    """As in `cdist`: "auto" is the step of the queries if they have one, but is never suggested from them."""
+    return resolve_step(queries if queries.step else references, step, threads)
+
+
 def resolve_step(trips: Trajectories, step: Step, threads: int | None) -> float | None:
     """A number for "auto"."""
     size = fixed_step(step)

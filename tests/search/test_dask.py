@@ -145,6 +145,11 @@ def test_trip_numbers_may_start_again_for_each_vehicle(client, trips, tmp_path):
         tk.Index(files, client=client)
 
 
+def test_a_step_of_zero_is_refused(client, folder):
+    with pytest.raises(ValueError, match="step is 0"):
+        tk.pdist(folder, step=0, client=client)
+
+
 def test_odd_partitions(client, trips, tmp_path):
     with pytest.raises(ValueError, match="built from files"):
         tk.Index(trips, client=client)

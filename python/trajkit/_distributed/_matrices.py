@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Generator, Iterable
 from typing import TYPE_CHECKING, Any
 
-from trajkit._arguments import Step, as_two_sets, fixed_step
+from trajkit._arguments import Step, as_two_sets
 from trajkit._distributed._survey import is_spread, survey
 from trajkit._distributed._tasks import in_order, reading_files
 from trajkit._execution import Progress
 from trajkit._matrices._fill import Plan
 from trajkit._matrices._tiles import Form, Job, Tiling, Values
+from trajkit._resample import shared_step
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -30,8 +31,7 @@ def plan_on(client: Client, form: Form, sets: tuple[Any, Any], step: Step) -> Pl
         columns = survey(client, references)
         rows = survey(client, queries, columns.sample)
     as_two_sets(rows.sample, columns.sample)
-    automatic = step is not None and fixed_step(step) is None
-    size = rows.sample.step if automatic and rows.sample.step else columns.step_for(step)
+    size = shared_step(rows.sample, columns.sample, step, None)
     across = columns.parts(size)
     down = across if rows is columns else rows.parts(size)
     longer = max(sum(map(len, parts)) for parts in (down, across))

@@ -19,7 +19,7 @@ from trajkit._distributed._tasks import in_order, reading_files, submit
 from trajkit._execution import ProgressBar
 from trajkit._measure import Question
 from trajkit._positions import Indices, groups_of
-from trajkit._resample import resample
+from trajkit._resample import resample, resolve_step
 from trajkit._search._engine import Names, Reach
 from trajkit._search._local import BuiltIndex
 from trajkit._search._results import Neighbours, Passes
@@ -34,7 +34,7 @@ class SpreadIndex:
         if not is_spread(trajectories):
             raise ValueError("an index on a cluster is built from files; a set in memory needs no client")
         found = survey(client, trajectories)
-        size = found.step_for(step)
+        size = resolve_step(found.sample, step, None)
         self._client, self._threads, self._parts = client, threads or 1, found.stored(size)
         self._firsts: list[int] = np.cumsum([0, *map(len, self._parts)]).tolist()
         self.empty = resample(found.sample[:0], size)
@@ -79,7 +79,7 @@ class SpreadIndex:
 
     def search(self, queries: Trajectories, reach: Reach, question: Question) -> Neighbours:
         ready, best = resample(queries, self.empty.step), []
-        for _, answers in self._ask_in_batches(BuiltIndex.search, ready, reach, _on_worker(question)):
+        for _, answers in self._ask_in_batches(BuiltIndex.search, ready, reach, question.on_worker()):
             placed = [own.shifted(first) for first, own in zip(self._firsts, answers, strict=False)]
             best.append(Neighbours.merged(placed, reach.k))
         return Neighbours.chained(best)
@@ -87,7 +87,7 @@ class SpreadIndex:
     def find(self, segments: Trajectories, tolerance: float, question: Question) -> Passes:
         parts = [
             replace(own, segments=own.segments + done, indices=own.indices + first)
-            for done, answers in self._ask_in_batches(BuiltIndex.find, segments, tolerance, _on_worker(question))
+            for done, answers in self._ask_in_batches(BuiltIndex.find, segments, tolerance, question.on_worker())
             for first, own in zip(self._firsts, answers, strict=False)
         ]
         return Passes._merged(parts)
@@ -97,20 +97,15 @@ class SpreadIndex:
         placed, chains = list(zip(self._parts, self._firsts, strict=False)), []
         with reading_files(self._client), closing(ProgressBar()) as bar:
             for i, (part, first) in enumerate(placed):
-                best = submit(self._client, _own_graph, part, first, reach, _on_worker(question))
+                best = submit(self._client, _own_graph, part, first, reach, question.on_worker())
                 for other, start in placed[i + 1 :] + placed[:i]:
-                    best = submit(self._client, _improve, best, part, other, start, reach, _on_worker(question))
+                    best = submit(self._client, _improve, best, part, other, start, reach, question.on_worker())
                 chains.append(best)
             found: list[Neighbours] = []
             for chain in chains:
                 bar("searching", len(found) / len(chains))
                 found.append(chain.result())
         return Neighbours.chained(found)
-
-
-def _on_worker(question: Question) -> Question:
-    """Dask runs a task on each of a worker's threads."""
-    return replace(question, threads=question.threads or 1)
 
 
 def _build(part: Stored, threads: int) -> BuiltIndex:

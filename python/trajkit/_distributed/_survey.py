@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from trajkit._arguments import Step, as_set, fixed_step, names_files
+from trajkit._arguments import as_set, names_files
 from trajkit._distributed._partitions import Partitions, Source, Stored
 from trajkit._distributed._tasks import in_order
 from trajkit._matrices._tiles import Held, Part
 from trajkit._positions import sample
-from trajkit._resample import resample, suggest_step
+from trajkit._resample import resample
 from trajkit._times import kind_of
 from trajkit._trajectories import Trajectories
 from trajkit.io._errors import NoTrajectories
@@ -52,10 +52,6 @@ class Survey:
     sample: Trajectories
     files: frozenset[Path]
     reports: Sequence[_Report] = ()
-
-    def step_for(self, step: Step) -> float | None:
-        size = fixed_step(step)
-        return suggest_step(self.sample) if size is None and step is not None else size or self.sample.step
 
     def stored(self, step: float | None) -> list[Stored]:
         return [Stored(report.source, report.digest, step, 0, report.size) for report in self.reports]

@@ -18,13 +18,13 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from trajkit import _core
-from trajkit._arguments import Step, as_set, as_two_sets, fixed_step, refuse_files
+from trajkit._arguments import Step, as_set, as_two_sets, refuse_files
 from trajkit._execution import Progress, ProgressBar
 from trajkit._files import check_outputs
 from trajkit._matrices._resumable import resumable
 from trajkit._matrices._tiles import Form, Held, Job, Tiling, Values
 from trajkit._measure import Question, step_for
-from trajkit._resample import resample, resolve_step
+from trajkit._resample import resample, shared_step
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -65,7 +65,7 @@ def fill(
         from trajkit._distributed._matrices import plan_on
 
         plan = plan_on(client, form, sets, step)
-        question = Question(question.metric, question.options, question.threads or 1)
+        question = question.on_worker()
     if path is None:
         return _into_memory(plan, question, kind)
     check_outputs([path], plan.files)
@@ -79,8 +79,7 @@ def fill(
 def _plan_here(form: Form, sets: tuple[Any, Any], step: Step, threads: int | None) -> Plan:
     refuse_files(*sets)
     rows, columns = as_two_sets(*sets) if form == "rectangle" else [as_set(sets[0])] * 2
-    automatic = step is not None and fixed_step(step) is None
-    size = rows.step if automatic and rows.step else resolve_step(columns, step, threads)
+    size = shared_step(rows, columns, step, threads)
     across = Held(resample(columns, size, threads=threads))
     down = across if rows is columns else Held(resample(rows, size, threads=threads))
     files = rows._origin.files | columns._origin.files

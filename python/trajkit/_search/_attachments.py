@@ -61,7 +61,7 @@ def unpack(text: bytes, count: int, path: Path) -> Names:
 
 
 def _array(values: list[Any], count: int) -> Ids:
-    """As `as_ids` would, but several times as fast."""
+    """As `as_ids` would, but several times as fast on whole numbers."""
     if len(values) != count:
         raise ValueError
     kinds = set(map(type, values))

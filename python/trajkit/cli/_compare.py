@@ -8,6 +8,7 @@ from typer import Argument, Option
 
 import trajkit as tk
 from trajkit._measure import step_for
+from trajkit._resample import resolve_step
 from trajkit.cli import _options as opt
 from trajkit.cli._output import Voice, check_output, format_of, inputs_of, write_output
 from trajkit.cli._scheduler import connected
@@ -186,7 +187,7 @@ def _distances_on(
 
     found: list[Any] = [survey(client, partitions) for partitions in sets]
     sample = found[-1].sample
-    size = found[-1].step_for(step_for(metric, parse_step(step, sample)))
+    size = resolve_step(sample, step_for(metric, parse_step(step, sample)), None)
     voice.say(step_text(size, sample), step=size)
     rows, columns = tk.cdist(found[0], found[-1], metric, size, client=client, **how, **measuring.options(sample)).shape
     voice.say(f"wrote {rows:,} by {columns:,} {metric} distances to {how['out']}")
