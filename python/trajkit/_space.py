@@ -26,6 +26,7 @@ _WORDS = {"planar": None} | dict.fromkeys(["lonlat", "wgs84", "epsg:4326", "ogc:
 class Space:
     crs: str | None = None  # None for a plane that is no place on Earth
     elevation: bool = False
+    pixels: bool = False  # the plane is an image, whose y runs downwards
 
     @classmethod
     def named(cls, crs: Any, elevation: bool = False) -> Space:
