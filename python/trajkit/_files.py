@@ -1,25 +1,46 @@
-"""Files appear whole or not at all, and never replace an input."""
+"""Files appear whole or not at all, keep the permissions of those that they replace, and never replace an input."""
 
 from __future__ import annotations
 
 import gzip
 import os
+import secrets
+import shutil
 import signal
+import stat
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, cast
 
 Writer = Callable[[IO[bytes]], object]
+# Puts a finished draft (the first path) in the place of its target.
+Installer = Callable[[Path, Path], object]
 
 
-def write_files(writers: Mapping[Path, Writer], *, pack: bool = True, durable: bool = False) -> None:
+@dataclass(frozen=True)
+class InstallingWriter:
+    """A writer whose draft takes more than a rename, such as a layer for a file that has others."""
+
+    write: Writer
+    install: Installer
+
+    def __call__(self, file: IO[bytes]) -> object:
+        return self.write(file)
+
+
+def write_files(
+    writers: Mapping[Path, Writer], *, pack: bool = True, durable: bool = False, like: Path | None = None
+) -> None:
     """Writes each beside its place, and moves them there once all are written.
 
-    With `pack`, a .gz file is gzipped. With `durable`, each is on the disk before it replaces anything.
+    With `pack`, a .gz file is gzipped. With `durable`, each is on the disk before it replaces anything. If the file
+    `like` exists, they get its permissions.
     """
-    with drafted(list(writers)) as drafts:
+    installers = {path: write.install for path, write in writers.items() if isinstance(write, InstallingWriter)}
+    with drafted(list(writers), installers, like) as drafts:
         for (path, write), draft in zip(writers.items(), drafts, strict=True):
             with naming_file(path), draft.open("wb") as file:
                 if pack and path.suffix.lower() == ".gz":
@@ -48,14 +69,19 @@ def naming_file(path: Path) -> Iterator[None]:
 
 
 @contextmanager
-def drafted(paths: Sequence[Path]) -> Iterator[list[Path]]:
-    """Where to write each of the files, under the same ending. They are moved to their places if all goes well."""
+def drafted(
+    paths: Sequence[Path], installers: Mapping[Path, Installer] | None = None, like: Path | None = None
+) -> Iterator[list[Path]]:
+    """An empty file to write for each, with the same ending. They are moved to their places if all goes well."""
     # A pipe or a device cannot be replaced, only written to.
     targets = {path: Path(os.path.realpath(path)) for path in paths if path.is_file() or not path.exists()}
+    # Neither a thread nor a process id is unique among all who may share a folder.
     drafts = {
-        target: target.with_name(f".{target.stem}.{os.getpid()}.part{target.suffix or path.suffix}")
+        target: target.with_name(f".trajkit-{secrets.token_hex(8)}.part{target.suffix or path.suffix}")
         for path, target in targets.items()
     }
+    special = {targets[path]: install for path, install in (installers or {}).items() if path in targets}
+    model = like if like and like.is_file() else None
     new_folders = sorted({folder for target in drafts for folder in target.parents if not folder.exists()})
 
     def tidy() -> None:
@@ -70,9 +96,48 @@ def drafted(paths: Sequence[Path]) -> Iterator[list[Path]]:
     with _always(tidy):
         for folder in new_folders:
             folder.mkdir(exist_ok=True)
+        for target, draft in drafts.items():
+            _check_writable(target)
+            try:
+                draft.touch(draft_mode(model or target), exist_ok=False)
+            except OSError as error:
+                raise OSError(error.errno, error.strerror, str(target)) from None
         yield [drafts[targets[path]] if path in targets else path for path in paths]
         for target, draft in drafts.items():
-            draft.replace(target)
+            copy_permissions(model or target, draft)
+        # An installer may fail where a rename hardly can, so those go first.
+        for target in sorted(drafts, key=lambda target: target not in special):
+            special.get(target, Path.replace)(drafts[target], target)
+
+
+def draft_mode(target: Path) -> int:
+    """Only its owner may open the draft of a file that exists, until it gets that file's permissions."""
+    return 0o600 if target.exists() else 0o666
+
+
+def copy_permissions(source: Path, draft: Path) -> None:
+    """The mode and any access list, and the owner and the group where that is allowed. The source need not exist."""
+    try:
+        wanted = source.stat()
+    except FileNotFoundError:
+        return
+    for owner, group in ((-1, wanted.st_gid), (wanted.st_uid, -1)):
+        with suppress(OSError):
+            os.chown(draft, owner, group)
+    # Some file systems have no permissions, and the draft of a shared run may be another user's.
+    with suppress(PermissionError):
+        if draft.stat().st_gid == wanted.st_gid:
+            shutil.copystat(source, draft)
+            os.utime(draft)
+        else:
+            # Another group gets only what everyone had.
+            draft.chmod(stat.S_IMODE(wanted.st_mode) & (0o707 | (wanted.st_mode & 0o007) << 3))
+
+
+def _check_writable(path: Path) -> None:
+    """A rename asks only the folder, and the superuser has access to everything."""
+    if path.is_file() and not (os.access(path, os.W_OK) and path.stat().st_mode & 0o222):
+        raise PermissionError(f"{path} is read-only; make it writable, or choose another output")
 
 
 @contextmanager
@@ -106,6 +171,7 @@ def check_outputs(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
             raise ValueError(f"{output} is a folder; the output must be a file")
         if output.exists() and any(output.samefile(source) for source in sources):
             raise ValueError(f"{output} is an input, and would be overwritten; choose another output")
+        _check_writable(output)
         nearest = next(parent for parent in output.absolute().parents if parent.exists())
         if not nearest.is_dir():
             raise ValueError(f"{nearest} is a file, so {output} cannot be written")

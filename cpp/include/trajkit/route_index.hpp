@@ -72,7 +72,8 @@ class RouteIndex {
   /// deleted while it is open, but not changed in place.
   static RouteIndex open(const std::filesystem::path& path);
 
-  /// The file appears whole or not at all. Throws `std::system_error`, as on a full disk.
+  /// The file appears whole or not at all, with the permissions of any that it replaces. Throws
+  /// `std::system_error`, as on a full disk or for a read-only file.
   void save(const std::filesystem::path& path, const Attachments& attachments = {},
             const Execution& execution = {}) const;
   /// Hands the bytes of that file to `sink`, piece by piece.

@@ -21,7 +21,7 @@ from typing import IO, Any
 
 import numpy as np
 
-from trajkit._files import naming_file, sync, write_files
+from trajkit._files import copy_permissions, draft_mode, naming_file, sync, write_files
 from trajkit._matrices._tiles import Distances
 
 # A kill loses the tiles of at most this long, and the one at hand.
@@ -29,8 +29,8 @@ _SECONDS_BETWEEN_NOTES = 2.0
 
 
 class Draft:
-    def __init__(self, file: IO[bytes], journal: Path, settings: dict[str, Any], start: int) -> None:
-        self._file, self._journal, self._settings, self._start = file, journal, settings, start
+    def __init__(self, file: IO[bytes], target: Path, journal: Path, settings: dict[str, Any], start: int) -> None:
+        self._file, self._target, self._journal, self._settings, self._start = file, target, journal, settings, start
         self._due, self.done = 0.0, 0
 
     def put(self, place: int, values: Distances) -> None:
@@ -47,7 +47,7 @@ class Draft:
     def note(self) -> None:
         sync(self._file)
         text = json.dumps({"tiles_done": self.done, "settings": self._settings}, indent=1)
-        write_files({self._journal: lambda file: file.write(text.encode())}, durable=True)
+        write_files({self._journal: lambda file: file.write(text.encode())}, durable=True, like=self._target)
         self._due = time.monotonic() + _SECONDS_BETWEEN_NOTES
 
 
@@ -58,8 +58,10 @@ def resumable(path: Path, shape: tuple[int, ...], dtype: np.dtype[Any], settings
     partial, journal = (target.with_name(target.name + ending) for ending in (".partial", ".partial.json"))
     size = len(header) + math.prod(shape) * dtype.itemsize
     target.parent.mkdir(parents=True, exist_ok=True)
-    with naming_file(path), _locked(partial) as file:
-        draft = Draft(file, journal, settings, len(header))
+    with naming_file(path), _locked(partial, draft_mode(target)) as file:
+        # The target may have changed its permissions since an earlier run began this draft.
+        copy_permissions(target, partial)
+        draft = Draft(file, target, journal, settings, len(header))
         if os.fstat(file.fileno()).st_size and journal.exists():
             draft.done = _tiles_done(partial, journal, settings, size)
         try:
@@ -81,6 +83,7 @@ def resumable(path: Path, shape: tuple[int, ...], dtype: np.dtype[Any], settings
         file.seek(0)
         file.write(header)
         sync(file)
+        copy_permissions(target, partial)
         partial.replace(target)
         journal.unlink()
 
@@ -93,8 +96,8 @@ def _header(shape: tuple[int, ...], dtype: np.dtype[Any]) -> bytes:
 
 
 @contextmanager
-def _locked(path: Path) -> Iterator[IO[bytes]]:
-    with os.fdopen(os.open(path, os.O_RDWR | os.O_CREAT, 0o666), "r+b") as file:
+def _locked(path: Path, mode: int) -> Iterator[IO[bytes]]:
+    with os.fdopen(os.open(path, os.O_RDWR | os.O_CREAT, mode), "r+b") as file:
         try:
             fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
             # Whoever held the lock may just have finished, and moved this file to its place.

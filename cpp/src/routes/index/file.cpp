@@ -1,12 +1,16 @@
 // Maps the file of an index, and replaces it whole.
 
+#include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#ifdef __linux__
+#include <sys/xattr.h>
+#endif
 
-#include <atomic>
 #include <cerrno>
 #include <cstdio>
+#include <random>
 #include <stdexcept>
 #include <string>
 #include <system_error>
@@ -39,6 +43,51 @@ std::shared_ptr<const char> map_file(const std::filesystem::path& path, Index& s
   return {static_cast<char*>(start), [size](char* mapped) { munmap(mapped, size); }};
 }
 
+/// Neither a thread nor a process id is unique among all who may share a folder.
+std::filesystem::path draft_for(const std::filesystem::path& target) {
+  std::random_device random;
+  return target.parent_path() /
+         (".trajkit-" + std::to_string(random()) + "-" + std::to_string(random()) + ".part");
+}
+
+/// Whether there is a file to replace. A rename would ask only the folder, and take a device too.
+bool check_target(const std::filesystem::path& path) {
+  struct stat status{};
+  if (stat(path.c_str(), &status) != 0) return false;
+  if (!S_ISREG(status.st_mode)) {
+    throw std::system_error(S_ISDIR(status.st_mode) ? EISDIR : EINVAL, std::generic_category(),
+                            path.string() + " is not a file");
+  }
+  // The superuser has access to everything.
+  if (access(path.c_str(), W_OK) != 0 || (status.st_mode & 0222U) == 0) {
+    throw std::system_error(EACCES, std::generic_category(), path.string() + " is read-only");
+  }
+  return true;
+}
+
+/// The mode and any access list, and the owner and the group where that is allowed. On a file
+/// system that has none of those, the draft stays as it is.
+void copy_permissions(const std::filesystem::path& source, int draft) {
+  struct stat wanted{};
+  if (stat(source.c_str(), &wanted) != 0) return;
+  if (fchown(draft, wanted.st_uid, wanted.st_gid) != 0 &&
+      fchown(draft, static_cast<uid_t>(-1), wanted.st_gid) != 0) {
+    // Another group gets only what everyone had.
+    fchmod(draft, wanted.st_mode & (0707U | (wanted.st_mode & 0007U) << 3U));
+    return;
+  }
+#ifdef __linux__
+  const char* name = "system.posix_acl_access";
+  std::string list(std::size_t{1} << 16U, '\0');  // the most that an attribute holds
+  if (const auto size = getxattr(source.c_str(), name, list.data(), list.size()); size > 0) {
+    fsetxattr(draft, name, list.data(), size, 0);
+  } else {
+    fremovexattr(draft, name);
+  }
+#endif
+  fchmod(draft, wanted.st_mode & 07777U);
+}
+
 }  // namespace
 
 RouteIndex RouteIndex::open(const std::filesystem::path& path) {
@@ -49,19 +98,27 @@ RouteIndex RouteIndex::open(const std::filesystem::path& path) {
 
 void RouteIndex::save(const std::filesystem::path& path, const Attachments& attachments,
                       const Execution& execution) const {
-  static std::atomic<int> drafts{0};
-  std::filesystem::path draft = path;
-  draft += "." + std::to_string(getpid()) + "." + std::to_string(drafts++) + ".part";
-  const File file(std::fopen(draft.c_str(), "wbe"), std::fclose);
-  if (!file) fail(path);
+  // Only its owner may open the draft of a file that exists, until it gets that file's permissions.
+  const bool replaces = check_target(path);
+  const std::filesystem::path target = replaces ? std::filesystem::canonical(path) : path;
+  const std::filesystem::path draft = draft_for(target);
+  const int descriptor =
+      ::open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, replaces ? 0600 : 0666);
+  if (descriptor < 0) fail(path);
+  const File file(fdopen(descriptor, "wb"), std::fclose);
   try {
+    if (!file) {
+      close(descriptor);
+      fail(path);
+    }
     const auto sink = [&](std::string_view bytes) {
       if (!bytes.empty() && std::fwrite(bytes.data(), 1, bytes.size(), file.get()) != bytes.size())
         fail(path);
     };
     write(sink, attachments, execution);
-    if (std::fflush(file.get()) != 0 || fsync(fileno(file.get())) != 0) fail(path);
-    std::filesystem::rename(draft, path);
+    copy_permissions(target, descriptor);
+    if (std::fflush(file.get()) != 0 || fsync(descriptor) != 0) fail(path);
+    std::filesystem::rename(draft, target);
   } catch (...) {
     std::error_code ignored;
     std::filesystem::remove(draft, ignored);
