@@ -22,7 +22,9 @@ def to_arrow(trips: Trajectories, results: Results, per: Per) -> pa.Table:
     """The id comes first, and any source id last."""
     if per not in ("fix", "trip"):
         raise ValueError(f'per is {per!r}; it must be "fix" or "trip"')
-    given = {name: _column(name, _by_id(name, values, trips), len(trips)) for name, values in _named(results).items()}
+    given = {
+        name: _column(name, in_order_of(trips, name, values), len(trips)) for name, values in _named(results).items()
+    }
     ids = {"id": _column("id", trips.ids, len(trips))}
     last = {} if trips.source_ids is None else {"source_id": _column("source_id", trips.source_ids, len(trips))}
     if per == "trip":
@@ -54,10 +56,13 @@ def _named(results: Results) -> dict[str, Any]:
     return {str(name): results[name] for name in (results if isinstance(results, dict) else results.columns)}
 
 
-def _by_id(name: str, values: Any, trips: Trajectories) -> Any:
-    """A dict, or a pandas Series with a named or text index, is looked up by id. All else goes by position."""
+def in_order_of(trips: Trajectories, name: str, values: Any) -> Any:
+    """A dict, or a pandas Series with a named or text index, is looked up by id. An array goes by position."""
     index: Any = getattr(values, "index", None)
-    if not isinstance(values, dict) and not (hasattr(index, "dtype") and (index.name or index.dtype.kind not in "iu")):
+    if hasattr(index, "dtype") and not index.name and index.dtype.kind in "iu":
+        _check_positions(trips, name, index)
+        return values
+    if not isinstance(values, dict) and not hasattr(index, "dtype"):
         return values
     by_id = {str(int(key) if isinstance(key, float) and key % 1 == 0 else key): value for key, value in values.items()}
     if len(by_id) < len(values):
@@ -65,6 +70,16 @@ def _by_id(name: str, values: Any, trips: Trajectories) -> Any:
     if (missing := next((str(key) for key in trips.ids if str(key) not in by_id), None)) is not None:
         raise ValueError(f'the result "{name}" has no value for the id "{missing}"; an array would go by position')
     return [by_id[str(key)] for key in trips.ids]
+
+
+def _check_positions(trips: Trajectories, name: str, index: Any) -> None:
+    """An unnamed index of whole numbers may hold ids, or the positions that the rows had before they were sorted."""
+    keys, ids = list(map(str, index)), list(map(str, trips.ids))
+    if keys != ids and (set(ids) <= set(keys) or not index.is_monotonic_increasing):
+        raise ValueError(
+            f'the result "{name}" has an unnamed index of numbers, so it may go by id or by position; '
+            'give it as .rename_axis("id") for the first, or as .to_numpy() for the second'
+        )
 
 
 def _column(name: str, values: Any, count: int) -> pa.Array:

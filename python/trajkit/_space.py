@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -19,7 +20,12 @@ if TYPE_CHECKING:
     from pyproj import Transformer
 
 WGS84 = "EPSG:4326"
-_WORDS = {"planar": None} | dict.fromkeys(["lonlat", "wgs84", "epsg:4326", "ogc:crs84"], WGS84)
+_WORDS = {"planar": None, "pixels": None} | dict.fromkeys(["lonlat", "wgs84", "epsg:4326", "ogc:crs84"], WGS84)
+# These tell a GIS, and `read`, that the coordinates are no place on Earth.
+_PLANE = 'LOCAL_CS["planar",UNIT["unknown",1]]'
+_IMAGE = 'LOCAL_CS["pixels",UNIT["unknown",1],AXIS["X",EAST],AXIS["Y",SOUTH]]'
+# PROJ's network setting belongs to the process, so threads take turns to change and restore it.
+_NETWORK_LOCK = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -30,9 +36,10 @@ class Space:
 
     @classmethod
     def named(cls, crs: Any, elevation: bool = False) -> Space:
-        """From "lonlat", "planar", or anything that pyproj takes."""
-        word = crs.strip().lower() if isinstance(crs, str) else None
-        return cls(_WORDS[word] if word in _WORDS else _canonical(crs), elevation)
+        """From "lonlat", "planar", "pixels", or anything that pyproj takes."""
+        word = crs.strip().lower() if isinstance(crs, str) else ""
+        word = word if word in _WORDS else _canonical(crs)
+        return cls(_WORDS.get(word, word), elevation, word == "pixels")
 
     @classmethod
     def of(cls, lonlat: bool, crs: Any, elevation: bool) -> Space:
@@ -67,9 +74,19 @@ class Space:
         return _core.Frame.lonlat_elevation if self.elevation else _core.Frame.lonlat
 
     @property
+    def word(self) -> str:
+        """What `named` takes back."""
+        return self.crs or ("pixels" if self.pixels else "planar")
+
+    @property
+    def gis_crs(self) -> str:
+        """The same, in a form that GDAL and pyproj take."""
+        return self.crs or (_IMAGE if self.pixels else _PLANE)
+
+    @property
     def name(self) -> str:
         if self.crs is None or self.crs == WGS84:
-            return "lon/lat" if self.crs else "planar"
+            return "lon/lat" if self.crs else self.word
         # Well-known text has its name in the first quotes.
         return self.crs.split('"')[1] if '"' in self.crs else self.crs
 
@@ -93,17 +110,17 @@ class Space:
         return result
 
 
-def _canonical(crs: Any) -> str | None:
+def _canonical(crs: Any) -> str:
     import pyproj
 
-    rule = 'it must be "lonlat", "planar" or a system that pyproj knows, as "EPSG:3857"'
+    rule = 'it must be "lonlat", "planar", "pixels" or a system that pyproj knows, as "EPSG:3857"'
     # The only list that pyproj takes is an authority and a code, and it would print all of another.
     if isinstance(crs, np.ndarray) or len(shape_of(crs, "crs")) > 1:
         raise ValueError(f"crs is {shown(crs)}; {rule}")
     try:
         system = pyproj.CRS.from_user_input(crs).to_2d()
         if system.is_engineering:
-            return None
+            return "pixels" if system.name == "pixels" else "planar"
         if not (system.is_projected or system.is_geographic):
             raise ValueError(f'crs is "{system.name}", which is neither geographic nor projected')
         if system.equals(WGS84, ignore_axis_order=True):
@@ -130,9 +147,10 @@ def _offline() -> Iterator[None]:
     import pyproj
 
     network: Any = pyproj.network
-    before = network.is_network_enabled()
-    network.set_network_enabled(False)
-    try:
-        yield
-    finally:
-        network.set_network_enabled(before)
+    with _NETWORK_LOCK:
+        before = network.is_network_enabled()
+        network.set_network_enabled(False)
+        try:
+            yield
+        finally:
+            network.set_network_enabled(before)

@@ -53,7 +53,8 @@ class Trajectories:
         lonlat: The first two columns are WGS84 longitude and latitude in degrees. Steps and
             distances are then in metres.
         crs: The first two columns are x and y in this coordinate system, such as "EPSG:3857". Steps
-            and distances are then true metres, and points come back in that system.
+            and distances are then true metres, and points come back in that system. "pixels" is a
+            plane whose y runs downwards, as in an image.
         elevation: With `lonlat` or `crs`, the third column is a height in metres that counts towards
             distances. Otherwise a third column is only carried along.
 
@@ -86,7 +87,7 @@ class Trajectories:
         given, items = Space.of(lonlat, crs, elevation), as_list(arrays)
         heritage = heritage_of(items)
         names = as_ids(heritage.ids if ids is None else ids, len(items))
-        space, step = space_and_step(items, names, given)
+        space, step = space_and_step(items, names, given, bool(lonlat) or crs is not None)
         times = heritage.times if times is None else times
         points, offsets = join_points([item.points if isinstance(item, Trajectory) else item for item in items], names)
         points = points if items else np.empty((0, 3 if space.elevation else 2))
@@ -174,6 +175,11 @@ class Trajectories:
     def crs(self) -> str | None:
         """The coordinate system of `points`: "EPSG:4326" for lon/lat, and None for planar ones."""
         return self._origin.space.crs
+
+    @property
+    def pixels(self) -> bool:
+        """Whether the plane is an image, so that pictures have y downwards."""
+        return self._origin.space.pixels
 
     @property
     def elevation(self) -> bool:

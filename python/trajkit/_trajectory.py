@@ -125,20 +125,22 @@ def heritage_of(items: list[Any]) -> Heritage:
     )
 
 
-def space_and_step(items: list[Any], names: Ids, given: Space) -> tuple[Space, float | None]:
-    """Of a new set. Bare arrays take the space of the trajectories beside them."""
+def space_and_step(items: list[Any], names: Ids, given: Space, is_named: bool) -> tuple[Space, float | None]:
+    """Of a new set. Bare arrays take the space of the trajectories beside them, and a plane that of an image."""
     first = next((item for item in items if isinstance(item, Trajectory)), None)
     if first is None:
         return given, None
-    own = first._set._origin.space
+    own, pixels = first._set._origin.space, False
     for name, item in zip(names, items, strict=True):
         step = item.step if isinstance(item, Trajectory) else None
         if step != first.step:
             raise fault(name, f"its step is {step}, but another's is {first.step}; a set cannot mix steps")
-        if isinstance(item, Trajectory) and item._set._origin.space != own:
-            raise fault(name, f"it is {item._set._space()}, but another is {first._set._space()}")
-    if given.crs and own.crs and given.crs != own.crs:
+        if isinstance(item, Trajectory):
+            if (item.crs, item.elevation) != (own.crs, own.elevation):
+                raise fault(name, f"it is {item._set._space()}, but another is {first._set._space()}")
+            pixels |= item._set.pixels
+    if (given.crs or given.pixels) and own.crs and given.crs != own.crs:
         raise ValueError(f"these trajectories are in {own.name}, not in {given.name}")
-    space = Space(given.crs or own.crs, given.elevation or own.elevation)
+    space = Space(given.crs or own.crs, given.elevation or own.elevation, given.pixels if is_named else pixels)
     # A step means nothing in another space.
-    return space, first.step if space == own else None
+    return space, first.step if (space.crs, space.elevation) == (own.crs, own.elevation) else None

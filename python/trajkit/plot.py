@@ -15,12 +15,14 @@ from trajkit import _distance
 from trajkit._arguments import OneLike, SetLike, Step, as_pair, as_set
 from trajkit._clustering._cluster import Clustering
 from trajkit._files import check_outputs, write_files
+from trajkit._frames import in_order_of
 from trajkit._measure import Options, takes_route_options
 from trajkit._resample import resample
 from trajkit._search._index import Index
 from trajkit._search._results import Neighbours, Passes
 from trajkit._trajectories import Trajectories
 from trajkit.report import _matches
+from trajkit.report._canvas import side_by_side
 from trajkit.report._clusters import draw_clusters, size_for
 from trajkit.report._routes import draw_match, draw_routes
 from trajkit.report._style import thin
@@ -32,10 +34,12 @@ _MAX_LEAVES = 2000
 _LINKAGES = ("single", "complete", "average", "weighted", "ward")
 
 
-def trajectories(trajectories: SetLike, labels: ArrayLike | None = None, *, ax: Axes | None = None) -> Figure:
+def trajectories(
+    trajectories: SetLike, labels: ArrayLike | dict[Any, Any] | None = None, *, ax: Axes | None = None
+) -> Figure:
     """A map, with a dot at each start and a colour for each trajectory, or for each of `labels`; -1 is grey."""
     trips = as_set(trajectories)
-    kinds = None if labels is None else np.asarray(labels)
+    kinds = None if labels is None else np.asarray(in_order_of(trips, "labels", labels))
     if kinds is not None and kinds.shape != (len(trips),):
         raise ValueError(f"labels must have one value for each of the {len(trips):,} trajectories")
     ax = ax or _figure(8, 8).add_subplot()
@@ -59,10 +63,7 @@ def match(a: OneLike, b: OneLike, metric: str = "bmed", step: Step = "auto", **o
     """
     found = _distance.match(a, b, metric, step, **options)
     first, second = (resample(route, found.step) for route in as_pair(a, b))
-    routes = (first, second) if found.longer == "b" else (second, first)
-    one_system = first.crs == second.crs
-    points = [(route.points if one_system else route._native.points)[:, :2] for route in routes]
-    pair = Trajectories(points, [route.ids[0] for route in routes], crs=first.crs if one_system else "lonlat")
+    pair = side_by_side(first, second) if found.longer == "b" else side_by_side(second, first)
     figure = _figure(12, 6)
     draw_match(figure, pair, found, metric)
     return figure

@@ -205,3 +205,21 @@ def test_ten_thousand_long_trajectories_are_all_there_in_under_15_mb(visit, tmp_
     page.click("[data-cluster='1']")
     assert highlighted(page) == trips.ids[found.labels == 1].tolist()
     assert pixels_of(page, ORANGE) > 300
+
+
+def test_an_image_has_y_downwards_also_after_a_zoom_or_a_resize(visit, tmp_path):
+    trips = tk.Trajectories([[(100, y), (600, y + 50)] for y in (0, 1, 2, 300, 301, 302)], crs="pixels")
+    tk.plot.report(trips, tk.cluster(trips), tmp_path / "a.html")
+    page = visit(tmp_path / "a.html")
+
+    def shape():
+        wait_until_drawn(page)
+        height = page.evaluate(f"{MODEL}('map').y_range.end - {MODEL}('map').y_range.start")
+        frame = page.evaluate(f"{MODEL}('map').inner_height / {MODEL}('map').inner_width")
+        return span(page) > 0, height / span(page) / frame
+
+    assert shape() == (True, pytest.approx(-1, rel=0.01))
+    page.mouse.move(800, 400)
+    page.mouse.wheel(0, -200)
+    page.set_viewport_size({"width": 1000, "height": 900})
+    assert shape() == (True, pytest.approx(-1, rel=0.01))

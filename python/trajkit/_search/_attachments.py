@@ -24,7 +24,8 @@ _TIME_TYPES = {"datetimes": "M8[us]", "durations": "m8[us]", "numbers": "f8"}
 def describe(empty: Trajectories, question: Question) -> bytes:
     times = None if empty.times is None else kind_of(empty.times)
     options = question.settled_options()
-    return json.dumps({"crs": empty.crs, "times": times, "metric": question.metric, "options": options}).encode()
+    description = {"crs": empty.crs, "times": times, "metric": question.metric, "options": options}
+    return json.dumps(description | ({"pixels": True} if empty.pixels else {})).encode()
 
 
 def read_description(
@@ -34,10 +35,11 @@ def read_description(
     with _understood(path):
         found = json.loads(text or b"{}")
         crs = None if empty.frame == _core.Frame.planar else str(found.get("crs") or WGS84)
+        pixels = crs is None and found.get("pixels") is True
         times = np.empty(0, _TIME_TYPES[found.get("times") or "numbers"]) if has_times else None
         question = Question(found.get("metric", "pbmed"), found.get("options", {}))
         question.measure.check_for_index()
-    return Space(crs, empty.frame == _core.Frame.lonlat_elevation), times, question
+    return Space(crs, empty.frame == _core.Frame.lonlat_elevation, pixels), times, question
 
 
 def pack(names: Names) -> bytes:

@@ -35,7 +35,7 @@ TimeColumn = Annotated[
 GeometryColumn = Annotated[str | None, Option(help="The column of WKT or JSON lines.", rich_help_panel=_FILE)]
 Crs = Annotated[
     str | None,
-    Option(help="lonlat, planar or a code such as EPSG:3857, if the file does not say.", rich_help_panel=_FILE),
+    Option(help="lonlat, planar, pixels or a code such as EPSG:3857, if the file does not say.", rich_help_panel=_FILE),
 ]
 Layer = Annotated[str | None, Option(help="The layer or sheet, if there are several.", rich_help_panel=_FILE)]
 JoinFiles = Annotated[

@@ -35,24 +35,35 @@ class Canvas:
         return points[:, :2] if self._flat is None else self._flat.place(points, np.array([0, len(points)]))
 
     def frame(self, axes: Axes, lines: list[Line]) -> None:
-        """Shows all of these lines, true to shape."""
+        """Shows all of these lines, true to shape. The y of an image runs downwards."""
         if lines:
             axes.ignore_existing_data_limits = True
             axes.update_datalim(np.concatenate(lines))
             axes.autoscale_view()
+        if self._trips.pixels:
+            axes.yaxis.set_inverted(True)
         stretched = self._flat is not None and not self._flat.pole
         axes.set_aspect(1 / math.cos(math.radians(self._flat.latitude)) if self._flat and stretched else 1, "datalim")
 
     def name_axes(self, axes: Axes) -> None:
         axes.ticklabel_format(useOffset=False)
         if self._flat is None:
-            system = f" ({self._trips._origin.space.name})" if self._trips.crs else ""
+            system = f" ({self._trips._origin.space.name})" if self._trips.crs or self._trips.pixels else ""
             axes.set(xlabel=f"x{system}", ylabel="y")
         elif self._flat.pole:
             axes.set(xlabel=f"km from the {'north' if self._flat.pole > 0 else 'south'} pole", ylabel="km")
         else:
             axes.set(xlabel="longitude", ylabel="latitude")
             axes.xaxis.set_major_formatter(FuncFormatter(lambda lon, _: f"{(lon + 180) % 360 - 180:.8g}"))
+
+
+def side_by_side(first: Trajectories, second: Trajectories) -> Trajectories:
+    """Two sets as one to draw: in their system if they share it, and else in degrees. An image sets a plane's y."""
+    one_system = first.crs == second.crs
+    sides = [(side.points if one_system else side._native.points, side.offsets) for side in (first, second)]
+    routes = [route for points, offsets in sides for route in np.split(points[:, :2], offsets[1:])[:-1]]
+    crs = "pixels" if first.pixels or second.pixels else first.crs if one_system else "lonlat"
+    return Trajectories(routes, [*first.ids, *second.ids], crs=crs)
 
 
 def _simplified(line: Line) -> Line:

@@ -14,7 +14,7 @@ from trajkit._search._index import Index
 from trajkit._search._results import Neighbours, Passes
 from trajkit._trajectories import Trajectories
 from trajkit._units import amount
-from trajkit.report._canvas import Canvas, Line
+from trajkit.report._canvas import Canvas, Line, side_by_side
 from trajkit.report._style import GREY, colour
 
 MAX_PANELS = 6
@@ -68,11 +68,8 @@ def _cut_to(trips: Trajectories, start: Line, end: Line) -> Trajectories:
 
 
 def _draw_panel(axes: Axes, query: Trajectories, matches: Trajectories, distances: Line) -> None:
-    one_system = query.crs == matches.crs
-    sides = [(side.points if one_system else side._native.points, side.offsets) for side in (query, matches)]
-    routes = [route for points, offsets in sides for route in np.split(points[:, :2], offsets[1:])[:-1]]
-    canvas = Canvas(Trajectories(routes, crs=query.crs if one_system else "lonlat"))
-    own, *lines = canvas.lines(np.arange(len(routes)), len(routes))
+    canvas, count = Canvas(side_by_side(query, matches)), 1 + len(matches)
+    own, *lines = canvas.lines(np.arange(count), count)
 
     axes.add_collection(LineCollection(lines[_NAMED:], colors=GREY, linewidths=0.6))
     start = {"marker": "o", "markevery": [0]}

@@ -67,6 +67,7 @@ def render_page(
             None if axes == "mercator" and np.abs(points[:, 0]).max() > _HALF_EQUATOR else axes, base_map
         ),
         "lines": packed_lines(points, shown.counts),
+        "yDown": trips.pixels,
         "ids": [str(name) for name in shown.ids],
         "sources": None if shown.source_ids is None else [str(name) for name in shown.source_ids],
         "labels": found.labels[drawn].tolist(),

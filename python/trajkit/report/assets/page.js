@@ -51,7 +51,7 @@ function drawLines(name, chosen, colourOf) {
 function look(x, y, scale) {
   const [across, up] = [(scale * plot.inner_width) / 2, (scale * plot.inner_height) / 2];
   plot.x_range.setv({ start: x - across, end: x + across });
-  plot.y_range.setv({ start: y - up, end: y + up });
+  plot.y_range.setv(data.yDown ? { start: y + up, end: y - up } : { start: y - up, end: y + up });
 }
 
 function fit(chosen) {
@@ -145,7 +145,7 @@ const { inner_width, inner_height } = plot.properties;
 for (const size of [inner_width, inner_height]) {
   size.change.connect(() => {
     const { x_range: x, y_range: y } = plot;
-    look((x.start + x.end) / 2, (y.start + y.end) / 2, (y.end - y.start) / plot.inner_height);
+    look((x.start + x.end) / 2, (y.start + y.end) / 2, Math.abs(y.end - y.start) / plot.inner_height);
   });
 }
 
