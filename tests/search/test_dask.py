@@ -1,6 +1,7 @@
 """On a real cluster of two worker processes, over loopback."""
 
 import json
+import logging
 import os
 import signal
 import subprocess
@@ -13,7 +14,7 @@ from distributed import Client, WorkerPlugin
 
 import trajkit as tk
 from brute_force import as_lists, graph_rows
-from commands import rows_of, run
+from commands import call, rows_of, run
 from shapes import streets
 from two_workers import two_workers
 
@@ -172,6 +173,11 @@ def test_the_commands(client, folder, trips, tmp_path):
         there = rows_of(run("search", folder, *arguments, *on_cluster).stdout)
         assert len(there) > 1
         assert there == rows_of(run("search", folder, *arguments).stdout)
+
+
+def test_a_command_leaves_logging_as_it_was(client, folder):
+    assert call("search", folder, "-k", 1, "--scheduler", client.scheduler.address).returncode == 0
+    assert logging.root.manager.disable == logging.NOTSET
 
 
 def test_without_dask_the_command_says_what_to_install(folder):

@@ -29,6 +29,17 @@ def _checked(address: str) -> str:
 
 
 @contextmanager
+def _without_logging() -> Iterator[None]:
+    """Dask logs each lost connection with its stack."""
+    before = logging.root.manager.disable
+    logging.disable()
+    try:
+        yield
+    finally:
+        logging.disable(before)
+
+
+@contextmanager
 def connected(address: str, voice: Voice, advice: str = "") -> Iterator[Client]:
     """What the workers note of their files is said at the end."""
     address = _checked(address)
@@ -40,9 +51,8 @@ def connected(address: str, voice: Voice, advice: str = "") -> Iterator[Client]:
         ) from None
     if address.startswith("tls:") and not distributed.Security().tls_ca_file:  # type: ignore[no-untyped-call,attr-defined]
         raise ValueError(f"--scheduler is {address}, but Dask's configuration names no certificates for TLS")
-    # Dask logs each lost connection with its stack.
-    logging.disable()
     with (
+        _without_logging(),
         warnings.catch_warnings(record=True) as noted,
         distributed.Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False) as client,  # type: ignore[no-untyped-call]
     ):
