@@ -13,6 +13,10 @@ def lines(path, *rows):
     return path
 
 
+def labels_in(path):
+    return {row.id: row.label for row in read_labels(path, None, None, Request()).rows if row.label}
+
+
 @pytest.fixture
 def files(tmp_path):
     new = lines(tmp_path / "new.csv", ("a", 3, ""), ("b", 48, ""), ("c", 500, ""))
@@ -21,7 +25,7 @@ def files(tmp_path):
 
 def test_labels_come_from_a_column_of_the_known_file(files):
     result = call("classify", *files, "--max-distance", 20)
-    assert rows_of(result.stdout) == [
+    assert [row[:-1] for row in rows_of(result.stdout)] == [
         HEADER,
         ["a", "'=near", "2", "45", "8", "'=near", "far"],
         ["b", "far", "2", "45", "9", "far", "'=near"],
@@ -50,7 +54,7 @@ def test_the_options_of_a_measure_reach_it(files):
 
 def test_none_is_a_class(tmp_path):
     (tmp_path / "a.csv").write_text("id,label\n1,none\n2,-\n")
-    assert read_labels(tmp_path / "a.csv", None, None, Request()) == {"1": "none", "2": "-"}
+    assert labels_in(tmp_path / "a.csv") == {"1": "none", "2": "-"}
 
 
 def test_the_labels_are_never_overwritten_and_must_fit(files, tmp_path):
@@ -71,7 +75,7 @@ def test_the_labels_are_never_overwritten_and_must_fit(files, tmp_path):
 )
 def test_a_file_of_labels_reads_however_it_was_saved(tmp_path, text):
     (tmp_path / "a.csv").write_text(text, newline="")
-    assert read_labels(tmp_path / "a.csv", None, None, Request()) == {"007": "-1", "=2": "b"}
+    assert labels_in(tmp_path / "a.csv") == {"007": "-1", "=2": "b"}
 
 
 @pytest.mark.parametrize(
@@ -86,9 +90,9 @@ def test_a_file_of_labels_reads_however_it_was_saved(tmp_path, text):
 def test_unclear_labels_are_refused(tmp_path, text, words):
     (tmp_path / "a.csv").write_text(text)
     with pytest.raises(ValueError, match=words):
-        read_labels(tmp_path / "a.csv", None, None, Request())
+        labels_in(tmp_path / "a.csv")
 
 
 def test_labels_of_trips_that_are_numbered_for_each_user(tmp_path):
     (tmp_path / "a.csv").write_text("user,trip,label\nann,1,left\nbob,1,right\n")
-    assert read_labels(tmp_path / "a.csv", None, None, Request()) == {"ann/1": "left", "bob/1": "right"}
+    assert labels_in(tmp_path / "a.csv") == {"ann/1": "left", "bob/1": "right"}

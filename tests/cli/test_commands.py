@@ -37,13 +37,15 @@ def test_cluster_runs_on_the_example_with_no_other_flag(example, tmp_path):
     found = tk.cluster(trips)
     assert f"step {found.step:g} m" in result.stdout
     expected = map(list, zip(trips.ids, map(str, found.labels), trips.source_ids, strict=True))
-    assert rows_of((tmp_path / "new/out/labels.csv").read_text()) == [["id", "cluster", "source_id"], *expected]
+    header, *rows = rows_of((tmp_path / "new/out/labels.csv").read_text())
+    assert (header, [row[:3] for row in rows]) == (["id", "cluster", "source_id", "fingerprint"], list(expected))
     assert np.ptp(imread(tmp_path / "new/out/clusters.png")[..., :3], axis=2).max() > 0.5
 
 
 def test_ids_stay_text_in_a_spreadsheet(lanes, tmp_path):
     assert call("cluster", lanes, "-o", tmp_path, "-k", 2).returncode == 0
-    assert rows_of((tmp_path / "labels.csv").read_text())[1:] == [[*row] for row in zip(GUARDED, "000111", strict=True)]
+    rows = rows_of((tmp_path / "labels.csv").read_text())[1:]
+    assert [row[:2] for row in rows] == [[*row] for row in zip(GUARDED, "000111", strict=True)]
 
 
 def test_distances_on_standard_output(lanes):
@@ -130,7 +132,7 @@ def test_a_folder_of_logs_goes_to_clusters_in_one_command_and_again_the_same(fle
     assert (first.stderr, first.stdout) == ("", second.stdout)
     assert (facts["input"]["files"], [cluster["size"] for cluster in facts["clusters"]]) == (3, [3, 3])
     assert sorted(facts["outputs"]) == sorted(map(str, (fleet / "out").iterdir()))
-    header, *rows = rows_of((fleet / "out/labels.csv").read_text())
+    header, *rows = (row[:3] for row in rows_of((fleet / "out/labels.csv").read_text()))
     assert [header, *rows[:2]] == [["id", "cluster", "source_id"], ["'=1+1#1", "0", "'=1+1"], ["'=1+1#2", "1", "'=1+1"]]
 
     answers = call("classify", fleet / "1.csv", fleet, "--labels", fleet / "out/clusters.gpkg", "--json")

@@ -1,4 +1,5 @@
 import csv
+import gzip
 import json
 
 import geopandas as gpd
@@ -55,7 +56,7 @@ def test_a_projected_csv_also_has_degrees_so_that_it_is_never_read_as_metres(tmp
         tk.read(tmp_path / "a.csv", crs=3857)
 
 
-@pytest.mark.parametrize("ending", ["geojson", "gpkg", "parquet"])
+@pytest.mark.parametrize("ending", ["gpkg", "parquet"])
 def test_a_gis_opens_the_clusters(tmp_path, ending):
     trips, path = make("EPSG:3857", "datetimes"), tmp_path / f"a.{ending}"
     found = tk.cluster(trips)
@@ -138,10 +139,50 @@ def test_a_result_that_is_indexed_by_id_goes_by_id():
         "named": numbers.rename_axis("trip"),
         "text": numbers.rename(str),
         "dict": dict(numbers),
-        "plain": numbers,
+        "array": numbers.to_numpy(),
     }
     table = trips.to_pandas(results, "trip")
     assert [table[name].tolist() for name in results] == [[20, 0, 10]] * 3 + [[0, 10, 20]]
+
+
+@pytest.mark.parametrize(("ids", "index"), [([2, 0, 1], [0, 1, 2]), ([7, 9, 8], [7, 8, 9]), ("abc", [2, 0, 1])])
+def test_a_series_that_may_go_by_id_or_by_position_is_refused(ids, index):
+    trips, labels = tk.Trajectories([[(0, 0)]] * 3, list(ids)), pd.Series([0, 10, 20], index)
+    with pytest.raises(ValueError, match=r"rename_axis.*to_numpy"):
+        trips.to_pandas({"label": labels})
+    with pytest.raises(ValueError, match=r"rename_axis.*to_numpy"):
+        tk.plot.trajectories(trips, labels)
+
+
+@pytest.mark.parametrize(("ids", "index"), [([9, 7, 8], [9, 7, 8]), ("abc", [0, 4, 5]), ([1, 2, 3], [0, 1, 2])])
+def test_a_series_with_one_reading_goes_by_position(ids, index):
+    trips = tk.Trajectories([[(0, 0)]] * 3, list(ids))
+    assert trips.to_pandas({"label": pd.Series([0, 10, 20], index)}).label.tolist() == [0, 10, 20]
+
+
+@pytest.mark.parametrize("name", ["a.geojson", "a.geojson.gz"])
+@pytest.mark.parametrize("per", ["fix", "trip"])
+@pytest.mark.parametrize(
+    ("crs", "points", "degrees"),
+    [
+        ("EPSG:3857", [(0, 0), (6378137 * np.pi / 2, 0)], [(0, 0), (90, 0)]),
+        ("lonlat", [(179, 1), (180, 1), (181, 1), (359, 2)], [(179, 1), (180, 1), (-179, 1), (-1, 2)]),
+        # Grads from the meridian of Paris.
+        ("EPSG:4807", [(0, 54), (1, 54)], [(2.3365, 48.6), (3.2365, 48.6)]),
+    ],
+)
+def test_geojson_is_in_wgs84_and_names_no_system(tmp_path, name, per, crs, points, degrees):
+    tk.write(tk.Trajectories([points], crs=crs), tmp_path / name, per=per)
+    data = (tmp_path / name).read_bytes()
+    written = json.loads(gzip.decompress(data) if name.endswith(".gz") else data)
+    found = np.vstack([feature["geometry"]["coordinates"] for feature in written["features"]])
+    np.testing.assert_allclose(found, degrees, atol=1e-3)
+    assert "crs" not in written
+
+
+def test_a_result_may_not_take_the_name_of_the_degrees_in_a_projected_csv(tmp_path):
+    with pytest.raises(ValueError, match='a column "lon" of its own'):
+        tk.write(make("EPSG:3857", "none"), tmp_path / "a.csv", {"lon": range(4)})
 
 
 @pytest.mark.parametrize("ending", ENDINGS)

@@ -10,8 +10,7 @@ from typer import Argument, Option
 import trajkit as tk
 from trajkit.cli import _options as opt
 from trajkit.cli._output import Voice, check_output, format_of, inputs_of, records, write_output
-from trajkit.cli._shared import Measuring, Reader, length_of, parse_step, step_text
-from trajkit.io import _write
+from trajkit.cli._shared import Measuring, Reader, length_of, named_results, parse_step, step_text, table_of
 
 
 def classify(
@@ -76,18 +75,16 @@ def classify(
     )
     if classifier.n_too_short_:
         voice.say(f"left out {classifier.n_too_short_:,} known trajectories, which are shorter than the step")
-    columns = {"id": queries.ids, "label": found.labels, "distance": found.distances, "margin": found.margins}
-    columns |= {"nearest_id": labelled.ids[found.neighbours], "nearest_label": classes[found.neighbours]}
-    columns |= {"rival_label": np.append(classes, "")[found.rivals]}
-    table = columns | ({} if queries.source_ids is None else {"source_id": queries.source_ids})
+    results = {"label": found.labels, "distance": found.distances, "margin": found.margins}
+    results |= {"nearest_id": labelled.ids[found.neighbours], "nearest_label": classes[found.neighbours]}
+    results |= {"rival_label": np.append(classes, "")[found.rivals]}
     if format_of(output) != ".csv":
-        results = {name: values for name, values in columns.items() if name != "id"}
-        write_output(output, writer_for(format_of(output), queries, results, "trip"))
+        write_output(output, writer_for(output, queries, results, "trip"))
     elif output or not as_json:
-        write_output(output, lambda to: _write.write_columns(to, table))
+        write_output(output, table_of(queries, results))
     unknown = np.count_nonzero(found.labels != classes[found.neighbours])
     voice.say(f"wrote {len(queries):,} labels, {unknown:,} of them unknown, to {output or 'standard output'}")
-    result = {"outputs": [output]} if output else {"labels": records(table)}
+    result = {"outputs": [output]} if output else {"labels": records(named_results(queries, results))}
     voice.finish(
         metric=classifier.metric_, step=classifier.step_, classes=classifier.classes_, unknown=unknown, **result
     )
@@ -97,18 +94,21 @@ def _labelled(
     examples: tk.Trajectories, known: Path, labels: Path | None, column: str | None, reader: Reader
 ) -> tuple[tk.Trajectories, NDArray[Any]]:
     """Those of the examples that have a label, and their labels."""
+    from trajkit.io._label_matching import labels_of
     from trajkit.io._labels import read_labels
     from trajkit.io._request import Request
 
     request = Request(encoding=reader.encoding, layer=None if labels else reader.layer)
     # A number counts the columns of the routes, not those of a file of labels.
     id_column = None if labels and (reader.id or "").isdecimal() else reader.id
-    by_id = read_labels(labels or known, id_column, column, request)
-    # The trips that a log was split into have its label, unless they have their own.
-    whole = {name: name.rpartition("#")[0] for name in examples.ids if name not in by_id}
-    by_id |= {name: by_id[log] for name, log in whole.items() if log in by_id and examples.source_ids is not None}
-    labelled = examples[np.array([name in by_id for name in examples.ids])]
-    if len(labelled) == 0:
-        own = f'it has labels for ids such as "{next(iter(by_id))}"' if by_id else "all of its labels are blank"
+    table = read_labels(labels or known, id_column, column, request)
+    try:
+        classes = labels_of(examples, table, is_own_file=labels is None or labels.samefile(known))
+    except ValueError as error:
+        raise ValueError(f"{labels} is not for the trajectories of {known}: {error}") from None
+    labelled = classes != ""
+    if not labelled.any():
+        name = next((row.id for row in table.rows if row.label), None)
+        own = "all of its labels are blank" if name is None else f'it has labels for ids such as "{name}"'
         raise ValueError(f'{labels or known} has no label for any id of {known}, such as "{examples.ids[0]}"; {own}')
-    return labelled, np.array([by_id[name] for name in labelled.ids], dtype=object)
+    return examples[labelled], classes[labelled]

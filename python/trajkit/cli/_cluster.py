@@ -1,7 +1,7 @@
 """The command that goes from files to clusters on a map."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import numpy as np
 from typer import Option
@@ -10,9 +10,8 @@ import trajkit as tk
 from trajkit._files import Writer, check_outputs, write_files
 from trajkit._measure import step_for
 from trajkit.cli import _options as opt
-from trajkit.cli._output import Voice, as_png, inputs_of
-from trajkit.cli._shared import Measuring, Reader, parse_step, resampled, step_text
-from trajkit.io._write import write_columns
+from trajkit.cli._output import Voice, as_png, check_output, clearing, inputs_of
+from trajkit.cli._shared import Measuring, Reader, parse_step, resampled, step_text, table_of
 
 _ALWAYS = ("labels.csv", "outliers.csv", "clusters.png", "report.html")
 
@@ -57,6 +56,7 @@ def cluster(
     """
     from matplotlib.figure import Figure
 
+    from trajkit.io._results import earlier_results
     from trajkit.io._write_routes import ENDINGS, check_format, writer_for
     from trajkit.report._clusters import draw_clusters, size_for
     from trajkit.report._page import render_page, tiles_for
@@ -65,10 +65,14 @@ def cluster(
     if unknown := set(endings) - set(ENDINGS):
         raise ValueError(f'--format is "{unknown.pop()[1:]}"; it must be one of {", ".join(ENDINGS).replace(".", "")}')
     labels, outliers, picture, report = (output / name for name in _ALWAYS)
-    extras = {output / f"clusters{ending}": ending for ending in endings}
+    extras = [output / f"clusters{ending}" for ending in endings]
+    stale = earlier_results(output / f"clusters{ending}" for ending in ENDINGS if ending not in endings)
     step_for(metric, parse_step(step, None))
     measuring.options(None)
-    check_outputs([labels, outliers, picture, report, *extras], inputs_of(files))
+    inputs = inputs_of(files)
+    check_outputs([labels, outliers, picture, report, *stale], inputs)
+    for path in extras:
+        check_output(path, inputs, *ENDINGS)
     reading = reader.read(files, voice)
     trips = reading.trajectories
     tiles_for(trips, tiles)
@@ -98,13 +102,14 @@ def cluster(
     draw_clusters(figure, trips, found, title)
     page = render_page(trips, found, name, _how_it_was_read(reading, reader), tiles)
     writers: dict[Path, Writer] = {
-        labels: _table(trips, np.arange(len(trips)), cluster=found.labels),
-        outliers: _table(trips, found._oddest(), cluster=found.labels, outlier_score=found.outlier_scores),
+        labels: table_of(trips, {"cluster": found.labels}),
+        outliers: table_of(trips, {"cluster": found.labels, "outlier_score": found.outlier_scores}, found._oddest()),
         picture: as_png(figure),
         report: lambda to: to.write(page.encode()),
     }
-    writers |= {path: writer_for(ending, trips, found) for path, ending in extras.items()}
-    write_files(writers)
+    writers |= {path: writer_for(path, trips, found) for path in extras}
+    with clearing(stale, inputs):
+        write_files(writers)
     voice.say(f"wrote {', '.join(path.name for path in writers)} to {output}\nopen {report} to explore the map")
     sizes = np.bincount(found.labels + 1)[1:]
     voice.finish(
@@ -115,11 +120,6 @@ def cluster(
         too_short=short,
         outputs=list(writers),
     )
-
-
-def _table(trips: tk.Trajectories, rows: Any, **results: Any) -> Writer:
-    columns = {"id": trips.ids, **results} | ({} if trips.source_ids is None else {"source_id": trips.source_ids})
-    return lambda to: write_columns(to, {name: values[rows] for name, values in columns.items()})
 
 
 def _how_it_was_read(reading: "tk.Info", reader: Reader) -> dict[str, str]:

@@ -1,5 +1,6 @@
 """The command that writes a matrix of distances."""
 
+import functools
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -73,7 +74,11 @@ def distances(
     if format_of(output) == ".npy" and not in_tiles:
         write_output(output, lambda to: _write.write_matrix_npy(to, rows, (len(queries), len(routes))))
     elif not in_tiles and (output or not as_json):
-        write_output(output, lambda to: _write.write_matrix_csv(to, rows, queries.ids, routes.ids))
+        from trajkit.io._provenance import Provenance, with_sidecar
+
+        # Its header is ids, so only a record tells a later read of the folder that it holds no fixes.
+        write = functools.partial(_write.write_matrix_csv, rows=rows, row_ids=queries.ids, column_ids=routes.ids)
+        write_output(output, with_sidecar(write, Provenance(), queries._origin.files | routes._origin.files))
     voice.say(f"wrote {len(queries):,} by {len(routes):,} {metric} distances to {output or 'standard output'}")
     result = {"outputs": [output]} if output else {"distances": rows}
     voice.finish(metric=metric, rows=queries.ids, columns=routes.ids, **result)

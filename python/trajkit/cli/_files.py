@@ -7,7 +7,7 @@ from typer import Option
 
 import trajkit as tk
 from trajkit.cli import _options as opt
-from trajkit.cli._output import Voice, check_output, format_of, inputs_of, write_output
+from trajkit.cli._output import Voice, check_output, inputs_of, write_output
 from trajkit.cli._shared import Reader, parse_step, resampled
 
 RoutesOutput = Annotated[
@@ -64,6 +64,6 @@ def _rewrite(
     trips: tk.Trajectories = reader.read(files, voice).trajectories
     if step is not None:
         trips = resampled(trips, parse_step(step, trips), threads, voice)
-    write_output(output, writer_for(format_of(output), trips))
+    write_output(output, writer_for(output, trips))
     voice.say(f"wrote {len(trips.points):,} points to {output or 'standard output'}")
     voice.finish(points=len(trips.points), outputs=[output])

@@ -9,7 +9,7 @@ from typer import Argument, Option
 import trajkit as tk
 from trajkit._files import check_outputs, write_files
 from trajkit.cli import _options as opt
-from trajkit.cli._output import Voice, as_png, check_output, format_of, write_output
+from trajkit.cli._output import Voice, as_png, check_output, clearing, format_of, write_output
 from trajkit.cli._track_reader import TrackReader
 from trajkit.io import _write
 
@@ -61,7 +61,7 @@ def segment(
     if is_video(file):
         from trajkit.cli._video import segment_clip
 
-        with voice.saying_warnings():
+        with voice.saying_warnings(), clearing([output / "motions.png"], [file]):
             segment_clip(file, output, motions, voice, window=window, **options)
         return
     if window is not None:
@@ -80,12 +80,13 @@ def segment(
         error = tk.motion.error_rate(found.labels, source.labels)
         voice.say(f"{error:.1%} differ from the labels in the file", error_rate=error)
     columns = {"track": source.ids, "motion": found.labels, "residual": found.residuals, "confidence": found.confidence}
-    write_files(
-        {
-            labels: lambda to: _write.write_columns(to, columns, digits=4),
-            picture: as_png(draw_motions(source.tracks, found, file.name)),
-        }
-    )
+    with clearing([output / "tracks.csv", output / "overlay.mp4"], [file]):
+        write_files(
+            {
+                labels: lambda to: _write.write_columns(to, columns, digits=4),
+                picture: as_png(draw_motions(source.tracks, found, file.name)),
+            }
+        )
     voice.say(f"wrote {labels} and {picture}")
     voice.finish(motions=found.n_motions, sizes=sizes, unlabelled=unlabelled, outputs=[labels, picture])
 

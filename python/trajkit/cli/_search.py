@@ -11,7 +11,7 @@ import trajkit as tk
 from trajkit._files import Writer, check_outputs, write_files
 from trajkit._measure import Options, as_measure
 from trajkit.cli import _options as opt
-from trajkit.cli._output import Voice, as_png, inputs_of, records, write_output
+from trajkit.cli._output import Voice, as_png, clearing, inputs_of, records, write_output
 from trajkit.cli._scheduler import connected
 from trajkit.cli._shared import Reader, length_of, parse_step, resampled, step_text
 from trajkit.io._write import write_columns
@@ -135,10 +135,11 @@ def search(
             voice.say(f"left out {opened.n_too_short:,} indexed trajectories, which are shorter than the step")
 
     def write(to: Any) -> None:
-        write_columns(to, columns, exact=("start_time", "end_time"))
+        write_columns(to, columns)
 
     if table:
-        write_files({table: write} | writers)
+        with clearing([table.with_suffix(".png")] if table.name == "matches.csv" and not picture else [], []):
+            write_files({table: write} | writers)
     elif not as_json:
         write_output(None, write)
     outputs = [path for path in (table, picture) if path]
@@ -149,7 +150,8 @@ def search(
 
 def _outputs(output: Path | None) -> tuple[Path | None, Path | None]:
     """The table and the picture."""
-    from trajkit.io._sources import ending_of, holds_routes
+    from trajkit.io._endings import ending_of
+    from trajkit.io._sources import holds_routes
 
     if output is None or (ending_of(output) == ".csv" and not output.is_dir()):
         return output, None

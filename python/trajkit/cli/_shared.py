@@ -9,10 +9,13 @@ from typer import Option
 
 import trajkit as tk
 from trajkit._arguments import Step
+from trajkit._files import Writer
 from trajkit._measure import Options
 from trajkit._units import parse_length
 from trajkit.cli import _options as opt
 from trajkit.cli._output import Voice
+from trajkit.io import _fingerprints
+from trajkit.io._write import write_columns
 
 _MEASURE = "Options of the measure"
 
@@ -114,3 +117,13 @@ def resampled(trips: tk.Trajectories, step: Step, threads: int | None, voice: Vo
     advice = " (chosen from the data; --step sets another)" if step == "auto" else ""
     voice.say(step_text(routes.step, trips) + advice, step=routes.step)
     return routes
+
+
+def named_results(trips: tk.Trajectories, results: dict[str, Any]) -> dict[str, Any]:
+    return {"id": trips.ids, **results} | ({} if trips.source_ids is None else {"source_id": trips.source_ids})
+
+
+def table_of(trips: tk.Trajectories, results: dict[str, Any], rows: Any = slice(None)) -> Writer:
+    """A CSV file of results, which `classify` can take as labels for these trajectories and no others."""
+    columns = named_results(trips, results) | {_fingerprints.COLUMN: _fingerprints.fingerprints(trips)}
+    return lambda to: write_columns(to, {name: values[rows] for name, values in columns.items()})

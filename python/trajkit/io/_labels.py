@@ -3,16 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from enum import Enum, auto
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
+from trajkit.io import _fingerprints
+from trajkit.io._cells import Codes, as_codes
 from trajkit.io._columns import OBJECT_NAMES, all_named, find_column, find_ids, names_column
+from trajkit.io._endings import ending_of
 from trajkit.io._errors import NoTrajectories, naming_errors
+from trajkit.io._geopackage import own_layer
 from trajkit.io._groups import cuts_across, paired, read_names
 from trajkit.io._header import HeaderSearch
 from trajkit.io._request import Request
 from trajkit.io._sources import module_for
+from trajkit.io._spreadsheet import unguard
 from trajkit.io._table import Table
 
 _LABEL = ({"label", "class"}, {"cluster", "category", "route", "routeid"})
@@ -20,8 +28,28 @@ _LABEL = ({"label", "class"}, {"cluster", "category", "route", "routeid"})
 _NO_LABEL = {"", "na", "n/a", "#n/a", "nan", "null"}
 
 
-def read_labels(path: Path, id: str | None, label: str | None, request: Request) -> dict[str, str]:
-    """By id. One row of a trajectory may give its label. A blank is no label, and nor is the cluster -1."""
+class Author(Enum):
+    """As the columns tell it."""
+
+    PERSON = auto()
+    COMMAND = auto()  # `cluster` or `classify`, with a row for each trip as the logs were split then
+    OUTLIERS = auto()  # the same, without the trips that have no score
+
+
+class LabelRow(NamedTuple):
+    id: str
+    fingerprint: str  # blank in a row that a person wrote, or the release 0.1.0
+    label: str  # blank for none
+
+
+@dataclass(frozen=True)
+class LabelTable:
+    rows: list[LabelRow]  # one for each trajectory
+    author: Author
+
+
+def read_labels(path: Path, id: str | None, label: str | None, request: Request) -> LabelTable:
+    """One row of a trajectory may give its label. A blank is no label, nor are the cluster -1 and an unknown answer."""
     name = f'"{label}"' if label else '"label" or "class"'
     search = HeaderSearch(
         lambda row, _: names_column(row, label, _LABEL) and bool(_id_columns(row, id)),
@@ -31,6 +59,8 @@ def read_labels(path: Path, id: str | None, label: str | None, request: Request)
     if path.is_dir() or not hasattr(module, "open_table"):
         raise ValueError(f"{path} is no table, so it has no labels; give a file of id and label with --labels")
     with naming_errors(path):
+        if ending_of(path) == ".gpkg" and request.layer is None and (layer := own_layer(path)):
+            request = replace(request, layer=layer.name)
         table: Table = module.open_table(path, search, request)
         header = table.header
         if not search.is_header(header, []):
@@ -39,19 +69,48 @@ def read_labels(path: Path, id: str | None, label: str | None, request: Request)
         if column is None or column in ids:
             raise ValueError("the ids and the labels must be in different columns")
         objects = [] if id else [i for i in all_named(header, OBJECT_NAMES) if i not in (*ids, column)][:1]
-        cells = table.load(dict.fromkeys([*ids, *objects, column], "codes"))
-        names, texts = read_names(cells, table, ids, fill=True), read_names(cells, table, [column])
+        proof = all_named(header, {_fingerprints.COLUMN})[:1]
+        cells = table.load(dict.fromkeys([*ids, *objects, column, *proof], "codes"))
+        texts = read_names(cells, table, [column])
+        prints = _fingerprints_in(as_codes(cells[proof[0]])) if proof else Codes(np.zeros_like(texts.rows), [""])
+        if any(prints.texts) and len(ids) == 1:
+            # Ids that a spreadsheet has rounded do no harm here.
+            names = as_codes(cells[ids[0]])
+            names.texts[:] = map(unguard, names.texts)
+        else:
+            names = read_names(cells, table, ids, fill=True)
         # As `read` names trips that are numbered for each user.
         if objects and cuts_across(sources := read_names(cells, table, objects, fill=True), names):
             names = paired(sources, names, "{}/{}")
-        labels: dict[str, str] = {}
-        for pair in np.unique(names.rows.astype(np.int64) * len(texts.texts) + texts.rows).tolist():
-            name, text = names.texts[pair // len(texts.texts)], texts.texts[pair % len(texts.texts)]
-            if text.casefold() not in _NO_LABEL and labels.setdefault(name, text) != text:
-                raise ValueError(f'"{name}" has both "{labels[name]}" and "{text}" in column "{header[column]}"')
+        labels = _one_label_each(names, prints, texts, header[column])
         _check_spellings(labels.values())
-    none = ("-1", "-1.0") if column in all_named(header, {"cluster"}) else ()
-    return {name: text for name, text in labels.items() if text not in none}
+    is_cluster, is_answer = column in all_named(header, {"cluster"}), bool(all_named(header, {"nearestid"}))
+    none = ("-1", "-1.0") if is_cluster else ("unknown",) if is_answer else ()
+    rows = [LabelRow(*key, "" if text in none else text) for key, text in labels.items() if any(key)]
+    if all_named(header, {"outlierscore"}) and not all_named(header, {"ismedoid"}):
+        return LabelTable(rows, Author.OUTLIERS)
+    return LabelTable(rows, Author.COMMAND if is_cluster or is_answer else Author.PERSON)
+
+
+def _fingerprints_in(codes: Codes) -> Codes:
+    """A user's column of that name holds something else."""
+    return Codes(codes.rows, [text.lower() if _fingerprints.FORM.fullmatch(text) else "" for text in codes.texts])
+
+
+def _one_label_each(names: Codes, prints: Codes, texts: Codes, column: str) -> dict[tuple[str, str], str]:
+    """By id and fingerprint."""
+    columns = (names, prints, texts)
+    # A table of fixes repeats each row many times in succession.
+    changes = np.any([np.diff(codes.rows, prepend=-1) for codes in columns], axis=0)
+    labels: dict[tuple[str, str], str] = {}
+    for row in np.unique(np.column_stack([codes.rows[changes] for codes in columns]), axis=0).tolist():
+        name, fingerprint, text = (codes.texts[code] for codes, code in zip(columns, row, strict=True))
+        text = "" if text.casefold() in _NO_LABEL else text
+        before = labels.get((name, fingerprint))
+        if before and text and before != text:
+            raise ValueError(f'"{name}" has both "{before}" and "{text}" in column "{column}"')
+        labels[name, fingerprint] = before or text
+    return labels
 
 
 def _id_columns(header: Sequence[str], id: str | None) -> list[int]:

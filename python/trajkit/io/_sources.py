@@ -8,7 +8,10 @@ from importlib import import_module
 from pathlib import Path
 from types import ModuleType
 
+from trajkit.io._endings import ending_of
 from trajkit.io._errors import NoTrajectories
+from trajkit.io._provenance import without_repeats
+from trajkit.io._results import is_result
 
 # The module under `formats` for each ending. A file with another ending is taken for delimited text.
 _FORMATS = {
@@ -30,17 +33,6 @@ _UNREAD = {
     **dict.fromkeys([".fgb", ".geojsonl", ".geojsons", ".feather"], "open it with GeoPandas, and pass the frame"),
 }
 _IN_FOLDERS = (*_FORMATS, *_UNREAD)
-# What marks a folder from `trajkit cluster` or `search`, and the names of its results. Read again, those would count
-# as routes, or as files with none.
-_OWN_RESULTS = {
-    ("labels.csv", "report.html"): ("labels", "outliers", "clusters"),
-    ("matches.csv", "matches.png"): ("matches",),
-}
-
-
-def ending_of(path: Path) -> str:
-    """In lower case, and before any ".gz"."""
-    return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
 def holds_routes(path: Path) -> bool:
@@ -62,20 +54,29 @@ def module_for(path: Path) -> ModuleType:
 
 
 def files_in(paths: Iterable[Path], endings: Collection[str] = _IN_FOLDERS) -> list[Path]:
-    """Each once. A folder gives the files with those endings, at any depth and by name, but not hidden ones."""
+    """Each once. A folder gives the files with those endings, at any depth and by name.
+
+    It gives no hidden ones, none of our results, and none that we wrote from others of the files.
+    """
     found: dict[str, Path] = {}
+    named = set()
     for path in paths:
-        inside = sorted(file for file in _walk(path) if ending_of(file) in endings) if path.is_dir() else [path]
+        inside = sorted(_walk(path, endings)) if path.is_dir() else [path]
         if not inside:
             listed = ", ".join(ending for ending in endings if ending not in _UNREAD)
-            raise ValueError(f"{path}: this folder has no file that ends in {listed}")
+            raise ValueError(f"{path}: this folder has no file that ends in {listed}, other than results of trajkit")
         for file in inside:
             # Path.resolve raises a RuntimeError on a loop of links.
-            found.setdefault(os.path.realpath(file), file)
-    return list(found.values())
+            first = found.setdefault(os.path.realpath(file), file)
+            if file == path:
+                named.add(first)
+    files = list(found.values())
+    if len(named) < len(files) and not (files := without_repeats(files, named)):
+        raise ValueError(f"{path}: this folder has only results of trajkit, with no trajectories")
+    return files
 
 
-def _walk(top: Path) -> Iterable[Path]:
+def _walk(top: Path, endings: Collection[str]) -> Iterable[Path]:
     def fail(error: OSError) -> None:
         raise error
 
@@ -83,8 +84,7 @@ def _walk(top: Path) -> Iterable[Path]:
         folders[:] = [name for name in folders if not name.startswith((".", "__MACOSX"))]
         # Excel marks an open file with one that starts with ~$.
         files = (Path(folder, name) for name in names if not name.startswith((".", "~$")))
-        own = [stem for marks, stems in _OWN_RESULTS.items() if set(marks) <= set(names) for stem in stems]
-        yield from (file for file in files if file.stem not in own)
+        yield from (file for file in files if ending_of(file) in endings and not is_result(file, names))
 
 
 def short_names(files: list[Path]) -> list[str]:

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import csv
-import functools
 import io
 import math
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import IO, Any
 
 import numpy as np
@@ -25,17 +24,16 @@ def _write_rows(file: IO[bytes], header: Sequence[str], rows: Iterable[Iterable[
         text.detach()
 
 
-def write_columns(
-    file: IO[bytes], columns: Mapping[str, Iterable[Any]], digits: int = 6, exact: Collection[str] = ()
-) -> None:
-    """Fractions get that many digits, unless their column is `exact`. What is not finite is blank."""
+def write_columns(file: IO[bytes], columns: Mapping[str, Iterable[Any]], digits: int | None = None) -> None:
+    """Fractions keep all their digits, unless `digits` is given. What is not finite is blank."""
 
-    def cell(name: str, value: object) -> str:
+    def cell(value: object) -> str:
         if isinstance(value, float):
-            return f"{value:.{16 if name in exact else digits}g}" if math.isfinite(value) else ""
+            text = str(value).removesuffix(".0") if digits is None else f"{value:.{digits}g}"
+            return text if math.isfinite(value) else ""
         return "" if value != value else guard(value)
 
-    cells = (map(functools.partial(cell, name), values) for name, values in columns.items())
+    cells = (map(cell, values) for values in columns.values())
     _write_rows(file, list(columns), zip(*cells, strict=True))
 
 

@@ -9,22 +9,23 @@ from collections.abc import Callable
 from contextlib import suppress
 from os import PathLike
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from trajkit._arguments import SetLike, as_set
-from trajkit._files import Writer, check_outputs, write_files
+from trajkit._files import InstallingWriter, Writer, check_outputs, write_files
 from trajkit._frames import Per, Results, geometries, time_column, to_arrow
 from trajkit._space import WGS84
 from trajkit._trajectories import Trajectories
+from trajkit.io import _fingerprints, _geopackage
 from trajkit.io._coordinates import Points
-from trajkit.io._sources import ending_of
+from trajkit.io._endings import ending_of
+from trajkit.io._provenance import KEY, Provenance, with_sidecar
 from trajkit.io._spreadsheet import guard
 
-# Tells a GIS, and `read`, that the coordinates are no place on Earth.
-_PLANE = 'LOCAL_CS["planar",UNIT["unknown",1]]'
 # Under this key a Parquet file of fixes notes what x and y mean.
 CRS_KEY = b"trajkit:crs"
 
@@ -32,7 +33,8 @@ CRS_KEY = b"trajkit:crs"
 def write(trajectories: SetLike, path: str | PathLike[str], results: Results = None, per: Per | None = None) -> None:
     """Writes a .csv, .csv.gz, .parquet, .geojson or .gpkg file, in the coordinates that were read.
 
-    The file appears whole or not at all, and never replaces one that the trajectories were read from.
+    GeoJSON is always in WGS84 degrees. The file appears whole or not at all, and never replaces one that the
+    trajectories were read from. A GeoPackage keeps its other layers.
 
     Args:
         results: A `Clustering`, a `Classification`, or a mapping from column names to a value for each trajectory.
@@ -42,7 +44,7 @@ def write(trajectories: SetLike, path: str | PathLike[str], results: Results = N
     trips, target = as_set(trajectories), Path(path).expanduser()
     check_outputs([target], trips._origin.files)
     check_ending(target)
-    write_files({target: writer_for(ending_of(target), trips, results, per)})
+    write_files({target: writer_for(target, trips, results, per)})
 
 
 def check_ending(path: Path) -> None:
@@ -51,17 +53,31 @@ def check_ending(path: Path) -> None:
         raise ValueError(f"{path}: the name must end in {', '.join(_WRITERS)}, .csv.gz or .geojson.gz")
 
 
-def writer_for(ending: str, trips: Trajectories, results: Results = None, per: Per | None = None) -> Writer:
+def writer_for(path: Path | None, trips: Trajectories, results: Results = None, per: Per | None = None) -> Writer:
+    """Standard output, and a name with none of the endings, get CSV."""
+    ending = ending_of(path) if path and ending_of(path) in _WRITERS else ".csv"
     write_to, usual = _WRITERS[ending]
     check_format(ending, trips)
-    table = to_arrow(trips, results, per or usual)
+    per = per or usual
+    table = to_arrow(trips, results, per)
     # It tells `read` that each id is a trip, which is not to be split again.
-    has_points = (per or usual) == "fix" or (trips.counts == 1).all()
+    has_points = per == "fix" or (trips.counts == 1).all()
     if has_points and len(set(map(str, trips.ids))) < len(trips):
         raise ValueError('some ids occur twice, and rows of fixes would merge them; rename them, or write per="trip"')
     if has_points and trips.source_ids is None:
         table = table.append_column("source_id", table["id"])
-    return lambda file: write_to(file, table, trips, per or usual)
+    if results is not None and _fingerprints.COLUMN not in table.column_names:
+        prints = pa.array(_fingerprints.fingerprints(trips), pa.large_string())
+        owners = np.repeat(np.arange(len(trips)), trips.counts if per == "fix" else 1)
+        table = table.append_column(_fingerprints.COLUMN, prints.take(owners))
+    record = Provenance() if (ending, per) == (".csv", "trip") else Provenance.of(trips, path, len(table))
+
+    def write_table(file: IO[bytes]) -> None:
+        write_to(file, table, trips, per, record)
+
+    if ending == ".gpkg":
+        return InstallingWriter(write_table, _geopackage.install_layer)
+    return with_sidecar(write_table, record, trips._origin.files) if ending == ".csv" else write_table
 
 
 def check_format(ending: str, trips: Trajectories) -> None:
@@ -69,11 +85,12 @@ def check_format(ending: str, trips: Trajectories) -> None:
         raise ValueError("GeoJSON is for places on Earth, and these coordinates are planar; write a .gpkg file")
 
 
-def _csv(file: IO[bytes], table: pa.Table, trips: Trajectories, per: Per) -> None:
+def _csv(file: IO[bytes], table: pa.Table, trips: Trajectories, per: Per, _record: Provenance) -> None:
     import pyarrow.csv
 
     # The file cannot say what system x and y are in, and they may not be metres.
     if per == "fix" and trips.crs not in (None, WGS84):
+        _check_free(table, {"lon", "lat"})
         for place, (name, degrees) in enumerate(zip(("lon", "lat"), trips._native.points.T, strict=False)):
             table = table.add_column(table.column_names.index("y") + 1 + place, name, pa.array(degrees))
     columns = list(map(_for_spreadsheet, table.columns))
@@ -98,41 +115,45 @@ def _for_spreadsheet(column: pa.ChunkedArray) -> pa.ChunkedArray | pa.Array:
     return column
 
 
-def _parquet(file: IO[bytes], table: pa.Table, trips: Trajectories, per: Per) -> None:
+def _parquet(file: IO[bytes], table: pa.Table, trips: Trajectories, per: Per, record: Provenance) -> None:
     import pyarrow.parquet
 
-    metadata = {CRS_KEY: trips.crs or "planar"}
+    space = trips._origin.space
+    metadata = {CRS_KEY: space.word}
     if per == "trip":
         import pyproj
 
         table = _with_geometry(table, trips, per, trips.points, as_text=False)
-        column = {"encoding": "WKB", "geometry_types": [], "crs": pyproj.CRS(trips.crs or _PLANE).to_json_dict()}
+        column = {"encoding": "WKB", "geometry_types": [], "crs": pyproj.CRS(space.gis_crs).to_json_dict()}
         metadata = {
             b"geo": json.dumps({"version": "1.1.0", "primary_column": "geometry", "columns": {"geometry": column}})
         }
-    pyarrow.parquet.write_table(table.replace_schema_metadata(metadata), file)
+    pyarrow.parquet.write_table(table.replace_schema_metadata(metadata | {KEY.encode(): record.text()}), file)
 
 
-def _geojson(file: IO[bytes], table: pa.Table, trips: Trajectories, per: Per) -> None:
-    # The format can name another system only by its code.
-    has_code = str(trips.crs).startswith("EPSG:")
-    table = _with_geometry(table, trips, per, trips.points if has_code else trips._native.points, as_text=True)
-    _through_gdal(file, table, "GeoJSON", trips.crs if has_code else WGS84, "Unknown", {"SIGNIFICANT_FIGURES": 17})
+def _geojson(file: IO[bytes], table: pa.Table, trips: Trajectories, per: Per, record: Provenance) -> None:
+    """RFC 7946 has WGS84 only, with longitudes up to 180, and no member that names the system."""
+    degrees = trips._native.points.copy()
+    degrees[:, 0] -= 360 * np.rint(degrees[:, 0] / 360)
+    table = _with_geometry(table, trips, per, degrees, as_text=True)
+    # A line that is cut at ±180° would gain points that have no times.
+    options = {"RFC7946": "YES", "WRAPDATELINE": "NO", "COORDINATE_PRECISION": 17, "SIGNIFICANT_FIGURES": 17}
+    options["FOREIGN_MEMBERS_COLLECTION"] = f'{{"{KEY}":{record.text()}}}'
+    _through_gdal(file, table, "GeoJSON", WGS84, "Unknown", layer_options=options)
 
 
-def _geopackage(file: IO[bytes], table: pa.Table, trips: Trajectories, per: Per) -> None:
+def _gpkg(file: IO[bytes], table: pa.Table, trips: Trajectories, per: Per, record: Provenance) -> None:
     kind = "Point" if per == "fix" else "LineString" if (trips.counts > 1).all() else "Unknown"
     kind += " Z" if trips.points.shape[1] == 3 and kind != "Unknown" else ""
     table = _with_geometry(table, trips, per, trips.points, as_text=True)
-    _through_gdal(file, table, "GPKG", trips.crs or _PLANE, kind, {})
+    _through_gdal(file, table, "GPKG", trips._origin.space.gis_crs, kind, layer_metadata={KEY: record.text()})
 
 
 def _with_geometry(table: pa.Table, trips: Trajectories, per: Per, points: Points, *, as_text: bool) -> pa.Table:
     """A line has the times of its points in a list beside it."""
     import shapely
 
-    if twice := {"geometry", "times", "fid"} & {name.lower() for name in table.column_names}:
-        raise ValueError(f'the format has a column "{twice.pop()}" of its own; give that result another name')
+    _check_free(table, {"geometry", "times", "fid"})
     if per == "trip" and trips.times is not None:
         times = time_column(trips.times)
         if as_text and (pa.types.is_timestamp(times.type) or times.null_count):
@@ -144,23 +165,26 @@ def _with_geometry(table: pa.Table, trips: Trajectories, per: Per, points: Point
     return table.append_column("geometry", pa.array(wkb, pa.large_binary()))
 
 
-def _through_gdal(
-    file: IO[bytes], table: pa.Table, driver: str, crs: str | None, kind: str, options: dict[str, int]
-) -> None:
+def _check_free(table: pa.Table, names: set[str]) -> None:
+    if twice := names & {name.lower() for name in table.column_names}:
+        raise ValueError(f'the format has a column "{twice.pop()}" of its own; give that result another name')
+
+
+def _through_gdal(file: IO[bytes], table: pa.Table, driver: str, crs: str, kind: str, **options: Any) -> None:
     import pyogrio
 
     data = io.BytesIO()
     try:
-        pyogrio.write_arrow(table, data, "trajectories", driver, "geometry", kind, crs, layer_options=options)
+        pyogrio.write_arrow(table, data, _geopackage.LAYER, driver, "geometry", kind, crs, **options)
     except RuntimeError as error:
         raise ValueError(f"the table cannot be written as {driver}: {error}") from None
     file.write(data.getbuffer())
 
 
-_WRITERS: dict[str, tuple[Callable[[IO[bytes], pa.Table, Trajectories, Per], None], Per]] = {
+_WRITERS: dict[str, tuple[Callable[[IO[bytes], pa.Table, Trajectories, Per, Provenance], None], Per]] = {
     ".csv": (_csv, "fix"),
     ".parquet": (_parquet, "fix"),
     ".geojson": (_geojson, "trip"),
-    ".gpkg": (_geopackage, "trip"),
+    ".gpkg": (_gpkg, "trip"),
 }
 ENDINGS = tuple(_WRITERS)

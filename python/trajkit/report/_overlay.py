@@ -10,6 +10,7 @@ from matplotlib.colors import to_rgb
 from numpy.typing import NDArray
 
 from trajkit._opencv import cv2
+from trajkit.io._results import MEDIA_MARK
 from trajkit.io.motion._clip import Clip
 from trajkit.motion._windows import Window
 from trajkit.report._style import GREY, colour
@@ -47,6 +48,9 @@ class Overlay:
     def finish(self) -> None:
         """OpenCV does not say when a write fails, so the file is read back."""
         self._writer.release()
+        with self._path.open("ab") as file:
+            # Players skip a box of this type.
+            file.write((8 + len(MEDIA_MARK)).to_bytes(4) + b"free" + MEDIA_MARK.encode())
         written = cv2.VideoCapture(str(self._path.absolute()), cv2.CAP_FFMPEG).get(cv2.CAP_PROP_FRAME_COUNT)
         if written != self._written:
             raise OSError(f"{self._path.parent}: the overlay could not be written whole; the disk may be full")
