@@ -7,9 +7,10 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
-#include <cstdlib>
 #include <fstream>
+#include <new>
 #include <optional>
+#include <utility>
 
 #include "text.hpp"
 #include "trajkit/errors.hpp"
@@ -18,6 +19,27 @@ namespace trajkit {
 namespace {
 
 constexpr Index large_page = Index{2} << 20;
+constexpr std::align_val_t cache_line{64};
+
+// Smaller buffers malloc reuses well itself. With larger ones, a call's work outweighs its faults.
+constexpr Index least_pooled = Index{64} << 10, most_pooled = Index{2} << 20;
+
+struct FreeAligned {
+  void operator()(void* data) const { ::operator delete(data, cache_line); }
+};
+
+struct FreeBuffer {
+  std::unique_ptr<void, FreeAligned> data;
+  Index bytes = 0;
+};
+
+// By rising size. A small call to `motion::segment` holds four buffers at a time.
+thread_local std::array<FreeBuffer, 4> pool;
+
+void sort_pool() {
+  std::sort(pool.begin(), pool.end(),
+            [](const FreeBuffer& a, const FreeBuffer& b) { return a.bytes < b.bytes; });
+}
 
 /// The number after the word `key` in a file, or its first word if there is no key.
 std::optional<double> read_number(const char* path, const std::string& key = {}) {
@@ -68,12 +90,21 @@ void require_memory(double bytes, const std::string& what, const std::string& ad
                  " of memory is free; " + advice);
 }
 
-void keep_heap_between_calls() {
-  [[maybe_unused]] static const bool done = [] {
-    void* volatile block = std::malloc(std::size_t{1} << 23);
-    std::free(block);
-    return true;
-  }();
+PooledBuffer::PooledBuffer(Index bytes) {
+  for (FreeBuffer& buffer : pool) {
+    if (bytes < least_pooled || buffer.bytes < bytes) continue;
+    data_ = {buffer.data.release(), {std::exchange(buffer.bytes, 0)}};
+    sort_pool();
+    return;
+  }
+  data_ = {::operator new(bytes, cache_line), {bytes}};
+}
+
+void PooledBuffer::Release::operator()(void* data) const noexcept {
+  FreeBuffer buffer{{data, {}}, bytes};
+  if (bytes < least_pooled || bytes > most_pooled || bytes <= pool[0].bytes) return;
+  pool[0] = std::move(buffer);
+  sort_pool();
 }
 
 void prefer_large_pages([[maybe_unused]] void* data, [[maybe_unused]] Index bytes) {

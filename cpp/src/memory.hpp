@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <string>
 
 #include "trajkit/arrays.hpp"
@@ -16,10 +17,23 @@ void require_memory(double bytes, const std::string& what, const std::string& ad
 /// Asks for large pages behind a fresh buffer, which makes first touches several times cheaper.
 void prefer_large_pages(void* data, Index bytes);
 
-/// For calls of about a millisecond that take and free a few megabytes. glibc hands those back to
-/// the system each time, and faulting them in again would add a sixth, until it has once seen a
-/// larger block freed (see M_MMAP_THRESHOLD in mallopt(3)). So this frees one, untouched.
-void keep_heap_between_calls();
+/// Bytes that are not initialised, and start on a cache line. Each thread keeps a few of the
+/// buffers that it frees, 8 MB at most, for its next ones. glibc would hand them back to the
+/// system, and faulting them in again adds an eighth to a call of a millisecond.
+class PooledBuffer {
+ public:
+  explicit PooledBuffer(Index bytes);
+
+  [[nodiscard]] void* data() const { return data_.get(); }
+
+ private:
+  struct Release {
+    Index bytes;
+    void operator()(void* data) const noexcept;
+  };
+
+  std::unique_ptr<void, Release> data_{nullptr, {0}};
+};
 
 /// An array that is not initialised, so that pages which stay unused cost nothing. The count of
 /// rows is a double because it may not fit an integer until `require_memory` has passed it.

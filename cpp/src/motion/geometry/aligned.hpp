@@ -1,10 +1,8 @@
 #pragma once
 
 #include <algorithm>
-#include <memory>
-#include <new>
 
-#include "trajkit/arrays.hpp"
+#include "memory.hpp"
 
 namespace trajkit::motion {
 
@@ -12,24 +10,17 @@ namespace trajkit::motion {
 template <class T>
 class Aligned {
  public:
-  explicit Aligned(Index size = 0)
-      : data_(static_cast<T*>(::operator new(size * sizeof(T), line))) {
+  explicit Aligned(Index size = 0) : buffer_(size * Index{sizeof(T)}) {
     std::fill_n(data(), size, T{});
   }
 
-  [[nodiscard]] T* data() { return data_.get(); }
-  [[nodiscard]] const T* data() const { return data_.get(); }
+  [[nodiscard]] T* data() { return static_cast<T*>(buffer_.data()); }
+  [[nodiscard]] const T* data() const { return static_cast<const T*>(buffer_.data()); }
   T& operator[](Index i) { return data()[i]; }
   const T& operator[](Index i) const { return data()[i]; }
 
  private:
-  static constexpr std::align_val_t line{64};
-
-  struct Free {
-    void operator()(T* data) const { ::operator delete(data, line); }
-  };
-
-  std::unique_ptr<T, Free> data_;
+  PooledBuffer buffer_;
 };
 
 }  // namespace trajkit::motion

@@ -79,11 +79,11 @@ Preferences::Preferences(const Hypotheses& hypotheses, const Views& views,
                          const Execution& execution)
     : size_(views.size()),
       words_((size_ + word_block - 1) / word_block * lane_block),
+      rows_(size_ * (chosen_in_pair + 1) * views.pairs()),
       table_((1 + (rows_in_pair * views.pairs())) * words_),
       misfits_(size_, set_count) {
   const kernels::PreferenceKernels& kernel = kernels_for(execution).preferences;
   const Index pairs = views.pairs(), choices = chosen_in_pair * pairs;
-  rows_.resize(size_ * (choices + pairs));
   for (Index set = 0; set < set_count; ++set) {
     for (Index track = 0; track < size_; ++track) {
       misfits_(track, set) =

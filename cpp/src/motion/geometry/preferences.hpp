@@ -53,7 +53,7 @@ class Preferences {
   Index size_, words_;
   /// The numbers of rows in a table: for each track those of its hypotheses, then those of the
   /// pairs that see it. Both are filled up with 0, the number of an empty row.
-  std::vector<std::int32_t> rows_;
+  Aligned<std::int32_t> rows_;
   Members starts_;  // in `rows_`, two for each track and the end
   /// For each pair, a row for each hypothesis and one for being seen, with a column for each track.
   Aligned<kernels::Word> table_;
