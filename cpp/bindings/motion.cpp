@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "motion/geometry/lessons.hpp"
+#include "motion/placeholders.hpp"
 #include "motion/step_ratio.hpp"
 #include "trajkit/trajkit.hpp"
 
@@ -57,6 +58,7 @@ void bind(py::module_& module) {
       .def("bytes", [](const Model& model) { return py::bytes(model.bytes()); });
 
   module.def("step_ratio", &step_ratio);
+  module.def("mask_placeholders", &mask_placeholders, Release());
   module.def("embed", &embed, Release());
   module.def("estimate_bases", &estimate_bases, Release());
   module.def(

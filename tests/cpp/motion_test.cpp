@@ -68,6 +68,18 @@ void fills_a_gap_in_borrowed_memory() {
          "the gap is filled within 3 pixels");
 }
 
+void takes_a_placeholder_for_an_unseen_point() {
+  Matrix gapped = two_motions(200, 30);
+  for (Index track = 0; track < 200; track += 2)
+    gapped.row(track).segment(2 * (track % 21), 18).fill(std::numeric_limits<double>::quiet_NaN());
+  const trajkit::Indices labels = segment(gapped).labels;
+  for (const double value : {0, -1, -9999}) {
+    const Matrix given = gapped.array().isNaN().select(value, gapped);
+    expect(segment(given).labels == labels, "the labels are those with NaN");
+    expect(complete(given, labels, model()) == complete(gapped, labels, model()), "it is filled");
+  }
+}
+
 void refuses_bad_arguments() {
   using Error = std::invalid_argument;
   const Matrix tracks = two_motions(8, 5);
@@ -108,9 +120,9 @@ void agrees_with_the_native_pass() {
 
 int main(int count, char** arguments) {
   libtorch = count > 1 ? arguments[1] : nullptr;
-  const int status = run_tests({finds_the_body_and_its_subspace,
-                                needs_no_weights_and_no_count_to_find_the_body_and_a_stray,
-                                finds_the_body_in_large_and_in_flickering_scenes,
-                                fills_a_gap_in_borrowed_memory, refuses_bad_arguments});
+  const int status = run_tests(
+      {finds_the_body_and_its_subspace, needs_no_weights_and_no_count_to_find_the_body_and_a_stray,
+       finds_the_body_in_large_and_in_flickering_scenes, fills_a_gap_in_borrowed_memory,
+       takes_a_placeholder_for_an_unseen_point, refuses_bad_arguments});
   return libtorch ? run_tests({agrees_with_the_native_pass}) + status : status;
 }

@@ -53,7 +53,7 @@ def test_a_run_of_a_track_agrees_with_pytorch(network, backend):
 
 def test_training_and_inference_scale_a_scene_with_a_wild_point_alike(network):
     tracks = tracks_of(60, 20)
-    tracks[0, 4] = -99999
+    tracks[0, 4] = -99999, -50000
     expected = network.features(torch.tensor(_batches.scene_units(tracks)), torch.ones(60, 20))
     np.testing.assert_allclose(tk.motion.embed(tracks), expected, atol=1e-4)
 

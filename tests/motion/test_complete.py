@@ -84,7 +84,7 @@ def test_frames_that_nobody_sees_and_tracks_with_no_motion_are_filled_from_their
     np.testing.assert_allclose(filled[:3], complete(gapped, method="embedding")[:3], atol=1e-3)
 
 
-@pytest.mark.parametrize("wild", [0, -9999])
+@pytest.mark.parametrize("wild", [(0, 1), (-9999, -5000)])
 def test_a_wild_point_does_not_spoil_the_filling_of_other_tracks(wild):
     tracks, truth = synthetic_scene(0, n_motions=2, n_tracks=200, n_frames=30)
     tracks[100:, 15:] = np.nan

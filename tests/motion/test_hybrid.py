@@ -147,6 +147,15 @@ def test_tracks_that_the_first_frame_pairs_miss_get_a_label(rng):
     np.testing.assert_array_equal(segment(tracks).labels, truth)
 
 
+def test_a_clip_far_longer_than_its_tracks_is_refused_unless_some_link_it(rng):
+    tracks, truth = sliding(rng, [1000, 500], frames=400)
+    brief = keep_a_run(rng, tracks, 0.975)
+    with pytest.raises(ValueError, match=r"last for about 10 of 400 frames.*clips of up to 110 frames"):
+        segment(brief)
+    brief[::10] = tracks[::10]
+    assert error_rate(segment(brief, 2).labels, truth) < 0.05
+
+
 def test_a_track_that_is_seen_only_when_no_other_is_cannot_be_tested(rng):
     tracks, truth = sliding(rng, [60, 40])
     tracks[0, 4:] = tracks[1:, :4] = np.nan

@@ -7,7 +7,7 @@ import torch
 import trajkit as tk
 from commands import run
 from motion_reference import sliding
-from trajkit.motion import complete, segment, synthetic_scene
+from trajkit.motion import complete, embed, segment, synthetic_scene
 
 
 @pytest.fixture
@@ -50,21 +50,32 @@ def test_a_dense_grid_that_moves_faster_than_its_spacing_keeps_its_order():
 
 def test_wild_points_do_not_pass_for_another_order(rng):
     tracks, _ = sliding(rng, [20, 10], frames=300)
-    tracks[rng.random((30, 300)) < 0.01] = -9999
+    tracks[rng.random((30, 300)) < 0.01] *= -30
     assert segment(tracks).labels.shape == (30,)
 
 
 def test_wild_points_and_empty_frames_do_not_hide_that_frames_come_first(rng):
     tracks, _ = sliding(rng, [70, 30])
     wild, sparse = tracks.swapaxes(0, 1).copy(), tracks.swapaxes(0, 1).copy()
-    wild[5, 0], sparse[1::2] = -9999, np.nan
+    wild[5, 0], sparse[1::2] = (-9999, -5000), np.nan
     assert segment(wild).labels.shape == segment(sparse).labels.shape == (100,)
 
 
-def test_placeholders_with_no_mask_leave_the_order_in_doubt(rng):
-    points = sliding(rng, [300, 100])[0].swapaxes(0, 1)
-    with pytest.raises(ValueError, match="not clear"):
-        segment(np.where(rng.random((24, 400, 1)) < 0.2, 0, points))
+@pytest.mark.parametrize(("count", "frames"), [(8, 100), (3, 40), (9, 6), (50, 2)])
+def test_a_short_axis_does_not_settle_the_order(rng, count, frames):
+    tracks = sliding(rng, [count], 100)[0][:, :frames]
+    with pytest.raises(ValueError, match="say so with frames_first"):
+        segment(tracks.swapaxes(0, 1))
+    assert len(embed(tracks)) == len(embed(tracks.swapaxes(0, 1), frames_first=True)) == count
+
+
+def test_two_long_tracks_keep_their_order(rng):
+    assert len(embed(sliding(rng, [2], 300)[0])) == 2
+
+
+def test_embed_takes_what_segment_takes(tracks):
+    points, visible = as_tracker_gives(tracks)
+    np.testing.assert_array_equal(embed(points, visible=visible), embed(tracks))
 
 
 def test_tensors_with_gradients_are_taken_and_a_mask_in_the_wrong_place_is_named(tracks):

@@ -65,7 +65,7 @@ def test_subspaces_rest_on_the_seen_entries(rng):
     assert np.median(residuals(tracks, found.subspaces[0])) / np.sqrt(20) < 0.1
 
 
-@pytest.mark.parametrize("wild", [0, -9999])
+@pytest.mark.parametrize("wild", [(0, 1), (-9999, -5000)])
 def test_a_track_with_a_wild_point_fits_worst_and_leaves_the_others_alone(rng, wild):
     tracks, _ = sliding(rng, [80])
     clean = segment(tracks, 1, method="embedding").residuals
@@ -80,7 +80,7 @@ def test_a_track_with_a_wild_point_fits_worst_and_leaves_the_others_alone(rng, w
 def test_a_wild_point_does_not_rescale_the_scene(rng, wild, track):
     tracks, truth = sliding(rng, [80, 50])
     clean, others = embed(tracks), np.arange(130) != track
-    tracks[track, 0] = wild
+    tracks[track, 0] = wild, wild / 2
     np.testing.assert_allclose(embed(tracks)[others], clean[others], atol=0.002)
     np.testing.assert_array_equal(segment(tracks, 2).labels[others], truth[others])
 
@@ -168,3 +168,11 @@ def test_the_error_rate_matches_groups_one_to_one():
     assert error_rate([-1, -1], [0, 0]) == 1
     assert error_rate([0, 0, 1, 0], ["car", "car", "road", "road"]) == 0.25
     assert error_rate([0, 1, 1], [0, 1, -1]) == 0
+
+
+@pytest.mark.parametrize(
+    "truth",
+    [np.array([0, 1, -1]).astype(np.uint8), ["a", "b", ""], ["0", "1", "-1"], ["a", "b", "Outlier"], [b"a", b"b", b""]],
+)
+def test_a_label_that_marks_no_motion_is_left_out(truth):
+    assert error_rate([0, 1, 1], truth) == 0

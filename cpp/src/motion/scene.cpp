@@ -5,6 +5,7 @@
 #include <stdexcept>
 #include <string>
 
+#include "motion/placeholders.hpp"
 #include "parallel_for.hpp"
 #include "ranks.hpp"
 #include "text.hpp"
@@ -15,7 +16,7 @@ namespace trajkit::motion {
 namespace {
 
 // A point is wild if it is this many times farther from the median position than nine in ten are,
-// as a placeholder such as -9999 is. No point of an image comes near that.
+// as when a tracker diverges. No point of an image comes near that.
 constexpr double wild_ratio = 20;
 // Wild points are sought only if one lies this many scales away. Up to 2% of them always do.
 constexpr double suspect_scales = 6;
@@ -99,6 +100,12 @@ void check_shape(const Tracks& tracks, Index least_frames) {
   check_size(tracks.rows(), max_tracks, "tracks", "take a sample of them");
 }
 
+std::optional<Matrix> check_and_mask(const Tracks& tracks, Index least_frames,
+                                     const Execution& execution) {
+  check_shape(tracks, least_frames);
+  return mask_placeholders(tracks, execution);
+}
+
 [[noreturn]] void refuse_point(Index track, Index frame, const Eigen::RowVector2d& point) {
   const bool infinite = point.array().isInf().any();
   throw std::invalid_argument(
@@ -110,8 +117,8 @@ void check_shape(const Tracks& tracks, Index least_frames) {
 }  // namespace
 
 Scene::Scene(const Tracks& tracks, Index least_frames, const Execution& execution)
-    : tracks_(tracks) {
-  check_shape(tracks, least_frames);
+    : masked_(check_and_mask(tracks, least_frames, execution)),
+      tracks_(masked_ ? Tracks(*masked_) : tracks) {
   seen_frames_.setZero(size());
   Spread spread;
   run_serially("checking", execution, [&](Checkpoint& checkpoint) {

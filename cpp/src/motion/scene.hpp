@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cmath>
+#include <optional>
 #include <vector>
 
 #include "motion/members.hpp"
@@ -28,8 +29,10 @@ Rows rows_of(const Eigen::Ref<const Rows>& all, const std::vector<Index>& chosen
 /// of 0 and a root mean square distance of 1 from it. Wild points are left out of both.
 class Scene {
  public:
-  /// Views `tracks`, which must outlive it.
+  /// Views `tracks`, which must outlive it. Placeholders in them count as unseen.
   Scene(const Tracks& tracks, Index least_frames, const Execution& execution);
+  Scene(const Scene&) = delete;
+  Scene& operator=(const Scene&) = delete;
 
   [[nodiscard]] const Tracks& tracks() const { return tracks_; }
   [[nodiscard]] Index size() const { return tracks_.rows(); }
@@ -75,7 +78,8 @@ class Scene {
   }
 
  private:
-  const Tracks& tracks_;
+  std::optional<Matrix> masked_;  // a copy, only if there are placeholders
+  Tracks tracks_;
   Indices seen_frames_;
   Eigen::RowVector2d centre_ = Eigen::RowVector2d::Zero();
   double scale_ = 1, unit_ = 1;  // the second is 1 over the first

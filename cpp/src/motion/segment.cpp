@@ -4,7 +4,6 @@
 #include <stdexcept>
 #include <string>
 
-#include "memory.hpp"
 #include "motion/count.hpp"
 #include "motion/geometry/group.hpp"
 #include "motion/geometry/judge.hpp"
@@ -24,6 +23,9 @@ constexpr Index most_grouped = 3000;
 constexpr Index most_motions = 100;
 // Three took a third off the error on the `tune` half of Hopkins155, for a tenth more time.
 constexpr int attempts = 3;
+// In lifetimes of a track. On synthetic clips of 20 the error was 1%, at 30 it was 8%, and at 50 it
+// was 41%, all with a confidence of 0.9: the frame pairs no longer link the tracks of one motion.
+constexpr Index longest_clip = 22;
 
 void check_count(Index n_motions, Index usable, Index limit) {
   const std::string start = "n_motions is " + std::to_string(n_motions);
@@ -34,6 +36,27 @@ void check_count(Index n_motions, Index usable, Index limit) {
   }
   if (n_motions > limit)
     throw std::invalid_argument(start + "; the limit is " + std::to_string(limit));
+}
+
+/// Lengths count only the frames that see any track. The mean lifetime is that of a seen point's
+/// track, so that many brief tracks do not outweigh those that link the clip.
+void check_lifetimes(const Scene& scene, const Members& usable) {
+  const Members frames = scene.frames_that_see(usable);
+  Index points = 0, lifetimes = 0;
+  for (const Index track : usable) {
+    const auto sees = [&](Index frame) { return scene.seen(track, frame); };
+    const Index lifetime = std::find_if(frames.rbegin(), frames.rend(), sees).base() -
+                           std::find_if(frames.begin(), frames.end(), sees);
+    points += scene.seen_frames(track);
+    lifetimes += scene.seen_frames(track) * lifetime;
+  }
+  const Index lifetime = lifetimes / points;
+  if (size_of(frames) <= longest_clip * lifetime) return;
+  throw std::invalid_argument(
+      "the tracks last for about " + std::to_string(lifetime) + " of " +
+      std::to_string(frames.size()) +
+      " frames, too few to link the whole clip; cut it into clips of up to " +
+      std::to_string(longest_clip * lifetime / 2) + " frames");
 }
 
 /// Numbers the motions from the largest down, and leaves no number out.
@@ -48,9 +71,9 @@ void sort_by_size(Indices& labels) {
 
 Segmentation segment_by_geometry(const Scene& scene, const SegmentOptions& options,
                                  const Execution& execution) {
-  keep_heap_between_calls();
   const Members usable = scene.usable_tracks();
   check_count(options.n_motions.value_or(1), size_of(usable), most_motions);
+  check_lifetimes(scene, usable);
   Segmentation found =
       options.method == Method::geometry
           ? group_spectrally(scene, usable, options, execution)
@@ -75,6 +98,7 @@ Indices segment(const Tracks& tracks, std::optional<Index> n_motions, const Mode
   const Scene scene(tracks, frames_to_fit, execution);
   const Members usable = scene.usable_tracks();
   check_count(n_motions.value_or(1), size_of(usable), most_grouped);
+  check_lifetimes(scene, usable);
   Index seen = 0;
   for (const Index track : usable) seen += scene.seen_frames(track);
 

@@ -1,5 +1,6 @@
 #include "motion/step_ratio.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 
@@ -13,7 +14,9 @@ constexpr double least_steps = 8;
 template <class Point>
 double mean_square(Index lines, Index length, const Point& point) {
   double sum = 0, steps = 0;
-  for (Index line = 0; line < lines; line += 1 + (lines / probes)) {
+  // Short lines hold few steps, so more of them are taken.
+  const Index stride = 1 + (lines / std::max(probes, 4 * probes / std::max<Index>(length, 1)));
+  for (Index line = 0; line < lines; line += stride) {
     Eigen::RowVector2d last = point(line, 0);
     for (Index i = 1; i < length; ++i) {
       if (!std::isfinite(point(line, i).sum())) continue;

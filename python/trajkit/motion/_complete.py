@@ -10,7 +10,7 @@ from trajkit._execution import execution
 from trajkit.motion._layout import arrange
 from trajkit.motion._model import Backend, ModelLike, core_model
 from trajkit.motion._segment import BY_GEOMETRY, choose_method
-from trajkit.motion._tracks import as_labels, own_rows
+from trajkit.motion._tracks import as_labels, mask_placeholders, own_rows
 
 
 def complete(
@@ -26,8 +26,9 @@ def complete(
 ) -> NDArray[np.float64]:
     """A copy of the tracks, in the same shape, with their gaps filled from the motion of their groups.
 
-    Seen entries never change. What no group can supply is filled by the model from the track's own path, if that is
-    known in three frames or more, and otherwise stays NaN. See `segment` for the other arguments.
+    Seen entries never change, and placeholders are gaps. What no group can supply is filled by the model from the
+    track's own path, if that is known in three frames or more, and is otherwise NaN. See `segment` for the other
+    arguments.
 
     Args:
         labels: Each track's motion, or -1 for none. None finds them with `segment`.
@@ -39,7 +40,7 @@ def complete(
     with execution(threads) as settings:
         if labels is not None:
             numbers = as_labels(labels, len(rows))
-        elif method != "embedding" and _can_be_helped(given.tracks):
+        elif method != "embedding" and _can_be_helped(mask_placeholders(given.tracks)):
             numbers, _ = _core.segment(rows, None, 0, BY_GEOMETRY[method], settings)
         else:
             numbers = np.full(len(rows), -1)

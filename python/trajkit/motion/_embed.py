@@ -9,19 +9,27 @@ from trajkit import _core
 from trajkit._execution import execution
 from trajkit._memory import as_reals, require_room
 from trajkit._scalars import as_count
+from trajkit.motion._layout import arrange
 from trajkit.motion._model import Backend, ModelLike, core_model
 from trajkit.motion._tracks import as_rows
 
 
 def embed(
-    tracks: ArrayLike, *, model: ModelLike = None, backend: Backend = "native", threads: int | None = None
+    tracks: ArrayLike,
+    *,
+    visible: ArrayLike | None = None,
+    frames_first: bool | None = None,
+    model: ModelLike = None,
+    backend: Backend = "native",
+    threads: int | None = None,
 ) -> NDArray[np.float32]:
     """A unit vector for each track, (P, 64), near those of the same motion. See `segment` for the arguments.
 
     Features can be compared within one scene only. A track seen in fewer than two frames gets NaN.
     """
+    rows = as_rows(arrange(tracks, visible, frames_first).tracks)
     with execution(threads) as settings:
-        return _core.embed(as_rows(tracks), core_model(model, backend), settings)
+        return _core.embed(rows, core_model(model, backend), settings)
 
 
 def estimate_bases(

@@ -83,7 +83,8 @@ def segment(
     """Groups point tracks by rigid motion.
 
     Args:
-        tracks: (P, F, 2) pixels of any image size, NaN where unseen. F must be at least 3.
+        tracks: (P, F, 2) pixels of any image size, NaN where unseen; a placeholder such as 0 or -9999 is unseen too.
+            F must be at least 3.
         n_motions: How many, the background included. None estimates it.
         visible: For each point, whether it is seen, or the probability of that.
         frames_first: Whether `tracks` is (F, P, 2), as many trackers give it. None tells from how the points move.

@@ -7,11 +7,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from trajkit import _core
+from trajkit._execution import execution
 from trajkit._memory import as_array, check_array
 
 _SHAPE = "(tracks, frames, 2), with NaN where a point is unseen"
 # Numbering labels takes a few arrays of them.
 _LABEL_BYTES = 48
+_NO_MOTION = ("", "-1", "-1.0", "nan", "none", "outlier", "unknown", "unlabeled", "unlabelled")
 
 
 def from_tracker(values: Any, name: str, bytes_each: int = 8) -> NDArray[Any]:
@@ -42,13 +45,23 @@ def as_rows(tracks: ArrayLike) -> NDArray[np.float64]:
     return array.reshape(len(array), 2 * array.shape[1])
 
 
+def mask_placeholders(tracks: NDArray[np.float64]) -> NDArray[np.float64]:
+    """With NaN for values such as 0 or -9999 that stand for unseen points, as the core takes them."""
+    with execution(1) as settings:
+        masked = _core.mask_placeholders(as_rows(tracks), settings)
+    return tracks if masked is None else masked.reshape(tracks.shape)
+
+
 def own_rows(tracks: NDArray[np.float64]) -> NDArray[np.float64]:
     """A copy. Grouping relies on which points are unseen, and another thread may write to the caller's array."""
     return as_rows(tracks).copy()
 
 
 def as_labels(labels: ArrayLike, count: int | None = None) -> NDArray[np.int64]:
-    """Numbers the motions from 0, in sorted order. Negative and masked ones mark outliers, and become -1."""
+    """Numbers the motions from 0, in sorted order. Those that mark no motion become -1.
+
+    They are the negative and the masked ones, -1 as an unsigned type holds it, and words such as "outlier".
+    """
     given = as_array(labels, "labels", _LABEL_BYTES)
     count = given.size if count is None else count
     if given.size != count or given.squeeze().ndim > 1:
@@ -59,6 +72,10 @@ def as_labels(labels: ArrayLike, count: int | None = None) -> NDArray[np.int64]:
         raise ValueError("labels must be whole numbers or text; give -1 to a track that has no motion")
     if kind in "if":
         known &= given >= 0
+    elif kind == "u":
+        known &= given != np.iinfo(given.dtype).max
+    elif kind in "US":
+        known &= ~np.isin(np.char.lower(np.char.strip(given)), np.array(_NO_MOTION, kind))
     numbers = np.full(count, -1, dtype=np.int64)
     numbers[known] = np.unique(given[known], return_inverse=True)[1]
     return numbers

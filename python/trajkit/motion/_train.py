@@ -22,7 +22,7 @@ from trajkit.motion._model import TORCH_ADVICE, Model, ModelLike, as_model
 from trajkit.motion._scene import Scene
 from trajkit.motion._score import error_rate
 from trajkit.motion._segment import segment
-from trajkit.motion._tracks import as_labels, as_tracks
+from trajkit.motion._tracks import as_labels, as_tracks, mask_placeholders
 
 Scenes = Iterable[tuple[ArrayLike, ArrayLike]]
 
@@ -138,6 +138,7 @@ def _checked(scenes: Scenes, noun: str) -> Iterator[Scene]:
             check_array(tracks, "tracks", _COORDINATE_BYTES)
             # The network learns from a copy in floats.
             tally.add(_SCENE_BYTES + 4 * tracks.size)
+            tracks = mask_placeholders(tracks)
             if np.isinf(tracks).any():
                 raise ValueError("it holds an infinity; mark unseen points with NaN")
             if (np.abs(tracks) > _MAX_PIXEL).any():
