@@ -8,6 +8,8 @@ from trajkit.motion import read, read_scene
 
 TRACKS = np.array([[[1.5, 2], [3, 4], [5, 6]], [[np.nan, np.nan], [9, 10.25], [11, 12]]])
 SEEN = ~np.isnan(TRACKS[..., 0])
+# As a tracker leaves them, with a likely position where the point is unseen.
+STALE = np.where(np.isnan(TRACKS), (9, 10), TRACKS)
 ROWS = "2,7,1.5,2\n2,8,3,4\n2,9,5,6\n10,8,9,10.25\n10,9,11,12\n"
 HEADER = "track,frame,x,y\n"
 
@@ -15,6 +17,10 @@ HEADER = "track,frame,x,y\n"
 def saved(tmp_path, text):
     (tmp_path / "tracks.csv").write_bytes(text.encode())
     return tmp_path / "tracks.csv"
+
+
+def homogeneous(tracks):
+    return np.dstack([tracks, np.ones(tracks.shape[:2])]).transpose(2, 0, 1)
 
 
 def with_column(name, values, extra=""):
@@ -45,6 +51,7 @@ SPELLINGS = {
     "ids as floats": HEADER + "1.0e+01,9,11,12\n2.0,7,1.5,2\n2,8,3,4\n2,9,5,6\n10,8,9,10.25\n",
     "also on a map": with_column("lon,lat", ["8,50"] * 5),
     "two label columns": with_column("label,motion", ["1,2"] * 5),
+    "a status that is no flag": with_column("status", "abcde"),
     "odd labels": with_column("label", "abcde"),
 }
 
@@ -54,9 +61,42 @@ def test_spellings_of_a_table(tmp_path, name):
     np.testing.assert_array_equal(read(saved(tmp_path, SPELLINGS[name])), TRACKS)
 
 
-def test_a_frame_that_no_track_has_is_a_gap(tmp_path):
-    rows = "".join(f"0,{frame},{frame},0\n" for frame in (0, 5, 10, 20, 25, 30, 35, 37))
-    np.testing.assert_array_equal(read(saved(tmp_path, HEADER + rows))[0, :, 0], [0, 5, 10, np.nan, 20, 25, 30, 35, 37])
+@pytest.mark.parametrize(
+    ("frames", "places"),
+    [
+        ([0, 5, 10, 20, 25], [0, 1, 2, 4, 5]),
+        ([0, 33, 67, 100, 3437, 3470], [0, 1, 2, 3, 103, 104]),
+        ([0, 1, 10, 20, 30, 40, 50], [0, 1, 10, 20, 30, 40, 50]),
+        ([0, 5, 10, 15, 20, 25, 27], [0, 5, 10, 15, 20, 25, 27]),
+        ([0, 40, 80, 140, 200], [0, 2, 4, 7, 10]),
+    ],
+)
+def test_frames_keep_their_spacing_in_time(tmp_path, frames, places):
+    [track] = read(saved(tmp_path, HEADER + "".join(f"0,{frame},{frame},0.5\n" for frame in frames)))
+    assert np.flatnonzero(~np.isnan(track[:, 0])).tolist() == places
+
+
+@pytest.mark.parametrize(
+    ("name", "seen"),
+    [
+        *((name, 1) for name in ("is_visible", "visibs", "valids", "valid_mask", "Tracked", "found")),
+        *((name, 0) for name in ("occ", "pred_occluded", "occlusion_mask", "lost", "outside", "missing")),
+    ],
+)
+def test_flags_under_their_usual_names(tmp_path, name, seen):
+    np.savez(tmp_path / "a.npz", tracks=STALE, **{name: seen == SEEN})
+    savemat(tmp_path / "a.mat", {"y": homogeneous(STALE), name: seen == SEEN})
+    table = saved(tmp_path, with_column(name, [seen] * 5, f"10,7,9,10,{1 - seen}\n"))
+    for path in (tmp_path / "a.npz", tmp_path / "a.mat", table):
+        np.testing.assert_array_equal(read(path), TRACKS)
+
+
+@pytest.mark.parametrize("name", ["mask", "status"])
+def test_a_flag_that_may_mean_either_is_refused(tmp_path, name):
+    savemat(tmp_path / "a.mat", {"y": homogeneous(STALE), name: SEEN})
+    for path in (tmp_path / "a.mat", saved(tmp_path, with_column(name, [1] * 5, "10,7,9,10,0\n"))):
+        with pytest.raises(ValueError, match=f'"{name}" may say which points are seen; name it "visible"'):
+            read(path)
 
 
 def test_named_columns_in_a_packed_file(tmp_path):
@@ -72,6 +112,7 @@ def test_named_columns_in_a_packed_file(tmp_path):
         ([3, 3, 3, -1, -1], [0, -1]),
         (["3.0e+00"] * 3 + ["-1.0e+00"] * 2, [0, -1]),
         (["a", "a", "a", "", ""], [0, -1]),
+        (["a", "a", "a", "outlier", "outlier"], [0, -1]),
     ],
 )
 def test_labels_in_a_table(tmp_path, values, labels):
@@ -138,6 +179,29 @@ def test_matlab_files(tmp_path):
     savemat(tmp_path / "other.mat", {"z": 1})
     with pytest.raises(ValueError, match="it holds z"):
         read(tmp_path / "other.mat")
+
+
+@pytest.mark.parametrize("mask", [SEEN, SEEN.astype(float), SEEN.T])
+def test_the_mask_of_hopkins(tmp_path, mask):
+    savemat(tmp_path / "a.mat", {"y": homogeneous(STALE), "m": mask})
+    np.testing.assert_array_equal(read(tmp_path / "a.mat"), TRACKS)
+
+
+def test_a_mask_of_another_shape_is_refused_and_a_number_is_no_mask(tmp_path):
+    savemat(tmp_path / "a.mat", {"y": homogeneous(STALE), "m": np.ones((2, 4))})
+    with pytest.raises(ValueError, match=r'"m" has shape \(2, 4\)'):
+        read(tmp_path / "a.mat")
+    savemat(tmp_path / "a.mat", {"y": homogeneous(STALE), "m": 2})
+    np.testing.assert_array_equal(read(tmp_path / "a.mat"), STALE)
+
+
+@pytest.mark.parametrize(("given", "labels"), [([2, 0, 1, 0], [1, -1, 0, -1]), ([1, 0, -1, 0], [1, 0, -1, 0])])
+def test_label_zero_is_no_motion_where_they_count_from_one(tmp_path, given, labels):
+    points = homogeneous(STALE.repeat(2, axis=0))
+    savemat(tmp_path / "hopkins.mat", {"y": points, "s": given})
+    savemat(tmp_path / "kt.mat", {"Data": {"ySparse": points, "visibleSparse": points[2], "GtLabel": given}})
+    for name in ("hopkins.mat", "kt.mat"):
+        assert read_scene(tmp_path / name).labels.tolist() == labels
 
 
 @pytest.mark.parametrize("name", ["a.npy", "a.npz", "a.mat"])

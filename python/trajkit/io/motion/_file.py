@@ -9,14 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from trajkit.motion._layout import arrange, is_set
-from trajkit.motion._tracks import as_labels
-
-# The names of flags for each point, and whether true means that it is seen.
-SEEN_FLAGS = dict.fromkeys(
-    ["visible", "visibility", "visibles", "pred_visibility", "isvisible", "vis", "seen", "valid"], True
-)
-SEEN_FLAGS |= dict.fromkeys(["occluded", "occlusion", "occlusions", "isoccluded", "hidden"], False)
+from trajkit.io.motion._flags import seen_by
+from trajkit.motion._layout import arrange
+from trajkit.motion._tracks import as_labels, mask_placeholders
 
 
 @dataclass(frozen=True)
@@ -29,10 +24,6 @@ class TrackFile:
     as_given: Callable[[NDArray[np.float64]], NDArray[np.float64]] = np.asarray  # back to the order of the file's array
 
 
-def unseen(name: str, flags: NDArray[Any], means_seen: bool) -> NDArray[np.bool_]:
-    return is_set(name, flags) ^ means_seen
-
-
 def from_arrays(
     tracks: ArrayLike,
     flags: Mapping[str, NDArray[Any]],
@@ -42,9 +33,9 @@ def from_arrays(
 ) -> TrackFile:
     points, _, batched = arrange(tracks, frames_first=False)
     for name, values in flags.items():
-        points = arrange(points, ~unseen(name, values, SEEN_FLAGS[name]), False, name).tracks
+        points = arrange(points, seen_by(name, values), False, name).tracks
     arranged = arrange(points, frames_first=frames_first)._replace(batched=batched)
-    points = arranged.tracks
+    points = mask_placeholders(arranged.tracks)
     numbers, why = None, f"it has no {labels_name}"
     if labels is not None:
         try:

@@ -17,7 +17,8 @@ from numpy.typing import NDArray
 
 from trajkit.io._limits import require_room
 from trajkit.io._zip import open_zip
-from trajkit.io.motion._file import SEEN_FLAGS, TrackFile, from_arrays
+from trajkit.io.motion._file import TrackFile, from_arrays
+from trajkit.io.motion._flags import ambiguous_flag, is_flag
 
 _DAMAGED = "it is not a whole NumPy file of plain numbers; pickled objects are never loaded"
 
@@ -75,11 +76,9 @@ def _read_stored(named: Mapping[str, _Stored], frames_first: bool | None) -> Tra
         raise ValueError(f'it must hold one array of shape (tracks, frames, 2), or name it "tracks"; it holds {held}')
     tracks, labels = arrays.pop(candidates[0]), arrays.get("labels")
     masks = [name for name, array in arrays.items() if 2 * array.size == tracks.size and len(array.shape) > 1]
-    flags = {name: array for name, array in arrays.items() if name in SEEN_FLAGS}
+    flags = {name: array for name, array in arrays.items() if is_flag(name)}
     if masks and not flags:
-        raise ValueError(
-            f'"{min(masks)}" may say which points are seen; name it "visible" or "occluded", or leave it out'
-        )
+        raise ambiguous_flag(min(masks))
     others = sum(array.size * array.dtype.itemsize for array in (*flags.values(), labels) if array)
     # Small types become doubles, which is one of the two copies that there must be room for.
     require_room(tracks.size * max(tracks.dtype.itemsize, 4) + others)

@@ -16,8 +16,9 @@ from trajkit.io._csv_layout import find_layout
 from trajkit.io._header import of_positions
 from trajkit.io._limits import CELL_BYTES, require_room
 from trajkit.io._spreadsheet import unguard
-from trajkit.io.motion._file import SEEN_FLAGS, TrackFile, unseen
-from trajkit.motion._tracks import as_labels
+from trajkit.io.motion._file import TrackFile
+from trajkit.io.motion._flags import ambiguous_flag, is_ambiguous_flag, is_flag, seen_by
+from trajkit.motion._tracks import as_labels, mask_placeholders
 
 
 def _spellings(*nouns: str) -> set[str]:
@@ -30,6 +31,8 @@ _LABEL = _spellings("label", "motion")
 _TRUTHS = {"true": "1", "yes": "1", "false": "0", "no": "0"}
 # A scene is a full array of tracks by frames. Above this many points, which take 160 MB, the file must fill 1% of it.
 _ANY_FILL, _LEAST_FILL = 10_000_000, 0.01
+# A step may be off by this share of a frame, and by this share of itself, as times in whole milliseconds are.
+_JITTER, _DRIFT = 0.25, 0.03
 
 
 def read_table(path: Path, wanted: Wanted, encoding: str) -> TrackFile:
@@ -38,10 +41,12 @@ def read_table(path: Path, wanted: Wanted, encoding: str) -> TrackFile:
     x, y = _required(header, "x", wanted.x, ({"x"},)), _required(header, "y", wanted.y, ({"y"},))
     track, frame = _required(header, "track", wanted.id, _TRACK), _required(header, "frame", wanted.time, _FRAME)
     labels = all_named(header, _LABEL)
-    flags = {column: means_seen for name, means_seen in SEEN_FLAGS.items() for column in all_named(header, {name})}
+    others = [column for column in range(len(header)) if column not in (track, frame, x, y)]
+    flags = [column for column in others if is_flag(header[column])]
+    unclear = [column for column in others if not flags and is_ambiguous_flag(header[column])]
     if len({track, frame, x, y}) < 4:
         raise ValueError("the track, the frame, x and y must be four different columns")
-    cells = CsvFile(path, layout, encoding).texts({track, frame, x, y, *labels, *flags})
+    cells = CsvFile(path, layout, encoding).texts({track, frame, x, y, *labels, *flags, *unclear})
     filled = np.any([np.asarray(pc.not_equal(cells[i], "")) for i in (track, frame, x, y)], axis=0)
     cells = {i: column.filter(filled) for i, column in cells.items()}
     if not filled.any():
@@ -51,12 +56,16 @@ def read_table(path: Path, wanted: Wanted, encoding: str) -> TrackFile:
         return to_floats(without_blanks(cells[column]), header[column], layout.separator)
 
     points = np.column_stack([numbers(x), numbers(y)])
-    for column, means_seen in flags.items():
+    for column in unclear:
+        values = _truths(cells[column])
+        if all_match(values, r"^[01]?([.,]0+)?$") and len(values.unique()) > 1:
+            raise ambiguous_flag(header[column])
+    for column in flags:
         values = to_floats(without_blanks(_truths(cells[column])), header[column], layout.separator)
-        points[unseen(header[column], values, means_seen)] = np.nan
+        points[~seen_by(header[column], values)] = np.nan
     ids, rows = _tracks(cells[track], header[track])
     frames, places = _frames(numbers(frame), header[frame], len(ids))
-    tracks = _spread(points, rows, places, ids, frames)
+    tracks = mask_placeholders(_spread(points, rows, places, ids, frames))
     try:
         if len(labels) != 1:
             raise ValueError(f'it needs one column "label" or "motion", and has {len(labels)}')
@@ -109,15 +118,14 @@ def _tracks(cells: pa.Array, name: str) -> tuple[list[str], NDArray[np.int64]]:
 def _frames(numbers: NDArray[np.float64], name: str, tracks: int) -> tuple[list[int], NDArray[np.int64]]:
     """The numbers of the scene's frames, and the place of each row's.
 
-    The usual step between numbers is one frame, so every fifth frame or times in milliseconds leave no gaps.
+    Places are evenly spaced in time, as far apart as the numbers allow, so every fifth frame leaves no gaps.
     """
     if (odd := numbers[~_are_whole(numbers)]).size:
         found = "is blank in a row" if np.isnan(odd[0]) else f"has {odd[0]}"
         raise ValueError(f'column "{name}" must hold frame numbers, which are whole, but it {found}')
     present, which = np.unique(numbers, return_inverse=True)
     steps = np.diff(present)
-    usual = np.quantile(steps, 0.25, method="higher") if steps.size else 1
-    places = np.concatenate([[0], np.maximum(np.rint(steps / usual), 1).cumsum()])
+    places = np.concatenate([[0], np.rint(steps / _frame_step(steps)).cumsum()])
     if tracks * (places[-1] + 1) > max(_ANY_FILL, len(numbers) / _LEAST_FILL):
         raise ValueError(
             f"its {len(numbers):,} rows fill under {_LEAST_FILL:.0%} of {tracks:,} tracks by the frames "
@@ -126,6 +134,15 @@ def _frames(numbers: NDArray[np.float64], name: str, tracks: int) -> tuple[list[
     require_room(tracks * (places[-1] + 1) * 2 * CELL_BYTES)
     frames = np.rint(np.interp(np.arange(places[-1] + 1), places, present)).astype(np.int64)
     return frames.tolist(), places.astype(np.int64)[which]
+
+
+def _frame_step(steps: NDArray[np.float64]) -> float:
+    """The shortest step if all are about multiples of it. Otherwise half of it, which places each as closely."""
+    if not steps.size:
+        return 1
+    shortest = float(steps[steps < (1 + _JITTER) * steps.min()].mean())
+    multiples = steps / shortest
+    return shortest if np.allclose(multiples, np.rint(multiples), _DRIFT, _JITTER) else max(shortest / 2, 1)
 
 
 def _spread(
@@ -150,7 +167,6 @@ def _labels(cells: pa.Array, name: str, rows: NDArray[np.int64], ids: list[str])
     whole = _whole_numbers(given)
     values = np.asarray(given, dtype=str) if whole is None else whole
     numbers = as_labels(values, len(values))
-    numbers[values == "-1"] = -1
     labels = np.full(len(ids), -1, dtype=np.int64)
     labels[rows] = numbers
     if (mixed := labels[rows] != numbers).any():
