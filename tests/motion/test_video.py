@@ -1,3 +1,5 @@
+import re
+import struct
 import subprocess
 import sys
 import tracemalloc
@@ -10,6 +12,7 @@ import pytest
 import trajkit as tk
 from clips import SIZE, bodies_at, centres, render
 from commands import call, run
+from trajkit.io.motion._clip import Clip
 from trajkit.motion._linking import Linker
 
 
@@ -146,10 +149,41 @@ def test_a_bad_video_gets_one_clear_line_and_leaves_no_file(clip, tmp_path, name
     assert not (tmp_path / "new").exists()
 
 
-def test_a_clip_that_is_cut_short_is_used_with_a_warning(clip, tmp_path):
-    (tmp_path / "half.avi").write_bytes(clip.read_bytes()[: clip.stat().st_size // 5])
-    with pytest.warns(UserWarning, match="where its header suggests 100"):
-        assert 15 < tk.motion.read(tmp_path / "half.avi").shape[1] < 25
+def test_a_clip_that_is_cut_short_is_refused_unless_a_part_will_do(clip, tmp_path):
+    (tmp_path / "part.avi").write_bytes(clip.read_bytes()[: clip.stat().st_size // 5])
+    with pytest.raises(ValueError, match=r"of the 4\.2 seconds in its header.*--partial"):
+        tk.motion.read(tmp_path / "part.avi")
+    assert call("motion", "segment", tmp_path / "part.avi", "-o", tmp_path, "--partial").returncode == 0
+    assert 15 < pd.read_csv(tmp_path / "tracks.csv").frame.max() < 25
+
+
+def test_a_frame_that_cannot_be_decoded_does_not_end_the_clip_unnoticed(tmp_path):
+    data = bytearray(render(tmp_path / "clip.avi", 30).read_bytes())
+    starts = [match.start() for match in re.finditer(b"\xff\xd8\xff", data)]
+    data[starts[28] : starts[29] - 8] = bytes(starts[29] - 8 - starts[28])
+    (tmp_path / "clip.avi").write_bytes(data)
+    with pytest.raises(ValueError, match="damaged after 28 frames"):
+        tk.motion.read(tmp_path / "clip.avi")
+    assert list(tk.motion.segment_video(tmp_path / "clip.avi", partial=True))[-1].frames.stop == 28
+
+
+@pytest.mark.parametrize("quarter_turns", [1, 2, 3])
+def test_a_rotated_video_is_read_upright(tmp_path, monkeypatch, quarter_turns):
+    """A phone stores its sensor's frames, and a matrix in the track's header that turns them clockwise."""
+    data = bytearray(render(tmp_path / "clip.mov", 6).read_bytes())
+    stored = frames_of(tmp_path / "clip.mov")
+    cos, sin = [(0, 1), (-1, 0), (0, -1)][quarter_turns - 1]
+    matrix = [*(value << 16 for value in (cos, sin, 0, -sin, cos, 0, 0, 0)), 1 << 30]
+    struct.pack_into(">9i", data, data.rindex(b"tkhd") + 44, *matrix)
+    (tmp_path / "clip.mov").write_bytes(data)
+
+    def open_as_version_4_11(*arguments, open=cv2.VideoCapture):
+        capture = open(*arguments)
+        capture.set(cv2.CAP_PROP_ORIENTATION_AUTO, 0)
+        return capture
+
+    monkeypatch.setattr(cv2, "VideoCapture", open_as_version_4_11)
+    np.testing.assert_array_equal(list(Clip(tmp_path / "clip.mov")), np.rot90(stored, -quarter_turns, axes=(1, 2)))
 
 
 def test_the_overlay_never_replaces_its_own_clip(clip, tmp_path):

@@ -9,6 +9,7 @@ from typer import Argument, Option
 import trajkit as tk
 from trajkit._files import check_outputs, write_files
 from trajkit.cli import _options as opt
+from trajkit.cli._opencv_settings import configure_opencv
 from trajkit.cli._output import Voice, as_png, check_output, clearing, format_of, write_output
 from trajkit.cli._track_reader import TrackReader
 from trajkit.io import _write
@@ -42,6 +43,9 @@ def segment(
         int | None,
         Option(help="Frames of a video to segment together; about a second if not given.", show_default=False),
     ] = None,
+    partial: Annotated[
+        bool, Option("--partial", help="Of a video that breaks off, use the frames before the break.")
+    ] = False,
     method: Method = None,
     seed: Annotated[int, Option(min=0, help="Picks the samples.")] = 0,
     model: opt.ModelFile = None,
@@ -59,13 +63,14 @@ def segment(
     voice = Voice(as_json)
     options: dict[str, Any] = {"method": method, "seed": seed, "model": model, "backend": backend, "threads": threads}
     if is_video(file):
+        configure_opencv(threads)
         from trajkit.cli._video import segment_clip
 
         with voice.saying_warnings(), clearing([output / "motions.png"], [file]):
-            segment_clip(file, output, motions, voice, window=window, **options)
+            segment_clip(file, output, motions, voice, window=window, partial=partial, **options)
         return
-    if window is not None:
-        raise ValueError(f"--window is for a video, and {file} is none")
+    if window is not None or partial:
+        raise ValueError(f"{'--partial' if partial else '--window'} is for a video, and {file} is none")
     labels, picture = output / "labels.csv", output / "motions.png"
     check_outputs([labels, picture], [file, model or file])
     source = reader.read(file, voice)

@@ -8,6 +8,7 @@ import numpy as np
 
 import trajkit as tk
 from trajkit.cli import _options as opt
+from trajkit.cli._opencv_settings import configure_opencv
 from trajkit.cli._output import Voice
 from trajkit.io._columns import Wanted
 
@@ -25,8 +26,10 @@ class TrackReader:
     frames_first: opt.FramesFirst = None
 
     def read(self, path: Path, voice: Voice) -> "TrackFile":
-        from trajkit.io.motion._read import read_file
+        from trajkit.io.motion._read import is_video, read_file
 
+        if is_video(path):
+            configure_opencv()
         with voice.saying_warnings():
             source = read_file(path, Wanted(self.track, self.x, self.y, self.frame), self.encoding, self.frames_first)
         count, frames, _ = source.tracks.shape

@@ -19,7 +19,7 @@ def segment_clip(file: Path, output: Path, motions: int | None, voice: Voice, **
     windows = segment_video(file, motions, **options)
     frames = at_once = 0
     with drafted(outputs) as (points, labels, video), points.open("wb") as first, labels.open("wb") as second:
-        tables, overlay = VideoTables(first, second), Overlay(Clip(file), video)
+        tables, overlay = VideoTables(first, second), Overlay(Clip(file, partial=True), video)
         for window in windows:
             tables.add(window)
             overlay.add(window)

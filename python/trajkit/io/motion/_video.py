@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-import warnings
 from collections.abc import Iterator
 from contextlib import closing
 from os import PathLike
@@ -12,7 +11,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from trajkit._execution import ProgressBar, thread_count
+from trajkit._execution import ProgressBar
 from trajkit._scalars import as_count
 from trajkit.io.motion._file import TrackFile
 from trajkit.motion._model import Backend, ModelLike, as_model
@@ -26,8 +25,6 @@ if TYPE_CHECKING:
 # One array of all tracks by all frames grows with the square of a clip's length.
 _MOST_FRAMES = 300
 _USUAL_SECONDS, _LONGEST_USUAL = 1.0, 60
-# Some formats only estimate their count of frames.
-_LEAST_DECODED = 0.9
 _NO_TRACKS = f"no point can be followed for {LEAST_LIFE} frames; the video is blank, or changes too fast"
 
 
@@ -36,6 +33,7 @@ def segment_video(
     n_motions: int | None = None,
     *,
     window: int | None = None,
+    partial: bool = False,
     method: str | None = None,
     seed: int = 0,
     model: ModelLike = None,
@@ -50,10 +48,12 @@ def segment_video(
         n_motions: In every window. None estimates it for each.
         window: How many frames are segmented together, from 16 to 300. None takes about a second. A body must move
             against the others within that time.
+        partial: Of a file that breaks off, use the frames before the break. Otherwise it is an error.
+        threads: For segmenting. Tracking uses OpenCV's threads, which `cv2.setNumThreads` sets.
     """
     from trajkit.io.motion._clip import Clip
 
-    clip = Clip(Path(path))
+    clip = Clip(Path(path), partial=partial)
     usual = int(np.clip(round(clip.rate * _USUAL_SECONDS), LEAST_WINDOW, _LONGEST_USUAL))
     length = usual if window is None else as_count("window", window, LEAST_WINDOW)
     if length > _MOST_FRAMES:
@@ -63,14 +63,14 @@ def segment_video(
     group = functools.partial(
         segment, method=method, seed=seed, model=as_model(model), backend=backend, threads=threads
     )
-    return _with_tracks(clip, segment_windows(_points(clip, threads), length, count, group))
+    return _with_tracks(clip, segment_windows(_points(clip), length, count, group))
 
 
 def read_video(path: Path) -> TrackFile:
     from trajkit.io.motion._clip import Clip
 
     clip, frames = Clip(path), []
-    for points in _points(clip, None):
+    for points in _points(clip):
         frames.append(points)
         if len(frames) > _MOST_FRAMES:
             raise ValueError(
@@ -92,22 +92,10 @@ def _with_tracks(clip: Clip, windows: Iterator[Window]) -> Iterator[Window]:
         raise ValueError(f"{clip.path}: {_NO_TRACKS}")
 
 
-def _points(clip: Clip, threads: int | None) -> Iterator[Points]:
-    from trajkit._opencv import cv2
+def _points(clip: Clip) -> Iterator[Points]:
     from trajkit.motion._tracker import follow_corners
 
-    decoded, usual = 0, cv2.getNumThreads()
-    cv2.setNumThreads(thread_count(threads) or usual)
-    try:
-        with closing(ProgressBar()) as bar:
-            for decoded, (ids, places) in enumerate(follow_corners(clip), 1):
-                bar("tracking", decoded / max(clip.claimed_frames, decoded))
-                yield Points(ids, clip.to_file_pixels(places))
-    finally:
-        cv2.setNumThreads(usual)
-    if decoded < _LEAST_DECODED * clip.claimed_frames:
-        warnings.warn(
-            f"{clip.path}: it has {decoded:,} frames where its header suggests {clip.claimed_frames:,}; "
-            "unless it was trimmed or its frame rate varies, it is cut short",
-            stacklevel=2,
-        )
+    with closing(ProgressBar()) as bar:
+        for decoded, (ids, places) in enumerate(follow_corners(clip), 1):
+            bar("tracking", decoded / max(clip.claimed_frames, decoded))
+            yield Points(ids, clip.to_file_pixels(places))

@@ -24,8 +24,11 @@ def find_device(name: str) -> torch.device:
 @contextmanager
 def torch_threads(threads: int | None) -> Iterator[None]:
     """PyTorch's setting is global, so it is put back afterwards. It ends the process if a thread cannot be started."""
+    if threads is None:
+        yield
+        return
     before = torch.get_num_threads()
-    torch.set_num_threads(min(thread_count(threads), os.cpu_count() or 1) or before)
+    torch.set_num_threads(min(thread_count(threads), os.cpu_count() or 1))
     try:
         yield
     finally:

@@ -24,9 +24,10 @@ _BATCH = 1024
 _RATE, _DECAY = 6e-3, 0.2
 
 
+@torch.random.fork_rng(devices=[])
 def train_judge(scenes: int, seed: int = 0, report: Callable[[str], object] = print) -> NDArray[np.float32]:
     """All parameters, in the order of judge.weights. It takes a step for every other scene."""
-    torch.manual_seed(seed)
+    torch.default_generator.manual_seed(seed)
     weights, first = None, 0
     gathered: list[list[Examples]] = [[] for _ in QUESTIONS]
     for share in _ROUNDS:
