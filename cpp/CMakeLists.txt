@@ -34,6 +34,7 @@ add_library(trajkit ${kind}
   src/motion/model.cpp
   src/motion/native_engine.cpp
   src/motion/network.cpp
+  src/motion/placeholders.cpp
   src/motion/runs.cpp
   src/motion/scene.cpp
   src/motion/segment.cpp
