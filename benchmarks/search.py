@@ -76,26 +76,19 @@ def time_queries(index: tk.Index, routes: tk.Trajectories, queries: tk.Trajector
     print(f"  as one batch: {len(queries) / threads[1]:,.0f} a second, {len(queries) / threads[2]:,.0f} on two threads")
 
 
-def time_segments(index: tk.Index, routes: tk.Trajectories, strangers: tk.Trajectories) -> None:
+def time_segments(index: tk.Index, trips: tk.Trajectories, routes: tk.Trajectories, strangers: tk.Trajectories) -> None:
     rng, pieces = np.random.default_rng(2), tk.resample(strangers, city.STEP)
     pieces = pieces[rng.choice(np.flatnonzero(pieces.counts >= SEGMENT_POINTS), QUERIES)]
     starts = rng.integers(pieces.counts - SEGMENT_POINTS + 1)
     parts = [piece[start : start + SEGMENT_POINTS] for piece, start in zip(pieces, starts, strict=True)]
-    segments = tk.resample(tk.Trajectories(parts, lonlat=True), city.STEP)
-    for metric in ("cbmed", "bmed"):
-        distances, baseline = scan(segments[:SCANNED], routes, metric)
-        passes = index.find(segments, TOLERANCE, metric=metric)
-        for i, row in enumerate(distances):
-            best, own = np.full(len(routes), np.inf), passes.segments == i
-            np.minimum.at(best, passes.indices[own], passes.distances[own])
-            expected = np.where((row <= TOLERANCE) & (routes.counts >= segments.counts[i]), row, np.inf)
-            np.testing.assert_allclose(best, expected, rtol=1e-12)
-        del distances, row
-        counts = np.bincount(passes.segments, minlength=len(segments))
-        seconds = each_alone(partial(index.find, tolerance=TOLERANCE, metric=metric, threads=1), segments)
-        few = (counts > 0) & (counts <= FEW)
-        report(f"find, {metric}, 1 to {FEW} passes", seconds[few], baseline)
-        report(f"find, {metric}, any number ({counts.mean():,.0f} on average)", seconds, baseline)
+    segments = tk.Trajectories(parts, lonlat=True)
+    _, baseline = scan(segments[:SCANNED], routes, "cbmed")
+    own, coarse = (each.find(segments[:SCANNED], TOLERANCE) for each in (index, tk.Index(trips, step=4 * city.STEP)))
+    assert own.to_pandas().equals(coarse.to_pandas()), "the step has changed the passes"
+    counts = np.bincount(index.find(segments, TOLERANCE).segments, minlength=len(segments))
+    seconds = each_alone(partial(index.find, tolerance=TOLERANCE, threads=1), segments)
+    report(f"find, 1 to {FEW} passes", seconds[(counts > 0) & (counts <= FEW)], baseline)
+    report(f"find, any number ({counts.mean():,.0f} on average)", seconds, baseline)
 
 
 def time_building(trips: tk.Trajectories) -> None:
@@ -107,10 +100,14 @@ def time_building(trips: tk.Trajectories) -> None:
         print(f"  {name}: resampling and building take {seconds['index']:.2f} s, {ratio:.2f}x the resampling alone")
 
 
-def save(routes: tk.Trajectories, path: Path) -> None:
+def save(trips: tk.Trajectories, routes: tk.Trajectories, path: Path) -> None:
     tk.Index(routes).save(path)
-    size, content = path.stat().st_size, routes.points.nbytes + routes.times.nbytes + routes.ids.nbytes
-    print(f"  the file has {size / 1e6:,.0f} MB, {size / content:.2f}x points, times and ids", end="; ", flush=True)
+    size, content = path.stat().st_size, sum(each.points.nbytes + each.times.nbytes for each in (trips, routes))
+    print(
+        f"  the file has {size / 1e6:,.0f} MB, {size / content:.2f}x the points and times of both forms",
+        end="; ",
+        flush=True,
+    )
     subprocess.run([sys.executable, "-c", OPEN_AND_ASK, path], check=True)
 
 
@@ -125,9 +122,8 @@ if __name__ == "__main__":
         print(trips, flush=True)
         time_building(trips)
         routes = tk.resample(trips, city.STEP)
-        del trips
         with tempfile.TemporaryDirectory() as folder:
-            save(routes, Path(folder, "city.tki"))
+            save(trips, routes, Path(folder, "city.tki"))
             index = tk.Index.open(Path(folder, "city.tki"))
             time_queries(index, routes, asked)
-            time_segments(index, routes, strangers)
+            time_segments(index, trips, routes, strangers)

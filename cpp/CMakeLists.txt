@@ -44,6 +44,7 @@ add_library(trajkit ${kind}
   src/motion/ward.cpp
   src/motion/whitening.cpp
   src/parallel_for.cpp
+  src/routes/backward.cpp
   src/routes/bundled.cpp
   src/routes/cartesian.cpp
   src/routes/channels.cpp
@@ -56,16 +57,20 @@ add_library(trajkit ${kind}
   src/routes/index/build.cpp
   src/routes/index/contents.cpp
   src/routes/index/file.cpp
+  src/routes/index/fits.cpp
   src/routes/index/format.cpp
   src/routes/index/nearest.cpp
   src/routes/index/orders.cpp
   src/routes/index/passes.cpp
   src/routes/index/plane.cpp
+  src/routes/index/polylines.cpp
   src/routes/index/probe.cpp
   src/routes/index/route_index.cpp
   src/routes/index/search_beads.cpp
+  src/routes/index/search_near.cpp
   src/routes/index/search_outlines.cpp
   src/routes/index/section.cpp
+  src/routes/index/segment.cpp
   src/routes/index/targets.cpp
   src/routes/jumps.cpp
   src/routes/match.cpp
@@ -75,6 +80,7 @@ add_library(trajkit ${kind}
   src/routes/pair_distance.cpp
   src/routes/pair_matrix.cpp
   src/routes/planar_sit.cpp
+  src/routes/polyline.cpp
   src/routes/prepare.cpp
   src/routes/resample.cpp
   src/routes/sorted_parts.cpp

@@ -5,12 +5,14 @@
 #include <pybind11/stl.h>
 #include <pybind11/stl/filesystem.h>
 
+#include <memory>
 #include <optional>
 #include <string_view>
 #include <tuple>
 #include <utility>
 #include <vector>
 
+#include "routes/index/contents.hpp"
 #include "trajkit/route_index.hpp"
 
 namespace py = pybind11;
@@ -19,6 +21,15 @@ namespace trajkit {
 namespace {
 
 using Release = py::call_guard<py::gil_scoped_release>;
+
+/// Python has resampled already, and shares the memory of both sets.
+RouteIndex build(const Trajectories& set, const std::optional<Trajectories>& given,
+                 bool from_version_1, const Execution& execution) {
+  const py::gil_scoped_release release;
+  auto contents = std::make_shared<index::Contents>(index::build(set, given, execution));
+  contents->from_version_1 = from_version_1;
+  return RouteIndex(contents);
+}
 
 auto as_tuple(Neighbours found) {
   return std::tuple(std::move(found.offsets), std::move(found.indices), std::move(found.distances));
@@ -40,8 +51,9 @@ auto graph(const RouteIndex& index, std::optional<Index> k, std::vector<double> 
   return as_tuple(index.graph({k, std::move(radii)}, measure, execution));
 }
 
-Trajectories take(const RouteIndex& index, const IndexArray& indices, const Execution& execution) {
-  return index.take(view(indices), execution);
+auto take(const RouteIndex& index, const IndexArray& indices, const Execution& execution) {
+  return std::pair(index.take(view(indices), execution),
+                   index.take_given(view(indices), execution));
 }
 
 py::array_t<Pass> find(const RouteIndex& index, const Trajectories& segments, double tolerance,
@@ -68,11 +80,7 @@ void bind_index(py::module_& module) {
   PYBIND11_NUMPY_DTYPE(Pass, segment, trajectory, distance, start, end, start_time, end_time,
                        reversed);
   py::class_<RouteIndex>(module, "Index")
-      .def(py::init([](const Trajectories& set, const Execution& execution) {
-             const py::gil_scoped_release release;
-             return RouteIndex(set, NoStep{}, execution);
-           }),
-           py::keep_alive<1, 2>())
+      .def(py::init(&build), py::keep_alive<1, 2>(), py::keep_alive<1, 3>())
       .def_static("open", &RouteIndex::open, Release())
       .def("write", &write)
       .def("search", &search, Release())
@@ -82,6 +90,8 @@ void bind_index(py::module_& module) {
       .def_property_readonly("size", &RouteIndex::size)
       .def_property_readonly("too_short", &RouteIndex::too_short)
       .def_property_readonly("has_times", &RouteIndex::has_times)
+      .def_property_readonly("from_version_1",
+                             [](const RouteIndex& self) { return self.contents().from_version_1; })
       .def("description", [](const RouteIndex& self) { return py::bytes(self.description()); })
       .def("ids", [](const RouteIndex& self) { return py::bytes(self.ids()); });
 }

@@ -124,7 +124,9 @@ void bind_types(py::module_& module) {
       .def_readonly("start_time", &Match::start_time)
       .def_readonly("end_time", &Match::end_time)
       .def_readonly("deviations", &Match::deviations)
-      .def_readonly("costs", &Match::costs);
+      .def_readonly("costs", &Match::costs)
+      .def_readonly("shorter_points", &Match::shorter_points)
+      .def_readonly("longer_points", &Match::longer_points);
 }
 
 }  // namespace

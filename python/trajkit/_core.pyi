@@ -58,6 +58,8 @@ class Match:
     end_time: float | None
     deviations: NDArray[np.float64]
     costs: NDArray[np.float64]
+    shorter_points: NDArray[np.float64]
+    longer_points: NDArray[np.float64]
 
 _Neighbours = tuple[NDArray[np.int64], NDArray[np.int64], NDArray[np.float64]]
 
@@ -65,7 +67,10 @@ class Index:
     size: int
     too_short: int
     has_times: bool
-    def __init__(self, trajectories: Trajectories, execution: Execution, /) -> None: ...
+    from_version_1: bool
+    def __init__(
+        self, trajectories: Trajectories, given: Trajectories | None, from_version_1: bool, execution: Execution, /
+    ) -> None: ...
     @staticmethod
     def open(path: Path, /) -> Index: ...
     def write(
@@ -86,7 +91,7 @@ class Index:
     def find(
         self, segments: Trajectories, tolerance: float, measure: Measure, execution: Execution, /
     ) -> NDArray[np.void]: ...
-    def take(self, indices: NDArray[np.int64], execution: Execution, /) -> Trajectories: ...
+    def take(self, indices: NDArray[np.int64], execution: Execution, /) -> tuple[Trajectories, Trajectories | None]: ...
     def description(self) -> bytes: ...
     def ids(self) -> bytes: ...
 
@@ -99,6 +104,9 @@ class Fate:
     at_stop: ClassVar[Fate]
     value: int
 
+class Wrap:
+    def __init__(self, period: float, cycle: float, earliest: float, latest: float, /) -> None: ...
+
 class Stop:
     def __init__(self, duration: float, radius: float, /) -> None: ...
 
@@ -109,8 +117,16 @@ class Cleaning:
 
 def require_memory(size: float, what: str, advice: str, /) -> None: ...
 def order_fixes(
-    owners: NDArray[np.int32], size: int, times: NDArray[np.float64], execution: Execution, /
-) -> tuple[NDArray[np.int64], NDArray[np.int64]]: ...
+    owners: NDArray[np.int32],
+    size: int,
+    times: NDArray[np.float64],
+    points: NDArray[np.float64],
+    degrees: bool,
+    least_detour: float,
+    wraps: list[Wrap],
+    execution: Execution,
+    /,
+) -> tuple[NDArray[np.int64], NDArray[np.int64], NDArray[np.float64], list[int]]: ...
 def clean(trajectories: Trajectories, cleaning: Cleaning, execution: Execution, /) -> NDArray[np.uint8]: ...
 def instruction_sets() -> list[str]: ...
 def suggest_step(trajectories: Trajectories, execution: Execution, /) -> float: ...

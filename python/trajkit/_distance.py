@@ -13,7 +13,7 @@ from numpy.typing import DTypeLike, NDArray
 from trajkit import _core
 from trajkit._arguments import OneLike, SetLike, Step, as_pair, as_set, as_two_sets
 from trajkit._execution import execution
-from trajkit._measure import Options, Question, as_measure, takes_options, takes_route_options
+from trajkit._measure import Options, Question, as_measure, for_core, takes_options, takes_route_options
 from trajkit._scalars import shown
 from trajkit._times import from_numbers
 
@@ -43,7 +43,7 @@ def distance(
         step: Resample both at this step. "auto" takes the step of an argument that has one, else
             `suggest_step` of the pair; for a classical measure it is None. None compares the points
             as they are. Values are comparable only at one step.
-        either_direction: Also try the shorter route's resampled points in reverse order.
+        either_direction: Also try each route reversed, so that a route and its reverse are 0 apart.
         alignment_weight: For "pbmed", the weight of the longer route's unmatched ends.
         length_exponent: For "pbmed", the exponent on the ratio of the two lengths.
         window: For "dtw" and "lcss", how far apart two partners may be in their sequences: a whole
@@ -61,10 +61,9 @@ def distance(
     >>> distance([(0, 0), (10, 0)], [(0, 3), (4, 3), (10, 3)], "dtw")
     11.0
     """
-    measure = as_measure(metric, step, options)
-    first, second = as_pair(a, b)
+    measure, (first, second) = for_core(metric, step, options, *as_pair(a, b))
     with execution() as settings:
-        return _core.distance(first._native, second._native, measure, settings)
+        return _core.distance(first, second, measure, settings)
 
 
 @takes_options
@@ -94,14 +93,15 @@ def pdist(
     >>> pdist([[(0, y), (6, y)] for y in (0, 1, 5)], step=2).tolist()
     [1.0, 5.0, 4.0]
     """
-    measure = as_measure(metric, step, options)
+    as_measure(metric, step, options)
     if not _in_one_go(out, dtype, client):
         from trajkit._matrices._fill import fill
 
         question = Question(metric.lower(), options, threads)
         return fill("condensed", (trajectories, trajectories), question, step, out, _as_dtype(dtype), client)
+    measure, (trips,) = for_core(metric, step, options, as_set(cast(SetLike, trajectories)))
     with execution(threads) as settings:
-        return _core.pdist(as_set(cast(SetLike, trajectories))._native, measure, settings)
+        return _core.pdist(trips, measure, settings)
 
 
 @takes_options
@@ -125,7 +125,7 @@ def cdist(
     >>> cdist([[(0, 2), (6, 2)]], [[(0, y), (6, y)] for y in (0, 1, 5)], step=2).tolist()
     [[2.0, 1.0, 3.0]]
     """
-    measure = as_measure(metric, step, options)
+    as_measure(metric, step, options)
     if not _in_one_go(out, dtype, client):
         from trajkit._matrices._fill import fill
 
@@ -133,9 +133,10 @@ def cdist(
         return fill(
             "square" if queries is trajectories else "rectangle", sets, question, step, out, _as_dtype(dtype), client
         )
-    rows, columns = as_two_sets(cast(SetLike, queries), cast(SetLike, trajectories))
+    both = as_two_sets(cast(SetLike, queries), cast(SetLike, trajectories))
+    measure, (rows, columns) = for_core(metric, step, options, *both)
     with execution(threads) as settings:
-        return _core.cdist(rows._native, columns._native, measure, settings)
+        return _core.cdist(rows, columns, measure, settings)
 
 
 def _as_dtype(dtype: DTypeLike) -> np.dtype[Any]:
@@ -164,6 +165,7 @@ class Match:
         start_time, end_time: The longer route's times there, or None if it has no times.
         deviations: For each point of the shorter route, in its own order, the gap to its partner.
         costs: The measure at each whole offset, in the direction that won.
+        shorter_points, longer_points: The resampled points that were matched, each in the order of its route.
     """
 
     distance: float
@@ -177,6 +179,8 @@ class Match:
     end_time: Any
     deviations: NDArray[np.float64] = field(repr=False)
     costs: NDArray[np.float64] = field(repr=False)
+    shorter_points: NDArray[np.float64] = field(repr=False)
+    longer_points: NDArray[np.float64] = field(repr=False)
 
 
 @takes_route_options
@@ -195,10 +199,10 @@ def match(
     >>> found.start, found.end, found.deviations.tolist()
     (20.0, 30.0, [1.0, 1.0, 1.0])
     """
-    measure = as_measure(metric, step, options)
     first, second = as_pair(a, b)
+    measure, pair = for_core(metric, step, options, first, second)
     with execution() as settings:
-        found = _core.match(first._native, second._native, measure, settings)
+        found = _core.match(pair[0], pair[1], measure, settings)
     times = (first if found.swapped else second).times
     start_time = end_time = None
     if times is not None:
@@ -215,4 +219,6 @@ def match(
         end_time=end_time,
         deviations=found.deviations,
         costs=found.costs,
+        shorter_points=(second if found.swapped else first)._origin.space.from_core(found.shorter_points),
+        longer_points=(first if found.swapped else second)._origin.space.from_core(found.longer_points),
     )

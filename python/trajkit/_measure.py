@@ -13,6 +13,7 @@ from trajkit._arguments import Step, fixed_step
 from trajkit._memory import shape_of
 from trajkit._scalars import as_word, shown, to_float
 from trajkit._signatures import keywords
+from trajkit._trajectories import Trajectories
 
 
 class Options(TypedDict, total=False):
@@ -87,6 +88,10 @@ class Question:
     def measure(self) -> _core.Measure:
         return as_measure(self.metric, None, self.options)
 
+    @property
+    def either_direction(self) -> bool:
+        return bool(self.options.get("either_direction"))
+
     def on_worker(self) -> Question:
         """Dask runs a task on each of a worker's threads."""
         return replace(self, threads=self.threads or 1)
@@ -103,3 +108,17 @@ def step_for(metric: str, step: Step) -> Step:
     return (
         None if automatic and as_word("metric", metric) != "auto" and as_measure(metric, None, {}).classical else step
     )
+
+
+def for_core(
+    metric: str, step: Step, options: Mapping[str, object], *sets: Trajectories
+) -> tuple[_core.Measure, list[_core.Trajectories]]:
+    """For `either_direction` the core resamples from both ends, so it gets the sets as they were before resampling."""
+    measure = as_measure(metric, step, options)
+    if options.get("either_direction"):
+        asked, steps = step_for(metric, step), {trips.step for trips in sets}
+        if asked is not None:
+            steps = (steps | {fixed_step(asked)}) - {None}
+        if len(steps) == 1 and (size := steps.pop()):
+            return as_measure(metric, size, options), [trips._as_given()._native for trips in sets]
+    return measure, [trips._native for trips in sets]

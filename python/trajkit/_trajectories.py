@@ -18,13 +18,26 @@ from trajkit._memory import require_room, shape_of
 from trajkit._positions import as_positions
 from trajkit._space import WGS84, Space
 from trajkit._times import Times, from_numbers, to_numbers
-from trajkit._trajectory import Trajectory, heritage_of, space_and_step
+from trajkit._trajectory import Trajectory, as_given, heritage_of, space_and_step
 
 if TYPE_CHECKING:
     import geopandas as gpd
     import pandas as pd
 
     from trajkit._frames import Per, Results
+
+
+@dataclass(frozen=True, eq=False)
+class Given:
+    """What a set was resampled from, for `Index.find` and `either_direction`. Parts of the set share it."""
+
+    trips: Trajectories
+    members: NDArray[np.int64] | None = None  # None for all
+
+    def part(self, members: slice | NDArray[np.int64]) -> Given:
+        if self.members is not None:
+            return Given(self.trips, self.members[members])
+        return Given(self.trips, as_positions(members, len(self.trips)))
 
 
 @dataclass(frozen=True)
@@ -36,10 +49,15 @@ class Origin:
     points: NDArray[np.float64] | None = None
     source_ids: Ids | None = None
     files: frozenset[Path] = frozenset()
+    given: Given | None = None
 
     def part(self, members: slice | NDArray[np.int64], rows: slice | NDArray[np.int64]) -> Origin:
-        points = None if self.points is None else self.points[rows]
-        return replace(self, points=points, source_ids=None if self.source_ids is None else self.source_ids[members])
+        return replace(
+            self,
+            points=None if self.points is None else self.points[rows],
+            source_ids=None if self.source_ids is None else self.source_ids[members],
+            given=self.given and self.given.part(members),
+        )
 
 
 class Trajectories:
@@ -88,11 +106,13 @@ class Trajectories:
         heritage = heritage_of(items)
         names = as_ids(heritage.ids if ids is None else ids, len(items))
         space, step = space_and_step(items, names, given, bool(lonlat) or crs is not None)
+        before = as_given(items) if step and times is None else None
         times = heritage.times if times is None else times
         points, offsets = join_points([item.points if isinstance(item, Trajectory) else item for item in items], names)
         points = points if items else np.empty((0, 3 if space.elevation else 2))
         flat_times = None if times is None else join_times(times, offsets, names)
         origin = Origin(space, points if space.converted else None, heritage.source_ids, heritage.files)
+        origin = replace(origin, given=Given(Trajectories(before))) if before else origin
         self._adopt(space.to_core(points), offsets, names, flat_times, step, origin)
 
     def _adopt(
@@ -144,7 +164,21 @@ class Trajectories:
 
     def _with_points(self, native: _core.Trajectories) -> Trajectories:
         """The same trajectories after the core has resampled them."""
-        return self._around(native, self._ids, self._times, replace(self._origin, points=None))
+        return self._around(native, self._ids, self._times, replace(self._origin, points=None, given=Given(self)))
+
+    def _as_given(self) -> Trajectories:
+        """The set before it was resampled, if that is known."""
+        if (given := self._origin.given) is None:
+            return self
+        return given.trips if given.members is None else given.trips[given.members]
+
+    def _to_compare(self, either_direction: bool | None) -> Trajectories:
+        """Without what it was resampled from, unless the measure needs that. It is then lighter to keep or send."""
+        if either_direction or self._origin.given is None:
+            return self
+        result = Trajectories.__new__(Trajectories)
+        result._hold(self._native, self._ids, self._times, replace(self._origin, given=None))
+        return result
 
     def _without_times(self) -> Trajectories:
         if self._times is None:
@@ -231,7 +265,7 @@ class Trajectories:
             raise TypeError("select by position, slice, mask or list of positions; by id, use trips[trips.ids == name]")
         chosen = as_positions(key, len(self))
         starts = self.offsets[chosen]
-        return self._gather(starts, self.offsets[chosen + 1] - starts, chosen)
+        return self._gather(starts, self.offsets[chosen + 1] - starts, chosen, whole=True)
 
     def to_pandas(self, results: Results = None, per: Per = "fix") -> pd.DataFrame:
         """A data frame with a row for each fix, or with `per="trip"` for each trajectory.
@@ -256,7 +290,9 @@ class Trajectories:
 
         return gpd.GeoDataFrame(self.to_pandas(results, per), geometry=geometries(self, per), crs=self.crs)
 
-    def _gather(self, starts: NDArray[np.int64], counts: NDArray[np.int64], members: NDArray[np.int64]) -> Trajectories:
+    def _gather(
+        self, starts: NDArray[np.int64], counts: NDArray[np.int64], members: NDArray[np.int64], whole: bool = False
+    ) -> Trajectories:
         """A new set from runs of rows of `points`, each with the id of one of these members."""
         offsets = np.concatenate([[0], np.cumsum(counts)])
         points = self._native.points
@@ -264,17 +300,19 @@ class Trajectories:
         require_room(8 * (2 + points.shape[1]) * int(offsets[-1]), "a copy of the chosen trajectories")
         rows = np.repeat(starts - offsets[:-1], counts) + np.arange(offsets[-1])
         times = None if self._times is None else self._times[rows]
-        origin = self._origin.part(members, rows)
+        origin = (self._origin if whole else replace(self._origin, given=None)).part(members, rows)
         return self._from_flat(points.take(rows, axis=0), offsets, self._ids[members], times, self.step, origin)
 
     def __reduce__(self) -> tuple[Any, ...]:
         # A pickle may travel, so it names no file.
-        origin = replace(self._origin, files=frozenset())
+        origin = replace(self._origin, files=frozenset(), given=self._origin.given and Given(self._as_given()))
         return _unpickle, (self._native.points, self.offsets, self._ids, self._times, self.step, origin)
 
     def __sizeof__(self) -> int:
         arrays = (self._native.points, self.offsets, self._ids, self._times, self._origin.points)
-        return sum(array.nbytes for array in arrays if array is not None)
+        given = self._origin.given
+        kept = given.trips.__sizeof__() if given and given.members is None else 0
+        return kept + sum(array.nbytes for array in arrays if array is not None)
 
     def __repr__(self) -> str:
         return f"<Trajectories: {len(self):,} with {self.offsets[-1]:,} points, {self._space()}>"

@@ -125,6 +125,16 @@ def heritage_of(items: list[Any]) -> Heritage:
     )
 
 
+def as_given(members: list[Trajectory]) -> list[Trajectory] | None:
+    """Each of a resampled set as it was before, if all are known."""
+    found = []
+    for member in members:
+        if (given := member._set._origin.given) is None:
+            return None
+        found.append(given.trips[member._index if given.members is None else int(given.members[member._index])])
+    return found
+
+
 def space_and_step(items: list[Any], names: Ids, given: Space, is_named: bool) -> tuple[Space, float | None]:
     """Of a new set. Bare arrays take the space of the trajectories beside them, and a plane that of an image."""
     first = next((item for item in items if isinstance(item, Trajectory)), None)

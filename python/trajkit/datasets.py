@@ -75,5 +75,6 @@ def make_variants(
     made += rng.normal(0, jitter, made.shape)
     made = _sphere.to_degrees(made) if trips.crs else made
     offsets = np.concatenate([[0], np.cumsum(counts)])
-    logged = Trajectories._from_flat(made, offsets, np.arange(len(counts)), None, None, Origin(Space(trips.crs)))
+    origin = Origin(Space(trips.crs, pixels=trips.pixels))
+    logged = Trajectories._from_flat(made, offsets, np.arange(len(counts)), None, None, origin)
     return logged, originals

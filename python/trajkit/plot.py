@@ -62,8 +62,12 @@ def match(a: OneLike, b: OneLike, metric: str = "bmed", step: Step = "auto", **o
     The arguments are those of `trajkit.match`.
     """
     found = _distance.match(a, b, metric, step, **options)
-    first, second = (resample(route, found.step) for route in as_pair(a, b))
-    pair = side_by_side(first, second) if found.longer == "b" else side_by_side(second, first)
+    routes = as_pair(a, b)[:: 1 if found.longer == "b" else -1]
+    shorter, longer = (
+        Trajectories([points], route.ids, crs=route._origin.space.word)
+        for points, route in zip((found.shorter_points, found.longer_points), routes, strict=True)
+    )
+    pair = side_by_side(shorter, longer)
     figure = _figure(12, 6)
     draw_match(figure, pair, found, metric)
     return figure
@@ -71,7 +75,7 @@ def match(a: OneLike, b: OneLike, metric: str = "bmed", step: Step = "auto", **o
 
 def matches(index: Index, queries: SetLike | OneLike, found: tuple[Any, Any] | Passes) -> Figure:
     """A panel for each of the first six queries, with what `Index.query`, `within` or `find` gave for them."""
-    trips = index._queries(queries)
+    trips = index._in_frame(queries)
     rows: Neighbours | Passes
     if isinstance(found, Passes):
         rows, fits = found, found.segments.max(initial=-1) < len(trips)

@@ -78,9 +78,20 @@ void many_threads_may_call_at_once() {
 
 void rows_are_ordered_and_a_log_is_cleaned() {
   const std::vector<std::int32_t> owners{1, 0, -1, 1, 0, 1};
-  const std::vector<double> clock{5, 2, 0, 3, 2, 3};
+  const std::vector<double> clock{3, 2, 0, 5, 2, 3};
   const FixOrder order = order_fixes({owners.data(), 6}, 3, {clock.data(), 6});
-  expect(order.rows == Indices{{1, 4, 3, 5, 0}} && order.offsets == Indices{{0, 2, 5, 5}}, "order");
+  expect(order.rows == Indices{{1, 4, 0, 5, 3}} && order.offsets == Indices{{0, 2, 5, 5}}, "order");
+
+  // Eastwards across midnight, in seconds of the day.
+  const std::vector<std::int32_t> one(5, 0);
+  const Vector day{{86380, 86390, 0, 10, 20}};
+  const Matrix places{{0, 0}, {1, 0}, {2, 0}, {3, 0}, {4, 0}};
+  const FixOrder wrapped =
+      order_fixes({one.data(), 5}, 1, {day.data(), 5},
+                  {{places.data(), 5, 2}, false, 0, {{86400, 86400, 0, 86400}}});
+  expect(wrapped.rows == Indices{{0, 1, 2, 3, 4}} &&
+             wrapped.corrections == Vector{{0, 0, 86400, 86400, 86400}},
+         "a clock that wraps");
 
   // A fix a second and a metre. The fifth is far off, and the ninth follows a long pause.
   const Vector times{{0, 1, 2, 3, 4, 5, 6, 7, 900, 901, 902, 903}};

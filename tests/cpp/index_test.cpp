@@ -61,6 +61,28 @@ void segments_longer_than_the_stated_step_are_still_found() {
   expect(RouteIndex(set).find(set, 0).size() == 1, "a route passes along itself");
 }
 
+void a_corner_is_found_after_the_buffers_are_gone() {
+  std::vector<double> points{0, 0, 10200, 0, 10200, 10000};
+  const std::vector<Index> offsets{0, 3};
+  const RouteIndex index(
+      Trajectories(Buffers{points.data(), offsets.data(), nullptr, 1, 2, Frame::planar, {}}));
+  std::fill(points.begin(), points.end(), 0);
+  const std::vector<Pass> passes = index.find(Trajectories({Matrix{{10200, 0}}}), 30);
+  expect(passes.size() == 1 && passes[0].start == 10200, "it is found, and at its place");
+}
+
+void a_route_and_its_reverse_are_nearest_either_way() {
+  const std::vector<Matrix> arrays = wave_arrays(30, 0, 1, 2);
+  std::vector<Matrix> reversed;
+  for (const Matrix& points : arrays) reversed.emplace_back(points.colwise().reverse());
+  const Measure either{Metric::pbmed, 0.7, true};
+  const Neighbours found =
+      RouteIndex(Trajectories(arrays), 0.7).query(Trajectories(reversed), 1, either);
+  expect(found.distances.isZero(0), "the index finds each at 0");
+  expect(cdist(Trajectories(reversed), Trajectories(arrays), either).diagonal().isZero(0),
+         "as does cdist");
+}
+
 void comes_back_from_its_file() {
   const Trajectories known = waves(200, 0);
   const RouteIndex built(known, 0.7);
@@ -107,6 +129,8 @@ int main(int count, char** arguments) {
   if (count != 2) return 2;
   folder = arguments[1];
   return run_tests({make_folder, finds_what_cdist_does, passes_over_a_group,
-                    segments_longer_than_the_stated_step_are_still_found, comes_back_from_its_file,
+                    segments_longer_than_the_stated_step_are_still_found,
+                    a_corner_is_found_after_the_buffers_are_gone,
+                    a_route_and_its_reverse_are_nearest_either_way, comes_back_from_its_file,
                     a_file_past_the_limit_is_refused, a_failed_save_leaves_the_old_file});
 }

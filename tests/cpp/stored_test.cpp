@@ -51,6 +51,8 @@ void every_version_of_the_index_finds_what_cdist_does() {
                  (distances.row(i).array() < found.distances[i]).count() <= 1,
              "only a route itself is nearer than its neighbour");
     }
+    expect(index.take_given({all.data(), 40}).has_value() == (version > 1),
+           "from version 2 on, it has the routes as they were given");
   }
 }
 

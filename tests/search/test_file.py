@@ -18,7 +18,7 @@ NOON = np.datetime64("2024-05-01T12:00", "us")
 
 
 def town(count=150):
-    """In UTM, with times and ids. The fixture is `Index(town(40), "cbmed", 100).save(FIXTURE)`."""
+    """In UTM, with times and ids. Each fixture is `Index(town(40), "cbmed", 100).save(path)`."""
     routes = [(500_000, 4_000_000) + 40 * route for route in streets(np.random.default_rng(1), count)]
     times = [NOON + np.arange(len(route)) * np.timedelta64(1, "m") for route in routes]
     return tk.Trajectories(routes, [f"bus ü{i}" for i in range(count)], times, crs="EPSG:32633")
@@ -139,9 +139,9 @@ def test_a_truncated_file_is_refused_at_once(tmp_path, size):
 
 
 def test_other_files_are_named_for_what_they_are(tmp_path, example):
-    (tmp_path / "new.tki").write_bytes(b"trajkit index\n\x02\x00" + FIXTURE.read_bytes()[16:])
+    (tmp_path / "new.tki").write_bytes(b"trajkit index\n\x03\x00" + FIXTURE.read_bytes()[16:])
     for path, words in {
-        tmp_path / "new.tki": "version 2.*upgrade",
+        tmp_path / "new.tki": "version 3.*upgrade",
         example: "not a trajkit index",
         tmp_path: "not a file",
     }.items():

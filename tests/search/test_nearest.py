@@ -180,8 +180,6 @@ def test_empty_sets():
         (lambda index, line: index.query(tk.resample([line], 2), 1), "have the step 2, but the index has 1"),
         (lambda index, line: index.query([[(0, 0, 0), (5, 0, 0)]], 1), "planar 3-D and the index is planar 2-D"),
         (lambda index, line: index.find(line, 1, metric="pbmed"), "cbmed or bmed"),
-        (lambda index, line: index.find([(0, 0), (0.5, 0)], 1), "too short for the step"),
-        (lambda index, line: index.find([(0, 0), (1.9, 0)], 0.5), "only 1 of its 1.9 would count"),
         (lambda index, line: index.save("trips.parquet"), "name it like trips.tki"),
     ],
 )

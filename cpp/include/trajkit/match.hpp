@@ -29,6 +29,9 @@ struct Match {
   Vector deviations;
   /// The measure at each whole offset from 0 to n - m, in the direction that won.
   Vector costs;
+  /// The resampled points that were matched, each in the order and the frame of its route.
+  Matrix shorter_points;
+  Matrix longer_points;
 };
 
 /// Matches two sets of one trajectory each. Ties go to the forward direction and the first offset.

@@ -42,7 +42,8 @@ using Step = std::variant<AutoStep, NoStep, double>;
 struct Measure {
   Metric metric = Metric::pbmed;
   Step step = AutoStep{};
-  /// Also try the shorter route's resampled points in reverse order.
+  /// Also try each route reversed before it is resampled, so that a route and its reverse are 0
+  /// apart. Points that are resampled already, or not at all, are reversed as they are.
   bool either_direction = false;
   /// `pbmed` only: the weight on AP, from 0 to 1e6.
   double alignment_weight = 1;

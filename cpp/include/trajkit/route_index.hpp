@@ -33,12 +33,12 @@ struct Neighbours {
   Vector distances;
 };
 
-/// One pass of an indexed trajectory along a segment, at the offset where it fits best.
+/// One pass of an indexed trajectory along a segment, at the place where it fits best.
 struct Pass {
   Index segment = 0;
   Index trajectory = 0;
   double distance = 0;
-  /// The distance along the resampled trajectory to either end; start <= end.
+  /// The distance along the trajectory, as it was given, to either end; start <= end.
   double start = 0;
   double end = 0;
   /// Its times there, or NaN.
@@ -59,11 +59,12 @@ struct Attachments {
 ///
 /// It is immutable, copies share their memory, and any number of threads may search it at once.
 /// Queries are resampled at its step, whatever `Measure::step` says. Under `bmed` and `cbmed`,
-/// trajectories of one point are no candidates.
+/// trajectories of one point are no neighbours. The first search with `either_direction` indexes
+/// the trajectories once more, from their last points.
 class RouteIndex {
  public:
-  /// Takes about 6 bytes a resampled point and 80 a trajectory, beside the resampled set. If the
-  /// set is resampled already and borrows its buffers, so does the index.
+  /// Takes about 6 bytes a resampled point and 80 a trajectory, beside the resampled set and a copy
+  /// of the given one. If it does not resample, and the set borrows its buffers, so does the index.
   explicit RouteIndex(const Trajectories& trajectories, const Step& step = AutoStep{},
                       const Execution& execution = {});
 
@@ -97,9 +98,11 @@ class RouteIndex {
   [[nodiscard]] Neighbours graph(const Reach& reach, const Measure& measure = {},
                                  const Execution& execution = {}) const;
 
-  /// Every pass along each segment, by segment, trajectory and start. A pass is an unbroken run of
-  /// offsets at which `cbmed` or `bmed` is at most `tolerance`. A trajectory with fewer points than
-  /// the segment has none.
+  /// Every pass along each segment, by segment, trajectory and start. A pass is a stretch of a
+  /// trajectory whose root mean square gap to the segment is at most `tolerance`; docs/search.md
+  /// says how the two are matched. Both are measured as they were given, so the step plays no part,
+  /// and `bmed` is the same as `cbmed`.
+  /// A file of format version 1 has only resampled points, and refuses a tolerance under its step.
   [[nodiscard]] std::vector<Pass> find(const Trajectories& segments, double tolerance,
                                        const Measure& measure = {Metric::cbmed},
                                        const Execution& execution = {}) const;
@@ -107,6 +110,9 @@ class RouteIndex {
   /// A copy of these trajectories, as they were resampled.
   [[nodiscard]] Trajectories take(const IndicesView& indices,
                                   const Execution& execution = {}) const;
+  /// A copy of them as they were before that, if the index resampled them and has kept them.
+  [[nodiscard]] std::optional<Trajectories> take_given(const IndicesView& indices,
+                                                       const Execution& execution = {}) const;
 
   [[nodiscard]] Index size() const;
   /// The number of trajectories that have one point.
@@ -120,6 +126,7 @@ class RouteIndex {
   /// For the library's own use.
   struct Contents;
   explicit RouteIndex(std::shared_ptr<const Contents> contents) : contents_(std::move(contents)) {}
+  [[nodiscard]] const Contents& contents() const { return *contents_; }
 
  private:
   std::shared_ptr<const Contents> contents_;

@@ -17,27 +17,7 @@ constexpr double longest_chord = 5000;
 constexpr Index max_pieces = 256;
 
 Index pieces_of(const Point<3>& from, const Point<3>& to) {
-  const double way = earth::longest_way((to - from).norm());
-  Index pieces = 1;
-  while (pieces < max_pieces && way > longest_chord * static_cast<double>(pieces)) pieces *= 2;
-  return pieces;
-}
-
-/// Sets the rows between `first` and `first + pieces` to places on the surface between those two.
-void follow_surface(Matrix& rows, Index first, Index pieces) {
-  const auto place = [&](Index k) { return rows.row(first + k).head<3>(); };
-  const auto height = [&](const Point<3>& point) {
-    const Point<3> normal = earth::normal_under(point);
-    return (point - earth::position(normal, 0)).dot(normal);
-  };
-  for (Index half = pieces / 2; half > 0; half /= 2) {
-    for (Index k = half; k < pieces; k += 2 * half) {
-      const Point<3> from = place(k - half);
-      const Point<3> to = place(k + half);
-      place(k) = earth::position(earth::normal_under(0.5 * (from + to)),
-                                 0.5 * (height(from) + height(to)));
-    }
-  }
+  return earth::pieces_of(from, to, longest_chord, max_pieces);
 }
 
 /// Points with their segments. Those put in to follow the Earth's surface do not count in a mean.
@@ -68,7 +48,7 @@ void add_segments(const Trajectories& set, bool geographic, Channels& channels,
         rows.row(places[k]).head(d) = points.row(k);
         rows(places[k], 3 * d) = 1;
         if (k == set.offsets()[i]) continue;
-        follow_surface(rows, places[k - 1], places[k] - places[k - 1]);
+        earth::follow_surface(rows, places[k - 1], places[k] - places[k - 1]);
         for (Index row = places[k - 1]; row < places[k]; ++row) {
           auto segment = rows.row(row).segment(d, d);
           segment = rows.row(row + 1).head(d) - rows.row(row).head(d);

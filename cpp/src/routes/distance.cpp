@@ -1,5 +1,6 @@
 #include "trajkit/distance.hpp"
 
+#include <algorithm>
 #include <stdexcept>
 #include <string>
 
@@ -8,8 +9,10 @@
 #include "parallel_for.hpp"
 #include "routes/cartesian.hpp"
 #include "routes/classical_matrix.hpp"
+#include "routes/order.hpp"
 #include "routes/pair_matrix.hpp"
 #include "routes/prepare.hpp"
+#include "routes/storage.hpp"
 #include "text.hpp"
 
 namespace trajkit {
@@ -17,6 +20,11 @@ namespace {
 
 constexpr const char* advice =
     "search an index, or write the matrix to a file in blocks (out= in Python)";
+
+// Backward routes are measured in blocks of about this many distances, with enough rows to repay
+// preparing the columns.
+constexpr Index block_values = 1 << 22;
+constexpr Index min_block_rows = 256;
 
 /// As a double, since it may not fit an integer.
 double pairs_of(const Trajectories& set) {
@@ -37,17 +45,51 @@ void touch_pages(double* values, Index count, const Execution& execution) {
   });
 }
 
-void fill(const Prepared& sets, const Measure& measure, const Execution& execution,
-          double* values) {
-  touch_pages(values, sets.a.size() * sets.b.size(), execution);
+void fill(const Trajectories& a, const Trajectories& b, const Measure& measure,
+          const Execution& execution, double* values) {
+  touch_pages(values, a.size() * b.size(), execution);
   if (is_classical(measure.metric)) {
-    fill_rectangle(sets.a, sets.b, measure, kernels_for(execution).classical, execution, values);
+    fill_rectangle(a, b, measure, kernels_for(execution).classical, execution, values);
     return;
   }
-  const Trajectories rows = to_cartesian(sets.a, execution);
-  const Trajectories columns = to_cartesian(sets.b, execution);
+  const Trajectories rows = to_cartesian(a, execution);
+  const Trajectories columns = to_cartesian(b, execution);
   fill_rectangle(rows, columns, measure, kernels_for(execution).offsets_in(rows.dimensions()),
                  execution, values);
+}
+
+/// Calls `visit(i, j, distance)` for each of `backward` against each of `others`.
+template <class Visit>
+void each_backward_pair(const Trajectories& backward, const Trajectories& others,
+                        const Measure& measure, const Execution& execution, Visit visit) {
+  const Index height = std::max(min_block_rows, block_values / std::max<Index>(others.size(), 1));
+  auto block = allocate<Matrix>(static_cast<double>(std::min(height, backward.size())),
+                                others.size(), "a block of the matrix", advice);
+  for (Index first = 0; first < backward.size(); first += height) {
+    const Trajectories rows = gather(backward, std::min(height, backward.size() - first), execution,
+                                     [&](Index i) { return Member{backward, first + i}; });
+    fill(rows, others, one_way(measure), execution, block.data());
+    for (Index i = 0; i < rows.size(); ++i) {
+      for (Index j = 0; j < others.size(); ++j) visit(first + i, j, block(i, j));
+    }
+  }
+}
+
+void fill(const Prepared& sets, const Measure& measure, const Execution& execution,
+          double* values) {
+  fill(sets.a, sets.b, sets.forward(measure), execution, values);
+  const auto lower = [&](Index row, Index column, double distance) {
+    double& value = values[(row * sets.b.size()) + column];
+    value = std::min(value, distance);
+  };
+  if (sets.backward_a) each_backward_pair(*sets.backward_a, sets.b, measure, execution, lower);
+  if (sets.backward_a && sets.backward_b) {
+    each_backward_pair(*sets.backward_a, *sets.backward_b, measure, execution, lower);
+  }
+  if (sets.backward_b) {
+    each_backward_pair(*sets.backward_b, sets.a, measure, execution,
+                       [&](Index column, Index row, double value) { lower(row, column, value); });
+  }
 }
 
 }  // namespace
@@ -65,15 +107,25 @@ void pdist_into(Eigen::Map<Vector> values, const Trajectories& trajectories, con
     throw std::invalid_argument("values has room for " + std::to_string(values.size()) +
                                 " pairs, but there are " + text(pairs_of(trajectories)));
   }
-  Trajectories set = prepare(trajectories, measure, execution);
+  Prepared sets = prepare(trajectories, measure, execution);
   touch_pages(values.data(), values.size(), execution);
   const KernelSet& kernels = kernels_for(execution);
   if (is_classical(measure.metric)) {
-    fill_condensed(set, measure, kernels.classical, execution, values.data());
-    return;
+    fill_condensed(sets.a, sets.forward(measure), kernels.classical, execution, values.data());
+  } else {
+    // In place of the lon/lat points, to free their memory.
+    sets.a = sets.b = to_cartesian(sets.a, execution);
+    fill_condensed(sets.a, sets.forward(measure), kernels.offsets_in(sets.a.dimensions()),
+                   execution, values.data());
   }
-  set = to_cartesian(set, execution);
-  fill_condensed(set, measure, kernels.offsets_in(set.dimensions()), execution, values.data());
+  if (!sets.backward_a) return;
+  const auto lower = [&](Index i, Index j, double distance) {
+    if (i == j) return;
+    double& value = values[condensed_place(i, j, trajectories.size())];
+    value = std::min(value, distance);
+  };
+  each_backward_pair(*sets.backward_a, sets.b, measure, execution, lower);
+  each_backward_pair(*sets.backward_a, *sets.backward_a, measure, execution, lower);
 }
 
 void cdist_into(Eigen::Map<Matrix> values, const Trajectories& queries,

@@ -61,4 +61,26 @@ double longest_way(double chord) {
   return chord * (1 + (0.6 * x * x));
 }
 
+Index pieces_of(const Point<3>& from, const Point<3>& to, double longest, Index most) {
+  const double way = longest_way((to - from).norm());
+  Index pieces = 1;
+  while (pieces < most && way > longest * static_cast<double>(pieces)) pieces *= 2;
+  return pieces;
+}
+
+void follow_surface(Matrix& rows, Index first, Index pieces) {
+  const auto place = [&](Index k) { return rows.row(first + k).head<3>(); };
+  const auto height = [&](const Point<3>& point) {
+    const Point<3> normal = normal_under(point);
+    return (point - position(normal, 0)).dot(normal);
+  };
+  for (Index half = pieces / 2; half > 0; half /= 2) {
+    for (Index k = half; k < pieces; k += 2 * half) {
+      const Point<3> from = place(k - half);
+      const Point<3> to = place(k + half);
+      place(k) = position(normal_under(0.5 * (from + to)), 0.5 * (height(from) + height(to)));
+    }
+  }
+}
+
 }  // namespace trajkit::earth

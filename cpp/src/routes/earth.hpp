@@ -25,4 +25,11 @@ Point<2> degrees(const Point<3>& normal);
 /// No less than the way along the surface between two surface points that are `chord` apart.
 double longest_way(double chord);
 
+/// The power of two that cuts the way between two points into pieces of up to `longest`, or `most`.
+Index pieces_of(const Point<3>& from, const Point<3>& to, double longest, Index most);
+
+/// Sets the first three columns of the rows between `first` and `first + pieces` to places along
+/// the surface between those two. `pieces` is a power of two.
+void follow_surface(Matrix& rows, Index first, Index pieces);
+
 }  // namespace trajkit::earth

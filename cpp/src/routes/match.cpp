@@ -82,21 +82,17 @@ void locate(const MatrixView& part, const MatrixView& route, const Profile& prof
   }
 }
 
-}  // namespace
-
-Match match(const Trajectories& a, const Trajectories& b, const Measure& measure,
-            const Execution& execution) {
-  if (is_classical(measure.metric)) {
-    throw std::invalid_argument(
-        "match slides one route along another, so its metric must be pbmed, bmed or cbmed");
-  }
-  const Prepared pair = prepare_pair(a, b, measure, execution);
+/// Of two that are at their step.
+Match match_resampled(const Trajectories& a, const Trajectories& b, const Measure& measure,
+                      const Execution& execution) {
   Match result;
-  result.step = pair.step;
-  result.swapped = pair.a.count() > pair.b.count();
-  const Trajectories& longer = result.swapped ? pair.a : pair.b;
+  result.swapped = a.count() > b.count();
+  const Trajectories& shorter = result.swapped ? b : a;
+  const Trajectories& longer = result.swapped ? a : b;
+  result.shorter_points = shorter.points();
+  result.longer_points = longer.points();
   const Trajectories route = to_cartesian(longer, execution);
-  Trajectories part = to_cartesian(result.swapped ? pair.b : pair.a, execution);
+  Trajectories part = to_cartesian(shorter, execution);
   const Index m = part.count();
 
   require_table_memory(route.count(), 1);
@@ -128,6 +124,53 @@ Match match(const Trajectories& a, const Trajectories& b, const Measure& measure
                                                      checkpoint);
   });
   return result;
+}
+
+/// Restates a match of a backward SIT in the direction of the route that `forward` is of.
+void turn_round(Match& match, bool is_longer, const Trajectories& forward) {
+  match.reversed = !match.reversed;
+  Matrix& points = is_longer ? match.longer_points : match.shorter_points;
+  points.colwise().reverseInPlace();
+  if (!is_longer) {
+    match.deviations.reverseInPlace();
+    return;
+  }
+  const Point<3> first = cartesian_point(forward[0], 0, forward.frame());
+  const Point<3> kept = cartesian_point({points.data(), 1, points.cols()}, 0, forward.frame());
+  const double length =
+      (kept - first).norm() + (static_cast<double>(points.rows() - 1) * forward.step().value_or(0));
+  match.start = length - std::exchange(match.end, length - match.start);
+  std::swap(match.start_time, match.end_time);
+  match.offset = static_cast<double>(match.costs.size() - 1) - match.offset;
+  match.costs.reverseInPlace();
+}
+
+}  // namespace
+
+Match match(const Trajectories& a, const Trajectories& b, const Measure& measure,
+            const Execution& execution) {
+  if (is_classical(measure.metric)) {
+    throw std::invalid_argument(
+        "match slides one route along another, so its metric must be pbmed, bmed or cbmed");
+  }
+  const Prepared pair = prepare_pair(a, b, measure, execution);
+  Match best = match_resampled(pair.a, pair.b, pair.forward(measure), execution);
+  // The shorter is turned first, and so wins a tie.
+  const bool a_is_longer = best.swapped;
+  for (const auto& [turn_a, turn_b] :
+       {std::pair(!a_is_longer, a_is_longer), std::pair(a_is_longer, !a_is_longer),
+        std::pair(true, true)}) {
+    const std::optional<Trajectories> first = turn_a ? pair.backward_a : pair.a;
+    const std::optional<Trajectories> second = turn_b ? pair.backward_b : pair.b;
+    if (!first || !second) continue;
+    Match other = match_resampled(*first, *second, one_way(measure), execution);
+    if (other.distance >= best.distance) continue;
+    if (turn_a) turn_round(other, other.swapped, pair.a);
+    if (turn_b) turn_round(other, !other.swapped, pair.b);
+    best = std::move(other);
+  }
+  best.step = pair.step;
+  return best;
 }
 
 }  // namespace trajkit

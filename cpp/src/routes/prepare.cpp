@@ -34,8 +34,10 @@ Trajectories at_step(const Trajectories& set, std::optional<double> step,
 
 Prepared both_at(const Trajectories& a, const Trajectories& b, std::optional<double> step,
                  const Measure& measure, const Execution& execution) {
-  Prepared sets{at_step(a, step, execution), at_step(b, step, execution), step};
+  Prepared sets{at_step(a, step, execution), at_step(b, step, execution), step, {}, {}};
   check_counts(measure, sets.a, sets.b);
+  sets.backward_a = backward_for(measure, a, sets.a, execution);
+  sets.backward_b = backward_for(measure, b, sets.b, execution);
   return sets;
 }
 
@@ -52,11 +54,12 @@ Trajectories join(const Trajectories& a, const Trajectories& b, const Execution&
 
 }  // namespace
 
-Trajectories prepare(const Trajectories& set, const Measure& measure, const Execution& execution) {
+Prepared prepare(const Trajectories& set, const Measure& measure, const Execution& execution) {
   const auto step = choose_step(set, set, measure, [&] { return suggest_step(set, execution); });
-  Trajectories ready = at_step(set, step, execution);
+  const Trajectories ready = at_step(set, step, execution);
   check_counts(measure, ready, ready);
-  return ready;
+  const auto backward = backward_for(measure, set, ready, execution);
+  return {ready, ready, step, backward, backward};
 }
 
 Prepared prepare(const Trajectories& queries, const Trajectories& references,

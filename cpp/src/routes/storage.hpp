@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <functional>
 #include <optional>
 #include <string_view>
 
@@ -39,7 +40,18 @@ struct Storage {
   Trajectories finish(Frame frame, std::optional<double> step) &&;
 };
 
-/// A planar copy with the points of each trajectory in reverse order, without times.
+/// One trajectory of a set, perhaps from its last point to its first.
+struct Member {
+  const Trajectories& set;
+  Index index;
+  bool reversed = false;
+};
+
+/// A copy of `member(i)` for each i below `size`. All have the frame, step and times of `like`.
+Trajectories gather(const Trajectories& like, Index size, const Execution& execution,
+                    const std::function<Member(Index)>& member);
+
+/// A copy with the points and times of each trajectory in reverse order.
 Trajectories reverse_each(const Trajectories& trajectories, const Execution& execution);
 
 }  // namespace trajkit

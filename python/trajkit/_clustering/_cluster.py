@@ -116,6 +116,7 @@ def cluster(
     likeness = Likeness(as_word("metric", metric), as_options(options), threads)
     as_measure(likeness.base_metric, step, options)
     trips = resample(as_set(trajectories)._without_times(), step_for(metric, step), threads=threads)
+    trips = trips._to_compare(options.get("either_direction"))
     usable = np.flatnonzero(trips.counts > 1)
     if n_clusters is not None and n_clusters > len(usable):
         short = f", with {len(trips) - len(usable)} more that are not a step long" if len(usable) < len(trips) else ""

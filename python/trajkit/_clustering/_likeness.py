@@ -131,9 +131,7 @@ class Likeness:
         """A distance that is too small to mean anything."""
         if self.metric in ("lcss", "edr"):
             return 1e-9
-        # A route and its exact reverse are resampled from opposite ends, and differ by up to a step.
-        share = 1 if self.options.get("either_direction") else _RESOLUTION
-        return share * (routes.trips.step or 0) or 1e-9 * routes.radii.max(initial=0) or 1.0
+        return _RESOLUTION * (routes.trips.step or 0) or 1e-9 * routes.radii.max(initial=0) or 1.0
 
     def _allow_for_laps(self, distances: Values, rows: Routes, columns: Routes) -> None:
         i, j = (np.flatnonzero(side.longer_than(_LEGS_OF_A_ROUND_TRIP)) for side in (rows, columns))

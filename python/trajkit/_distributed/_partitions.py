@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from trajkit._matrices._tiles import Held
+from trajkit._measure import Question
 from trajkit._resample import resample
 from trajkit._trajectories import Trajectories
 from trajkit.io._read import Alone, ReadOptions, check_options, files_of, read_alone, takes_read_options
@@ -73,7 +74,7 @@ class Stored:
     def __len__(self) -> int:
         return self.stop - self.start
 
-    def cut(self, start: int, stop: int) -> Stored:
+    def cut(self, start: int, stop: int, question: Question) -> Stored:
         return replace(self, start=self.start + start, stop=self.start + stop)
 
     def read(self) -> Trajectories:

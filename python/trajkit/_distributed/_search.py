@@ -79,7 +79,7 @@ class SpreadIndex:
                 done += len(batch)
 
     def search(self, queries: Trajectories, reach: Reach, question: Question) -> Neighbours:
-        ready, best = resample(queries, self.empty.step), []
+        ready, best = resample(queries, self.empty.step)._to_compare(question.either_direction), []
         for _, answers in self._ask_in_batches(BuiltIndex.search, ready, reach, question.on_worker()):
             placed = [own.shifted(first) for first, own in zip(self._firsts, answers, strict=False)]
             best.append(Neighbours.merged(placed, reach.k))

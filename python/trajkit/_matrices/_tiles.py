@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from trajkit import _core
 from trajkit._execution import Progress, execution
-from trajkit._measure import Question
+from trajkit._measure import Question, for_core
 from trajkit._trajectories import Trajectories
 
 # In float64 or float32.
@@ -28,7 +28,7 @@ class Part(Protocol):
     @property
     def digest(self) -> str: ...
     def load(self) -> Trajectories: ...
-    def cut(self, start: int, stop: int) -> Part: ...
+    def cut(self, start: int, stop: int, question: Question) -> Part: ...
 
 
 @dataclass(frozen=True)
@@ -50,8 +50,8 @@ class Held:
     def load(self) -> Trajectories:
         return self.trips
 
-    def cut(self, start: int, stop: int) -> Held:
-        return Held(self.trips[start:stop])
+    def cut(self, start: int, stop: int, question: Question) -> Held:
+        return Held(self.trips._to_compare(question.either_direction)[start:stop])
 
 
 @dataclass(frozen=True)
@@ -73,8 +73,8 @@ class Tile:
 
     def job(self, question: Question, dtype: np.dtype[Any]) -> Job:
         rows, columns = self.rows, self.columns
-        other = None if self.on_diagonal else columns.part.cut(columns.start, columns.stop)
-        return Job(rows.part.cut(rows.start, rows.stop), other, question, dtype)
+        other = None if self.on_diagonal else columns.part.cut(columns.start, columns.stop, question)
+        return Job(rows.part.cut(rows.start, rows.stop, question), other, question, dtype)
 
 
 @dataclass(frozen=True)
@@ -87,11 +87,12 @@ class Job:
     dtype: np.dtype[Any]
 
     def run(self, progress: Progress | None = None) -> Distances:
-        rows, measure = self.rows.load()._native, self.question.measure
+        sets = [part.load() for part in (self.rows, self.columns) if part is not None]
+        measure, sides = for_core(self.question.metric, None, self.question.options, *sets)
         with execution(self.question.threads, progress) as settings:
             if self.columns is None:
-                return narrowed(_core.pdist(rows, measure, settings), self.dtype)
-            return narrowed(_core.cdist(rows, self.columns.load()._native, measure, settings), self.dtype)
+                return narrowed(_core.pdist(sides[0], measure, settings), self.dtype)
+            return narrowed(_core.cdist(sides[0], sides[1], measure, settings), self.dtype)
 
 
 def narrowed(values: Distances, dtype: np.dtype[Any]) -> Distances:

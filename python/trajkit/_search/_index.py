@@ -19,7 +19,6 @@ from trajkit._scalars import as_size, as_word, shown
 from trajkit._search._engine import Engine, Reach
 from trajkit._search._local import BuiltIndex, LocalIndex, OpenedIndex
 from trajkit._search._results import Neighbours, Passes
-from trajkit._search._segments import check_covered
 from trajkit._trajectories import Trajectories
 from trajkit._types import Indices, Values
 
@@ -41,7 +40,7 @@ class Index:
         client: A `distributed.Client`. `trajectories` is then a folder of files, or `Partitions`.
 
     Results are in order of distance, and then of position. Under "bmed" and "cbmed", the `n_too_short` trajectories
-    that are shorter than the step are never found.
+    that are shorter than the step are no neighbours.
 
     >>> index = Index([[(0, y), (100, y)] for y in (0, 10, 30)], step=10)
     >>> distances, indices = index.query([[(0, 12), (100, 12)]], k=2)
@@ -85,7 +84,7 @@ class Index:
     def save(self, path: str | PathLike[str]) -> None:
         """Writes the index to one file, which appears whole or not at all.
 
-        It holds the resampled points, times, ids, step, CRS and measure.
+        It holds the trajectories before and after resampling, their ids, and the step, CRS and measure.
         """
         from trajkit.io._sources import check_index_name
 
@@ -130,7 +129,7 @@ class Index:
 
     @property
     def n_too_short(self) -> int:
-        """How many trajectories are shorter than the step, so that only "pbmed" finds them."""
+        """How many trajectories are shorter than the step, and so are neighbours under "pbmed" only."""
         return self._engine.too_short
 
     def take(self, positions: ArrayLike | slice) -> Trajectories:
@@ -211,21 +210,20 @@ class Index:
     ) -> Passes:
         """Every pass of any trajectory along a segment, or along each of a set of them, with where and when.
 
+        Segments and trajectories are measured as they were given, so the step plays no part.
+
         Args:
             tolerance: The most that the root mean square gap may be, over the whole segment.
-            metric: "cbmed", or "bmed", which rounds a pass to whole steps and so adds up to half a step to its gap.
+            metric: "cbmed" or "bmed". They give the same passes, since a pass may start anywhere.
             either_direction: Also count passes against the segment. By default it is as the index was built.
 
         >>> laps = [(0, 0), (100, 0), (100, 100), (0, 100)] * 2
         >>> Index([laps], step=10).find([(25, 1), (75, 1)], tolerance=2).start.tolist()
         [25.0, 425.0]
         """
-        given = self._queries(segment)
+        segments = self._in_frame(segment)._as_given()
         question = self._ask(metric, threads, {"either_direction": either_direction})
-        tolerance = as_size("tolerance", tolerance)
-        segments = resample(given, self.step, threads=question.threads)
-        check_covered(given, segments, tolerance)
-        return self._engine.find(segments, tolerance, question)
+        return self._engine.find(segments, as_size("tolerance", tolerance), question)
 
     def _ask(self, metric: str | None, threads: int | None, options: Options) -> Question:
         own = self._question
@@ -238,18 +236,18 @@ class Index:
         question.measure.check_for_index()
         return question
 
-    def _queries(self, given: OneLike | SetLike) -> Trajectories:
+    def _in_frame(self, given: OneLike | SetLike) -> Trajectories:
         queries = one_or_several(given)
-        trips = as_set_like(queries, self._engine.empty, "the index is") if len(self) else as_set(queries)
+        return as_set_like(queries, self._engine.empty, "the index is") if len(self) else as_set(queries)
+
+    def _search(self, queries: OneLike | SetLike, reach: Reach, question: Question) -> Neighbours:
+        trips = self._in_frame(queries)
         if trips.step and self.step and trips.step != self.step:
             raise ValueError(
                 f"the queries have the step {trips.step:.12g}, but the index has {self.step:.12g}; "
                 "pass them as they were before resampling"
             )
-        return trips
-
-    def _search(self, queries: OneLike | SetLike, reach: Reach, question: Question) -> Neighbours:
-        return self._engine.search(self._queries(queries), reach, question)
+        return self._engine.search(trips, reach, question)
 
     def _neighbours(
         self, queries: Trajectories | None, own: Indices, k: int | None, radius: float | None, question: Question

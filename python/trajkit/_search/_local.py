@@ -51,8 +51,10 @@ class LocalIndex(ABC):
         avoided: Indices = _NONE,
     ) -> Neighbours:
         """Each query may have its own radius, and may pass over the trajectories whose group it avoids."""
+        # As in `for_core`. An index with no step compares the points as they are.
+        asked = queries._as_given() if question.either_direction and self.empty.step else queries
         with execution(question.threads) as settings:
-            found = self._native.search(queries._native, k, radii, groups, avoided, question.measure, settings)
+            found = self._native.search(asked._native, k, radii, groups, avoided, question.measure, settings)
         return Neighbours(*found)
 
     def graph(self, reach: Reach, question: Question) -> Neighbours:
@@ -83,12 +85,15 @@ class LocalIndex(ABC):
 
 
 class BuiltIndex(LocalIndex):
-    """Of trajectories that are at their step already. It shares their memory."""
+    """Of trajectories that are at their step already. It shares their memory, and that of those that were given."""
 
-    def __init__(self, routes: Trajectories, threads: int | None) -> None:
-        self._routes, self._threads, self.empty = routes, threads, routes[:0]
+    def __init__(self, routes: Trajectories, threads: int | None, from_version_1: bool = False) -> None:
+        self._routes, self._threads, self.empty = routes, threads, routes._to_compare(False)[:0]
+        given = routes._as_given()
         with execution(threads) as settings:
-            self._native = _core.Index(routes._native, settings)
+            self._native = _core.Index(
+                routes._native, None if given is routes else given._native, from_version_1, settings
+            )
 
     @property
     def names(self) -> Names:
@@ -98,7 +103,7 @@ class BuiltIndex(LocalIndex):
         return self._routes[positions]
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return BuiltIndex, (self._routes, self._threads)
+        return BuiltIndex, (self._routes, self._threads, self._native.from_version_1)
 
     def __sizeof__(self) -> int:
         """Dask decides by it what to move and what to spill."""
@@ -108,7 +113,7 @@ class BuiltIndex(LocalIndex):
 class OpenedIndex(LocalIndex):
     def __init__(self, path: Path) -> None:
         self._path, self._native = path, _core.Index.open(path)
-        native = self._copy(_NONE)
+        native, _ = self._copy(_NONE)
         space, times, self.question = _attachments.read_description(
             self._native.description(), native, self._native.has_times, path
         )
@@ -121,11 +126,13 @@ class OpenedIndex(LocalIndex):
     def take(self, positions: Indices) -> Trajectories:
         ids, sources = self.names
         origin = replace(self.empty._origin, points=None, source_ids=None if sources is None else sources[positions])
-        return Trajectories._around(self._copy(positions), ids[positions], self.empty.times, origin)
+        resampled, given = self._copy(positions)
+        before = Trajectories._around(resampled if given is None else given, ids[positions], self.empty.times, origin)
+        return before if given is None else before._with_points(resampled)
 
-    def _copy(self, positions: Indices) -> _core.Trajectories:
+    def _copy(self, positions: Indices) -> tuple[_core.Trajectories, _core.Trajectories | None]:
         with execution() as settings:
             return self._native.take(positions, settings)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return BuiltIndex, (self.take(np.arange(len(self))), None)
+        return BuiltIndex, (self.take(np.arange(len(self))), None, self._native.from_version_1)

@@ -35,7 +35,7 @@ class Nearest:
     """
 
     def __init__(self, routes: Trajectories, question: Question) -> None:
-        self.routes, self._question = routes, question
+        self.routes, self._question = routes._to_compare(question.either_direction), question
 
     @cached_property
     def _index(self) -> BuiltIndex:

@@ -81,7 +81,7 @@ class Passes:
         segments: Which segment was passed; 0 if there was one.
         indices, ids: The position in the index, and the id, of the trajectory.
         distances: The root mean square gap between the segment and the trajectory there.
-        start, end: The distance along the resampled trajectory to either end of the pass.
+        start, end: The distance along the trajectory, as it was given, to either end of the pass.
         start_time, end_time: Its times there, or None if the index has no times.
         reversed: It ran against the segment, which takes `either_direction`.
     """

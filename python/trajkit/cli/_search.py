@@ -48,11 +48,10 @@ def index(
     check_index_name(output)
     trips = reader.read(files, voice).trajectories
     routes = resampled(trips, parse_step(step, trips), threads, voice)
-    del trips
     built = tk.Index(routes, metric, None, threads=threads)
     built.save(output)
     if built.n_too_short:
-        voice.say(f"{built.n_too_short:,} are shorter than the step; only pbmed finds those")
+        voice.say(f"{built.n_too_short:,} are shorter than the step; they are neighbours under pbmed only")
     voice.say(f"wrote an index of {len(built):,} trajectories to {output}")
     voice.finish(too_short=built.n_too_short, outputs=[output])
 
@@ -131,7 +130,7 @@ def search(
         if opened.source_ids is not None:
             columns["source_id"] = opened.source_ids[found.indices]
         writers = {picture: _picture(opened, asked, found, f"{index.name}: {what}")} if picture else {}
-        if opened.n_too_short and (tolerance is not None or (metric or opened.metric).lower() != "pbmed"):
+        if opened.n_too_short and tolerance is None and (metric or opened.metric).lower() != "pbmed":
             voice.say(f"left out {opened.n_too_short:,} indexed trajectories, which are shorter than the step")
 
     def write(to: Any) -> None:

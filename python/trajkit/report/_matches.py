@@ -46,9 +46,9 @@ def draw_matches(figure: Figure, index: Index, queries: Trajectories, count: int
         best = first + np.argsort(rows.distances[first:end], kind="stable")[:_DRAWN]
         matches = index.take(rows.indices[best])
         if isinstance(found, Passes):
-            matches = _cut_to(matches, found.start[best], found.end[best])
+            matches = _cut_to(matches._as_given(), found.start[best], found.end[best])
         axes = figure.add_subplot(*_grid(count), i + 1)
-        _draw_panel(axes, queries[[i]], matches, rows.distances[best])
+        _draw_panel(axes, queries[[i]]._as_given(), matches, rows.distances[best])
         total, word = end - first, "pass" if isinstance(found, Passes) else "match"
         heading = f"{queries.ids[i]}: {total:,} {word}{'es' * int(total != 1)}"
         axes.set_title(heading + f", the best {_DRAWN} drawn" * int(total > _DRAWN), fontsize=10, parse_math=False)
@@ -60,7 +60,7 @@ def title_for(subject: str, count: int) -> str:
 
 def _cut_to(trips: Trajectories, start: Line, end: Line) -> Trajectories:
     """Each from a little before its pass to a little after."""
-    ways = np.arange(trips.offsets[-1]) * trips.step if trips.step else _sphere.steps(trips).cumsum()
+    ways = _sphere.steps(trips).cumsum()
     firsts, lasts, margin = trips.offsets[:-1], trips.offsets[1:] - 1, _CONTEXT * (end - start)
     low = np.maximum(np.searchsorted(ways, ways[firsts] + start - margin) - 1, firsts)
     high = np.minimum(np.searchsorted(ways, ways[firsts] + end + margin, "right"), lasts)

@@ -148,10 +148,18 @@ bool use(const RouteIndex& index) {
   const auto first = [&](Index count) {
     return index.take({all.data(), std::min(count, index.size())});
   };
+  // Either direction resamples the index, and a forged point could make that take minutes.
+  const bool may_resample = !index.contents().has_given() || [&] {
+    const MatrixView given = index.contents().given.points_at(
+        {0, index.contents().given.points.size / none.dimensions()});
+    return index.step() >= 1 &&
+           (given.size() == 0 ||
+            given.cwiseAbs().maxCoeff() < (none.frame() == Frame::planar ? 1e4 : 10));
+  }();
   const double far = std::numeric_limits<double>::infinity();
   return none_refused({
       [&] { (void)index.query(queries, 3, {}, serial); },
-      [&] { (void)index.query(queries, 3, {Metric::cbmed, {}, true}, serial); },
+      [&] { (void)index.query(queries, 3, {Metric::cbmed, {}, may_resample}, serial); },
       [&] { (void)index.within(first(3), far, {Metric::bmed}, serial); },
       [&] { (void)(index.size() < 20 ? index.graph({2}, {}, serial) : Neighbours{}); },
       [&] {

@@ -80,9 +80,7 @@ class Builder {
                       grain_,
                       grain_error(),
                       plane_};
-    contents.offsets = {set_.offsets().data(), set_.size() + 1};
-    contents.points = {set_.points().data(), set_.points().size()};
-    contents.times = {set_.times().data(), set_.times().size()};
+    static_cast<Polylines&>(contents) = Polylines::of(set_);
     contents.bands = {bands_.data(), static_cast<Index>(bands_.size())};
     contents.outlines = outlines_.section();
     contents.outline_boxes = outline_boxes_.section();
@@ -307,11 +305,14 @@ class Builder {
 
 }  // namespace
 
-std::shared_ptr<const Contents> build(const Trajectories& set, const Execution& execution) {
-  const auto built = std::make_shared<const Builder>(set, execution);
-  Contents contents = built->contents();
-  contents.owner = built;
-  return std::make_shared<const Contents>(std::move(contents));
+Contents build(const Trajectories& set, const std::optional<Trajectories>& given,
+               const Execution& execution) {
+  using Owner = std::pair<Builder, std::optional<Trajectories>>;
+  const auto owner = std::make_shared<const Owner>(Builder(set, execution), given);
+  Contents contents = owner->first.contents();
+  if (given) contents.given = Polylines::of(*given);
+  contents.owner = owner;
+  return contents;
 }
 
 }  // namespace trajkit::index

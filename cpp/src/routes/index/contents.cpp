@@ -1,5 +1,9 @@
 #include "routes/index/contents.hpp"
 
+#include <numeric>
+
+#include "routes/backward.hpp"
+
 namespace trajkit {
 
 const index::Band& RouteIndex::Contents::band(Index i) const {
@@ -25,21 +29,18 @@ Index RouteIndex::Contents::trajectory_of(Index bead) const {
   return low;
 }
 
-index::Run RouteIndex::Contents::rows(Index trajectory) const {
-  const Index* ends = offsets.read(trajectory, 2);
-  if (ends[0] < 0 || ends[1] <= ends[0] || ends[1] > points.size / facts.dimensions) {
-    offsets.refuse();
+const RouteIndex::Contents& RouteIndex::Contents::backward(const Execution& execution) const {
+  const std::scoped_lock lock(backward_->mutex);
+  if (!backward_->contents) {
+    Indices all(facts.size);
+    std::iota(all.begin(), all.end(), 0);
+    const IndicesView view(all.data(), all.size());
+    const Trajectories set =
+        resample_backward(given.take(view, frame(), std::nullopt, execution),
+                          take(view, frame(), step(), execution), Metric::pbmed, execution);
+    backward_->contents = std::make_shared<const Contents>(index::build(set, {}, execution));
   }
-  return {ends[0], ends[1] - ends[0]};
-}
-
-MatrixView RouteIndex::Contents::points_at(index::Run run) const {
-  const MatrixView view(points.read(run.begin * facts.dimensions, run.count * facts.dimensions),
-                        run.count, facts.dimensions);
-  // A file may have been made to pass its checksums. This keeps the kernels finite.
-  const bool sound = !points.pages || view.squaredNorm() < 1e120;
-  if (!sound) points.refuse();
-  return view;
+  return *backward_->contents;
 }
 
 }  // namespace trajkit

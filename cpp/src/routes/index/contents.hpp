@@ -6,6 +6,7 @@
 #include <array>
 #include <cstdint>
 #include <memory>
+#include <mutex>
 #include <optional>
 
 #include "kernels/sketches.hpp"
@@ -87,15 +88,32 @@ using OutlineBox = Box<kernels::outline_floats>;
 using BeadTree = Tree<32, 8>;
 using BeadBox = Box<4>;
 
+/// A set of trajectories, in memory or in a file.
+struct Polylines {
+  Section<Index> offsets;
+  Section<double> points;
+  Section<double> times;
+  Index dimensions = 2;
+
+  /// It borrows the set's memory.
+  static Polylines of(const Trajectories& set);
+
+  /// The rows of a trajectory among the points and times.
+  [[nodiscard]] Run rows(Index trajectory) const;
+  [[nodiscard]] MatrixView points_at(Run run) const;
+  /// Null if there are none.
+  [[nodiscard]] const double* times_at(Run run) const;
+  [[nodiscard]] Trajectories take(const IndicesView& indices, Frame frame,
+                                  std::optional<double> step, const Execution& execution) const;
+};
+
 }  // namespace trajkit::index
 
 namespace trajkit {
 
-struct RouteIndex::Contents {
+/// Its own polylines are the resampled ones.
+struct RouteIndex::Contents : index::Polylines {
   index::Facts facts{};
-  index::Section<Index> offsets;
-  index::Section<double> points;
-  index::Section<double> times;
   index::Section<index::Band> bands;
   index::Section<index::Outline> outlines;
   index::Section<index::OutlineBox> outline_boxes;
@@ -107,16 +125,21 @@ struct RouteIndex::Contents {
   index::Section<std::uint32_t> signposts;
   index::Section<char> description;
   index::Section<char> ids;
+  /// The trajectories before resampling. Empty if the index did not resample them.
+  index::Polylines given;
+  /// It is from a file of version 1, which has no `given` either way.
+  bool from_version_1 = false;
   std::shared_ptr<const void> owner;
 
-  static constexpr int sections = 12;
+  static constexpr int sections = 15;
 
   /// In the order of the file.
   template <class Self, class Visit>
   static void each_section(Self& self, Visit visit) {
     const auto each = [&](auto&... section) { (visit(section), ...); };
     each(self.offsets, self.points, self.times, self.bands, self.outlines, self.outline_boxes,
-         self.beads, self.bead_order, self.bead_boxes, self.signposts, self.description, self.ids);
+         self.beads, self.bead_order, self.bead_boxes, self.signposts, self.description, self.ids,
+         self.given.offsets, self.given.points, self.given.times);
   }
 
   [[nodiscard]] Frame frame() const { return static_cast<Frame>(facts.frame); }
@@ -126,18 +149,28 @@ struct RouteIndex::Contents {
 
   [[nodiscard]] const index::Band& band(Index i) const;
   [[nodiscard]] Index trajectory_of(Index bead) const;
-  /// The rows of a trajectory among the points and times.
-  [[nodiscard]] index::Run rows(Index trajectory) const;
-  /// Those points, as they were resampled.
-  [[nodiscard]] MatrixView points_at(index::Run run) const;
+  [[nodiscard]] bool has_given() const { return given.offsets.size > 0; }
+  [[nodiscard]] const index::Polylines& as_given() const { return has_given() ? given : *this; }
+
+  /// The index of the backward SITs of `given`. It is built when it is first needed.
+  [[nodiscard]] const Contents& backward(const Execution& execution) const;
+
+ private:
+  struct Backward {
+    std::mutex mutex;
+    std::shared_ptr<const Contents> contents;
+  };
+  std::shared_ptr<Backward> backward_ = std::make_shared<Backward>();
 };
 
 namespace index {
 
 using Contents = RouteIndex::Contents;
 
-/// Of a set that is at its step already.
-std::shared_ptr<const Contents> build(const Trajectories& set, const Execution& execution);
+/// Of a set that is at its step already, and of what it was resampled from. It borrows what they
+/// do.
+Contents build(const Trajectories& set, const std::optional<Trajectories>& given,
+               const Execution& execution);
 
 }  // namespace index
 }  // namespace trajkit

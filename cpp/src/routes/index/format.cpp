@@ -31,9 +31,12 @@ Header read_header(std::string_view bytes, const std::string& name) {
   if (start != signature.substr(0, start.size())) {
     throw std::invalid_argument(name + " is not a trajkit index");
   }
+  // Any file is longer, as its header is padded.
   if (bytes.size() < sizeof(Header)) throw_damaged(name, "it is cut short");
   Header header{};
-  std::memcpy(&header, bytes.data(), sizeof header);
+  std::memcpy(&header, bytes.data(), offsetof(Header, facts));
+  std::memcpy(&header, bytes.data(), header.summed().size());
+  std::memcpy(&header.sum, bytes.data() + header.summed().size(), sizeof header.sum);
   if (header.version > format_version) {
     throw std::invalid_argument(name + " has format version " + std::to_string(header.version) +
                                 ", but this trajkit reads up to " + std::to_string(format_version) +
@@ -56,16 +59,19 @@ bool is_consistent(const Contents& contents) {
   if (facts.dimensions < 2 || facts.dimensions > 3 || facts.size < 0 || facts.size > max_count) {
     return false;
   }
+  const auto is_whole = [&](const Polylines& set) {
+    return set.offsets.size == facts.size + 1 &&
+           (set.times.size == 0 || set.times.size == set.points.size / facts.dimensions);
+  };
   const Index rows = contents.points.size / facts.dimensions;
   return facts.frame >= 0 && facts.frame <= facts.dimensions - 1 && facts.too_short >= 0 &&
          facts.too_short <= facts.size && facts.longest >= 0 && facts.longest <= rows &&
          is_length(facts.step) && is_length(facts.longest_segment) && is_length(plane.unit) &&
          facts.grain >= 0 && facts.grain <= Plane::reach && facts.grain_error >= 0 &&
          plane.unit >= 1 / max_coordinate && is_place(plane.origin) && is_place(plane.axes[0]) &&
-         is_place(plane.axes[1]) && contents.offsets.size == facts.size + 1 &&
-         contents.outlines.size == facts.size && contents.bands.size <= facts.size &&
-         (contents.times.size == 0 || contents.times.size == rows) &&
-         contents.beads.size == first_bead(facts.size, rows) &&
+         is_place(plane.axes[1]) && is_whole(contents) && is_whole(contents.as_given()) &&
+         (facts.step > 0 || !contents.has_given()) && contents.outlines.size == facts.size &&
+         contents.bands.size <= facts.size && contents.beads.size == first_bead(facts.size, rows) &&
          contents.bead_order.size <= std::min(contents.beads.size, max_count);
 }
 
@@ -74,7 +80,7 @@ bool is_consistent(const Contents& contents) {
 std::shared_ptr<const Contents> parse(const std::shared_ptr<const char>& start, Index size,
                                       const std::string& name) {
   const Header header = read_header(bytes_of(start.get(), size), name);
-  Index sums_start = padded(sizeof header);
+  Index sums_start = padded(header.stored_size());
   Index pages = 0;
   for (const Index bytes : header.bytes) {
     if (bytes < 0 || bytes > max_index_bytes) throw_damaged(name, "its parts do not agree");
@@ -88,9 +94,11 @@ std::shared_ptr<const Contents> parse(const std::shared_ptr<const char>& start, 
 
   Contents contents;
   contents.facts = header.facts;
+  contents.dimensions = contents.given.dimensions = header.facts.dimensions;
+  contents.from_version_1 = header.version == 1;
   contents.owner = start;
   const auto* sums = reinterpret_cast<const std::uint64_t*>(start.get() + sums_start);
-  const char* next = start.get() + padded(sizeof header);
+  const char* next = start.get() + padded(header.stored_size());
   const Index* bytes = header.bytes.data();
   Index page = 0;
   Contents::each_section(contents, [&](auto& section) {
@@ -119,7 +127,9 @@ void RouteIndex::write(const std::function<void(std::string_view)>& sink,
     sections.push_back({reinterpret_cast<const char*>(section.unchecked),
                         section.size * entry_bytes<decltype(section)>, section.pages});
   });
-  Header header{{}, format_version, contents.facts, {}, 0};
+  // A later version would claim to know the trajectories as they were given.
+  Header header{
+      {}, contents.from_version_1 ? std::uint16_t{1} : format_version, contents.facts, {}, 0};
   signature.copy(header.signed_as.data(), signature.size());
   std::vector<std::pair<Index, Index>> pieces;
   for (Index i = 0; i < Contents::sections; ++i) {
@@ -136,7 +146,7 @@ void RouteIndex::write(const std::function<void(std::string_view)>& sink,
     sink(bytes);
     sink(bytes_of(zeros.data(), padded(size) - size));
   };
-  put(bytes_of(&header, 1));
+  put(std::string(header.summed()).append(bytes_of(&header.sum, 1)));
   std::vector<std::uint64_t> sums;
   // With no work named, the pieces stay on this thread and in order.
   parallel_for({"saving", static_cast<Index>(pieces.size())}, execution, [&](Index task, auto&) {

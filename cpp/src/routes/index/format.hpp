@@ -15,9 +15,10 @@
 namespace trajkit::index {
 
 inline constexpr std::string_view signature = "trajkit index\n";
-inline constexpr std::uint16_t format_version = 1;
+inline constexpr std::uint16_t format_version = 2;
 inline constexpr Index alignment = 64;
 
+/// Version 1 lacks the last three sections, and their sizes in the header.
 struct Header {
   std::array<char, signature.size()> signed_as;
   std::uint16_t version;
@@ -25,11 +26,17 @@ struct Header {
   std::array<Index, Contents::sections> bytes;
   std::uint64_t sum;  ///< of all above; it also seeds the pages, which ties them to this file
 
-  [[nodiscard]] std::uint64_t true_sum() const {
-    return checksum({reinterpret_cast<const char*>(this), offsetof(Header, sum)}, 0);
+  /// What a file has of it before the sum.
+  [[nodiscard]] std::string_view summed() const {
+    const std::size_t missing = version == 1 ? 3 * sizeof(Index) : 0;
+    return {reinterpret_cast<const char*>(this), offsetof(Header, sum) - missing};
+  }
+  [[nodiscard]] std::uint64_t true_sum() const { return checksum(summed(), 0); }
+  [[nodiscard]] Index stored_size() const {
+    return static_cast<Index>(summed().size() + sizeof sum);
   }
 };
-static_assert(sizeof(Header) == 272);
+static_assert(sizeof(Header) == 296);
 
 constexpr Index padded(Index bytes) { return (bytes + alignment - 1) / alignment * alignment; }
 

@@ -7,9 +7,11 @@
 #include <limits>
 #include <stdexcept>
 #include <string>
+#include <tuple>
 #include <utility>
 
 #include "memory.hpp"
+#include "routes/backward.hpp"
 #include "routes/checks.hpp"
 #include "routes/index/contents.hpp"
 #include "routes/index/task.hpp"
@@ -29,10 +31,15 @@ using index::Task;
 // In rough nanoseconds.
 constexpr double query_work = 1e5;
 
-Trajectories at_step(const Trajectories& set, const Step& step, const Execution& execution) {
-  if (std::holds_alternative<NoStep>(step)) return set;
-  const auto* given = std::get_if<double>(&step);
-  return resample(set, given != nullptr ? *given : suggest_step(set, execution), execution);
+Contents build_at(const Trajectories& set, const Step& step, const Execution& execution) {
+  if (std::holds_alternative<NoStep>(step)) return index::build(set, std::nullopt, execution);
+  const auto* size = std::get_if<double>(&step);
+  const Trajectories resampled =
+      resample(set, size != nullptr ? *size : suggest_step(set, execution), execution);
+  if (set.step()) return index::build(resampled, std::nullopt, execution);
+  // A copy, since the caller may free the buffers that the set borrows.
+  const auto itself = [&](Index i) { return Member{set, i}; };
+  return index::build(resampled, gather(set, set.size(), execution, itself), execution);
 }
 
 void check_length(const char* name, double value) {
@@ -62,15 +69,11 @@ void check_reach(const Reach& reach, Index queries, Index size) {
   }
 }
 
-/// The queries at the step of the index.
-Trajectories prepare_queries(const RouteIndex& index, const Trajectories& queries,
-                             const Measure& measure, const Execution& execution) {
+void check_queries(const RouteIndex& index, const Trajectories& queries, const Measure& measure) {
   check_indexed(measure);
   if (index.size() > 0 && queries.size() > 0) {
     check_same_space(queries, index.take({nullptr, 0}), "the queries are ", "the index is ");
   }
-  const auto step = index.step();
-  return step ? resample_to_compare(queries, *step, execution) : queries;
 }
 
 /// Calls `each(i, checkpoint)` for each query, a few to a task so that threads end together.
@@ -82,31 +85,63 @@ void each_query(Index count, const Execution& execution, Each each) {
                   });
 }
 
-/// The neighbours of each query, gathered in any order.
+/// The `k` nearest of two lists, each at the lesser of its distances.
+void merge(std::vector<Neighbour>& found, const std::vector<Neighbour>& more, Index k) {
+  found.insert(found.end(), more.begin(), more.end());
+  std::sort(found.begin(), found.end(), [](const Neighbour& a, const Neighbour& b) {
+    return std::tie(a.index, a.distance) < std::tie(b.index, b.distance);
+  });
+  const auto same = [](const Neighbour& a, const Neighbour& b) { return a.index == b.index; };
+  found.erase(std::unique(found.begin(), found.end(), same), found.end());
+  std::sort(found.begin(), found.end());
+  found.resize(std::min(static_cast<Index>(found.size()), k));
+}
+
+/// The neighbours of each query, gathered in any order. Directions combine as in `Prepared`.
 class Gathering {
  public:
-  Gathering(const Task& task, const Reach& reach, Index queries)
-      : task_(task), reach_(reach), k_(reach.k.value_or(task.contents.facts.size)) {
-    check_reach(reach, queries, task.contents.facts.size);
-    const Index sure = reach.radii.empty() ? std::min(k_, task.contents.facts.size) : 0;
+  Gathering(const Contents& contents, const Measure& measure, const Reach& reach, Index queries,
+            bool backward_queries, const Execution& execution)
+      : task_(contents, backward_queries && contents.has_given() ? one_way(measure) : measure,
+              execution),
+        one_way_(contents, one_way(measure), execution),
+        reach_(reach),
+        k_(reach.k.value_or(contents.facts.size)) {
+    check_reach(reach, queries, contents.facts.size);
+    const Index sure = reach.radii.empty() ? std::min(k_, contents.facts.size) : 0;
     require_memory(static_cast<double>(queries) * (48 + (32 * static_cast<double>(sure))),
                    std::to_string(sure) + " neighbours for each of " + std::to_string(queries),
                    "ask for fewer, or pass fewer queries at a time");
     found_.resize(queries);
+    if (measure.either_direction && contents.has_given()) {
+      backward_.emplace(contents.backward(execution), one_way(measure), execution);
+    }
   }
 
-  void search(Index i, const MatrixView& query, Index itself, Checkpoint& checkpoint) {
+  void search(Index i, const MatrixView& query, const std::optional<MatrixView>& backward_query,
+              Index itself, Checkpoint& checkpoint) {
     const std::vector<double>& radii = reach_.radii;
     const double radius =
         radii.empty() ? std::numeric_limits<double>::infinity() : radii[radii.size() == 1 ? 0 : i];
-    const index::Barred barred{itself,
-                               {reach_.groups.data(), reach_.groups.size()},
-                               reach_.groups.size() > 0 ? reach_.avoided[i] : 0};
-    found_[i] = index::find_nearest(task_, query, k_, radius, barred, checkpoint);
-    found_[i].shrink_to_fit();
-    if (!radii.empty()) {
-      task_.add_result_bytes(static_cast<Index>(found_[i].size() * sizeof(Neighbour)));
+    index::Barred barred{itself,
+                         {reach_.groups.data(), reach_.groups.size()},
+                         reach_.groups.size() > 0 ? reach_.avoided[i] : 0};
+    std::vector<Neighbour>& found = found_[i];
+    const auto nearest = [&](const Task& task, const MatrixView& points) {
+      const double limit = static_cast<Index>(found.size()) == k_ ? found.back().distance : radius;
+      Matrix room;
+      return index::find_nearest(task, task.converter(points, room), k_, limit, barred, checkpoint);
+    };
+    found = nearest(task_, query);
+    if (backward_query) merge(found, nearest(one_way_, *backward_query), k_);
+    if (backward_) {
+      if (index::fewest_points(task_.measure) > 1) barred.forward = &task_.contents;
+      merge(found, nearest(*backward_, query), k_);
+      if (backward_query) merge(found, nearest(*backward_, *backward_query), k_);
     }
+    found.shrink_to_fit();
+    if (!radii.empty())
+      task_.add_result_bytes(static_cast<Index>(found.size() * sizeof(Neighbour)));
   }
 
   [[nodiscard]] Neighbours finish() const {
@@ -128,7 +163,9 @@ class Gathering {
   }
 
  private:
-  const Task& task_;
+  Task task_;
+  Task one_way_;
+  std::optional<Task> backward_;
   const Reach& reach_;
   Index k_;
   std::vector<std::vector<Neighbour>> found_;
@@ -142,16 +179,19 @@ std::string_view whole(const index::Section<char>& section) {
 
 RouteIndex::RouteIndex(const Trajectories& trajectories, const Step& step,
                        const Execution& execution)
-    : contents_(index::build(at_step(trajectories, step, execution), execution)) {}
+    : contents_(std::make_shared<const Contents>(build_at(trajectories, step, execution))) {}
 
 Neighbours RouteIndex::search(const Trajectories& queries, const Reach& reach,
                               const Measure& measure, const Execution& execution) const {
-  const Task task(*contents_, measure, execution);
-  Gathering gathering(task, reach, queries.size());
-  const Trajectories ready = prepare_queries(*this, queries, measure, execution);
+  check_queries(*this, queries, measure);
+  const auto own_step = step();
+  const Trajectories ready =
+      own_step ? resample_to_compare(queries, *own_step, execution) : queries;
+  const auto backward = backward_for(measure, queries, ready, execution);
+  Gathering gathering(*contents_, measure, reach, queries.size(), backward.has_value(), execution);
   each_query(size() > 0 ? ready.size() : 0, execution, [&](Index i, Checkpoint& checkpoint) {
-    Matrix room;
-    gathering.search(i, task.converter(ready[i], room), -1, checkpoint);
+    gathering.search(i, ready[i], backward ? std::optional((*backward)[i]) : std::nullopt, -1,
+                     checkpoint);
   });
   return gathering.finish();
 }
@@ -160,8 +200,9 @@ Neighbours RouteIndex::graph(const Reach& reach, const Measure& measure,
                              const Execution& execution) const {
   check_indexed(measure);
   const Contents& contents = *contents_;
-  const Task task(contents, measure, execution);
-  Gathering gathering(task, reach, size());
+  const bool both_ways = measure.either_direction && contents.has_given();
+  Gathering gathering(contents, measure, reach, size(), both_ways, execution);
+  const Contents& backward = both_ways ? contents.backward(execution) : contents;
   // Neighbours in the tree have the same candidates, which then stay in the cache.
   std::vector<Index> order(size());
   std::vector<bool> taken(size());
@@ -174,8 +215,9 @@ Neighbours RouteIndex::graph(const Reach& reach, const Measure& measure,
     const Index i = order[rank];
     const index::Run rows = contents.rows(i);
     if (rows.count < index::fewest_points(measure)) return;
-    Matrix room;
-    gathering.search(i, task.converter(contents.points_at(rows), room), i, checkpoint);
+    gathering.search(i, contents.points_at(rows),
+                     both_ways ? std::optional(backward.points_at(backward.rows(i))) : std::nullopt,
+                     i, checkpoint);
   });
   return gathering.finish();
 }
@@ -186,12 +228,18 @@ std::vector<Pass> RouteIndex::find(const Trajectories& segments, double toleranc
   if (measure.metric != Metric::bmed && measure.metric != Metric::cbmed) {
     throw std::invalid_argument("find looks for a part of a route, so its metric is cbmed or bmed");
   }
-  const Trajectories ready = prepare_queries(*this, segments, measure, execution);
+  check_queries(*this, segments, measure);
+  if (const double own_step = contents_->facts.step;
+      contents_->from_version_1 && tolerance < own_step) {
+    throw std::invalid_argument("the tolerance is " + text(tolerance) +
+                                ", but an index of format version 1 knows its " +
+                                "trajectories only to within its step, " + text(own_step) +
+                                "; give a tolerance of at least that, or build the index again");
+  }
   const Task task(*contents_, measure, execution);
-  std::vector<std::vector<Pass>> found(ready.size());
-  each_query(size() > 0 ? ready.size() : 0, execution, [&](Index i, Checkpoint& checkpoint) {
-    Matrix room;
-    found[i] = index::find_passes(task, task.converter(ready[i], room), tolerance, checkpoint);
+  std::vector<std::vector<Pass>> found(segments.size());
+  each_query(size() > 0 ? segments.size() : 0, execution, [&](Index i, Checkpoint& checkpoint) {
+    found[i] = index::find_passes(task, segments[i], tolerance, checkpoint);
     for (Pass& pass : found[i]) pass.segment = i;
   });
   std::vector<Pass> passes;
@@ -201,32 +249,13 @@ std::vector<Pass> RouteIndex::find(const Trajectories& segments, double toleranc
 }
 
 Trajectories RouteIndex::take(const IndicesView& indices, const Execution& execution) const {
-  const Contents& contents = *contents_;
-  Storage copy{{}, Indices::Zero(indices.size() + 1), {}};
-  for (Index i = 0; i < indices.size(); ++i) {
-    if (indices[i] < 0 || indices[i] >= size()) {
-      throw std::out_of_range("there is no trajectory " + std::to_string(indices[i]) +
-                              " in an index of " + std::to_string(size()));
-    }
-    copy.offsets[i + 1] = copy.offsets[i] + contents.rows(indices[i]).count;
-  }
-  const Index count = copy.offsets[indices.size()];
-  copy.points = allocate_points(count, contents.facts.dimensions);
-  copy.times = allocate<Vector>(contents.times.size > 0 ? static_cast<double>(count) : 0, 1,
-                                "a copy of the times", "take fewer trajectories");
-  parallel_ranges("copying", indices.size(), 500, execution,
-                  [&](Index begin, Index end, Checkpoint& checkpoint) {
-                    for (Index i = begin; i < end; ++i) {
-                      const index::Run rows = contents.rows(indices[i]);
-                      copy.points.middleRows(copy.offsets[i], rows.count) =
-                          contents.points_at(rows);
-                      checkpoint.spend(5 * rows.count);
-                      if (copy.times.size() == 0) continue;
-                      std::copy_n(contents.times.read(rows.begin, rows.count), rows.count,
-                                  &copy.times[copy.offsets[i]]);
-                    }
-                  });
-  return std::move(copy).finish(contents.frame(), step());
+  return contents_->take(indices, contents_->frame(), step(), execution);
+}
+
+std::optional<Trajectories> RouteIndex::take_given(const IndicesView& indices,
+                                                   const Execution& execution) const {
+  if (!contents_->has_given()) return std::nullopt;
+  return contents_->given.take(indices, contents_->frame(), std::nullopt, execution);
 }
 
 Index RouteIndex::size() const { return contents_->facts.size; }

@@ -1,7 +1,7 @@
 #pragma once
 
-// The two ways to candidates. Neither misses one that is within the limit, which may fall as they
-// go, and both may name one more than once.
+// The ways to candidates. None misses one that is within the limit. The first two may name one more
+// than once, and their limit may fall as they go.
 
 #include <functional>
 #include <vector>
@@ -10,6 +10,7 @@
 #include "parallel_for.hpp"
 #include "routes/index/contents.hpp"
 #include "routes/index/probe.hpp"
+#include "routes/index/segment.hpp"
 
 namespace trajkit::index {
 
@@ -20,10 +21,13 @@ struct Barred {
   Index group = 0;
   /// Once enough are at no distance at all, a later one cannot displace any.
   Index last = max_count;
+  /// If set, those that have one point here are barred, whatever they have in the index searched.
+  const Polylines* forward = nullptr;
 
   bool operator()(Index trajectory) const {
     return trajectory == itself || trajectory > last ||
-           (groups.size > 0 && groups[trajectory] == group);
+           (groups.size > 0 && groups[trajectory] == group) ||
+           (forward != nullptr && forward->rows(trajectory).count == 1);
   }
 };
 
@@ -48,5 +52,9 @@ struct Window {
 bool search_beads(const Contents& contents, const Probe& probe, Index shortest, double limit,
                   double budget, const kernels::SketchKernels& kernels,
                   const std::function<double(const Window&)>& offer, Checkpoint& checkpoint);
+
+/// The trajectories that may have a pass along the segment as they were given, in rising order.
+std::vector<Index> search_near(const Contents& contents, const Segment& segment,
+                               Checkpoint& checkpoint);
 
 }  // namespace trajkit::index

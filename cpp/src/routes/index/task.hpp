@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "dispatch.hpp"
@@ -15,9 +16,9 @@ namespace trajkit::index {
 
 /// What the queries of one call share.
 struct Task {
-  Task(const Contents& index, const Measure& asked, const Execution& execution)
+  Task(const Contents& index, Measure asked, const Execution& execution)
       : contents(index),
-        measure(asked),
+        measure(std::move(asked)),
         converter(index.frame(), static_cast<int>(index.facts.dimensions), execution),
         offsets(kernels_for(execution).offsets_in(converter.dimensions())),
         sketches(kernels_for(execution).sketches) {}
@@ -32,7 +33,7 @@ struct Task {
   }
 
   const Contents& contents;
-  const Measure& measure;
+  Measure measure;
   Converter converter;
   const kernels::Kernels& offsets;
   const kernels::SketchKernels& sketches;
@@ -48,13 +49,11 @@ struct Neighbour {
   }
 };
 
-// Queries are measured points.
-
-/// The `k` nearest within `radius`, in order.
+/// The `k` nearest within `radius`, in order. The query is measured points.
 std::vector<Neighbour> find_nearest(const Task& task, const MatrixView& query, Index k,
                                     double radius, const Barred& barred, Checkpoint& checkpoint);
 
-/// With `Pass::segment` left at 0.
+/// With `Pass::segment` left at 0. The segment is in the frame of the index.
 std::vector<Pass> find_passes(const Task& task, const MatrixView& segment, double tolerance,
                               Checkpoint& checkpoint);
 
