@@ -51,6 +51,7 @@ add_library(trajkit ${kind}
   src/routes/checks.cpp
   src/routes/classical_matrix.cpp
   src/routes/clean.cpp
+  src/routes/clock_faults.cpp
   src/routes/distance.cpp
   src/routes/earth.cpp
   src/routes/geographic_sit.cpp

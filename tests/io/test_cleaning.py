@@ -117,8 +117,74 @@ def test_a_log_is_split_where_a_gap_is_long_in_time_and_distance(clock):
     assert (trips[1].source_id, tk.resample(trips[1:], 50).source_ids.tolist()) == ("a", ["a", "b"])
 
 
-def test_a_log_stays_whole_over_a_night_in_one_place_or_a_tunnel():
+def test_a_log_stays_whole_over_an_errand_or_a_tunnel():
     assert len(tk.read(two_drives(moved=0))) == len(tk.read(two_drives(pause=200, moved=0.02))) == 1
+
+
+@pytest.mark.parametrize("interval", [None, 10, 3600], ids=["silent", "reporting", "hourly"])
+@pytest.mark.parametrize("planar", [False, True])
+def test_a_car_that_is_parked_overnight_makes_two_trips_and_keeps_every_fix(rng, interval, planar):
+    there, back = drive(), drive(start=45_000, lat=drive().lat.iloc[-1], speed=-10)
+    night = drive(43_200 // interval if interval else 0, start=1200, interval=interval or 1, speed=0, lat=back.lat[0])
+    night["lon"] += rng.normal(0, 5, len(night)) / METRES_A_DEGREE
+    table = joined(there, night, back)
+    if planar:
+        table = table.assign(x=table.lon * METRES_A_DEGREE, y=table.lat * METRES_A_DEGREE).drop(columns=["lon", "lat"])
+    trips = quietly(table)
+    assert (len(trips), len(trips.points)) == (2, len(table))
+    assert 58 <= trips.counts[1] <= 60
+    assert len(tk.read(table, split_gaps=False)) == len(tk.read(table.rename(columns={"vehicle": "trip"}))) == 1
+
+
+def test_parking_is_found_where_the_unit_of_time_is_unknown():
+    table = two_drives(pause=50_000, moved=0)
+    assert quietly(table.assign(time=(table.time - table.time[0]).dt.total_seconds())).counts.tolist() == [60, 40]
+
+
+def test_a_log_that_only_begins_or_ends_parked_stays_whole():
+    before, after = drive(50, start=-30_000, interval=600, speed=0), drive(50, start=600, interval=600, speed=0)
+    assert len(tk.read(joined(before, drive(), after.assign(lat=drive().lat.iloc[-1])))) == 1
+
+
+@pytest.mark.parametrize("row", [0, 30, 59])
+@pytest.mark.parametrize("options", [{}, {"time": ""}])
+def test_a_lone_zero_is_no_position_even_beside_a_ship_off_africa(row, options):
+    log, ship = drive(interval=86_400, speed=0.01), drive(name="b", lon=1, lat=1)
+    log.loc[row, ["lon", "lat"]] = 0
+    assert_same(quietly(joined(log, ship), **options), tk.read(joined(log.drop(row), ship), **options))
+
+
+@pytest.mark.parametrize("rows", [[20], [20, 21], [20, 21, 22]])
+@pytest.mark.parametrize("metres", [2000, 8600])
+def test_a_spike_in_a_recording_without_times_is_dropped(rows, metres):
+    log = drive(interval=15, column="trip").drop(columns="time")
+    dirty = log.copy()
+    dirty.loc[rows, "lon"] += metres / METRES_A_DEGREE / np.cos(np.radians(40.7))
+    assert_same(quietly(dirty), tk.read(log.drop(rows)))
+
+
+@pytest.mark.parametrize("place", [(0, 40.7), (-1, -1), (1e-6, 1e-6)])
+@pytest.mark.parametrize("row", [0, 59])
+def test_a_recording_without_times_may_begin_or_end_with_a_false_place(row, place):
+    log = drive().drop(columns="time")
+    dirty = log.copy()
+    dirty.loc[row, ["lon", "lat"]] = place
+    assert_same(quietly(dirty), tk.read(log.drop(row)))
+
+
+def test_a_drawn_line_keeps_a_spur_like_its_other_legs():
+    bends = [(x + i / 1e4, 50 + i**2 / 1e5) for x in (10, 10.03, 10.06) for i in range(8)]
+    line = [*bends[:12], (10.03, 50.03), *bends[12:]]
+    assert jumps(pd.DataFrame(line, columns=["lon", "lat"])) == 0
+
+
+@pytest.mark.parametrize("time", [None, ""])
+def test_porto_has_no_spike_left(public_data, time):
+    trips = tk.info(public_data / "routes/porto/train.1k.csv", time=time).trajectories
+    for trip in trips:
+        metres = trip.points * METRES_A_DEGREE * [np.cos(np.radians(41.15)), 1]
+        long = np.flatnonzero(np.linalg.norm(np.diff(metres, axis=0), axis=1) > 1200)
+        assert not (np.diff(long) <= 3).any(), trip.id
 
 
 def test_a_trip_is_split_only_on_request():
@@ -163,8 +229,9 @@ def test_a_fix_with_no_time_keeps_its_place_only_among_ordered_rows():
     assert np.flatnonzero(np.isnat(trips.times)).tolist() == [20]
     # Its neighbours are 1,900 and 2,100 m along.
     assert np.flatnonzero(np.isnat(tk.resample(trips, 75).times)).tolist() == [26, 27]
+    assert_same(tk.read(log[::-1]), trips)
     with pytest.warns(UserWarning, match="left out 1 fix with no time"):
-        assert_same(tk.read(log[::-1]), tk.read(log.drop(20)))
+        assert_same(tk.read(joined(log[30:], log[:30])), tk.read(log.drop(20)))
 
 
 def test_all_that_is_left_out_is_counted_in_one_message():
@@ -194,11 +261,6 @@ def test_all_that_is_left_out_is_counted_in_one_message():
 def test_a_bad_option_is_named(options, message):
     with pytest.raises(ValueError, match=message):
         tk.read(drive(), **options)
-
-
-def test_two_objects_under_one_id_lose_no_fix_and_are_named():
-    with pytest.warns(UserWarning, match='leap back and forth, such as "a"'):
-        assert tk.read(joined(drive(), drive(start=5, lon=-73))).counts.tolist() == [120]
 
 
 def test_an_errand_stays_whatever_the_clock_of_the_rest():

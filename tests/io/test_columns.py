@@ -50,8 +50,8 @@ def test_a_line_beside_its_starting_point_is_the_trip(read):
 
 @pytest.mark.parametrize("name", ["elephant", "sat_id", "candidate", "source_id", "hex"])
 def test_two_objects_are_never_taken_for_one_log(read, name):
-    with pytest.raises(ValueError, match=f'"{name}" may be one'):
-        read(TWO.rename(columns={"vehicle": name}))
+    with pytest.warns(UserWarning, match=f'took "{name}" for an id'):
+        assert_same(read(TWO.rename(columns={"vehicle": name})), CLEAN)
 
 
 @pytest.mark.parametrize("place", [1, 4])
@@ -84,8 +84,8 @@ def test_an_id_that_counts_rows_or_points_and_an_odometer_name_no_trajectory(rea
         == len(read(log.assign(**{"Trip (km)": log.index // 2})))
         == 1
     )
-    with pytest.raises(ValueError, match='"animal" may be one'):
-        read(joined(log, log.assign(lon=-73)).assign(animal=np.repeat(["a", "b"], 60), id=[*range(60)] * 2))
+    with pytest.raises(ValueError, match='"stork" may be one'):
+        read(joined(log, log.assign(lon=-73)).assign(stork=np.repeat(["a", "b"], 60), id=[*range(60)] * 2))
     with pytest.raises(ValueError, match='"track" may be one'):
         read(TWO.drop(columns="vehicle").assign(track=np.repeat([1.1, 1.2], 60)))
 

@@ -347,10 +347,9 @@ def test_a_file_that_is_cut_short_is_refused_by_name(tmp_path, name):
         quietly(path)
 
 
-def test_a_prefix_that_is_not_declared_is_refused_by_name(tmp_path):
+def test_a_prefix_that_is_not_declared_does_no_harm(tmp_path):
     (tmp_path / "a.tcx").write_text(TCX.replace("<Lap>", "<Lap><ns3:Speed/>"))
-    with pytest.raises(ValueError, match=r"a\.tcx: .*unbound prefix"):
-        tk.read(tmp_path / "a.tcx")
+    assert_same(tk.read(tmp_path / "a.tcx"), TIMED)
 
 
 def test_the_other_files_of_a_shapefile_are_checked(tmp_path):

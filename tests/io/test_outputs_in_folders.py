@@ -90,6 +90,16 @@ def test_an_output_that_may_hold_the_only_copy_of_a_trip_is_neither_hidden_nor_r
         tk.read(rides)
 
 
+@pytest.mark.parametrize("ending", ENDINGS)
+def test_an_output_with_no_record_of_its_inputs_repeats_none_of_them(rides, ending):
+    trips = tk.read(rides)
+    elsewhere = [(-70, 40), (-70, 40.1)]
+    rebuilt = tk.Trajectories([*(trip.points for trip in trips), elsewhere], [*"abcz"], lonlat=True)
+    tk.write(rebuilt, rides / f"old.{ending}")
+    with pytest.warns(UserWarning, match="3 trips that trajkit wrote from the other files"):
+        assert sorted(tk.read(rides).counts) == [2, 5, 5, 5]
+
+
 def test_trips_that_a_user_has_added_to_our_package_are_not_hidden(rides):
     succeed("convert", rides, "-o", rides / "all.gpkg")
     shutil.copy(rides / "all.gpkg", copy := rides.with_name("copy.gpkg"))

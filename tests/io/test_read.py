@@ -143,10 +143,11 @@ def test_rows_without_a_position_are_counted(read):
         assert_clean(read(CLEAN + "b,2021-03-13 11:00:00,,\nc,,NaN,4\nb,2021-03-13 11:00:00,181,91\n"))
 
 
-@pytest.mark.parametrize(("spelling", "first"), [("%d/%m/%y %H:%M", "day"), ("%y/%m/%d %H:%M", "year")])
-def test_a_year_of_two_digits(read, spelling, first):
-    with pytest.warns(UserWarning, match=f"took the {first} to come first"):
-        assert_clean(read(respell(spelling)))
+@pytest.mark.parametrize(("spelling", "option"), [("%d/%m/%y %H:%M", "day_first"), ("%y/%m/%d %H:%M", "year_first")])
+def test_a_year_of_two_digits(read, spelling, option):
+    with pytest.raises(ValueError, match=f"the day or the year first.*{option}"):
+        read(respell(spelling))
+    assert_clean(read(respell(spelling), **{option: True}))
 
 
 def test_trips_that_are_numbered_for_each_user_are_not_merged(read):
@@ -157,13 +158,27 @@ def test_trips_that_are_numbered_for_each_user_are_not_merged(read):
 
 def test_dates_that_could_be_read_two_ways(read):
     same_order = "id,time,x,y\na,01/02/2021 10:00,0,0\na,02/02/2021 10:00,9,9\n"
-    with pytest.warns(UserWarning, match="took the day to come first"):
-        assert read(same_order).times[0] == np.datetime64("2021-02-01T10:00")
+    with pytest.raises(ValueError, match="2021-01-02 or 2021-02-01; day_first"):
+        read(same_order)
     either_order = same_order.replace("02/02", "02/01")
     with pytest.raises(ValueError, match="month or the day first"):
         read(either_order)
     assert read(either_order, day_first=True).points[:, 0].tolist() == [9, 0]
     assert read(either_order, day_first=False).points[:, 0].tolist() == [0, 9]
+
+
+@pytest.mark.parametrize(
+    "times",
+    [
+        ("01.02.2021 23:50", "01.02.2021 23:55"),
+        ("01.02.21 23:50", "01.02.21 23:55"),
+        ("Mon 01/02/2021 23:50", "Mon 01/02/2021 23:55"),
+        ("01/02/2021 23:50", "02/02/2021 00:05"),
+        ("02/01/2021 23:50", "02/02/2021 00:05"),
+    ],
+)
+def test_dots_a_weekday_or_a_trip_past_midnight_show_the_order_of_a_date(read, times):
+    assert read("id,time,x,y\na,{},0,0\na,{},900,900\n".format(*times)).times[0] == np.datetime64("2021-02-01T23:50")
 
 
 @pytest.mark.parametrize(
@@ -230,10 +245,8 @@ def test_row_numbers_are_no_ids_though_the_header_comes_again(read):
 
 
 def test_an_id_under_an_unusual_name_is_not_overlooked(read):
-    two = LOG.replace(",-74.5,1", ",-73.5,1")
-    for text in (f"time,lat,lon,Fahrzeug\n{two}", f"time,lat,lon,collar_id\n{LOG}"):
-        with pytest.raises(ValueError, match=r"may be one\. Name it with the option id"):
-            read(text)
+    with pytest.raises(ValueError, match=r"may be one\. Name it with the option id"):
+        read(f"time,lat,lon,halsband_id\n{LOG}")
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """The plane of an image, whose y runs downwards."""
 
 import pickle
+from itertools import product
 
 import numpy as np
 import pytest
@@ -26,8 +27,7 @@ def test_a_set_stays_an_image(tmp_path):
     assert [(trips.pixels, trips.crs) for trips in sets] == [(True, None)] * len(sets)
 
 
-@pytest.mark.parametrize("name", ["a.parquet", "a.gpkg"])
-@pytest.mark.parametrize("per", ["fix", "trip"])
+@pytest.mark.parametrize(("name", "per"), [("a.csv", "fix"), *product(["a.parquet", "a.gpkg"], ["fix", "trip"])])
 def test_a_file_remembers_it(tmp_path, name, per):
     for trips in (IMAGE, PLANE):
         tk.write(trips, tmp_path / name, per=per)

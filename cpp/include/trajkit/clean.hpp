@@ -31,7 +31,8 @@ struct Stop {
 struct Cleaning {
   /// Up to three places in a row that lie far off, and could not have been reached in the time.
   bool drop_jumps = true;
-  /// Pauses that are long in both time and distance for that trajectory.
+  /// Pauses that are long in both time and distance for that trajectory. With `second` and no
+  /// `stop`, also where it is parked for three hours.
   bool split_gaps = true;
   /// Instead, every pause that is longer than this.
   std::optional<double> max_gap;

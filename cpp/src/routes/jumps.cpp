@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <vector>
 
 #include "ranks.hpp"
@@ -23,14 +24,24 @@ constexpr double least_speed = 50;
 constexpr double least_jump = 100;
 // A run at either end has no way back to give it away, so it must be this much faster again.
 constexpr double at_an_end = 3;
-// With no real speed to go by, the way out is this many usual steps and this many metres, and the
+// With no real speed to go by, the way out is this many median steps and this many metres, and the
 // log is not tiny.
 constexpr double usual_steps = 20;
 constexpr double least_jump_alone = 10'000;
 constexpr Index least_others = 4;
-// A line with no times may have been drawn, with long straight legs. Its ends always stay, and the
-// way out is also this many times as long as all of its ordinary steps.
+// A line with no times may have been drawn, with long straight legs. So the way out is also this
+// many times as long as all of its ordinary steps, and at an end that many times and metres.
 constexpr double whole_logs = 3;
+constexpr double whole_logs_at_an_end = 20;
+constexpr double least_end_jump = 100'000;
+// A recording has steps of about one length, unlike a drawing. So in a log of this many fixes that
+// gets this many metres from its start, less will do: this many median steps and metres, and this
+// many times the step that half of its length is made of.
+constexpr Index least_recorded = 10;
+constexpr double least_travel = 200;
+constexpr double recorded_steps = 8;
+constexpr double least_recorded_jump = 1000;
+constexpr double weighted_steps = 5;
 
 class Judge {
  public:
@@ -40,7 +51,7 @@ class Judge {
     tick_ = usual(steps, [&](Index j) { return log.duration(j, j + 1); });
     real_speeds_ = log.on_earth() && second && tick_ > 0;
     if (second && real_speeds_) least_speed_ = least_speed / *second;
-    if (log.on_earth()) least_length_ = real_speeds_ ? least_jump : least_jump_alone;
+    if (log.on_earth()) least_length_ = real_speeds_ ? least_jump : least_recorded_jump;
     if (real_speeds_) return;
     // The median, since a short log's wild steps may be a quarter of all.
     std::vector<double> lengths;
@@ -48,10 +59,30 @@ class Judge {
       if (log.step(j) > 0) lengths.push_back(log.step(j));
     }
     if (lengths.empty()) return;
-    const double long_step = usual_steps * quantile(lengths, 0.5);
+    const double median = quantile(lengths, 0.5);
     double ordinary = 0;
-    for (const double length : lengths) ordinary += length <= long_step ? length : 0;
-    least_length_ = std::max({least_length_, long_step, tick_ > 0 ? 0 : whole_logs * ordinary});
+    for (const double length : lengths) ordinary += length <= usual_steps * median ? length : 0;
+    least_length_ =
+        std::max(least_length_, (log.on_earth() ? recorded_steps : usual_steps) * median);
+    certain_length_ = std::max({log.on_earth() ? least_jump_alone : 0, usual_steps * median,
+                                tick_ > 0 ? 0 : whole_logs * ordinary});
+    least_at_an_end_ = tick_ > 0 ? certain_length_
+                                 : std::max({certain_length_, log.on_earth() ? least_end_jump : 0,
+                                             whole_logs_at_an_end * ordinary});
+  }
+
+  /// Leaves out the runs that are too short to be certain, unless the rest looks recorded.
+  void keep_certain(std::vector<Run>& runs) const {
+    if (real_speeds_ || runs.empty()) return;
+    const double within = std::min(certain_length_, weighted_steps * recorded_step(runs));
+    const auto is_doubtful = [&](Run run) {
+      if (run.begin == 0) return log_.step(run.end - 1) <= least_at_an_end_;
+      if (run.end == log_.size()) return log_.step(run.begin - 1) <= least_at_an_end_;
+      // A drawn spur comes back to the very vertex that it left.
+      const double least = log_.distance(run.begin - 1, run.end) == 0 ? certain_length_ : within;
+      return std::min(log_.step(run.begin - 1), log_.step(run.end - 1)) <= least;
+    };
+    runs.erase(std::remove_if(runs.begin(), runs.end(), is_doubtful), runs.end());
   }
 
   [[nodiscard]] bool is_long(Index step) const { return log_.step(step) > least_length_; }
@@ -62,7 +93,9 @@ class Judge {
     const Index j = first ? run.end - 1 : run.begin - 1;
     const Index beside = first ? j + 1 : j - 1;
     const Index count = run.end - run.begin;
-    if (tick_ == 0 || !is_few(run) || log_.size() - count <= count) return false;
+    if ((tick_ == 0 && log_.size() - count < least_recorded) || !is_few(run) ||
+        log_.size() - count <= count)
+      return false;
     // The long step may be the way to or from a wild fix next to a good end.
     for (Index k = run.begin; k + 1 < run.end; ++k) {
       if (detour * log_.step(k) > log_.step(j)) return false;
@@ -80,7 +113,8 @@ class Judge {
     if (!is_few(run) || std::min(log_.step(out), log_.step(back)) < detour * past) return false;
     const double before = after_another ? 0 : speed(out - 1);
     const double after = speed(back + 1);
-    const double through = speed(past, log_.duration(out, run.end));
+    const double steps = tick_ > 0 ? 1 : static_cast<double>(run.end - out);
+    const double through = speed(past / steps, log_.duration(out, run.end));
     const auto [slower, faster] = std::minmax({speed(out), speed(back)});
     // One slow way will do, as after a pause, if nothing else is amiss on either side.
     return slower > limit(std::max(through, std::min(before, after))) ||
@@ -88,6 +122,29 @@ class Judge {
   }
 
  private:
+  /// The median by length of the steps outside the runs. Infinite if they are no recording.
+  [[nodiscard]] double recorded_step(const std::vector<Run>& runs) const {
+    std::vector<double> lengths;
+    double travel = 0;
+    auto run = runs.begin();
+    for (Index j = 0, first = run->begin == 0 ? run->end : 0; j + 1 < log_.size(); ++j) {
+      if (run != runs.end() && j + 1 >= run->begin) {
+        j = (run++)->end - 1;
+        continue;
+      }
+      lengths.push_back(log_.step(j));
+      travel = std::max(travel, log_.distance(first, j + 1));
+    }
+    if (static_cast<Index>(lengths.size()) < least_recorded ||
+        (log_.on_earth() && travel < least_travel)) {
+      return INFINITY;
+    }
+    std::sort(lengths.begin(), lengths.end());
+    std::vector<double> sums(lengths.size());
+    std::partial_sum(lengths.begin(), lengths.end(), sums.begin());
+    return lengths[std::lower_bound(sums.begin(), sums.end(), sums.back() / 2) - sums.begin()];
+  }
+
   [[nodiscard]] bool is_few(Run run) const {
     const Index count = run.end - run.begin;
     return log_.size() - count >= std::max(count, real_speeds_ ? 2 : least_others);
@@ -112,6 +169,8 @@ class Judge {
   bool real_speeds_ = false;
   double least_speed_ = 0;
   double least_length_ = 0;
+  double certain_length_ = 0;
+  double least_at_an_end_ = 0;
 };
 
 /// The first fix from `j` on that is somewhere else than the one before it.
@@ -148,6 +207,7 @@ std::vector<Run> find_jumps(const Log& log, std::optional<double> second) {
     // The fix after a run has been relied on, so it starts no other.
     begin = run.end;
   }
+  judge.keep_certain(runs);
   return runs;
 }
 

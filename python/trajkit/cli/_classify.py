@@ -51,7 +51,8 @@ def classify(
     parse_step(step, None)
     measuring.options(None)
     check_output(output, inputs_of([file, known, labels or known]), *ENDINGS)
-    queries, examples = reader.read([file], voice).trajectories, reader.read([known], voice, "known").trajectories
+    queries, reading = reader.read([file], voice).trajectories, reader.read([known], voice, "known")
+    examples = reading.trajectories
     check_format(format_of(output), queries)
     classifier = tk.KNeighborsClassifier(
         neighbours,
@@ -63,7 +64,7 @@ def classify(
         metric_params=measuring.options(examples),
         threads=threads,
     )
-    labelled, classes = _labelled(examples, known, labels, label, reader)
+    labelled, classes = _labelled(reading, known, labels, label, reader)
     if len(labelled) < len(examples):
         left_out = len(examples) - len(labelled)
         voice.say(f"left out {left_out:,} known trajectories, which have no label (or NA, NaN, null or the cluster -1)")
@@ -91,7 +92,7 @@ def classify(
 
 
 def _labelled(
-    examples: tk.Trajectories, known: Path, labels: Path | None, column: str | None, reader: Reader
+    reading: "tk.Info", known: Path, labels: Path | None, column: str | None, reader: Reader
 ) -> tuple[tk.Trajectories, NDArray[Any]]:
     """Those of the examples that have a label, and their labels."""
     from trajkit.io._label_matching import labels_of
@@ -101,7 +102,8 @@ def _labelled(
     request = Request(encoding=reader.encoding, layer=None if labels else reader.layer)
     # A number counts the columns of the routes, not those of a file of labels.
     id_column = None if labels and (reader.id or "").isdecimal() else reader.id
-    table = read_labels(labels or known, id_column, column, request)
+    table = read_labels(labels or known, id_column, column, request, reading.columns.get("id", "").split("/"))
+    examples = reading.trajectories
     try:
         classes = labels_of(examples, table, is_own_file=labels is None or labels.samefile(known))
     except ValueError as error:

@@ -46,6 +46,11 @@ DayFirst = Annotated[
     bool | None,
     Option("--day-first/--month-first", help="How to read 03/04/2021.", show_default=False, rich_help_panel=_FILE),
 ]
+YearFirst = Annotated[bool, Option("--year-first", help="21/03/04 is in 2021.", rich_help_panel=_FILE)]
+Layout = Annotated[
+    str | None,
+    Option(help="For boxes with no header: mot, mot-corners, mot-id-first or stanford-drone.", rich_help_panel=_FILE),
+]
 Encoding = Annotated[str, Option(help="The text encoding, such as cp1252.", rich_help_panel=_FILE)]
 
 KeepJumps = Annotated[

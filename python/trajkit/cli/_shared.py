@@ -29,8 +29,10 @@ class Reader:
     geometry: opt.GeometryColumn = None
     crs: opt.Crs = None
     day_first: opt.DayFirst = None
+    year_first: opt.YearFirst = False
     encoding: opt.Encoding = "utf-8"
     layer: opt.Layer = None
+    layout: opt.Layout = None
     join_files: opt.JoinFiles = None
     keep_jumps: opt.KeepJumps = False
     split_gaps: opt.SplitGaps = "auto"

@@ -9,12 +9,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from trajkit import _core
+from trajkit import _core, _sphere
 from trajkit._execution import execution
-from trajkit._times import Times, second_of, to_numbers
+from trajkit._times import second_of, to_numbers
 from trajkit._trajectories import Origin, Trajectories
 from trajkit._units import Amount
-from trajkit.io._fixes import EMPTY, NO_TIME, Fixes, unique_names
+from trajkit.io._errors import mixed_up
+from trajkit.io._fixes import EMPTY, MIXED_SHARE, NO_TIME, Extent, Fixes, unique_names
+from trajkit.io._order import order_of
 
 Rows = NDArray[np.int64]
 
@@ -23,6 +25,11 @@ _AT_STOP = "fix[es] at stops"
 _OTHER_PHASE = "fix[es] with another value in the column to split on"
 # In metres. A parked receiver wanders less than this.
 _STOP_RADIUS = 50.0
+_MIXED = "fix[es] that leap back and forth"
+# A trip's id has come again if it starts over after this many seconds. A round trip ends within these metres.
+_NIGHT, _SAME_PLACE = 6 * 3600, 500
+# It starts over elsewhere too, if the pause is this many times as long as the drives on both sides.
+_IDLE = 5
 
 
 @dataclass(frozen=True)
@@ -50,25 +57,26 @@ class Cleaning:
 
 def assemble(fixes: Fixes, cleaning: Cleaning, files: frozenset[Path], notes: list[str]) -> Trajectories:
     """Uses `fixes` up, so as not to hold everything twice, and adds to its `left_out`."""
-    trips, members = _in_order(fixes, files, notes)
-    is_log = np.broadcast_to(fixes.is_log, len(fixes.names))[members]
+    trips, members, contradicted = _in_order(fixes, files, notes)
+    extents = np.broadcast_to(fixes.extent, len(fixes.names))[members]
     with execution() as settings:
-        fates = _core.clean(trips._native, cleaning.for_core(trips, bool(is_log.any())), settings)
+        fates = _core.clean(trips._native, cleaning.for_core(trips, bool((extents != Extent.WHOLE).any())), settings)
     marked = np.flatnonzero(fates)
     fate = _core.Fate
     contested, after_gap, after_stop, jumps, at_stops = (
         marked[fates[marked] == kind.value]
         for kind in (fate.contested, fate.after_gap, fate.after_stop, fate.jump, fate.at_stop)
     )
-    if len(mixed := np.unique(_member_at(trips, contested))):
-        notes.append(
-            f'kept the fixes of {len(mixed):,} that leap back and forth, such as "{trips.ids[mixed[0]]}": '
-            "two objects may share an id, or local times may repeat an hour"
-        )
     if cleaning.split_gaps is True:
-        after_gap = after_gap[is_log[_member_at(trips, after_gap)]]
+        own = extents[_member_at(trips, after_gap)]
+        repeats = _repeats(trips, after_gap[own == Extent.TRIP])
+        after_gap = np.concatenate([after_gap[own == Extent.LOG], repeats])
     fixes.left_out.update({_JUMP: len(jumps), _AT_STOP: len(at_stops)})
     cuts, dropped = [after_gap, after_stop], fates >= fate.jump.value
+    if cleaning.drop_jumps:
+        mixed = _mixed_rows(trips, contested, contradicted)
+        fixes.left_out[_MIXED] = int(np.count_nonzero(~dropped[mixed]))
+        dropped[mixed] = True
     if fixes.phases is not None:
         cuts.append(np.flatnonzero(np.diff(fixes.phases.rows)) + 1)
         if (fixes.phases.rows < 0).all():
@@ -78,9 +86,39 @@ def assemble(fixes: Fixes, cleaning: Cleaning, files: frozenset[Path], notes: li
     return _cut(trips, np.concatenate(cuts), dropped, notes)
 
 
-def _in_order(fixes: Fixes, files: frozenset[Path], notes: list[str]) -> tuple[Trajectories, Rows]:
-    """The trajectories that have a fix, and their positions among the names."""
-    rows, offsets, times = _order(fixes, notes)
+def _mixed_rows(trips: Trajectories, contested: Rows, contradicted: Rows) -> Rows:
+    """Fixes that leap back and forth. A few are damage, and more are refused."""
+    rows = np.unique(np.concatenate([contested, *(np.arange(*trips.offsets[i : i + 2]) for i in contradicted)]))
+    if len(rows) > MIXED_SHARE * trips.offsets[-1]:
+        raise mixed_up(trips.ids[_member_at(trips, rows[:1])[0]])
+    return np.asarray(rows)
+
+
+def _repeats(trips: Trajectories, after_gap: Rows) -> Rows:
+    """Where a trip is driven again under the same id, as a timetable's are each day."""
+    if not len(after_gap) or trips.times is None or not (second := second_of(trips.times)):
+        return after_gap[:0]
+    members = _member_at(trips, after_gap)
+    bounds = np.union1d(trips.offsets, after_gap)
+    places = np.searchsorted(bounds, after_gap)
+    began, paused, resumed, ended = (
+        to_numbers(trips.times[rows]) for rows in (bounds[places - 1], after_gap - 1, after_gap, bounds[places + 1] - 1)
+    )
+    pauses = resumed - paused
+    next_start, start, end = (
+        _sphere.measured(trips._gather(rows, np.ones_like(rows), members))
+        for rows in (after_gap, trips.offsets[members], after_gap - 1)
+    )
+    slack = _SAME_PLACE if trips.crs else 0
+    leaps = np.linalg.norm(next_start - end, axis=1)
+    starts_over = np.linalg.norm(next_start - start, axis=1) <= leaps + slack
+    starts_over |= (leaps > slack) & (pauses > _IDLE * np.maximum(paused - began, ended - resumed))
+    return np.asarray(after_gap[starts_over & (pauses >= _NIGHT * second)])
+
+
+def _in_order(fixes: Fixes, files: frozenset[Path], notes: list[str]) -> tuple[Trajectories, Rows, Rows]:
+    """The trajectories that have a fix, their positions among the names, and which contradict their times."""
+    rows, offsets, times, contradicted = order_of(fixes, notes)
     fixes.left_out[NO_TIME] = int(np.count_nonzero(fixes.owners >= 0)) - len(rows)
     fixes.readings, fixes.owners = {}, fixes.owners[:0].copy()
     members = np.flatnonzero(np.diff(offsets))
@@ -102,34 +140,8 @@ def _in_order(fixes: Fixes, files: frozenset[Path], notes: list[str]) -> tuple[T
         sources = None
     origin = Origin(fixes.space, points if fixes.space.converted else None, sources, files)
     offsets = np.append(offsets[members], offsets[-1])
-    return Trajectories._from_flat(fixes.space.to_core(points), offsets, ids, times, None, origin), members
-
-
-def _order(fixes: Fixes, notes: list[str]) -> tuple[Rows, Rows, Times | None]:
-    """The rows by trajectory and then by time, their offsets, and the reading of the times that was taken."""
-
-    def by(times: NDArray[np.float64]) -> tuple[Rows, Rows]:
-        with execution() as settings:
-            return _core.order_fixes(fixes.owners, len(fixes.names), times, settings)
-
-    readings: dict[str, Times] = {}
-    for first, times in fixes.readings.items():
-        if not any(np.array_equal(times, other, equal_nan=True) for other in readings.values()):
-            readings[first] = times
-    if not readings:
-        return *by(np.empty(0)), None
-    (rows, offsets), *others = (by(to_numbers(times)) for times in readings.values())
-    advice = "day_first (--day-first or --month-first) settles it" + (
-        ", as does a year of four digits" if "year" in readings else ""
-    )
-    if not all(np.array_equal(rows, other) for other, _ in others):
-        choices = " or the ".join(readings)
-        raise ValueError(f"its dates could have the {choices} first, and the order of fixes depends on it; {advice}")
-    first = next(iter(readings))
-    if others:
-        first = min(readings, key=lambda part: np.nanmax(readings[part]) - np.nanmin(readings[part]))
-        notes.append(f"took the {first} to come first in dates, which leaves the order of fixes the same; {advice}")
-    return rows, offsets, readings[first]
+    trips = Trajectories._from_flat(fixes.space.to_core(points), offsets, ids, times, None, origin)
+    return trips, members, np.searchsorted(members, contradicted)
 
 
 def _member_at(trips: Trajectories, rows: Rows) -> Rows:

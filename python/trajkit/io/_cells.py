@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -21,6 +22,10 @@ class Codes:
 
     rows: NDArray[np.int32]
     texts: list[str]
+
+    def among(self, words: Collection[str]) -> NDArray[np.bool_]:
+        """Which rows have one of them, in any letter case."""
+        return np.array([text.casefold() in words for text in self.texts], dtype=bool)[self.rows]
 
 
 def is_number(column: pa.ChunkedArray) -> bool:

@@ -17,7 +17,7 @@ _COUNTS = (
     {"frameid", "frameno", "framenumber", "seq", "sequence", "pointorder", "shapeptsequence"},
 )
 # Spelled or named like a time, but none.
-_OTHER = re.compile(r"(?i)pace|duration|idle|remaining|°|\([cf]\)")
+_OTHER = re.compile(r"(?i)pace|duration|idle|remaining|^et[ad]$|°|\([cf]\)")
 _DAY = r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d?[-/ ](\d\d?|[A-Za-z]{3})[-/ ]\d{2,4})"
 _HOUR = r"\d\d?:\d\d.*"
 
@@ -29,9 +29,10 @@ class Clock:
     time: int
     date: int | None  # the day, if `time` may hold only the time of day
     offset: int | None  # from UTC, likewise
+    half: int | None = None  # AM or PM
 
     def columns(self) -> list[int]:
-        return [i for i in (self.date, self.time, self.offset) if i is not None]
+        return [i for i in (self.date, self.time, self.offset, self.half) if i is not None]
 
 
 def find_clock(table: Table, wanted: str | None) -> Clock | None:
@@ -72,4 +73,6 @@ def find_clock(table: Table, wanted: str | None) -> Clock | None:
     unnamed = days if time in hours and len(days) == 1 else []
     date = next((i for i in (*partner, *among(header, _DATE), *unnamed) if i != time), None)
     is_local = date is not None and "utc" not in plain_name(header[time])
-    return Clock(time, date, next(iter(all_named(header, {"utcofst", "utcoffset"})), None) if is_local else None)
+    offset = next(iter(all_named(header, {"utcofst", "utcoffset"})), None) if is_local else None
+    # PM alone may be a state or a shift, but not right after the time.
+    return Clock(time, date, offset, time + 1 if time + 1 in holding(r"(?i)[ap]m|[ap]\.m\.") else None)

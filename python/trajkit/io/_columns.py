@@ -23,12 +23,21 @@ _LATITUDE = (
 )
 _X, _Y = ({"x"}, {"easting", "utmeasting", "pointx"}), ({"y"}, {"northing", "utmnorthing", "pointy"})
 TRIP_NAMES = _named("trip voyage track trajectory traj") | _named("ride journey flight activity tripleg shape", ["id"])
+TRIP_NAMES |= {"tid"}
 OBJECT_NAMES = (
     {"mmsi", "icao24", "icao", "individuallocalidentifier"}
     | _named("taxi vehicle vessel ship user device object")
     | _named("cab bus car truck boat aircraft animal person", ["id"])
 )
-_ID = (TRIP_NAMES, OBJECT_NAMES, {"id"})
+# These may be an object's id too, but count only where no other column is.
+LESSER_NAMES = {"uid", "imei", "particle", "taglocalidentifier"} | _named(
+    "individual animal bird person participant subject agent pedestrian ped player rider collar", ("", "id")
+)
+# Ids of trips start again for each of these.
+SCOPE_NAMES = _named("case recording scene scenario video clip episode experiment trial session") | {
+    *("servicedate", "serviceday", "startdate", "tripstartdate", "operatingday", "operatingdate", "operationdate")
+}
+_ID = (TRIP_NAMES, OBJECT_NAMES, {"id"}, LESSER_NAMES)
 # Any cell near the top of a file is tried as a name, and one may be megabytes of geometry.
 _LONGEST_NAME = 200
 

@@ -24,6 +24,13 @@ _DAMAGED_SHARE = 0.01
 _DEGREES_A_SECOND, _DEGREES_A_ROW = 0.003, 0.02
 # In degrees. Nearly all within that of 0, 0 is open sea.
 _NEAR_ZERO = 5
+# A leg of a drawn line is up to this many times the mean of the others.
+_LONG_LEGS = 3
+_METRES_A_DEGREE = 111_000
+# Some receivers round their way to just beside 0, 0.
+_ZERO_METRES = 2
+# Rows that stand for unseen points are at least so many, and so many usual steps from their neighbours.
+_LEAST_UNSEEN, _UNSEEN_LEAP = 3, 5
 _SAMPLE = 200_000
 _ANGLE = (
     r"^(?P<before>[NSEW]?) ?(?P<sign>-?)(?P<degrees>\d+(?:\.\d*)?) ?°? ?"
@@ -91,17 +98,50 @@ def has_position(points: Points, space: Space | None, names: str) -> NDArray[np.
             "give the crs"
         )
     placed[others] = meant & on_globe
-    placed[_unset(points, placed)] = False
     return np.asarray(placed)
 
 
-def _unset(points: Points, placed: NDArray[np.bool_]) -> NDArray[np.int64]:
-    """A receiver with no signal repeats 0, 0. It is a place only if other fixes are near."""
-    zeros = np.flatnonzero(points[:, 0] == 0)
-    zeros = zeros[points[zeros, 1] == 0]
-    repeated = 1 < len(zeros) < np.count_nonzero(placed)
-    near = repeated and np.count_nonzero((np.abs(points[:, :2]) < _NEAR_ZERO).all(axis=1)) > len(zeros)
-    return np.asarray(zeros if repeated and not near else zeros[:0])
+def metre_of(space: Space) -> float:
+    """Roughly, in the unit of a system on the Earth."""
+    return 1 / _METRES_A_DEGREE if space.in_degrees else 1
+
+
+def unset_rows(points: Points, owners: NDArray[np.int32], space: Space, *, is_timed: bool) -> NDArray[np.int64]:
+    """A receiver with no signal gives 0, 0. It is a place only if other fixes of its trajectory are near."""
+    if not space.on_earth:
+        return np.empty(0, np.int64)
+    zero = _ZERO_METRES * metre_of(space)
+    zeros = np.flatnonzero((points[:, 0] < zero) & (points[:, 0] > -zero))
+    zeros = zeros[(np.abs(points[zeros, 1]) < zero) & (owners[zeros] >= 0)]
+    if not len(zeros):
+        return np.asarray(zeros)
+    away = np.abs(points[:, :2]).max(axis=1)
+    rows = np.flatnonzero((owners >= 0) & (away >= zero))
+    nearest, farthest = np.full(owners.max() + 1, np.inf), np.zeros(owners.max() + 1)
+    np.minimum.at(nearest, owners[rows], away[rows])
+    np.maximum.at(farthest, owners[rows], away[rows])
+    counts = np.bincount(owners[rows], minlength=len(nearest))
+    # A trajectory that has nothing else goes by the others.
+    nearest[counts == 0] = nearest.min() if len(rows) else 0
+    is_place = nearest < _NEAR_ZERO * _METRES_A_DEGREE * metre_of(space)
+    if not is_timed:
+        # A drawn line may have long legs, and start there.
+        is_place |= (counts == 1) | ((counts > 1) & (nearest * (counts - 1) <= _LONG_LEGS * (farthest - nearest)))
+    return np.asarray(zeros[~is_place[owners[zeros]]])
+
+
+def unseen_rows(points: Points, owners: NDArray[np.int32]) -> NDArray[np.int64]:
+    """A tracker that loses a point gives 0, 0 or -1, -1, where a track that does pass the corner leads up to it."""
+    is_mark = (points[:, 0] == points[:, 1]) & (points[:, 0] <= 0) & (owners >= 0)
+    if np.count_nonzero(is_mark) < _LEAST_UNSEEN:
+        return np.empty(0, np.int64)
+    rows = np.flatnonzero(owners >= 0)
+    rows = rows[np.argsort(owners[rows], kind="stable")]
+    steps, marks = np.linalg.norm(np.diff(points[rows], axis=0), axis=1), is_mark[rows]
+    goes_on = np.diff(owners[rows]) == 0
+    leaps, usual = steps[goes_on & (marks[1:] != marks[:-1])], steps[goes_on & ~marks[1:] & ~marks[:-1]]
+    is_unseen = len(leaps) and len(usual) and np.median(leaps) > _UNSEEN_LEAP * np.median(usual)
+    return np.flatnonzero(is_mark & bool(is_unseen))
 
 
 def in_range_of_degrees(points: Points, owners: NDArray[np.int32]) -> bool:

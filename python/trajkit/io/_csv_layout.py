@@ -5,6 +5,7 @@ from __future__ import annotations
 import csv
 import io
 import itertools
+import threading
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,6 +20,7 @@ MAX_ROW_BYTES = 1 << 26
 _LONG_LINE = 100_000
 # A file of one long line, such as JSON, has millions of cells, which would take minutes to try as a header.
 _MAX_COLUMNS = 100_000
+_LIMIT_LOCK = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -56,11 +58,13 @@ def find_layout(path: Path, search: HeaderSearch, encoding: str) -> Layout:
 
 def _split(line: str, separator: str) -> list[str]:
     line = line.lstrip("\ufeff").removeprefix("# ")
-    usual_limit = csv.field_size_limit(MAX_ROW_BYTES)
-    try:
-        cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-    finally:
-        csv.field_size_limit(usual_limit)
+    # The limit belongs to the process, so threads take turns to change and restore it.
+    with _LIMIT_LOCK:
+        usual_limit = csv.field_size_limit(MAX_ROW_BYTES)
+        try:
+            cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+        finally:
+            csv.field_size_limit(usual_limit)
     return [cell.strip() for cell in cells[: _MAX_COLUMNS + 1]]
 
 

@@ -11,12 +11,13 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from trajkit._times import Times
-from trajkit.io._cells import all_match, encode, fill, is_number, without_blanks
+from trajkit.io._cells import all_match, as_codes, encode, fill, is_number, without_blanks
 from trajkit.io._clock_columns import Clock
 from trajkit.io._spelled_dates import CERTAIN, TIME_OF_DAY, WHOLE_DATE, Readings, from_text
 from trajkit.io._table import Cells, Table
 
 _DAYS_TO_1970, _DAYS_TO_2100 = 25_569, 73_051
+_DAYS_TO_1904, _HALF_DAY = np.timedelta64(1462, "D"), np.timedelta64(12, "h")
 # Seconds that go up by one frame of a video would be days that go up by whole seconds too.
 _FRAMES_AS_DAYS = [86_400 / rate for rate in (15, 30, 60, 120)]
 
@@ -38,8 +39,8 @@ class _Texts:
             return cls(rows, texts)
         return cls(np.where(needed, np.cumsum(needed) - 1, -1).astype(np.int32)[rows], texts.filter(needed))
 
-    def read(self, name: str, separator: str, day_first: bool | None) -> Readings:
-        readings = from_text(self.texts, name, separator, day_first) if len(self.texts) else {}
+    def read(self, name: str, separator: str, asked: str | None) -> Readings:
+        readings = from_text(self.texts, name, separator, asked) if len(self.texts) else {}
         values = (_dates_in_disguise(times) if times.dtype.kind == "f" else times for times in readings.values())
         return dict(
             zip(readings, (np.append(times, unknown_like(times))[self.places] for times in values), strict=True)
@@ -50,11 +51,25 @@ class _Texts:
         return _Texts(self.places, moments).read(name, "", None)[CERTAIN].view("m8[us]")
 
 
-def read_clock(cells: Cells, table: Table, clock: Clock, owners: NDArray[np.int32], day_first: bool | None) -> Readings:
+def read_clock(cells: Cells, table: Table, clock: Clock, owners: NDArray[np.int32], asked: str | None) -> Readings:
     """Takes its columns out of `cells`. What stands in a row that has no owner does not matter."""
+    is_count = table.counts_from_1904 and pc.any(pc.match_substring_regex(cells[clock.time], r"^\d{5}(\.|$)")).as_py()
+    readings = _read_columns(cells, table, clock, owners, asked)
+    halves = None if clock.half is None else as_codes(cells.pop(clock.half))
+    for times in (times for times in readings.values() if times.dtype.kind == "M"):
+        if is_count:
+            times += _DAYS_TO_1904
+        if halves:
+            is_late = times - times.astype("M8[D]") >= _HALF_DAY
+            times[halves.among({"pm", "p.m."}) & ~is_late] += _HALF_DAY
+            times[halves.among({"am", "a.m."}) & is_late] -= _HALF_DAY
+    return readings
+
+
+def _read_columns(cells: Cells, table: Table, clock: Clock, owners: NDArray[np.int32], asked: str | None) -> Readings:
     column, name, used = cells.pop(clock.time), table.header[clock.time], owners >= 0
     if clock.date is None or pa.types.is_timestamp(column.type):
-        return read_times(column, name, table.separator, day_first, used)
+        return read_times(column, name, table.separator, asked, used)
     date_name, dates = table.header[clock.date], _Texts.of(cells.pop(clock.date), used)
     if pa.types.is_duration(column.type):
         within = read_times(column, name, "", None).get(CERTAIN)
@@ -63,20 +78,20 @@ def read_clock(cells: Cells, table: Table, clock: Clock, owners: NDArray[np.int3
         within = _times_of_day(times, dates, name)
         if within is None:
             _check_unaided(times, dates, owners, (name, date_name))
-            return times.read(name, table.separator, day_first)
+            return times.read(name, table.separator, asked)
     if within is None:
         return {}
     zones = None if clock.offset is None else _Texts.of(cells.pop(clock.offset), used)
     if zones and all_match(zones.texts, r"^[-+]\d\d:\d\d$"):
         within += zones.since_midnight("00:00:00", "of offsets")
-    days = _Texts(dates.places, _whole_dates(dates.texts)).read(date_name, table.separator, day_first)
+    days = _Texts(dates.places, _whole_dates(dates.texts)).read(date_name, table.separator, asked)
     if any(day.dtype.kind != "M" for day in days.values()):
         raise ValueError(f'column "{date_name}" must hold dates, but has "{dates.texts[0]}"')
     return {first: np.add(day, within, out=day) for first, day in days.items()}
 
 
 def read_times(
-    column: pa.ChunkedArray, name: str, separator: str, day_first: bool | None, used: NDArray[np.bool_] | None = None
+    column: pa.ChunkedArray, name: str, separator: str, asked: str | None, used: NDArray[np.bool_] | None = None
 ) -> Readings:
     """Numbers stay numbers unless they spell dates, and zones become UTC. A blank column has no reading."""
     if column.null_count == len(column):
@@ -90,8 +105,8 @@ def read_times(
         for moment in (pa.timestamp("us"), pa.timestamp("us", "UTC")):
             with suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError):
                 column.slice(0, 100).cast(moment)
-                return read_times(column.cast(moment), name, separator, day_first)
-    return _Texts.of(column, used).read(name, separator, day_first)
+                return read_times(column.cast(moment), name, separator, asked)
+    return _Texts.of(column, used).read(name, separator, asked)
 
 
 def _dates_in_disguise(numbers: NDArray[np.float64]) -> Times:
@@ -153,7 +168,8 @@ def _check_unaided(times: _Texts, dates: _Texts, owners: NDArray[np.int32], name
         time, date = (part.texts[part.places[rows[0]]] for part in (times, dates))
         raise ValueError(
             f'"{names[0]}" and "{names[1]}", as in "{time}" and "{date}", are not a time of day and a whole date; '
-            'write them as 23:59:59 and 2021-12-31, or give "" for the option time to keep the order of the rows'
+            'write them as 23:59:59 and 2021-12-31, or give "" for the option time to keep the order of the rows. '
+            f'If ids start again each day, put "{names[1]}," before the id in the option id'
         )
 
 

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from trajkit._space import WGS84, Space
 from trajkit.io._cells import Codes, as_codes, as_text
 from trajkit.io._clock_columns import find_clock
-from trajkit.io._columns import find_axes, find_phase
+from trajkit.io._columns import all_named, find_axes, find_phase, plain_name
 from trajkit.io._coordinates import (
     Points,
     has_position,
@@ -21,17 +21,28 @@ from trajkit.io._coordinates import (
     look_like_degrees,
     read_axes,
     space_of_shapes,
+    unseen_rows,
 )
 from trajkit.io._dates import read_clock
 from trajkit.io._errors import NoTrajectories
-from trajkit.io._fixes import NO_POSITION, Fixes, Naming
+from trajkit.io._fixes import NO_POSITION, Extent, Fixes, Naming
 from trajkit.io._groups import Groups, IdColumns, group_rows
-from trajkit.io._odd_ids import check_for_hidden_id, is_doubtful, is_heading
+from trajkit.io._headings import is_heading
+from trajkit.io._interleaving import part_objects
+from trajkit.io._layouts import KnownLayout
+from trajkit.io._paths import Paths
 from trajkit.io._request import Request
+from trajkit.io._spelled_dates import CERTAIN
 from trajkit.io._table import Cells, Table, Use, plain
 
+_FLAGGED = "row[s] that the file marks as not to be used"
+# A tracker follows a few points over the top or the left edge.
+_OFF_IMAGE_SHARE = 0.1
 
-def read_fix_rows(table: Table, request: Request, given: tuple[int, Points, Space | None] | None) -> Fixes:
+
+def read_fix_rows(
+    table: Table, request: Request, given: tuple[int, Points, Space | None] | None, layout: KnownLayout
+) -> Fixes:
     """`given` is a column of points that has been read already."""
     header, wanted = table.header, request.wanted
     axes = None if given else find_axes(header, wanted)
@@ -42,19 +53,21 @@ def read_fix_rows(table: Table, request: Request, given: tuple[int, Points, Spac
         uses[phase[0]] = "codes"
     if clock:
         use: Use = "times" if clock.date is None else "codes"
-        uses |= dict.fromkeys(clock.columns(), use)
+        uses |= {i: use if i == clock.time else "codes" for i in clock.columns()}
     if axes:
         if twice := set(axes.columns) & set(uses):
             raise ValueError(f'column "{header[twice.pop()]}" cannot be a coordinate and something else too')
         axes = replace(axes, hemispheres={axis: i for axis, i in axes.hemispheres.items() if i not in uses})
         for i in (*axes.columns, *axes.hemispheres.values()):
             uses[i] = "numbers" if i in axes.columns else "codes"
+    flags = [i for i in all_named(header, set(layout.flags)) if i not in uses and (not given or i != given[0])]
+    uses |= dict.fromkeys(flags, "codes")
     cells = table.load(uses) if uses else {}
     phases = _phases(as_codes(cells[phase[0]]), phase[1]) if phase else None
 
     if axes:
         points, names = read_axes(cells, table, axes), [header[i] for i in axes.columns]
-        stated = table.crs if table.geometry is None else None
+        stated = table.spatial.crs
         space = request.space or (Space(WGS84) if axes.named_lonlat else stated and Space.named(stated))
         # `write` puts degrees beside projected coordinates, which a crs must not be applied to.
         projected = space if space and space.converted and not space.in_degrees else None
@@ -77,14 +90,24 @@ def read_fix_rows(table: Table, request: Request, given: tuple[int, Points, Spac
     id_cells = {i: _without_title(cells[i], header[i], placed) for i in ids.uses() if i in cells}
     groups = group_rows(id_cells, table, ids, placed)
     unplaced = _count_filled(np.flatnonzero(~placed), points, cells)
-    is_sure = wanted.id is not None or (groups is not None and not is_doubtful(groups))
-    groups = groups or Groups(np.where(placed, 0, -1).astype(np.int32), [""], Naming.LOCAL, is_log=wanted.id is None)
-    readings = read_clock(cells, table, clock, groups.owners, request.day_first) if clock else {}
-    if not is_sure:
-        check_for_hidden_id(table, {*uses, *table.shapes} - headings, points, groups.owners, readings)
+    extent = Extent.LOG if wanted.id is None else Extent.WHOLE
+    groups = groups or Groups(np.where(placed, 0, -1).astype(np.int32), [""], Naming.LOCAL, extent)
+    _leave_out_flagged(groups, [as_codes(cells.pop(i)).among(layout.flags[plain_name(header[i])]) for i in flags])
+    readings = read_clock(cells, table, clock, groups.owners, request.first_in_dates) if clock else {}
+    readings = {CERTAIN: readings[first]} if (first := layout.first_in_dates) and first in readings else readings
+    if layout.pixels and not (space and space.on_earth):
+        unseen = unseen_rows(points, groups.owners)
+        groups.owners[unseen] = -1
+        unplaced += len(unseen)
+    if wanted.id != "":
+        paths = Paths.sampled(points, groups.owners, readings, space or Space())
+        used = {*uses, *table.shapes} - headings - set(ids.lesser)
+        groups = part_objects(groups, table, used, paths, is_chosen=bool(wanted.id), keep_jumps=request.keep_jumps)
     if space is None and axes and look_like_degrees(points, groups.owners, readings):
         raise ValueError(f"{where} may be degrees; give the crs as lonlat or planar")
-    space = space or (Space() if axes else space_of_shapes(points, groups.owners, readings, where))
+    if space is None and axes:
+        space = Space(pixels=layout.pixels and _fit_an_image(points[groups.owners >= 0]))
+    space = space or space_of_shapes(points, groups.owners, readings, where)
 
     columns = groups.columns
     if clock and readings:
@@ -94,11 +117,30 @@ def read_fix_rows(table: Table, request: Request, given: tuple[int, Points, Spac
         columns["order"] = "of the rows"
     roles = ("lon", "lat", "z") if space.crs == WGS84 else "xyz"
     columns |= dict(zip(roles, names, strict=False)) if axes else {"geometry": names[0]}
-    fixes = Fixes(points, groups.owners, groups.names, space, groups.naming, columns, groups.is_log, readings)
+    fixes = Fixes(points, groups.owners, groups.names, space, groups.naming, columns, groups.extent, readings)
+    fixes.notes, fixes.is_written = groups.notes, groups.is_written
     fixes.sources, fixes.left_out = groups.sources, Counter({NO_POSITION: unplaced}) + groups.left_out
     if phase:
         fixes.phases, columns["split on"] = phases, header[phase[0]]
     return fixes
+
+
+def _leave_out_flagged(groups: Groups, flags: list[NDArray[np.bool_]]) -> None:
+    """A flag that is on every row means nothing."""
+    for flagged in flags:
+        used = groups.owners >= 0
+        if not (flagged | ~used).all():
+            groups.left_out[_FLAGGED] += int(np.count_nonzero(flagged & used))
+            groups.owners[flagged] = -1
+    if groups.left_out[_FLAGGED]:
+        # A trajectory that is flagged throughout is not an empty one.
+        for owner in np.flatnonzero(np.bincount(groups.owners + 1, minlength=len(groups.names) + 1)[1:] == 0):
+            groups.names[owner] = ""
+
+
+def _fit_an_image(points: Points) -> bool:
+    """Tracks in metres have frames too, but lie all about their origin."""
+    return points.shape[1] == 2 and bool((points < 0).any(axis=1).mean() <= _OFF_IMAGE_SHARE)
 
 
 def _count_filled(rows: NDArray[np.int64], points: Points, cells: Cells) -> int:

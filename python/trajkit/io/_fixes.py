@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from dataclasses import dataclass, field
-from enum import Enum, auto
+from enum import Enum, IntEnum, auto
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,6 +19,9 @@ NO_ID = "row[s] with no id"
 NO_TIME = "fix[es] with no time among rows that are out of order"
 EMPTY = "empty trip[s]"
 NO_LINE = "feature[s] with no line"
+WRONG_LENGTH = "list[s] of times of the wrong length"
+# Up to this share of all fixes may leap back and forth, and are left out as damage. More are refused.
+MIXED_SHARE = 0.01
 
 
 class Naming(Enum):
@@ -30,6 +33,14 @@ class Naming(Enum):
     LOCAL = auto()  # it means nothing without the name of the file
 
 
+class Extent(IntEnum):
+    """What the fixes of one name are, and so where they are split by default."""
+
+    WHOLE = auto()  # one trajectory, whatever its gaps
+    TRIP = auto()  # a trip, whose id may come again on another day
+    LOG = auto()  # all that an object did
+
+
 @dataclass
 class Fixes:
     points: NDArray[np.float64]
@@ -38,11 +49,13 @@ class Fixes:
     space: Space
     naming: Naming
     columns: dict[str, str]  # what was used for each role
-    is_log: bool | NDArray[np.bool_] = False  # an object's whole log, rather than a trip; for all names or for each
+    extent: Extent | NDArray[np.int64] = Extent.WHOLE  # for all names or for each
     readings: Readings = field(default_factory=dict)
     sources: list[str] | None = None  # for each name
     phases: Codes | None = None  # the column to split on
     left_out: Counter[str] = field(default_factory=Counter)
+    notes: list[str] = field(default_factory=list)
+    is_written: bool = False  # whether it has the columns that `write` gives
 
 
 def owners_of(counts: NDArray[np.integer] | list[int]) -> NDArray[np.int32]:

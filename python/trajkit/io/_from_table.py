@@ -14,36 +14,40 @@ from trajkit.io._fix_rows import read_fix_rows
 from trajkit.io._fixes import Fixes
 from trajkit.io._groups import IdColumns
 from trajkit.io._header import of_positions
+from trajkit.io._layouts import layout_of
 from trajkit.io._request import Request
 from trajkit.io._shapes import read_shapes
-from trajkit.io._table import Table
+from trajkit.io._table import Geometry, Table
 from trajkit.io._trip_rows import read_trip_rows
 
 
 def read_table(table: Table, request: Request) -> Fixes:
     header, wanted = table.header, request.wanted
-    column = _shape_column(table, request)
+    column, layout = _shape_column(table, request), layout_of(header)
     if column is None:
         if not (wanted.x or wanted.y or names_position(header, wanted)):
             raise NoTrajectories(f"it lacks {of_positions(wanted).sought}. It has {', '.join(header)}")
-        return read_fix_rows(table, request, None)
+        return read_fix_rows(table, request, None, layout)
+    stated = table.spatial.columns.get(column, Geometry())
+    if stated.is_area:
+        raise NoTrajectories(f'column "{header[column]}" holds polygons, and areas are not trajectories')
     shapes = read_shapes(table.load({column: "text"})[column], header[column])
-    crs = table.crs if column == table.geometry and table.crs is not None else shapes.crs
+    crs = shapes.crs if stated.crs is None else stated.crs
     space = request.space or (None if crs is None else Space.named(crs))
     if shapes.is_line.any() or not shapes.is_point.any():
-        return read_trip_rows(table, request, column, shapes, space)
+        return read_trip_rows(table, request, column, shapes, space, layout)
     if space is None and not wanted.geometry and names_position(header, wanted):
-        return read_fix_rows(table, request, None)
+        return read_fix_rows(table, request, None, layout)
     points = np.full((len(shapes.counts), shapes.points.shape[1]), np.nan)
     points[shapes.counts > 0] = shapes.points
-    return read_fix_rows(table, request, (column, points, space))
+    return read_fix_rows(table, request, (column, points, space), layout)
 
 
 def _shape_column(table: Table, request: Request) -> int | None:
     header, wanted = table.header, request.wanted
     if wanted.geometry is not None or wanted.x or wanted.y:
         return find_column(header, "geometry", wanted.geometry or "", ())
-    if table.geometry is not None or not table.shapes or not names_position(header, wanted):
+    if table.spatial.primary is not None or not table.shapes or not names_position(header, wanted):
         return one_of(header, table.shapes, "geometry")
     # It has both. Either lon and lat are where each trip starts, or the line is the road that a fix is on.
     lines = [i for i in table.shapes if not re.match(r"(?i)(srid=\d+;)?point", table.examples()[i])]

@@ -23,7 +23,10 @@ LAYER = "trajectories"
 METADATA_KEY = "trajkit"
 _MARK = re.compile(f'<MDI key="{METADATA_KEY}">([^<]*)<')
 # The columns by which a layer from 0.1.0, which has no mark, is known: for trips, and for fixes.
-_UNMARKED = re.compile(r"fid,geom,id,((.*,)?fixes,length(,|$)|(time,)?(lon,lat|x,y),(.*,)?source_id$)")
+_UNMARKED = re.compile(
+    r"fid,geom,id,((.*,)?fixes,length(,start_time,end_time(,source_id)?,times|,source_id)?"
+    r"|(time,)?(lon,lat|x,y),(.*,)?source_id)$"
+)
 _SECONDS_TO_WAIT = 30
 _FIRST_CUSTOM_SRS = 100_000
 # A column of the extension for systems that WKT 1 cannot describe.

@@ -13,8 +13,17 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from trajkit.io._cells import Codes, as_codes
-from trajkit.io._columns import OBJECT_NAMES, TRIP_NAMES, all_named, find_ids, one_of, plain_name
-from trajkit.io._fixes import NO_ID, Naming
+from trajkit.io._columns import (
+    LESSER_NAMES,
+    OBJECT_NAMES,
+    SCOPE_NAMES,
+    TRIP_NAMES,
+    all_named,
+    find_ids,
+    one_of,
+    plain_name,
+)
+from trajkit.io._fixes import NO_ID, Extent, Naming
 from trajkit.io._spreadsheet import unguard
 from trajkit.io._table import Cells, Table, Use
 
@@ -31,10 +40,26 @@ class Groups:
     owners: NDArray[np.int32]  # -1 for a row that is in none
     names: list[str]
     naming: Naming
-    is_log: bool
+    extent: Extent
     sources: list[str] | None = None
     columns: dict[str, str] = field(default_factory=dict)
     left_out: Counter[str] = field(default_factory=Counter)
+    notes: list[str] = field(default_factory=list)
+    is_filled_down: bool = False
+    is_written: bool = False
+
+    def parted_by(self, codes: Codes, column: str) -> Groups:
+        """With the value in that column before each name."""
+        used, is_named = self.owners >= 0, plain_name(column) in SCOPE_NAMES | LESSER_NAMES
+        spelling = "{}/{}" if "id" in self.columns else "{}"
+        before = Codes(self.owners[used], [name or "-" for name in self.names])
+        names = paired(Codes(codes.rows[used], codes.texts), before, spelling)
+        owners = np.full_like(self.owners, -1)
+        owners[used] = names.rows
+        sources = self.sources and [self.sources[code] for code in _one_for_each(before, names)]
+        columns = self.columns | {"id": spelling.format(column, self.columns.get("id"))}
+        notes = [] if is_named else [f'took "{column}" for an id, since without it the positions leap back and forth']
+        return Groups(owners, names.texts, Naming.UNSURE, self.extent, sources, columns, self.left_out, notes)
 
 
 @dataclass(frozen=True)
@@ -46,6 +71,7 @@ class IdColumns:
     objects: list[int]
     plain: list[int]
     sources: list[int]  # `source_id`, which `write` puts beside `id`
+    lesser: list[int] = field(default_factory=list)
 
     @classmethod
     def of(cls, header: list[str], wanted: str | None) -> IdColumns:
@@ -55,11 +81,13 @@ class IdColumns:
             others = [i for i in objects if i not in chosen and plain_name(header[i]) not in _ROW_NUMBERS]
             return cls(chosen, [], others if chosen else [], [], [])
         sources = all_named(header, {"sourceid"})[:1] if plain == [0] else []
-        return cls(None, all_named(header, TRIP_NAMES), objects, plain, sources)
+        lesser = [i for i in all_named(header, LESSER_NAMES) if i not in objects]
+        return cls(None, all_named(header, TRIP_NAMES), objects, plain, sources, lesser)
 
     def uses(self) -> dict[int, Use]:
         """Beside a better id, `id` most likely differs in every row, and is not worth a dictionary."""
-        uses: dict[int, Use] = dict.fromkeys((*(self.chosen or []), *self.trips, *self.objects, *self.sources), "codes")
+        named = (*(self.chosen or []), *self.trips, *self.objects, *self.sources, *self.lesser)
+        uses: dict[int, Use] = dict.fromkeys(named, "codes")
         return uses | dict.fromkeys(self.plain, "text" if self.trips or self.objects else "codes")
 
 
@@ -93,6 +121,9 @@ def _filled_down(codes: Codes) -> Codes:
     given = codes.rows != codes.texts.index("")
     if given.mean() > 0.5 or np.count_nonzero(given) >= len(codes.texts):
         return codes
+    # Ids that stand one right below the other are those of objects that take turns.
+    if 2 * np.count_nonzero(given[1:] & given[:-1]) >= np.count_nonzero(given):
+        return codes
     return Codes(codes.rows[given][np.cumsum(given) - 1], codes.texts)
 
 
@@ -114,6 +145,10 @@ def group_rows(cells: Cells, table: Table, ids: IdColumns, placed: NDArray[np.bo
     if not columns:
         return None
     names, sources = names_in(*columns), None if source is None else names_in(source)
+    is_written = source is not None and source in ids.sources
+    is_trip = any(plain_name(header[i]) in TRIP_NAMES for i in columns)
+    is_object = all(plain_name(header[i]) in OBJECT_NAMES | LESSER_NAMES for i in columns)
+    is_filled_down = any("" in (own := names_in(i)).texts and own.texts.index("") not in own.rows for i in columns)
     if source is not None and sources is not None and cuts_across(sources, names):
         if ids.chosen:
             source = sources = None
@@ -126,9 +161,9 @@ def group_rows(cells: Cells, table: Table, ids: IdColumns, placed: NDArray[np.bo
     for rival in rivals:
         if cuts_across(names_in(rival), names) and not _numbers_each(names_in(rival), names):
             raise _two_ids(header[columns[0]], header[rival])
-    is_trip = source in ids.sources or any(plain_name(header[i]) in TRIP_NAMES for i in columns)
-    is_object = all(plain_name(header[i]) in OBJECT_NAMES for i in columns)
-    groups = Groups(names.rows, names.texts, Naming.OBJECT if is_object else Naming.UNSURE, not is_trip)
+    extent = Extent.WHOLE if is_written else Extent.TRIP if is_trip else Extent.LOG
+    groups = Groups(names.rows, names.texts, Naming.OBJECT if is_object else Naming.UNSURE, extent)
+    groups.is_filled_down, groups.is_written = is_filled_down, is_written
     groups.columns["id"] = "/".join(header[i] for i in columns)
     if source is not None and sources is not None:
         groups.sources = [sources.texts[code] if code >= 0 else "" for code in _one_for_each(sources, names)]
@@ -158,9 +193,11 @@ def _choose(
 
     trips, objects, plain = (list(filter(is_usable, level)) for level in (ids.trips, ids.objects, ids.plain))
     best = one_of(header, trips or objects or plain or ids.sources, "id")
+    lesser = [i for i in ids.lesser if any(names_in(i).texts) and not _all_differ(names_in(i))]
+    best = next(iter(lesser)) if best is None and len(lesser) == 1 else best
     if best is None:
         return [], None, []
-    if _all_differ(names_in(best)):
+    if _all_differ(names_in(best)) and all(names_in(best).texts):
         raise ValueError(
             f'column "{header[best]}" differs in every row, so it cannot name trajectories. Choose another with the '
             'option id, or give "" there if the file is one trajectory'

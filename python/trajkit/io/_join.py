@@ -35,7 +35,7 @@ def join_files(files: Mapping[str, Fixes], join_ids: bool | None) -> Fixes:
     places: dict[object, int] = {}
     names: list[str] = []
     sources: list[str] = []
-    is_log: list[bool] = []
+    extents: list[int] = []
     owners = []
     apart = _files_to_keep_apart(files, join_ids)
     for file, part in files.items():
@@ -47,7 +47,7 @@ def join_files(files: Mapping[str, Fixes], join_ids: bool | None) -> Fixes:
             if numbers[-1] == len(names):
                 names.append(own[index])
                 sources.append(part.sources[index] if part.sources else "")
-                is_log.append(bool(part.is_log))
+                extents.append(int(part.extent))
         owners.append(np.array([*numbers, -1], dtype=np.int32)[part.owners])
     columns: dict[str, dict[str, None]] = {}
     for role, name in (item for part in parts for item in part.columns.items()):
@@ -59,11 +59,12 @@ def join_files(files: Mapping[str, Fixes], join_ids: bool | None) -> Fixes:
         space,
         Naming.OBJECT,
         {role: " or ".join(used) for role, used in columns.items()},
-        np.array(is_log),
+        np.array(extents),
         _one_clock(files),
         [source or name for source, name in zip(sources, names, strict=True)] if any(sources) else None,
         _one_phase(parts),
         sum((part.left_out for part in parts), Counter()),
+        list(dict.fromkeys(note for part in parts for note in part.notes)),
     )
 
 
@@ -125,7 +126,9 @@ def _one_space(files: Mapping[str, Fixes]) -> Space:
             ", but ".join(f"{file} is {kind}" for kind, file in kinds.items()) + "; a set cannot mix those"
         )
     spaces = {part.space for part in files.values()}
-    return spaces.pop() if len(spaces) == 1 else Space(WGS84)
+    if len(spaces) == 1:
+        return spaces.pop()
+    return Space(WGS84) if any(space.on_earth for space in spaces) else Space(pixels=True)
 
 
 def _points_in(space: Space, part: Fixes) -> NDArray[np.float64]:

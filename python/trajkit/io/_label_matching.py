@@ -81,10 +81,11 @@ def _check_splits(ids: list[str], labelled: Iterable[str], are_split: bool, auth
             continue
         may_be_fewer = author is Author.PERSON or (author is Author.OUTLIERS and then > 0)
         if then > now or (then < now and not may_be_fewer):
+            parking = ". Labels from 0.1.0 must be made again, as it did not split at parking" * (then < now)
             whole = '. To give each trip the label of its whole log, keep only the columns "id" and "label"'
             raise ValueError(
                 f'the log "{log}" was split another way, into {then or 1:,} where there are now {now or 1:,}; '
-                f"{_REMEDY}{'' if then else whole}"
+                f"{_REMEDY}{parking}{'' if then else whole}"
             )
 
 

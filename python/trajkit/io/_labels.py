@@ -48,11 +48,21 @@ class LabelTable:
     author: Author
 
 
-def read_labels(path: Path, id: str | None, label: str | None, request: Request) -> LabelTable:
-    """One row of a trajectory may give its label. A blank is no label, nor are the cluster -1 and an unknown answer."""
+def read_labels(
+    path: Path, id: str | None, label: str | None, request: Request, named_by: Sequence[str] = ()
+) -> LabelTable:
+    """One row of a trajectory may give its label. A blank is no label, nor are the cluster -1 and an unknown answer.
+
+    `named_by` has the columns that made the ids of the trajectories, which count here too if the table has them.
+    """
+
+    def id_columns(header: Sequence[str]) -> list[int]:
+        has_all = named_by and set(named_by) <= set(header)
+        return list(map(header.index, named_by)) if has_all else _id_columns(header, id)
+
     name = f'"{label}"' if label else '"label" or "class"'
     search = HeaderSearch(
-        lambda row, _: names_column(row, label, _LABEL) and bool(_id_columns(row, id)),
+        lambda row, _: names_column(row, label, _LABEL) and bool(id_columns(row)),
         f"both an id and {name}; name your columns with the options id and label, or give a file of labels",
     )
     module = module_for(path)
@@ -65,7 +75,7 @@ def read_labels(path: Path, id: str | None, label: str | None, request: Request)
         header = table.header
         if not search.is_header(header, []):
             raise NoTrajectories(f"it must have {search.sought}. It has {', '.join(header)}")
-        ids, column = _id_columns(header, id), find_column(header, "label", label, _LABEL)
+        ids, column = id_columns(header), find_column(header, "label", label, _LABEL)
         if column is None or column in ids:
             raise ValueError("the ids and the labels must be in different columns")
         objects = [] if id else [i for i in all_named(header, OBJECT_NAMES) if i not in (*ids, column)][:1]

@@ -16,16 +16,20 @@ from typing import Any, TypedDict, Unpack
 
 from trajkit._execution import ProgressBar
 from trajkit._memory import Tally, require_room
+from trajkit._scalars import as_word
 from trajkit._signatures import keywords
 from trajkit._space import Space
 from trajkit._trajectories import Trajectories
 from trajkit._units import parse_duration, parse_length
 from trajkit.io._assemble import Cleaning, assemble
 from trajkit.io._columns import Wanted
+from trajkit.io._coordinates import unset_rows
+from trajkit.io._copies import leave_out_copies
 from trajkit.io._errors import NoTrajectories, naming_errors
-from trajkit.io._fixes import Fixes, Naming
+from trajkit.io._fixes import NO_POSITION, Fixes, Naming
 from trajkit.io._info import Info
 from trajkit.io._join import join_files, names_in, names_under_sources, sourced_names
+from trajkit.io._layouts import layout_named
 from trajkit.io._request import Request
 from trajkit.io._sources import files_in, module_for, short_names
 from trajkit.io.formats import _frames
@@ -43,8 +47,10 @@ class ReadOptions(TypedDict, total=False):
     geometry: str | int | None
     crs: Any
     day_first: bool | None
+    year_first: bool | None
     encoding: str
     layer: str | None
+    layout: str | None
     join_files: bool | None
     drop_jumps: bool
     split_gaps: bool | str | float | timedelta
@@ -65,7 +71,7 @@ def read(path: Any, **options: Unpack[ReadOptions]) -> Trajectories:
 
     Args:
         path: A file, a folder or a list of those: CSV, TSV, xlsx, Parquet, GPX, KML, GeoJSON, GeoPackage,
-            Shapefile, TCX, GeoLife or MOTChallenge. Or a pandas or Polars frame, a GeoDataFrame, an
+            Shapefile, TCX, GeoLife, MOTChallenge or Stanford Drone. Or a pandas or Polars frame, a GeoDataFrame, an
             Arrow table or a MovingPandas collection.
         id, x, y, time, geometry: Columns, by name or by number from 1, where the usual names do not settle
             it. `id` may join several, as "user,trip", and `time` two, as "day,hour".
@@ -73,11 +79,14 @@ def read(path: Any, **options: Unpack[ReadOptions]) -> Trajectories:
             `time` keeps the order of the rows.
         crs: "lonlat", "planar", or a system such as "EPSG:3857", where the file does not say or is wrong.
         day_first: Whether 03/04/2021 is in April, where the file itself does not show it.
+        year_first: True if 21/03/04 is in 2021.
         encoding: Of a text file; UTF-8 by default.
         layer: The layer of a GeoPackage or the sheet of a workbook, if it has several.
+        layout: The order of the columns in a file of boxes with no header: "mot", "mot-corners", "mot-id-first"
+            or "stanford-drone", where the numbers do not show it.
         join_files: Whether an id that is in several files is one trajectory. An object's id is by default.
-        drop_jumps: False keeps every fix.
-        split_gaps: By default an object's log is split where a gap is long in both time and distance.
+        drop_jumps: False keeps every fix that has a position, even where they leap back and forth.
+        split_gaps: By default an object's log is split where it is parked, or a gap is long in time and distance.
             False splits nothing. A duration, such as "30min", splits logs and trips at every longer pause.
         split_stops, stop_radius: Split where an object stays this long within this radius, 50 m by default.
         split_on: Split where this column changes. "occupied=1" also keeps only those trips.
@@ -96,10 +105,12 @@ def info(path: Any, **options: Unpack[ReadOptions]) -> Info:
     request, cleaning = _request(options), _cleaning(options)
     notes: list[str] = []
     if _frames.is_frame(path):
-        files, parts = [], {"data": _frames.read(path, request)}
+        files, parts = [], {"data": _without_unset(_frames.read(path, request))}
     else:
         files = files_of(path)
         parts = _read_files(files, request, notes)
+        if isinstance(path, str | PathLike):
+            leave_out_copies(parts.values())
     count, fixes = len(parts) if files else 0, join_files(parts, options.get("join_files"))
     del parts
     trips = _finish(fixes, cleaning, files, notes)
@@ -136,6 +147,7 @@ def check_options(options: ReadOptions) -> None:
 
 
 def _finish(fixes: Fixes, cleaning: Cleaning, files: list[Path], notes: list[str]) -> Trajectories:
+    notes += fixes.notes
     with naming_errors(files[0]) if len(files) == 1 else nullcontext():
         trips = assemble(fixes, cleaning, frozenset(file.resolve() for file in files), notes)
     if left_out := +fixes.left_out:
@@ -162,6 +174,13 @@ def files_of(source: Any) -> list[Path]:
 def _read_file(file: Path, request: Request) -> Fixes:
     with naming_errors(file):
         fixes: Fixes = module_for(file).read(file, request)
+    return _without_unset(fixes)
+
+
+def _without_unset(fixes: Fixes) -> Fixes:
+    rows = unset_rows(fixes.points, fixes.owners, fixes.space, is_timed=bool(fixes.readings))
+    fixes.owners[rows] = -1
+    fixes.left_out[NO_POSITION] += len(rows)
     return fixes
 
 
@@ -198,7 +217,13 @@ def _request(options: ReadOptions) -> Request:
     given = (options.get("id"), options.get("x"), options.get("y"), options.get("time"), options.get("geometry"))
     wanted, crs = Wanted(*map(column, (*given, options.get("split_on")))), options.get("crs")
     space = None if crs is None else Space.named(crs)
-    return Request(wanted, space, options.get("day_first"), options.get("encoding", "utf-8"), options.get("layer"))
+    day_first, layout = options.get("day_first"), options.get("layout")
+    if options.get("year_first") and day_first is not None:
+        raise ValueError("give either year_first or day_first")
+    first = "year" if options.get("year_first") else None if day_first is None else "day" if day_first else "month"
+    known = None if layout is None else layout_named(as_word("layout", layout))
+    encoding, keep_jumps = options.get("encoding", "utf-8"), not options.get("drop_jumps", True)
+    return Request(wanted, space, first, encoding, options.get("layer"), known, keep_jumps)
 
 
 def _cleaning(options: ReadOptions) -> Cleaning:

@@ -27,7 +27,7 @@ _VIDEO_TRACKS = "track,frame,x,y,moves_with"
 _CLUSTER_COLUMNS = {"id", "cluster", "is_medoid", "outlier_score"}
 # All others that `write` may put beside those.
 _ROUTE_COLUMNS = {"time", "x", "y", "z", "lon", "lat", "fixes", "length", "start_time", "end_time", "times"}
-_ROUTE_COLUMNS |= {"source_id", "fingerprint", "fid", "geom", "geometry"}
+_ROUTE_COLUMNS |= {"source_id", "y_down", "fingerprint", "fid", "geom", "geometry"}
 _HEAD_BYTES = 4096
 _MAX_HEAD_BYTES = 1 << 26
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import pyarrow as pa
@@ -19,30 +19,48 @@ FIRST_ROWS = 100
 
 
 @dataclass(frozen=True)
+class Geometry:
+    crs: Any = None
+    is_area: bool = False  # its lists of points are rings
+
+
+@dataclass(frozen=True)
+class Spatial:
+    """What a format says about its coordinates."""
+
+    columns: Mapping[int, Geometry] = field(default_factory=dict)
+    primary: int | None = None
+    crs: Any = None  # of x and y
+
+    @classmethod
+    def of_one(cls, column: int, crs: Any) -> Spatial:
+        return cls({column: Geometry(crs)}, column)
+
+
+@dataclass(frozen=True)
 class Table:
     header: list[str]
     load: Callable[[Mapping[int, Use]], Cells]
     examples: Callable[[], list[str]]  # the first row, as text
     shapes: tuple[int, ...] = ()  # the columns that seem to hold geometry
-    geometry: int | None = None  # the one that does, if the format says
-    crs: Any = None  # of the geometry, or else of x and y, if the file says
+    spatial: Spatial = field(default_factory=Spatial)
     separator: str = ""  # of a text file
     from_spreadsheet: bool = False  # or fit for one, so that its text may be guarded
+    counts_from_1904: bool = False  # its days do, in place of 1900
 
 
-def table_of(data: pa.Table, geometry: int | None = None, crs: Any = None) -> Table:
+def table_of(data: pa.Table, spatial: Spatial) -> Table:
     def load(uses: Mapping[int, Use]) -> Cells:
         return {i: plain(data.column(i)) for i in uses}
 
-    return typed_table(data.column_names, load, lambda i: plain(data.column(i)[:FIRST_ROWS]), geometry, crs)
+    return typed_table(data.column_names, load, lambda i: plain(data.column(i)[:FIRST_ROWS]), spatial)
 
 
 def typed_table(
     header: list[str],
     load: Callable[[Mapping[int, Use]], Cells],
     first_cells: Callable[[int], pa.ChunkedArray],
-    geometry: int | None = None,
-    crs: Any = None,
+    spatial: Spatial,
 ) -> Table:
     """For a source whose columns have types."""
 
@@ -56,8 +74,9 @@ def typed_table(
         return looks_like_shape(example(i))
 
     columns = range(len(header))
-    shapes = tuple(filter(holds_shapes, columns)) if geometry is None else (geometry,)
-    return Table(header, load, lambda: list(map(example, columns)), shapes, geometry, crs)
+    stated = tuple(spatial.columns) if spatial.primary is None else (spatial.primary,)
+    shapes = stated or tuple(filter(holds_shapes, columns))
+    return Table(header, load, lambda: list(map(example, columns)), shapes, spatial)
 
 
 def _is_packed(cells: pa.ChunkedArray) -> bool:

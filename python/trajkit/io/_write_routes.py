@@ -23,11 +23,9 @@ from trajkit._trajectories import Trajectories
 from trajkit.io import _fingerprints, _geopackage
 from trajkit.io._coordinates import Points
 from trajkit.io._endings import ending_of
+from trajkit.io._geoarrow import CRS_KEY
 from trajkit.io._provenance import KEY, Provenance, with_sidecar
 from trajkit.io._spreadsheet import guard
-
-# Under this key a Parquet file of fixes notes what x and y mean.
-CRS_KEY = b"trajkit:crs"
 
 
 def write(trajectories: SetLike, path: str | PathLike[str], results: Results = None, per: Per | None = None) -> None:
@@ -93,6 +91,9 @@ def _csv(file: IO[bytes], table: pa.Table, trips: Trajectories, per: Per, _recor
         _check_free(table, {"lon", "lat"})
         for place, (name, degrees) in enumerate(zip(("lon", "lat"), trips._native.points.T, strict=False)):
             table = table.add_column(table.column_names.index("y") + 1 + place, name, pa.array(degrees))
+    if per == "fix" and trips.pixels:
+        _check_free(table, {"y_down"})
+        table = table.append_column("y_down", pa.repeat(True, len(table)))
     columns = list(map(_for_spreadsheet, table.columns))
     header = io.StringIO()
     csv.writer(header, lineterminator="\n").writerow(map(guard, table.column_names))

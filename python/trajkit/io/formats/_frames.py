@@ -9,10 +9,12 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from trajkit.io._fixes import Fixes
+from trajkit._space import Space
+from trajkit.io._fixes import Extent, Fixes
 from trajkit.io._from_table import read_table
+from trajkit.io._geoarrow import spatial_of
 from trajkit.io._request import Request
-from trajkit.io._table import FIRST_ROWS, Cells, Table, Use, plain, table_of, typed_table
+from trajkit.io._table import FIRST_ROWS, Cells, Geometry, Spatial, Table, Use, plain, table_of, typed_table
 
 
 def _is_from(value: object, library: str, *names: str) -> bool:
@@ -36,9 +38,8 @@ def read(source: Any, request: Request) -> Fixes:
         source = source.to_frame("geometry")
     if _is_from(source, "pandas", "DataFrame"):
         return read_table(_pandas_table(source), request)
-    return read_table(
-        table_of(pa.table(source.collect() if _is_from(source, "polars", "LazyFrame") else source)), request
-    )
+    data = pa.table(source.collect() if _is_from(source, "polars", "LazyFrame") else source)
+    return read_table(table_of(data, spatial_of(data.schema)), request)
 
 
 def _pandas_table(frame: Any) -> Table:
@@ -54,9 +55,10 @@ def _pandas_table(frame: Any) -> Table:
     def first_cells(i: int) -> pa.ChunkedArray:
         return _to_arrow(columns[i][1].array[:FIRST_ROWS])
 
-    if _is_from(frame, "geopandas", "GeoDataFrame") and frame.active_geometry_name in frame.columns:
-        return typed_table(header, load, first_cells, header.index(str(frame.active_geometry_name)), frame.crs)
-    return typed_table(header, load, first_cells)
+    stated = {i: Geometry(cells.array.crs) for i, (_, cells) in enumerate(columns) if cells.dtype.name == "geometry"}
+    has_active = _is_from(frame, "geopandas", "GeoDataFrame") and frame.active_geometry_name in frame.columns
+    primary = header.index(str(frame.active_geometry_name)) if has_active else None
+    return typed_table(header, load, first_cells, Spatial(stated, primary))
 
 
 def _to_arrow(values: Any) -> pa.ChunkedArray:
@@ -85,12 +87,35 @@ def _read_moving(trajectories: list[Any], request: Request) -> Fixes:
 
     if not trajectories:
         raise ValueError("the collection is empty")
-    frame = pd.concat([trajectory.df for trajectory in trajectories])
+    frame = pd.concat(map(_in_utc, trajectories))
     counts = [len(trajectory.df) for trajectory in trajectories]
     # Each of its trajectories stays one, even where two have the same id.
     frame = frame.drop(columns=["trip", "time"], errors="ignore").rename_axis("time")
     frame["trip"] = np.repeat(np.arange(len(counts)), counts)
-    wanted = replace(request.wanted, id="trip", time="time")
+    wanted, first = replace(request.wanted, id="trip", time="time"), trajectories[0]
+    # One that was made from x and y has no geometry until it needs it.
+    if frame.geometry.isna().all() and not (wanted.x or wanted.y):
+        wanted = replace(wanted, x=first.x, y=first.y)
+        request = replace(request, space=request.space or (first.crs and Space.named(first.crs)))
     fixes = read_table(_pandas_table(frame), replace(request, wanted=wanted))
     names = [str(trajectories[int(number)].id) for number in fixes.names]
-    return replace(fixes, names=names, columns=fixes.columns | {"id": "of each trajectory", "time": "the index"})
+    return replace(
+        fixes,
+        names=names,
+        extent=Extent.WHOLE,
+        columns=fixes.columns | {"id": "of each trajectory", "time": "the index"},
+    )
+
+
+def _in_utc(trajectory: Any) -> Any:
+    """MovingPandas keeps local times, and notes their zone."""
+    frame, zone = trajectory.df, getattr(trajectory, "df_orig_tz", None)
+    if zone is None or frame.index.tz is not None:
+        return frame
+    times = frame.index.tz_localize(zone, ambiguous="NaT", nonexistent="shift_forward")
+    if times.isna().sum() > frame.index.isna().sum():
+        raise ValueError(
+            f'trajectory "{trajectory.id}" is in local time, in which an hour comes twice; convert the times to UTC '
+            "before MovingPandas takes them, or read the frame that it was made from"
+        )
+    return frame.set_axis(times.tz_convert(None))

@@ -17,9 +17,7 @@ import pyogrio
 import pyogrio.errors
 import pyogrio.util
 
-from trajkit.io._table import Table, table_of
-
-Dataset = str | bytes
+from trajkit.io._table import Spatial, Table, table_of
 
 
 def local_name(path: Path) -> str:
@@ -42,19 +40,19 @@ def _calling() -> Iterator[None]:
         raise ValueError("the text of its coordinate system, such as a .prj file, is not UTF-8") from None
 
 
-def list_layers(dataset: Dataset) -> list[tuple[str, str | None]]:
+def list_layers(dataset: str) -> list[tuple[str, str | None]]:
     """The name of each, and its kind of geometry."""
     with _calling():
         return [(name, kind) for name, kind in pyogrio.list_layers(dataset)]
 
 
-def count_features(dataset: Dataset, layer: str) -> int:
+def count_features(dataset: str, layer: str) -> int:
     """-1 if that is not known without reading them."""
     with _calling():
         return int(pyogrio.read_info(dataset, layer)["features"])
 
 
-def read_layer(dataset: Dataset, layer: str | int, **options: Any) -> tuple[pa.Table, Any]:
+def read_layer(dataset: str, layer: str | int, **options: Any) -> tuple[pa.Table, Any]:
     """The fields with times as text, which keeps their zones; then any geometry. And the coordinate system."""
     with _calling():
         meta, data = pyogrio.read_arrow(dataset, layer=layer, datetime_as_string=True, **options)
@@ -62,4 +60,4 @@ def read_layer(dataset: Dataset, layer: str | int, **options: Any) -> tuple[pa.T
 
 
 def layer_table(data: pa.Table, crs: Any) -> Table:
-    return table_of(data, data.num_columns - 1, crs)
+    return table_of(data, Spatial.of_one(data.num_columns - 1, crs))

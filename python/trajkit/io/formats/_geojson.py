@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import json
 import re
 from contextlib import suppress
@@ -18,6 +19,8 @@ from trajkit.io._header import HeaderSearch
 from trajkit.io._request import Request
 from trajkit.io._table import Table
 from trajkit.io.formats._gdal import layer_table, local_name, read_layer
+
+_OF_POSITIONS = ("LineString", "MultiLineString", "MultiPoint")
 
 
 def read(path: Path, request: Request) -> Fixes:
@@ -44,6 +47,16 @@ def _times_in(properties: object) -> str | None:
     return None
 
 
+def _are_positions(parts: object) -> bool:
+    """For one that is not, GDAL drops the whole line without a word."""
+    if not isinstance(parts, list) or set(map(type, parts)) - {list}:
+        return False
+    kinds = set(map(type, itertools.chain.from_iterable(parts)))
+    if kinds == {list} or not kinds:
+        return all(map(_are_positions, parts))
+    return kinds <= {int, float} and min(map(len, parts)) >= 2
+
+
 def _look_over(text: bytes) -> list[str]:
     """Refuses what GDAL would follow to another place. Gives each feature's own id, as GDAL keeps only some."""
     if not re.search(rb'"(coordinates|features)"', text):
@@ -55,6 +68,11 @@ def _look_over(text: bytes) -> list[str]:
         if any(key.lower() == "crs" and str(value).lower().startswith(("link", "url")) for key, value in pairs):
             raise ValueError("its crs is a link, and nothing is downloaded; replace it by the system's name")
         members = {key.lower(): value for key, value in reversed(pairs)}
+        if members.get("type") in _OF_POSITIONS and not _are_positions(members.get("coordinates") or []):
+            raise ValueError(
+                f"feature {len(feature_ids) + 1:,} has a position that is not two numbers, such as one with a null; "
+                "correct or remove that position"
+            )
         if members.get("type") == "Feature":
             feature_ids.append("" if members.get("id") is None else str(members["id"]))
         kinds = [str(value) for key, value in pairs if key.lower() == "type"]

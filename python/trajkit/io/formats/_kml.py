@@ -2,83 +2,101 @@
 
 from __future__ import annotations
 
-from collections import defaultdict, deque
-from itertools import zip_longest
+import posixpath
+import re
+from collections import Counter
+from dataclasses import dataclass, field
 from pathlib import Path
-
-import numpy as np
-import pyarrow as pa
+from urllib.parse import unquote
+from xml.etree.ElementTree import Element
 
 from trajkit.io._content import Content
 from trajkit.io._errors import NoTrajectories
-from trajkit.io._fixes import Fixes, owners_of
+from trajkit.io._fixes import WRONG_LENGTH, Fixes
 from trajkit.io._limits import require_room
 from trajkit.io._request import Request
-from trajkit.io._shapes import read_shapes
-from trajkit.io._table import plain
 from trajkit.io._zip import open_zip
 from trajkit.io.formats._choice import chosen_layers
-from trajkit.io.formats._gdal import list_layers, read_layer
-from trajkit.io.formats._tracks import from_tracks
-from trajkit.io.formats._xml import checked_xml, elements_of
+from trajkit.io.formats._tracks import Sample, Track, from_tracks
+from trajkit.io.formats._xml import elements_of
 
-# A track's name, the count of its points, and the longitude and latitude of its first.
-Key = tuple[object, ...]
-# The time of each point, and whether it has a position.
-Samples = list[tuple[str | None, bool]]
+_NOT_FOLLOWED = "link[s] to other files"
+
+
+@dataclass
+class _Documents:
+    """What has been read so far."""
+
+    tracks: list[Track] = field(default_factory=list)
+    layers: dict[str, list[int]] = field(default_factory=dict)  # the tracks right in each folder
+    left_out: Counter[str] = field(default_factory=Counter)
+
+    def add(self, text: bytes) -> list[str]:
+        """Returns where it links to."""
+        numbers: dict[Element, int] = {}
+        links = []
+        for element in elements_of(text, "kml", {"Placemark", "Folder", "Document", "NetworkLink"}):
+            name = element.findtext("name", "").strip()
+            if element.tag == "NetworkLink":
+                links.append((element.findtext("Link/href") or element.findtext("Url/href") or "").strip())
+            elif element.tag != "Placemark":
+                self.layers.setdefault(name, []).extend(numbers[child] for child in element if child in numbers)
+            elif (samples := self._samples(element)) is not None:
+                numbers[element] = len(self.tracks)
+                self.tracks.append(Track.of(name, samples))
+            element.clear()
+        return links
+
+    def _samples(self, placemark: Element) -> list[Sample] | None:
+        """A line beside a track is a drawing of it."""
+        tracks, lines = list(placemark.iter("Track")), list(placemark.iter("LineString"))
+        samples: list[Sample] = []
+        for track in tracks:
+            places = [(coord.text or "").replace(",", " ").split() for coord in track.iterfind("coord")]
+            times = [when.text for when in track.iterfind("when")]
+            self.left_out[WRONG_LENGTH] += len(times) not in (0, len(places))
+            samples += map(_sample, places, times if len(times) == len(places) else [None] * len(places))
+        for line in lines if not samples else ():
+            tuples = re.sub(r"\s*,\s*", ",", line.findtext("coordinates", "")).split()
+            samples += (_sample(text.split(","), None) for text in tuples)
+        return samples if tracks or lines else None
+
+
+def _sample(numbers: list[str], time: str | None) -> Sample:
+    return (numbers[0], numbers[1], time) if len(numbers) > 1 else (None, None, time)
 
 
 def read(path: Path, request: Request) -> Fixes:
-    text = checked_xml(_unzipped(path) if path.suffix.lower() == ".kmz" else Content(path).whole(), "kml")
-    layers = [name for name, _ in list_layers(text)]
-    wanted, samples = chosen_layers(layers, request.layer), _track_samples(text)
-    names: list[str | None] = []
-    times: list[str | None] = []
-    lines = []
-    # All are read, so that each takes its own times from the queue.
-    for number, layer in enumerate(layers):
-        data, _ = read_layer(text, number, columns=["Name"])
-        shapes = read_shapes(plain(data.columns[-1]), "Placemark")
-        parts = np.split(shapes.points[:, :2], np.cumsum(shapes.counts)[:-1])
-        for row in np.flatnonzero(shapes.is_line):
-            name, line = (data["Name"][row].as_py() or "").strip(), parts[row]
-            queue = samples[(name, len(line), *line[:1].ravel())]
-            own = queue.popleft() if queue else [(None, True)] * len(line)
-            if layer in wanted:
-                line[[not placed for _, placed in own]] = np.nan
-                names.append(name)
-                lines.append(line)
-                times += [when for when, _ in own]
-    if not lines:
-        raise NoTrajectories("it has no line or track; placemarks that are points are not trajectories")
-    owners = owners_of([len(line) for line in lines])
-    return from_tracks(
-        "Placemark", names, owners, np.concatenate(lines), pa.chunked_array([times], pa.string()), request
-    )
+    found = _Documents()
+    if path.suffix.lower() == ".kmz":
+        _add_archive(path, found)
+    else:
+        found.left_out[_NOT_FOLLOWED] = len(found.add(Content(path).whole()))
+    tracks = found.tracks
+    if request.layer is not None:
+        tracks = [tracks[i] for layer in chosen_layers(list(found.layers), request.layer) for i in found.layers[layer]]
+    if not tracks:
+        links = ", and links to other files are not followed" * bool(found.left_out[_NOT_FOLLOWED])
+        raise NoTrajectories(f"it has no line or track; placemarks that are points are not trajectories{links}")
+    return from_tracks("Placemark", tracks, request, found.left_out)
 
 
-def _unzipped(path: Path) -> bytes:
+def _add_archive(path: Path, found: _Documents) -> None:
+    """Its main document, and each that links lead to within the archive."""
     complaint = "it is no sound zip archive with a .kml file in it"
     with open_zip(path, complaint) as archive:
-        for member in archive.infolist():
-            if member.filename.lower().endswith(".kml"):
-                require_room(member.file_size)
-                with archive.open(member) as file:
-                    return file.read(member.file_size)
-    raise ValueError(complaint)
-
-
-def _track_samples(text: bytes) -> defaultdict[Key, deque[Samples]]:
-    """GDAL gives only the first and last time of a gx:Track, and 0, 0 for a blank position."""
-    found: defaultdict[Key, deque[Samples]] = defaultdict(deque)
-    for element in elements_of(text) if b"Track" in text else ():
-        if element.tag.endswith("Placemark"):
-            coords = [
-                (coord.text or "").replace(",", " ").split() for coord in element.iterfind(".//{*}Track/{*}coord")
-            ]
-            whens = [when.text for when in element.iterfind(".//{*}Track/{*}when")]
-            if coords and len(whens) in (0, len(coords)):
-                key = (element.findtext("{*}name", "").strip(), len(coords), *map(float, coords[0][:2] or "00"))
-                found[key].append(list(zip_longest(whens, map(bool, coords))))
-            element.clear()
-    return found
+        members = {part.filename: part for part in archive.infolist() if part.filename.lower().endswith(".kml")}
+        if not members:
+            raise ValueError(complaint)
+        names = [min(members, key=lambda name: (name.count("/"), name.lower() != "doc.kml"))]
+        size = 0
+        for name in names:
+            size += members[name].file_size
+            require_room(size)
+            for link in found.add(archive.read(members[name])):
+                spellings = (link, unquote(link).replace("\\", "/"))
+                targets = (posixpath.normpath(posixpath.join(posixpath.dirname(name), text)) for text in spellings)
+                if (target := next(filter(members.__contains__, targets), None)) is None:
+                    found.left_out[_NOT_FOLLOWED] += 1
+                elif target not in names:
+                    names.append(target)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import itertools
-import json
 from collections.abc import Mapping
 from pathlib import Path
 from urllib.parse import unquote
@@ -12,14 +11,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from trajkit._space import WGS84
 from trajkit.io._fixes import Fixes
 from trajkit.io._from_table import read_table
+from trajkit.io._geoarrow import spatial_of
 from trajkit.io._header import HeaderSearch
 from trajkit.io._limits import CELL_BYTES, require_room
 from trajkit.io._request import Request
 from trajkit.io._table import FIRST_ROWS, Cells, Table, Use, plain, typed_table
-from trajkit.io._write_routes import CRS_KEY
 
 
 def read(path: Path, request: Request) -> Fixes:
@@ -58,7 +56,7 @@ def open_table(path: Path, _search: HeaderSearch | None, _request: Request) -> T
         footer = parquet.metadata
     count = footer.num_rows
     in_folders = {name: value for name, value in _folder_columns(path).items() if name not in schema.names}
-    header, metadata = [*schema.names, *in_folders], schema.metadata or {}
+    header = [*schema.names, *in_folders]
 
     def repeated(i: int, rows: int) -> pa.ChunkedArray:
         return pa.chunked_array([pa.repeat(pa.scalar(in_folders[header[i]], pa.string()), rows)])
@@ -75,12 +73,4 @@ def open_table(path: Path, _search: HeaderSearch | None, _request: Request) -> T
             return repeated(i, min(count, FIRST_ROWS))
         return plain(pa.chunked_array([first.column(i)] if first else [], schema.types[i]))
 
-    if b"geo" not in metadata:
-        return typed_table(header, load, first_cells, None, metadata.get(CRS_KEY, b"").decode() or None)
-    try:
-        geo = json.loads(metadata[b"geo"])
-        # GeoParquet leaves the key out for lon/lat, and has null for an unknown system.
-        column, crs = header.index(geo["primary_column"]), geo["columns"][geo["primary_column"]].get("crs", WGS84)
-    except (ValueError, LookupError, TypeError, AttributeError):
-        raise ValueError("its GeoParquet metadata does not describe one of its columns") from None
-    return typed_table(header, load, first_cells, column, crs)
+    return typed_table(header, load, first_cells, spatial_of(schema, footer.schema))

@@ -2,38 +2,33 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from pathlib import Path
 
-import numpy as np
-import pyarrow as pa
-
-from trajkit.io._cells import as_text, to_floats, without_blanks
 from trajkit.io._content import Content
-from trajkit.io._fixes import Fixes, owners_of
+from trajkit.io._fixes import Fixes
 from trajkit.io._request import Request
-from trajkit.io.formats._tracks import from_tracks
-from trajkit.io.formats._xml import checked_xml, elements_of
+from trajkit.io.formats._tracks import Sample, Track, from_tracks
+from trajkit.io.formats._xml import elements_of
 
-_FIELDS = ("LongitudeDegrees", "LatitudeDegrees", "Time")
+_NAMES = {"Trackpoint", "Transition", "Activity", "Course"}
 
 
 def read(path: Path, request: Request) -> Fixes:
-    text = checked_xml(Content(path).whole(), "TrainingCenterDatabase")
-    names: list[str | None] = []
-    ends = [0]
-    rows: list[dict[str, str | None]] = []
-    row: dict[str, str | None] = {}
-    for element in elements_of(text):
-        tag = element.tag.rpartition("}")[2]
-        if tag in _FIELDS:
-            row[tag] = element.text
-        elif tag in ("Trackpoint", "CoursePoint", "BeginPosition", "EndPosition"):
-            rows += [row] if tag == "Trackpoint" else []
-            row = {}
-            element.clear()
-        elif tag in ("Activity", "Course"):
-            names.append(element.findtext("{*}Id") or element.findtext("{*}Name"))
-            ends.append(len(rows))
-    table = pa.Table.from_pylist(rows[: ends[-1]], pa.schema(dict.fromkeys(_FIELDS, pa.string())))
-    points = np.column_stack([to_floats(without_blanks(as_text(table[name])), name, "") for name in _FIELDS[:2]])
-    return from_tracks("Activity", names, owners_of(np.diff(ends)), points, table["Time"], request)
+    tracks: list[Track] = []
+    samples: list[Sample] = []
+    left_out: Counter[str] = Counter()
+    for element in elements_of(Content(path).whole(), "TrainingCenterDatabase", _NAMES):
+        if element.tag == "Trackpoint":
+            position = element.find("Position")
+            holder = element if position is None else position
+            lon, lat = holder.findtext("LongitudeDegrees"), holder.findtext("LatitudeDegrees")
+            samples.append((lon, lat, element.findtext("Time")))
+        elif element.tag == "Transition":
+            left_out["fix[es] between two sports"] += len(samples)
+            samples = []
+        else:
+            tracks.append(Track.of(element.findtext("Id") or element.findtext("Name"), samples))
+            samples = []
+        element.clear()
+    return from_tracks("Activity", tracks, request, left_out)

@@ -10,9 +10,10 @@ from trajkit.io._errors import NoTrajectories
 from trajkit.io._fixes import Fixes
 from trajkit.io._from_table import read_table
 from trajkit.io._header import HeaderSearch, of_routes
+from trajkit.io._layouts import layout_of
 from trajkit.io._request import Request
 from trajkit.io._table import Table
-from trajkit.io.formats import _mot
+from trajkit.io.formats import _boxes
 
 
 def open_table(path: Path, search: HeaderSearch, request: Request) -> Table:
@@ -24,14 +25,13 @@ def read(path: Path, request: Request) -> Fixes:
     try:
         table = open_table(path, of_routes(request.wanted), request)
     except NoTrajectories as error:
-        # A tracker's file has no ending of its own, and seldom a header.
         try:
-            table = open_table(path, _mot.SEARCH, request)
+            table = open_table(path, _boxes.SEARCH, request)
         except NoTrajectories:
             raise error from None
-        if not (may_be_boxes and (boxes := _mot.read_if_boxes(table, request))):
+        if not (may_be_boxes and (boxes := _boxes.read_if_boxes(table, request))):
             raise
         return boxes
-    if may_be_boxes and _mot.is_header(table.header) and (boxes := _mot.read_if_boxes(table, request)):
+    if may_be_boxes and layout_of(table.header).box and (boxes := _boxes.read_if_boxes(table, request)):
         return boxes
     return read_table(table, request)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import IO, Any
 from zipfile import ZipFile
@@ -29,6 +30,7 @@ _FILLED_CELL = re.compile(rb"""<(?:\w+:)?c\s[^<>]*?\br=["']([A-Z]{1,7})(\d{1,10}
 _BLOCK_BYTES = 1 << 22
 # The parts of the archive that are loaded with any sheet, and the sheets.
 _SHARED, _SHEET = re.compile(r"(?i)(sharedstrings|styles|workbook)\.xml$"), re.compile(r"(?i)worksheets/[^/]*\.xml$")
+_FROM_1904 = re.compile(rb"""<(?:\w+:)?workbookPr\s[^<>]*\bdate1904=["'](?:1|true)""")
 _DAMAGED = "it is no workbook that can be read: it is damaged, has a password, or is no zip archive"
 
 
@@ -45,12 +47,14 @@ def open_table(path: Path, search: HeaderSearch, request: Request) -> Table:
                 chosen = chosen_layers(names, request.layer)
                 _check_sheets(archive, [names.index(name) + 1 for name in chosen], len(names))
                 sheets = {name: _rows(book, name) for name in chosen}
+            books = (archive.read(name) for name in archive.namelist() if name.lower().endswith("/workbook.xml"))
+            from_1904 = any(map(_FROM_1904.search, books))
     except CalamineError as error:
         raise ValueError(f"it is no workbook that can be read: {error}") from None
     tables = {name: table for name, rows in sheets.items() if (table := _table(rows, search))}
     if not tables:
         raise NoTrajectories(f"no row of any sheet names {search.sought}")
-    return tables[only_layer(list(tables))]
+    return replace(tables[only_layer(list(tables))], counts_from_1904=from_1904)
 
 
 def _check_sheets(archive: ZipFile, numbers: list[int], count: int) -> None:
