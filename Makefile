@@ -20,7 +20,7 @@ CONFIGURE = $(BIN)/cmake -G Ninja -DTRAJKIT_WERROR=$(WERROR) \
 TIDY = clang-tidy --quiet --extra-arg=-idirafter$$($(CXX) -print-file-name=include) \
 	'--extra-arg=-D__malloc__(release)=__malloc__'
 
-.PHONY: demo test lint format sanitize fuzz portability dist test-dist clean
+.PHONY: demo test lint format sanitize fuzz portability dist test-dist test-oldest clean
 .PHONY: bench bench-cpp bench-routes bench-search bench-files bench-study bench-motion bench-growth
 
 # Builds and tests the core with one of CMakePresets.json: its name, more options, and its folder if that differs.
@@ -65,6 +65,14 @@ dist: .venv/dist.stamp
 test-dist: dist .venv/test.stamp
 	$(BIN)/pytest tests/dist
 
+# The tests of reading and writing, with each dependency at the oldest version that pyproject.toml allows.
+test-oldest:
+	$(PYTHON) -m venv --clear build/oldest
+	build/oldest/bin/python tests/oldest.py >build/oldest/constraints.txt
+	build/oldest/bin/pip install --quiet --upgrade 'pip>=25.1'
+	build/oldest/bin/pip install --quiet --constraint build/oldest/constraints.txt --group readers '.[video]'
+	build/oldest/bin/pytest tests/io tests/motion/test_video.py
+
 # Needs Google Benchmark, since the benchmarks are checked too, and Node.js for the report's script.
 lint: .venv/lint.stamp
 	$(BIN)/ruff check .
@@ -106,7 +114,7 @@ bench-routes: build/bench/bench_matrices .venv/bench.stamp
 	$(BIN)/python benchmarks/interrupts.py
 	$(BIN)/python benchmarks/clusters.py
 
-# Needs 10 GB of memory.
+# Needs 11 GB of memory.
 bench-search: .venv/bench.stamp
 	$(BIN)/python benchmarks/search.py
 	$(BIN)/python benchmarks/large_clusters.py
