@@ -15,6 +15,6 @@ install(FILES third_party/eigen/README.md DESTINATION ${CMAKE_INSTALL_DATADIR}/d
 
 configure_package_config_file(cmake/trajkitConfig.cmake.in trajkitConfig.cmake
                               INSTALL_DESTINATION ${package} PATH_VARS eigen_copy)
-write_basic_package_version_file(trajkitConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(trajkitConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(FILES ${PROJECT_BINARY_DIR}/trajkitConfig.cmake ${PROJECT_BINARY_DIR}/trajkitConfigVersion.cmake
         DESTINATION ${package})
