@@ -53,8 +53,10 @@ def _of_field(field: pa.Field, stored: Geometry | None) -> Geometry | None:
 def _of_parquet_types(schema: pa.Schema, stored: pq.ParquetSchema, metadata: dict[bytes, bytes]) -> dict[int, Geometry]:
     found = {}
     for column in map(stored.column, range(len(stored))):
-        if column.logical_type.type in ("GEOMETRY", "GEOGRAPHY") and column.path in schema.names:
-            crs = json.loads(column.logical_type.to_json()).get("crs") or WGS84
+        # Its attribute `type` does not know these two in pyarrow 21.
+        about = json.loads(column.logical_type.to_json())
+        if about["Type"] in ("Geometry", "Geography") and column.path in schema.names:
+            crs = about.get("crs") or WGS84
             if isinstance(crs, str) and crs.startswith("projjson:"):
                 crs = metadata[crs.removeprefix("projjson:").encode()].decode()
             found[schema.names.index(column.path)] = Geometry(_system(crs))
