@@ -118,6 +118,11 @@ def test_a_route_that_stops_just_short_has_a_pass():
     assert found.indices.tolist() == [0, 1]
 
 
+def test_a_tiny_segment_may_have_any_tolerance():
+    found = tk.Index([[(-1e7, 5), (1e7, 5)], [(0, 1e6), (1, 1e6)]]).find([(0, 0), (1e-3, 0)], np.inf)
+    np.testing.assert_allclose(found.distances, [5, 1e6], rtol=1e-3)
+
+
 def test_a_whole_voyage_is_a_pass_along_itself(harbour):
     voyages = harbour[:120]
     found = tk.Index(voyages).find(voyages, 5)

@@ -27,6 +27,9 @@ constexpr double max_penalty = 1e-2;
 // these shares of the segment's extent and of the tolerance.
 constexpr double parting_extent = 1.0 / 8;
 constexpr double parting_tolerance = 1.0 / 3;
+// Far from the segment, pieces grow until a fit spans this share of the distance. Otherwise a tiny
+// segment with a large tolerance would cut a long edge into any number of them.
+constexpr double far_share = 1.0 / 64;
 // A piece is at least this share of the route, or rounding would keep it from moving on.
 constexpr double rounding = 1e-13;
 
@@ -98,11 +101,12 @@ class Matcher {
         rows_(segment.size()) {}
 
   void run(Minima& minima) {
-    for (double from = 0; from <= route_.length(); from += piece_) {
+    for (double from = 0; from <= route_.length();) {
       if (end_ == 0) from = next_start(from);
       if (from > route_.length()) break;
       first_ = route_.place_at(from, first_.edge);
-      last_ = route_.place_at(from + piece_, first_.edge);
+      from += piece_from(first_);
+      last_ = route_.place_at(from, first_.edge);
       // Of repeated points, the first begins a piece.
       while (first_.offset == 0 && first_.edge > 0 && route_.length(first_.edge - 1) == 0) {
         --first_.edge;
@@ -136,6 +140,12 @@ class Matcher {
       return own.squares + wait_penalty(segment_, own.waits);
     };
     return cost(fresh) <= cost(waiting) ? fresh : waiting;
+  }
+
+  [[nodiscard]] double piece_from(Place place) const {
+    const double far = far_share * (route_.position(place) - segment_[0]).norm();
+    const auto points = static_cast<double>(segment_.size());
+    return std::max(piece_, piece_share * std::min(far, route_.length()) / points);
   }
 
   /// Passes over what is too far from the segment's first point to begin a pass.
