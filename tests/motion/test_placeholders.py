@@ -100,6 +100,10 @@ def test_positions_are_not_taken_for_placeholders(rng, name):
     np.testing.assert_array_equal(complete(tracks, frames_first=False), tracks)
 
 
+def test_a_lone_step_from_the_origin_is_no_jump():
+    assert np.isfinite(embed(np.array([[(0, 0), (30, 0)]]), frames_first=False)).all()
+
+
 def test_the_public_sets_hold_placeholders_only_where_their_masks_say(public_data, tmp_path):
     for path in (public_data / "motion/hopkins155").glob("*.mat"):
         assert not np.isnan(read(path)).any()

@@ -205,6 +205,8 @@ class Evidence {
       const double range = quantile(values, 0.75) - quantile(values, 0.25);
       least_jump = std::max(least_jump, least_jump_share * range);
     }
+    // With no other step and no other track, nothing shows how far a point may move.
+    if (least_jump == 0) least_jump = jump_ratio * largest_;
     std::map<Point, Visits> found;
     for (const Step& step : steps_) {
       Visits& visits = found[step.value];
