@@ -73,8 +73,8 @@ void a_corner_is_found_after_the_buffers_are_gone() {
 
 void a_route_and_its_reverse_are_nearest_either_way() {
   const std::vector<Matrix> arrays = wave_arrays(30, 0, 1, 2);
-  std::vector<Matrix> reversed;
-  for (const Matrix& points : arrays) reversed.emplace_back(points.colwise().reverse());
+  std::vector<Matrix> reversed = arrays;
+  for (Matrix& points : reversed) points.colwise().reverseInPlace();
   const Measure either{Metric::pbmed, 0.7, true};
   const Neighbours found =
       RouteIndex(Trajectories(arrays), 0.7).query(Trajectories(reversed), 1, either);

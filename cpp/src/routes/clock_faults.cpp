@@ -16,6 +16,7 @@
 namespace trajkit {
 namespace {
 
+constexpr double radians = static_cast<double>(EIGEN_PI) / 180;
 constexpr Index least_fixes = 4;
 // The path is unbroken at a step of up to this many times the usual one, or both beside it.
 constexpr double unbroken_steps = 4;
@@ -47,8 +48,7 @@ bool is_earlier(const TimedRow& a, const TimedRow& b) { return a.time < b.time; 
 class Distance {
  public:
   Distance(const ClockCheck& check, Index any_row)
-      : check_(check),
-        width_(check.degrees ? std::cos(check.points(any_row, 1) * EIGEN_PI / 180) : 1) {}
+      : check_(check), width_(check.degrees ? std::cos(check.points(any_row, 1) * radians) : 1) {}
 
   double operator()(const TimedRow& a, const TimedRow& b) const {
     double east = std::abs(check_.points(a.row, 0) - check_.points(b.row, 0));
@@ -83,7 +83,7 @@ class RowOrder {
   [[nodiscard]] TimedRows corrected(const TimedRows& sorted) const {
     TimedRows rows;
     // Only the least and the greatest can be far from all others.
-    const auto apart = [&](auto first, auto last) {
+    const auto apart = [&](const auto& first, const auto& last) {
       const auto next =
           std::find_if(first, last, [&](const auto& fix) { return fix.time != first->time; });
       const bool is_far =
@@ -217,7 +217,12 @@ class RowOrder {
 
 }  // namespace
 
-void sort_by_time(TimedRows& rows) { std::stable_sort(rows.begin(), rows.end(), is_earlier); }
+void sort_by_time(TimedRows& rows) {
+  const Index way = rows.size() > 1 && rows[1].row < rows[0].row ? -1 : 1;
+  std::sort(rows.begin(), rows.end(), [way](const TimedRow& a, const TimedRow& b) {
+    return a.time < b.time || (a.time == b.time && way * a.row < way * b.row);
+  });
+}
 
 bool sort_and_correct(TimedRows& rows, const ClockCheck& check) {
   TimedRows sorted = rows;

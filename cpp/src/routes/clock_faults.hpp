@@ -20,7 +20,7 @@ struct TimedRow {
 /// The rows of one trajectory that have a time.
 using TimedRows = std::vector<TimedRow>;
 
-/// Stable.
+/// The rows are in the table's order or its reverse, and equal times stay so.
 void sort_by_time(TimedRows& rows);
 
 /// Sorts rows that are mostly in order, and corrects a clock that wraps or holds a placeholder.

@@ -135,7 +135,7 @@ class Matcher {
   };
 
   /// The fresh one wins a tie, since it starts later.
-  [[nodiscard]] const Prefix& better(const Prefix& fresh, const Prefix& waiting) const {
+  [[nodiscard]] Prefix better(const Prefix& fresh, const Prefix& waiting) const {
     const auto cost = [&](const Prefix& own) {
       return own.squares + wait_penalty(segment_, own.waits);
     };

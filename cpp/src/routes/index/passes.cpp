@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <tuple>
 #include <utility>
 
 #include "routes/index/fits.hpp"
@@ -17,8 +18,9 @@ constexpr double max_sag = 1;
 
 /// In the order driven. Of two that share over half of the shorter, the better stays.
 std::vector<Fit> distinct(std::vector<Fit> fits, const Polyline& route) {
-  std::stable_sort(fits.begin(), fits.end(), [&](const Fit& a, const Fit& b) {
-    return route.along(a.start) < route.along(b.start);
+  std::sort(fits.begin(), fits.end(), [&](const Fit& a, const Fit& b) {
+    return std::tuple(route.along(a.start), a.reversed, route.along(a.end)) <
+           std::tuple(route.along(b.start), b.reversed, route.along(b.end));
   });
   const auto length = [&](const Fit& from, const Fit& to) {
     return route.along(to.end) - route.along(from.start);
