@@ -15,7 +15,7 @@ from trajkit._times import second_of, to_numbers
 from trajkit._trajectories import Origin, Trajectories
 from trajkit._units import Amount
 from trajkit.io._errors import mixed_up
-from trajkit.io._fixes import EMPTY, MIXED_SHARE, NO_TIME, Extent, Fixes, unique_names
+from trajkit.io._fixes import EMPTY, MIXED_SHARE, NO_TIME, Fixes, IdLevel, unique_names
 from trajkit.io._order import order_of
 
 Rows = NDArray[np.int64]
@@ -58,9 +58,9 @@ class Cleaning:
 def assemble(fixes: Fixes, cleaning: Cleaning, files: frozenset[Path], notes: list[str]) -> Trajectories:
     """Uses `fixes` up, so as not to hold everything twice, and adds to its `left_out`."""
     trips, members, contradicted = _in_order(fixes, files, notes)
-    extents = np.broadcast_to(fixes.extent, len(fixes.names))[members]
+    id_levels = np.broadcast_to(fixes.id_level, len(fixes.names))[members]
     with execution() as settings:
-        fates = _core.clean(trips._native, cleaning.for_core(trips, bool((extents != Extent.WHOLE).any())), settings)
+        fates = _core.clean(trips._native, cleaning.for_core(trips, bool((id_levels != IdLevel.WHOLE).any())), settings)
     marked = np.flatnonzero(fates)
     fate = _core.Fate
     contested, after_gap, after_stop, jumps, at_stops = (
@@ -68,9 +68,9 @@ def assemble(fixes: Fixes, cleaning: Cleaning, files: frozenset[Path], notes: li
         for kind in (fate.contested, fate.after_gap, fate.after_stop, fate.jump, fate.at_stop)
     )
     if cleaning.split_gaps is True:
-        own = extents[_member_at(trips, after_gap)]
-        repeats = _repeats(trips, after_gap[own == Extent.TRIP])
-        after_gap = np.concatenate([after_gap[own == Extent.LOG], repeats])
+        own = id_levels[_member_at(trips, after_gap)]
+        repeats = _repeats(trips, after_gap[own == IdLevel.TRIP])
+        after_gap = np.concatenate([after_gap[own == IdLevel.LOG], repeats])
     fixes.left_out.update({_JUMP: len(jumps), _AT_STOP: len(at_stops)})
     cuts, dropped = [after_gap, after_stop], fates >= fate.jump.value
     if cleaning.drop_jumps:

@@ -25,7 +25,7 @@ from trajkit.io._coordinates import (
 )
 from trajkit.io._dates import read_clock
 from trajkit.io._errors import NoTrajectories
-from trajkit.io._fixes import NO_POSITION, Extent, Fixes, Naming
+from trajkit.io._fixes import NO_POSITION, Fixes, IdLevel, Naming
 from trajkit.io._groups import Groups, IdColumns, group_rows
 from trajkit.io._headings import is_heading
 from trajkit.io._interleaving import part_objects
@@ -90,8 +90,8 @@ def read_fix_rows(
     id_cells = {i: _without_title(cells[i], header[i], placed) for i in ids.uses() if i in cells}
     groups = group_rows(id_cells, table, ids, placed)
     unplaced = _count_filled(np.flatnonzero(~placed), points, cells)
-    extent = Extent.LOG if wanted.id is None else Extent.WHOLE
-    groups = groups or Groups(np.where(placed, 0, -1).astype(np.int32), [""], Naming.LOCAL, extent)
+    id_level = IdLevel.LOG if wanted.id is None else IdLevel.WHOLE
+    groups = groups or Groups(np.where(placed, 0, -1).astype(np.int32), [""], Naming.LOCAL, id_level)
     _leave_out_flagged(groups, [as_codes(cells.pop(i)).among(layout.flags[plain_name(header[i])]) for i in flags])
     readings = read_clock(cells, table, clock, groups.owners, request.first_in_dates) if clock else {}
     readings = {CERTAIN: readings[first]} if (first := layout.first_in_dates) and first in readings else readings
@@ -117,7 +117,7 @@ def read_fix_rows(
         columns["order"] = "of the rows"
     roles = ("lon", "lat", "z") if space.crs == WGS84 else "xyz"
     columns |= dict(zip(roles, names, strict=False)) if axes else {"geometry": names[0]}
-    fixes = Fixes(points, groups.owners, groups.names, space, groups.naming, columns, groups.extent, readings)
+    fixes = Fixes(points, groups.owners, groups.names, space, groups.naming, columns, groups.id_level, readings)
     fixes.notes, fixes.is_written = groups.notes, groups.is_written
     fixes.sources, fixes.left_out = groups.sources, Counter({NO_POSITION: unplaced}) + groups.left_out
     if phase:

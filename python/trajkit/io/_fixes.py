@@ -33,7 +33,7 @@ class Naming(Enum):
     LOCAL = auto()  # it means nothing without the name of the file
 
 
-class Extent(IntEnum):
+class IdLevel(IntEnum):
     """What the fixes of one name are, and so where they are split by default."""
 
     WHOLE = auto()  # one trajectory, whatever its gaps
@@ -49,7 +49,7 @@ class Fixes:
     space: Space
     naming: Naming
     columns: dict[str, str]  # what was used for each role
-    extent: Extent | NDArray[np.int64] = Extent.WHOLE  # for all names or for each
+    id_level: IdLevel | NDArray[np.int64] = IdLevel.WHOLE  # for all names or for each
     readings: Readings = field(default_factory=dict)
     sources: list[str] | None = None  # for each name
     phases: Codes | None = None  # the column to split on

@@ -23,7 +23,7 @@ from trajkit.io._columns import (
     one_of,
     plain_name,
 )
-from trajkit.io._fixes import NO_ID, Extent, Naming
+from trajkit.io._fixes import NO_ID, IdLevel, Naming
 from trajkit.io._spreadsheet import unguard
 from trajkit.io._table import Cells, Table, Use
 
@@ -40,7 +40,7 @@ class Groups:
     owners: NDArray[np.int32]  # -1 for a row that is in none
     names: list[str]
     naming: Naming
-    extent: Extent
+    id_level: IdLevel
     sources: list[str] | None = None
     columns: dict[str, str] = field(default_factory=dict)
     left_out: Counter[str] = field(default_factory=Counter)
@@ -59,7 +59,7 @@ class Groups:
         sources = self.sources and [self.sources[code] for code in _one_for_each(before, names)]
         columns = self.columns | {"id": spelling.format(column, self.columns.get("id"))}
         notes = [] if is_named else [f'took "{column}" for an id, since without it the positions leap back and forth']
-        return Groups(owners, names.texts, Naming.UNSURE, self.extent, sources, columns, self.left_out, notes)
+        return Groups(owners, names.texts, Naming.UNSURE, self.id_level, sources, columns, self.left_out, notes)
 
 
 @dataclass(frozen=True)
@@ -161,8 +161,8 @@ def group_rows(cells: Cells, table: Table, ids: IdColumns, placed: NDArray[np.bo
     for rival in rivals:
         if cuts_across(names_in(rival), names) and not _numbers_each(names_in(rival), names):
             raise _two_ids(header[columns[0]], header[rival])
-    extent = Extent.WHOLE if is_written else Extent.TRIP if is_trip else Extent.LOG
-    groups = Groups(names.rows, names.texts, Naming.OBJECT if is_object else Naming.UNSURE, extent)
+    id_level = IdLevel.WHOLE if is_written else IdLevel.TRIP if is_trip else IdLevel.LOG
+    groups = Groups(names.rows, names.texts, Naming.OBJECT if is_object else Naming.UNSURE, id_level)
     groups.is_filled_down, groups.is_written = is_filled_down, is_written
     groups.columns["id"] = "/".join(header[i] for i in columns)
     if source is not None and sources is not None:

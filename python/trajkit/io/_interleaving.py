@@ -11,7 +11,7 @@ import numpy as np
 from trajkit.io._cells import Codes, as_codes
 from trajkit.io._columns import LESSER_NAMES, SCOPE_NAMES, all_named, plain_name
 from trajkit.io._errors import mixed_up
-from trajkit.io._fixes import MIXED_SHARE, Extent, Naming
+from trajkit.io._fixes import MIXED_SHARE, IdLevel, Naming
 from trajkit.io._groups import Groups
 from trajkit.io._headings import is_doubtful
 from trajkit.io._paths import Paths, Rows
@@ -78,7 +78,7 @@ def part_objects(
 def _scope(table: Table, used: set[int], paths: Paths, groups: Groups) -> tuple[Codes, str] | None:
     """A column such as `case`, if trajectories do not run straight on from one of its values to the next."""
     named = [i for i in all_named(table.header, SCOPE_NAMES | LESSER_NAMES) if i not in used]
-    if not named or groups.extent is Extent.WHOLE or (groups.naming is Naming.OBJECT and paths.is_dated):
+    if not named or groups.id_level is IdLevel.WHOLE or (groups.naming is Naming.OBJECT and paths.is_dated):
         return None
     intervals = np.diff(paths.times)
     runs_on = (intervals > 0) & (intervals <= _PAUSE * paths.usual(intervals)) & ~paths.restarts
@@ -122,7 +122,7 @@ def _parting_columns(
 ) -> tuple[list[int], list[int]]:
     """Those that part objects; and one for each different way to leave none mixed."""
     # A dated log is split at its gaps anyway.
-    may_restart = not (groups.extent is Extent.LOG and paths.is_dated) and paths.mostly_have(paths.restarts)
+    may_restart = not (groups.id_level is IdLevel.LOG and paths.is_dated) and paths.mostly_have(paths.restarts)
     may_restart &= "id" in groups.columns
     if "id" in groups.columns and not may_restart and not paths.zigzags():
         return [], []

@@ -35,7 +35,7 @@ def join_files(files: Mapping[str, Fixes], join_ids: bool | None) -> Fixes:
     places: dict[object, int] = {}
     names: list[str] = []
     sources: list[str] = []
-    extents: list[int] = []
+    id_levels: list[int] = []
     owners = []
     apart = _files_to_keep_apart(files, join_ids)
     for file, part in files.items():
@@ -47,7 +47,7 @@ def join_files(files: Mapping[str, Fixes], join_ids: bool | None) -> Fixes:
             if numbers[-1] == len(names):
                 names.append(own[index])
                 sources.append(part.sources[index] if part.sources else "")
-                extents.append(int(part.extent))
+                id_levels.append(int(part.id_level))
         owners.append(np.array([*numbers, -1], dtype=np.int32)[part.owners])
     columns: dict[str, dict[str, None]] = {}
     for role, name in (item for part in parts for item in part.columns.items()):
@@ -59,7 +59,7 @@ def join_files(files: Mapping[str, Fixes], join_ids: bool | None) -> Fixes:
         space,
         Naming.OBJECT,
         {role: " or ".join(used) for role, used in columns.items()},
-        np.array(extents),
+        np.array(id_levels),
         _one_clock(files),
         [source or name for source, name in zip(sources, names, strict=True)] if any(sources) else None,
         _one_phase(parts),

@@ -14,7 +14,7 @@ from trajkit.io._columns import Axes, Wanted, find_ids, plain_name
 from trajkit.io._coordinates import look_like_degrees, read_axes
 from trajkit.io._errors import NoTrajectories
 from trajkit.io._fix_rows import read_fix_rows
-from trajkit.io._fixes import Extent, Fixes, Naming
+from trajkit.io._fixes import Fixes, IdLevel, Naming
 from trajkit.io._header import HeaderSearch, Row
 from trajkit.io._layouts import LAYOUTS, KnownLayout, layout_of
 from trajkit.io._request import Request
@@ -105,7 +105,7 @@ def read_if_boxes(table: Table, request: Request) -> Fixes | None:
     fixes = read_fix_rows(table_of(pa.table(feet), Spatial()), request, None, boxes.layout)
     columns = dict(zip(("id", "time"), (table.header[i] for i in boxes.columns), strict=True))
     columns["position"] = f"the foot of each {boxes.layout.name} box"
-    return replace(fixes, naming=Naming.LOCAL, extent=Extent.WHOLE, columns=columns)
+    return replace(fixes, naming=Naming.LOCAL, id_level=IdLevel.WHOLE, columns=columns)
 
 
 def _boxes_in(table: Table, asked: KnownLayout | None) -> _Boxes | None:

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from trajkit._space import Space
-from trajkit.io._fixes import Extent, Fixes
+from trajkit.io._fixes import Fixes, IdLevel
 from trajkit.io._from_table import read_table
 from trajkit.io._geoarrow import spatial_of
 from trajkit.io._request import Request
@@ -102,7 +102,7 @@ def _read_moving(trajectories: list[Any], request: Request) -> Fixes:
     return replace(
         fixes,
         names=names,
-        extent=Extent.WHOLE,
+        id_level=IdLevel.WHOLE,
         columns=fixes.columns | {"id": "of each trajectory", "time": "the index"},
     )
 

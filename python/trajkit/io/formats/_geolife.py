@@ -8,7 +8,7 @@ from pathlib import Path
 from trajkit.io._columns import Wanted
 from trajkit.io._csv import CsvFile
 from trajkit.io._csv_layout import Layout
-from trajkit.io._fixes import Extent, Fixes
+from trajkit.io._fixes import Fixes, IdLevel
 from trajkit.io._from_table import read_table
 from trajkit.io._request import Request
 
@@ -23,4 +23,4 @@ def read(path: Path, request: Request) -> Fixes:
     # The set is published as Data/<user>/Trajectory/<start>.plt.
     folder = path.absolute().parent
     user = [folder.parent.name] if folder.name.lower() == "trajectory" else None
-    return replace(fixes, extent=Extent.WHOLE if request.wanted.id == "" else Extent.LOG, sources=user)
+    return replace(fixes, id_level=IdLevel.WHOLE if request.wanted.id == "" else IdLevel.LOG, sources=user)
