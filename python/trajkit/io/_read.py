@@ -77,7 +77,7 @@ def read(path: Any, **options: Unpack[ReadOptions]) -> Trajectories:
             it. `id` may join several, as "user,trip", and `time` two, as "day,hour".
             "" for `id` makes a file one trajectory, and for
             `time` keeps the order of the rows.
-        crs: "lonlat", "planar", or a system such as "EPSG:3857", where the file does not say or is wrong.
+        crs: "lonlat", "planar", "pixels", or a system such as "EPSG:3857", where the file does not say or is wrong.
         day_first: Whether 03/04/2021 is in April, where the file itself does not show it.
         year_first: True if 21/03/04 is in 2021.
         encoding: Of a text file; UTF-8 by default.
@@ -85,7 +85,7 @@ def read(path: Any, **options: Unpack[ReadOptions]) -> Trajectories:
         layout: The order of the columns in a file of boxes with no header: "mot", "mot-corners", "mot-id-first"
             or "stanford-drone", where the numbers do not show it.
         join_files: Whether an id that is in several files is one trajectory. An object's id is by default.
-        drop_jumps: False keeps every fix that has a position, even where they leap back and forth.
+        drop_jumps: False keeps jumps, even where positions leap back and forth.
         split_gaps: By default an object's log is split where it is parked, or a gap is long in time and distance.
             False splits nothing. A duration, such as "30min", splits logs and trips at every longer pause.
         split_stops, stop_radius: Split where an object stays this long within this radius, 50 m by default.
