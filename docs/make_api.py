@@ -1,4 +1,4 @@
-"""Writes api.md from the signatures and the first lines of the docstrings. `make format` runs it."""
+"""Writes reference/api.md from the signatures and the first lines of the docstrings. `make format` runs it."""
 
 import inspect
 import re
@@ -10,14 +10,14 @@ import trajkit as tk
 from trajkit._measure import Options
 from trajkit.io._read import ReadOptions
 
-PAGE = Path(__file__).with_name("api.md")
+PAGE = Path(__file__).parent / "reference/api.md"
 INTRODUCTION = """\
 # API reference
 
 `import trajkit as tk` gives all these names, and `help(tk.pdist)` the whole of each. Wherever a set is taken, a
-list of arrays will do. `**measure` stands for the options of the [route](routes.md#measures) and
+list of arrays will do. `**measure` stands for the options of the [route](measures.md#measures) and
 [classical](classical.md) measures, and `**reading` for those of [reading](files.md) and [cleaning](cleaning.md).
-For C++, see [its page](cpp.md#reference).
+For C++, see [its page](../how-to/cpp.md#reference).
 """
 # A name that is in none of these goes under "The rest".
 SECTIONS = {

@@ -73,7 +73,7 @@ def test_commands(page):
 
 
 def test_cpp(cpp_package, tmp_path):
-    text = (ROOT / "docs/cpp.md").read_text()
+    text = (ROOT / "docs/how-to/cpp.md").read_text()
     body = "".join(blocks(text, "cpp"))
     headers = re.findall(r"#include .*\n", body) + [f"#include <{name}>\n" for name in ("cassert", "cmath", "utility")]
     assert body.count("assert(") >= 4

@@ -26,4 +26,5 @@ def test_links_lead_to_a_file_and_a_heading(page):
 
 def test_every_page_is_at_most_two_links_from_the_readme():
     first = {path for path, _ in links_in(ROOT / "README.md") if path.suffix == ".md"}
-    assert set(PAGES) - first - {path for page in first for path, _ in links_in(page)} == {ROOT / "README.md"}
+    second = {path for page in first for path, _ in links_in(page)}
+    assert set(PAGES) - first - second - {ROOT / "README.md"} == set()
