@@ -12,7 +12,7 @@ from sklearn.metrics import adjusted_rand_score
 import city
 import route_sets
 import trajkit as tk
-from trajkit._clustering import _groups
+from trajkit.routes.cluster import groups
 
 SIZES = (20_000, 200_000)
 # In place of 3,000, so that sets of 1,500 and 1,900 count as large. The sample is half of it, as it is by default.
@@ -34,7 +34,7 @@ def score_labelled_sets() -> None:
         dense = tk.cluster(trips).labels
         print(f"{name}: adjusted Rand {adjusted_rand_score(classes, dense):.3f} from the full matrix")
         for limit in LIMITS:
-            with mock.patch.multiple(_groups, MAX_FITTED=limit, _ROUGH_SAMPLE=limit // 2):
+            with mock.patch.multiple(groups, MAX_FITTED=limit, _ROUGH_SAMPLE=limit // 2):
                 labels = tk.cluster(trips).labels
             print(
                 f"  in parts of up to {limit}: {adjusted_rand_score(classes, labels):.3f}; "

@@ -12,7 +12,7 @@ import trajkit as tk
 from motion_sets import Segmenter, embedding, labels_by, percent_errors, reference, scenes
 from rsim import rsim
 from trajkit.motion import Scene
-from trajkit.motion._synthetic._footage import rough_scene
+from trajkit.motion.synthetic.footage import rough_scene
 
 Change = Callable[[np.random.Generator, Scene], Scene]
 

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 import trajkit as tk
-from trajkit._measure import Options
-from trajkit.io._read import ReadOptions
+from trajkit.io.read import ReadOptions
+from trajkit.routes.measures.measure import Options
 
 PAGE = Path(__file__).parent / "reference/api.md"
 INTRODUCTION = """\

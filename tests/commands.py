@@ -7,7 +7,7 @@ import sys
 from contextlib import redirect_stderr, redirect_stdout
 from unittest import mock
 
-from trajkit.cli import _app
+from trajkit.cli import app
 
 COMMAND = [sys.executable, "-m", "trajkit"]
 
@@ -23,7 +23,7 @@ def call(*arguments):
     out, err = (io.TextIOWrapper(io.BytesIO(), "utf-8", write_through=True) for _ in range(2))
     with mock.patch.object(sys, "argv", argv), redirect_stdout(out), redirect_stderr(err):
         try:
-            _app.run()
+            app.run()
         except SystemExit as end:
             status = end.code or 0
         if isinstance(status, str):

@@ -11,21 +11,21 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
-from trajkit import _distance
-from trajkit._arguments import OneLike, SetLike, Step, as_pair, as_set
-from trajkit._clustering._cluster import Clustering
-from trajkit._files import check_outputs, write_files
-from trajkit._frames import in_order_of
-from trajkit._measure import Options, takes_route_options
-from trajkit._resample import resample
-from trajkit._search._index import Index
-from trajkit._search._results import Neighbours, Passes
-from trajkit._trajectories import Trajectories
-from trajkit.report import _matches
-from trajkit.report._canvas import side_by_side
-from trajkit.report._clusters import draw_clusters, size_for
-from trajkit.report._routes import draw_match, draw_routes
-from trajkit.report._style import thin
+from trajkit._common.files import check_outputs, write_files
+from trajkit.report import matches as matches_picture
+from trajkit.report.canvas import side_by_side
+from trajkit.report.clusters import draw_clusters, size_for
+from trajkit.report.routes import draw_match, draw_routes
+from trajkit.report.style import thin
+from trajkit.routes.cluster.cluster import Clustering
+from trajkit.routes.geometry.arguments import OneLike, SetLike, Step, as_pair, as_set
+from trajkit.routes.geometry.frames import in_order_of
+from trajkit.routes.geometry.trajectories import Trajectories
+from trajkit.routes.index.index import Index
+from trajkit.routes.index.results import Neighbours, Passes
+from trajkit.routes.measures import distance
+from trajkit.routes.measures.measure import Options, takes_route_options
+from trajkit.routes.preprocess.resample import resample
 
 __all__ = ["clusters", "dendrogram", "match", "matches", "report", "trajectories"]
 
@@ -61,7 +61,7 @@ def match(a: OneLike, b: OneLike, metric: str = "bmed", step: Step = "auto", **o
 
     The arguments are those of `trajkit.match`.
     """
-    found = _distance.match(a, b, metric, step, **options)
+    found = distance.match(a, b, metric, step, **options)
     routes = as_pair(a, b)[:: 1 if found.longer == "b" else -1]
     shorter, longer = (
         Trajectories([points], route.ids, crs=route._origin.space.word)
@@ -84,9 +84,9 @@ def matches(index: Index, queries: SetLike | OneLike, found: tuple[Any, Any] | P
         rows, fits = Neighbours(np.cumsum([0, *map(len, found[1])]), indices, distances), len(found[1]) == len(trips)
     if not fits:
         raise ValueError(f"this is not the result of a search for these {len(trips):,} queries")
-    figure = _figure(*_matches.size_for(len(trips)))
-    figure.suptitle(_matches.title_for("passes" if isinstance(found, Passes) else "matches", len(trips)))
-    _matches.draw_matches(figure, index, trips, len(trips), rows)
+    figure = _figure(*matches_picture.size_for(len(trips)))
+    figure.suptitle(matches_picture.title_for("passes" if isinstance(found, Passes) else "matches", len(trips)))
+    matches_picture.draw_matches(figure, index, trips, len(trips), rows)
     return figure
 
 
@@ -102,8 +102,8 @@ def dendrogram(
     from scipy.cluster.hierarchy import linkage
     from scipy.spatial.distance import squareform
 
-    from trajkit._clustering._likeness import Likeness, Routes
-    from trajkit.report._dendrogram import draw_dendrogram
+    from trajkit.report.dendrogram import draw_dendrogram
+    from trajkit.routes.cluster.likeness import Likeness, Routes
 
     method = method or (found.method if found and found.method in _LINKAGES else "average")
     if method not in _LINKAGES:
@@ -138,7 +138,7 @@ def report(
         tiles: A base map: the name of a provider, such as "CartoDB Positron", or an address with {x}, {y}
             and {z}. Whoever opens the page then tells that server where the data lies.
     """
-    from trajkit.report._page import render_page
+    from trajkit.report.page import render_page
 
     trips, target = _clustered(trajectories, found), Path(path).expanduser()
     check_outputs([target], trips._origin.files)

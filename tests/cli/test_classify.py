@@ -1,8 +1,8 @@
 import pytest
 
 from commands import call, rows_of
-from trajkit.io._labels import read_labels
-from trajkit.io._request import Request
+from trajkit.io.labels import read_labels
+from trajkit.io.request import Request
 
 HEADER = ["id", "label", "distance", "margin", "nearest_id", "nearest_label", "rival_label"]
 

@@ -179,7 +179,7 @@ def test_help_has_an_example(command):
 
 
 def test_a_terminal_gets_a_progress_bar_and_a_pipe_does_not(fleet):
-    code = f"import trajkit._execution as e, trajkit; e._QUIET_SECONDS = 0; trajkit.info({str(fleet)!r})"
+    code = f"import trajkit._common.execution as e, trajkit; e._QUIET_SECONDS = 0; trajkit.info({str(fleet)!r})"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stderr == b""
     screen, terminal = pty.openpty()
     with subprocess.Popen([sys.executable, "-c", code], stderr=terminal, env=os.environ | {"TERM": "xterm"}) as job:

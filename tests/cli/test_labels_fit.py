@@ -8,7 +8,7 @@ import pytest
 import trajkit as tk
 from commands import call
 from files import drive, joined
-from trajkit.io._fingerprints import fingerprints
+from trajkit.io.fingerprints import fingerprints
 
 GAPS = ["--split-gaps", "30min"]
 

@@ -8,7 +8,7 @@ import pytest
 
 from consumer import assert_same_as_python, call, configure, printed_by
 from manual import ROOT
-from trajkit.motion._model import libtorch_path
+from trajkit.motion.model import libtorch_path
 
 
 @pytest.fixture(scope="module")

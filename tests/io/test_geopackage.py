@@ -13,7 +13,7 @@ import shapely
 import trajkit as tk
 from commands import call
 from files import assert_same, drive
-from trajkit.io import _geopackage
+from trajkit.io import geopackage
 
 TILES = """
 CREATE TABLE photo (id INTEGER PRIMARY KEY, zoom_level, tile_column, tile_row, tile_data BLOB);
@@ -120,7 +120,7 @@ def test_a_gis_that_has_it_open_loses_nothing_and_sees_the_layer(project):
 
 def test_a_package_that_is_locked_or_fails_midway_stays_as_it_was(project, monkeypatch):
     tk.write(routes(3), project)
-    monkeypatch.setattr(_geopackage, "_SECONDS_TO_WAIT", 0)
+    monkeypatch.setattr(geopackage, "_SECONDS_TO_WAIT", 0)
     with closing(sqlite3.connect(project, isolation_level=None)) as gis:
         gis.execute("CREATE TRIGGER no BEFORE INSERT ON gpkg_contents BEGIN SELECT RAISE(ABORT, 'not now'); END")
         before = dump(project)

@@ -213,7 +213,7 @@ def test_a_row_beyond_the_limit_is_refused(tmp_path):
 
 
 def test_memory_that_runs_out_later_names_the_file_too(tmp_path, monkeypatch):
-    monkeypatch.setattr("trajkit.io._read.assemble", lambda *_: np.empty(2**55))
+    monkeypatch.setattr("trajkit.io.read.assemble", lambda *_: np.empty(2**55))
     tk.write(TRIP, tmp_path / "a.csv")
     with pytest.raises(tk.TooLargeError, match=r"a\.csv: memory ran out"):
         tk.read(tmp_path / "a.csv")

@@ -5,7 +5,7 @@ import pytest
 from scipy import sparse
 from scipy.io import loadmat, savemat
 
-from trajkit.io.motion._mat5 import variables_in
+from trajkit.io.motion.mat5 import variables_in
 from trajkit.motion import read, read_scene
 
 POINTS = np.arange(1.0, 25).reshape(3, 4, 2)

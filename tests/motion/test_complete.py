@@ -14,7 +14,7 @@ from motion_reference import (
     straight_lines,
 )
 from trajkit.motion import complete, embed, estimate_bases, synthetic_scene
-from trajkit.motion._synthetic._footage import rough_scene
+from trajkit.motion.synthetic.footage import rough_scene
 
 
 @pytest.fixture(scope="module")

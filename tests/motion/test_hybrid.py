@@ -6,7 +6,7 @@ import pytest
 import trajkit as tk
 from motion_reference import add_random_walks, hide_at_random, hide_ends, hide_runs, keep_a_run, sliding
 from trajkit.motion import Scene, error_rate, segment, synthetic_scene
-from trajkit.motion._synthetic._footage import rough_scene
+from trajkit.motion.synthetic.footage import rough_scene
 
 
 def mean_error(scenes, counted=True, **options):

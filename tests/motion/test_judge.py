@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 
 from trajkit import _core
-from trajkit._execution import execution
-from trajkit.motion._synthetic._footage import rough_scene
-from trajkit.motion._tracks import as_rows
-from trajkit.motion._training._device import torch_threads
-from trajkit.motion._training._judge import train_judge
+from trajkit._common.execution import execution
+from trajkit.motion.synthetic.footage import rough_scene
+from trajkit.motion.tracks import as_rows
+from trajkit.motion.training.device import torch_threads
+from trajkit.motion.training.merge_classifier import train_judge
 
 SHIPPED = np.fromfile(Path(__file__).parents[2] / "cpp/src/motion/geometry/judge.weights", "<f4")
 

@@ -6,7 +6,7 @@ import pytest
 
 import trajkit as tk
 from trajkit import _core
-from trajkit.motion._model import SHIPPED
+from trajkit.motion.model import SHIPPED
 
 WHOLE = SHIPPED.read_bytes()
 

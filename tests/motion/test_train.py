@@ -8,8 +8,8 @@ import torch
 import trajkit as tk
 from motion_reference import residuals
 from trajkit.motion import synthetic_scene, train
-from trajkit.motion._training import _batches, _losses
-from trajkit.motion._training._network import fresh_network
+from trajkit.motion.training import batches, losses
+from trajkit.motion.training.network import fresh_network
 
 
 @pytest.fixture(scope="module")
@@ -24,24 +24,24 @@ def weights(model):
 def test_info_nce_is_its_definition(rng):
     features, labels = rng.normal(size=(7, 5)), [0, 0, 0, 1, 1, 2, 2]
     squares = ((features[:, None] - features) ** 2).sum(axis=2)
-    p = np.exp(-squares / (_losses._TEMPERATURE * (squares.mean() + 1e-3))).ravel()
+    p = np.exp(-squares / (losses._TEMPERATURE * (squares.mean() + 1e-3))).ravel()
     same = [7 * i + j for i, j in itertools.permutations(range(7), 2) if labels[i] == labels[j]]
     different = [7 * i + j for i, j in itertools.permutations(range(7), 2) if labels[i] != labels[j]]
     ij, lk = np.array(list(itertools.product(same, different))).T
-    found = _losses.info_nce(*(torch.tensor(part[None]) for part in (features, ij, lk)))
+    found = losses.info_nce(*(torch.tensor(part[None]) for part in (features, ij, lk)))
     assert found.item() == pytest.approx(np.mean(-np.log(p[ij] / (p[ij] + p[lk]))))
 
 
 def test_the_projection_is_that_of_the_pseudo_inverse(rng):
     tracks, bases = rng.normal(size=(6, 9, 2)), rng.normal(size=(6, 18, 4))
-    fitted = _losses.project(torch.tensor(tracks), torch.tensor(bases), torch.ones(6, 9)).numpy()
+    fitted = losses.project(torch.tensor(tracks), torch.tensor(bases), torch.ones(6, 9)).numpy()
     np.testing.assert_allclose(np.linalg.norm(tracks - fitted, axis=(1, 2)), residuals(tracks, bases), rtol=1e-6)
 
 
 def test_a_batch_pairs_tracks_by_their_motion():
     labels = np.array([0] * 200 + [1] + [-1] * 50)
     tracks = np.broadcast_to(labels[:, None, None] * 1.0, (251, 5, 2))
-    batch = _batches.Batches([(tracks, labels)], seed=0, augment=False).at(1, torch.device("cpu"))
+    batch = batches.Batches([(tracks, labels)], seed=0, augment=False).at(1, torch.device("cpu"))
     places = batch.tracks[:, :, 0, 0]
     apart = (places[:, :, None] != places[:, None]).flatten(1)
     assert len(places.unique()) == 2
@@ -169,8 +169,8 @@ def test_bad_arguments_name_their_cause(scenes):
 def test_the_losses_make_no_tensor_on_another_device(scenes):
     """The "meta" device holds no numbers, but like CUDA it refuses to be mixed with the CPU."""
     meta = torch.device("meta")
-    batch = _batches.Batches(scenes, seed=0, augment=True).at(1, meta)
-    found = _losses.losses(fresh_network(0).to(meta), batch, with_subspaces=True)
+    batch = batches.Batches(scenes, seed=0, augment=True).at(1, meta)
+    found = losses.losses(fresh_network(0).to(meta), batch, with_subspaces=True)
     assert [loss.device for loss in found.values()] == [meta] * 3
 
 

@@ -12,8 +12,8 @@ import pytest
 import trajkit as tk
 from clips import SIZE, bodies_at, centres, render
 from commands import call, run
-from trajkit.io.motion._clip import Clip
-from trajkit.motion._linking import Linker
+from trajkit.io.motion.clip import Clip
+from trajkit.motion.video.linking import Linker
 
 
 @pytest.fixture(scope="module")

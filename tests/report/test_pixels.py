@@ -8,7 +8,7 @@ import pytest
 
 import trajkit as tk
 from files import assert_same, drive
-from trajkit.report._motions import draw_motions
+from trajkit.report.motions import draw_motions
 
 LINES = [[(100, y), (600, y + 50)] for y in (0, 1, 2, 300, 301, 302)]
 IMAGE, PLANE = (tk.Trajectories(LINES, [*"abcdef"], crs=crs) for crs in ("pixels", "planar"))

@@ -1,7 +1,7 @@
 #pragma once
 
 // The network that version 1 of the weights file holds. The same is built in PyTorch, in
-// python/trajkit/motion/_training/_network.py.
+// python/trajkit/motion/training/network.py.
 
 #include <cstddef>
 

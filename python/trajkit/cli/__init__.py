@@ -8,6 +8,6 @@ def main() -> None:
     # system's own handling ends the process at once; `_files` takes over while files are written.
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, signal.SIG_DFL)
-    from trajkit.cli._app import run
+    from trajkit.cli.app import run
 
     run()

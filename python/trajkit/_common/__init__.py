@@ -1,0 +1,1 @@
+"""What routes and motion both use: arguments, files, memory and progress."""

@@ -1,1 +1,0 @@
-"""Matrices a tile at a time: for those that are larger than memory, or computed elsewhere."""

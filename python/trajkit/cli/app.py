@@ -1,0 +1,58 @@
+"""The `trajkit` program: its commands, and how it ends."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+import trajkit as tk
+from trajkit.cli import classify, cluster, distances, files, motion, search, train
+from trajkit.cli.groups import with_groups
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (
+    files.info,
+    cluster.cluster,
+    classify.classify,
+    search.index,
+    search.search,
+    distances.distances,
+    files.resample,
+    files.convert,
+):
+    app.command()(with_groups(command))
+motion_app = typer.Typer(no_args_is_help=True, help="Point tracks from video: group them by rigid motion.")
+for motion_command in (motion.segment, motion.complete, train.train):
+    motion_app.command()(with_groups(motion_command))
+app.add_typer(motion_app, name="motion")
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"trajkit {tk.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _trajkit(
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    """Which trajectories belong together. Try: trajkit cluster trips.csv -o out"""
+
+
+def run() -> None:
+    """An error is one line. The exit status is 2 for a fault in the command, and 1 for any other."""
+    try:
+        sys.exit(app(standalone_mode=False))
+    except typer.TyperException as error:
+        # With no arguments the error is the help itself, which has been printed.
+        if message := error.format_message():
+            typer.echo(f"trajkit: {' '.join(message.split())} (see --help)", err=True)
+        sys.exit(error.exit_code)
+    except (ValueError, OSError, MemoryError, ModuleNotFoundError) as error:
+        sys.exit(f"trajkit: {' '.join(str(error).splitlines()) or 'out of memory'}")

@@ -1,0 +1,133 @@
+"""The command that goes from files to clusters on a map."""
+
+from pathlib import Path
+from typing import Annotated
+
+import numpy as np
+from typer import Option
+
+import trajkit as tk
+from trajkit._common.files import Writer, check_outputs, write_files
+from trajkit.cli import options as opt
+from trajkit.cli.output import Voice, as_png, check_output, clearing, inputs_of
+from trajkit.cli.shared import Measuring, Reader, parse_step, resampled, step_text, table_of
+from trajkit.routes.measures.measure import step_for
+
+_ALWAYS = ("labels.csv", "outliers.csv", "clusters.png", "report.html")
+
+
+def cluster(
+    files: opt.Files,
+    output: Annotated[Path, Option("--output", "-o", help=f"The folder for {', '.join(_ALWAYS)}.")],
+    reader: Reader,
+    measuring: Measuring,
+    clusters: Annotated[
+        int | None, Option("--clusters", "-k", min=1, help="How many; found if not given.", show_default=False)
+    ] = None,
+    method: Annotated[
+        str, Option(help="spectral, hdbscan, or a linkage: single, complete, average, weighted or ward.")
+    ] = "spectral",
+    min_cluster_size: Annotated[int | None, Option(help="For hdbscan; 5 if not given.", show_default=False)] = None,
+    step: opt.StepText = "auto",
+    metric: Annotated[
+        str,
+        Option(help=f"auto is pbmed, with lanes parted and laps left aside. Also pbmed, bmed, cbmed, {opt.CLASSICAL}"),
+    ] = "auto",
+    formats: Annotated[
+        list[str] | None,
+        Option(
+            "--format",
+            help="Also write the routes with their clusters: csv, parquet, geojson or gpkg. May be repeated.",
+            show_default=False,
+        ),
+    ] = None,
+    tiles: Annotated[
+        str | None,
+        Option(help='A base map for the report, such as "CartoDB Positron". Its server learns where the data lies.'),
+    ] = None,
+    threads: opt.Threads = None,
+    as_json: opt.Json = False,
+) -> None:
+    """Group the routes that are alike, and draw them on a map to explore.
+
+    Example: trajkit cluster voyages.csv.gz -o out
+
+    For a GIS too: trajkit cluster rides/ --step 50m --format gpkg -o out
+    """
+    from matplotlib.figure import Figure
+
+    from trajkit.io.results import earlier_results
+    from trajkit.io.write_routes import ENDINGS, check_format, writer_for
+    from trajkit.report.clusters import draw_clusters, size_for
+    from trajkit.report.page import render_page, tiles_for
+
+    voice, endings = Voice(as_json), [f".{name.lower().lstrip('.')}" for name in formats or []]
+    if unknown := set(endings) - set(ENDINGS):
+        raise ValueError(f'--format is "{unknown.pop()[1:]}"; it must be one of {", ".join(ENDINGS).replace(".", "")}')
+    labels, outliers, picture, report = (output / name for name in _ALWAYS)
+    extras = [output / f"clusters{ending}" for ending in endings]
+    stale = earlier_results(output / f"clusters{ending}" for ending in ENDINGS if ending not in endings)
+    step_for(metric, parse_step(step, None))
+    measuring.options(None)
+    inputs = inputs_of(files)
+    check_outputs([labels, outliers, picture, report, *stale], inputs)
+    for path in extras:
+        check_output(path, inputs, *ENDINGS)
+    reading = reader.read(files, voice)
+    trips = reading.trajectories
+    tiles_for(trips, tiles)
+    for ending in endings:
+        check_format(ending, trips)
+
+    found = tk.cluster(
+        resampled(trips, step_for(metric, parse_step(step, trips)), threads, voice),
+        clusters,
+        method=method,
+        metric=metric,
+        step=None,
+        min_cluster_size=min_cluster_size,
+        threads=threads,
+        **measuring.options(trips),
+    )
+    unlabelled, short = int((found.labels < 0).sum()), found.n_too_short
+    voice.say(
+        f"found {found.n_clusters:,} cluster{'s' * (found.n_clusters != 1)}; "
+        f"{unlabelled:,} {'trajectory is' if unlabelled == 1 else 'trajectories are'} in none (label -1)"
+        + (f", {short:,} of them for being shorter than the step" if short else "")
+    )
+
+    name = (files[0].name or files[0].resolve().name) + (f" and {len(files) - 1:,} more" if len(files) > 1 else "")
+    figure = Figure(size_for(found), layout="constrained")
+    title = f"{name}: {len(trips):,} trajectories, {found.n_clusters:,} clusters, {step_text(found.step, trips)}"
+    draw_clusters(figure, trips, found, title)
+    page = render_page(trips, found, name, _how_it_was_read(reading, reader), tiles)
+    writers: dict[Path, Writer] = {
+        labels: table_of(trips, {"cluster": found.labels}),
+        outliers: table_of(trips, {"cluster": found.labels, "outlier_score": found.outlier_scores}, found._oddest()),
+        picture: as_png(figure),
+        report: lambda to: to.write(page.encode()),
+    }
+    writers |= {path: writer_for(path, trips, found) for path in extras}
+    with clearing(stale, inputs):
+        write_files(writers)
+    voice.say(f"wrote {', '.join(path.name for path in writers)} to {output}\nopen {report} to explore the map")
+    sizes = np.bincount(found.labels + 1)[1:]
+    voice.finish(
+        clusters=[
+            {"cluster": i, "size": sizes[i], "medoid": trips.ids[medoid]} for i, medoid in enumerate(found.medoids)
+        ],
+        in_no_cluster=unlabelled,
+        too_short=short,
+        outputs=list(writers),
+    )
+
+
+def _how_it_was_read(reading: "tk.Info", reader: Reader) -> dict[str, str]:
+    settings = {
+        "read": reading.headline().removeprefix("read "),
+        "cleaning": "; ".join(reading.notes) or "nothing was left out or split",
+        "options for reading": ", ".join(
+            f"{name.replace('_', ' ')}: {value}" for name, value in reader.changed().items()
+        ),
+    }
+    return {name: text for name, text in settings.items() if text}

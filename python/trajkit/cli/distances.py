@@ -1,0 +1,106 @@
+"""The command that writes a matrix of distances."""
+
+import functools
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+import trajkit as tk
+from trajkit.cli import options as opt
+from trajkit.cli.output import Voice, check_output, format_of, inputs_of, write_output
+from trajkit.cli.scheduler import connected
+from trajkit.cli.shared import Measuring, Reader, parse_step, resampled, step_text
+from trajkit.io.write import square_rows, write_matrix_csv, write_matrix_npy
+from trajkit.routes.measures.measure import step_for
+from trajkit.routes.preprocess.resample import resolve_step
+
+if TYPE_CHECKING:
+    from distributed import Client
+
+
+def distances(
+    file: opt.File,
+    reader: Reader,
+    measuring: Measuring,
+    references: Annotated[
+        Path | None, Argument(help="A second file or folder, for the columns. It sets the step.", show_default=False)
+    ] = None,
+    output: Annotated[
+        Path | None,
+        Option(
+            "--output",
+            "-o",
+            help="A .csv file, or a .npy file of any size, which is resumed if cut off; else standard output.",
+        ),
+    ] = None,
+    step: opt.StepText = "auto",
+    metric: Annotated[
+        str, Option(help=f"pbmed for whole routes; bmed or cbmed for a part against a whole; {opt.CLASSICAL}")
+    ] = "pbmed",
+    float32: Annotated[bool, Option("--float32", help="Halve the size of a .npy file.")] = False,
+    scheduler: opt.Scheduler = None,
+    threads: opt.Threads = None,
+    as_json: opt.Json = False,
+) -> None:
+    """Write the matrix of distances, with a row for each trajectory of FILE.
+
+    Example: trajkit distances trips.csv --metric bmed --step 50m -o distances.csv
+    """
+    voice = Voice(as_json, aside=True)
+    step_for(metric, parse_step(step, None))
+    measuring.options(None)
+    check_output(output, inputs_of([file, references or file]), ".csv", ".npy")
+    # A pipe or a gzipped file cannot be written out of order.
+    in_tiles = output is not None and output.suffix.lower() == ".npy" and (output.is_file() or not output.exists())
+    if (float32 or scheduler is not None) and not in_tiles:
+        raise ValueError(f"--{'float32' if float32 else 'scheduler'} needs an output whose name ends in .npy")
+    how: dict[str, Any] = {"threads": threads, "out": output if in_tiles else None, "dtype": "f4" if float32 else "f8"}
+    if scheduler is not None:
+        with connected(scheduler, voice, "; the same command resumes") as client:
+            paths = [file, references] if references else [file]
+            _distances_on(client, [reader.partitions(path) for path in paths], metric, step, measuring, how, voice)
+        voice.finish(metric=metric, outputs=[output])
+        return
+
+    queries = reader.read([file], voice).trajectories
+    routes = reader.read([references], voice, "references").trajectories if references else queries
+    routes = resampled(routes, step_for(metric, parse_step(step, routes)), threads, voice)
+    options = measuring.options(routes)
+    if references or in_tiles:
+        rows = iter(tk.cdist(queries if references else routes, routes, metric, routes.step, **how, **options))
+    else:
+        rows = square_rows(tk.pdist(routes, metric, None, threads=threads, **options), len(routes))
+    if format_of(output) == ".npy" and not in_tiles:
+        write_output(output, lambda to: write_matrix_npy(to, rows, (len(queries), len(routes))))
+    elif not in_tiles and (output or not as_json):
+        from trajkit.io.provenance import Provenance, with_sidecar
+
+        # Its header is ids, so only a record tells a later read of the folder that it holds no fixes.
+        write = functools.partial(write_matrix_csv, rows=rows, row_ids=queries.ids, column_ids=routes.ids)
+        write_output(output, with_sidecar(write, Provenance(), queries._origin.files | routes._origin.files))
+    voice.say(f"wrote {len(queries):,} by {len(routes):,} {metric} distances to {output or 'standard output'}")
+    result = {"outputs": [output]} if output else {"distances": rows}
+    voice.finish(metric=metric, rows=queries.ids, columns=routes.ids, **result)
+
+
+def _distances_on(
+    client: "Client",
+    sets: list["tk.Partitions"],
+    metric: str,
+    step: str,
+    measuring: Measuring,
+    how: dict[str, Any],
+    voice: Voice,
+) -> None:
+    from trajkit.distributed.survey import survey
+
+    found: list[Any] = [survey(client, partitions) for partitions in sets]
+    sample = found[-1].sample
+    size = resolve_step(sample, step_for(metric, parse_step(step, sample)), None)
+    voice.say(step_text(size, sample), step=size)
+    rows, columns = tk.cdist(found[0], found[-1], metric, size, client=client, **how, **measuring.options(sample)).shape
+    voice.say(f"wrote {rows:,} by {columns:,} {metric} distances to {how['out']}")
+    if voice.as_json:
+        ids = [tk.Index(side, step=size, client=client).ids for side in found]
+        voice.facts.update(rows=ids[0], columns=ids[-1])

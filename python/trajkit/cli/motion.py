@@ -1,0 +1,130 @@
+"""The commands that group point tracks by motion, and fill their gaps."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, cast
+
+import numpy as np
+from typer import Argument, Option
+
+import trajkit as tk
+from trajkit._common.files import check_outputs, write_files
+from trajkit.cli import options as opt
+from trajkit.cli.opencv_settings import configure_opencv
+from trajkit.cli.output import Voice, as_png, check_output, clearing, format_of, write_output
+from trajkit.cli.track_reader import TrackReader
+from trajkit.io import write
+
+if TYPE_CHECKING:
+    from trajkit.motion.model import Backend
+
+TracksFile = Annotated[
+    Path, Argument(help="A video; a CSV file of track, frame, x, y; or .npy, .npz or .mat.", show_default=False)
+]
+BackendName = Annotated[str, Option(help="native, or libtorch for the installed PyTorch's library.")]
+Method = Annotated[
+    str | None,
+    Option(help="hybrid, geometry or embedding. It is hybrid unless a model or backend is chosen.", show_default=False),
+]
+
+
+def segment(
+    file: TracksFile,
+    reader: TrackReader,
+    output: Annotated[
+        Path, Option("--output", "-o", help="The folder for the labels, and a picture or an overlay video.")
+    ],
+    motions: Annotated[
+        int | None,
+        Option(
+            "--motions", "-k", min=1, help="How many, with the background; estimated if not given.", show_default=False
+        ),
+    ] = None,
+    window: Annotated[
+        int | None,
+        Option(help="Frames of a video to segment together; about a second if not given.", show_default=False),
+    ] = None,
+    partial: Annotated[
+        bool, Option("--partial", help="Of a video that breaks off, use the frames before the break.")
+    ] = False,
+    method: Method = None,
+    seed: Annotated[int, Option(min=0, help="Picks the samples.")] = 0,
+    model: opt.ModelFile = None,
+    backend: BackendName = "native",
+    threads: opt.Threads = None,
+    as_json: opt.Json = False,
+) -> None:
+    """Group the tracks of a file or the corners of a video by rigid motion, and draw them.
+
+    Example: trajkit motion segment clip.mp4 -o out
+    """
+    from trajkit.io.motion.read import is_video
+    from trajkit.report.motions import draw_motions
+
+    voice = Voice(as_json)
+    options: dict[str, Any] = {"method": method, "seed": seed, "model": model, "backend": backend, "threads": threads}
+    if is_video(file):
+        configure_opencv(threads)
+        from trajkit.cli.video import segment_clip
+
+        with voice.saying_warnings(), clearing([output / "motions.png"], [file]):
+            segment_clip(file, output, motions, voice, window=window, partial=partial, **options)
+        return
+    if window is not None or partial:
+        raise ValueError(f"{'--partial' if partial else '--window'} is for a video, and {file} is none")
+    labels, picture = output / "labels.csv", output / "motions.png"
+    check_outputs([labels, picture], [file, model or file])
+    source = reader.read(file, voice)
+    found = tk.motion.segment(source.tracks, motions, frames_first=False, **options)
+    unlabelled, *sizes = np.bincount(found.labels + 1)
+    voice.say(
+        f"{found.n_motions} motion{'s' * (found.n_motions != 1)}, with {', '.join(map(str, sizes)) or 'no'} tracks"
+        + (" (the count is an estimate; --motions sets it)" if motions is None else "")
+        + (f"; {unlabelled:,} fit none or are seen too little (label -1)" if unlabelled else "")
+    )
+    if source.labels is not None and (source.labels >= 0).any():
+        error = tk.motion.error_rate(found.labels, source.labels)
+        voice.say(f"{error:.1%} differ from the labels in the file", error_rate=error)
+    columns = {"track": source.ids, "motion": found.labels, "residual": found.residuals, "confidence": found.confidence}
+    with clearing([output / "tracks.csv", output / "overlay.mp4"], [file]):
+        write_files(
+            {
+                labels: lambda to: write.write_columns(to, columns, digits=4),
+                picture: as_png(draw_motions(source.tracks, found, file.name)),
+            }
+        )
+    voice.say(f"wrote {labels} and {picture}")
+    voice.finish(motions=found.n_motions, sizes=sizes, unlabelled=unlabelled, outputs=[labels, picture])
+
+
+def complete(
+    file: TracksFile,
+    reader: TrackReader,
+    output: Annotated[
+        Path | None, Option("--output", "-o", help="A .csv or .npy file; standard output if not given.")
+    ] = None,
+    method: Method = None,
+    model: opt.ModelFile = None,
+    backend: BackendName = "native",
+    threads: opt.Threads = None,
+    as_json: opt.Json = False,
+) -> None:
+    """Write the tracks with their gaps filled from the motion of their groups.
+
+    Example: trajkit motion complete tracks.csv -o filled.csv
+    """
+    check_output(output, [file, model or file], ".csv", ".npy", as_json=as_json)
+    voice = Voice(as_json, aside=True)
+    source = reader.read(file, voice)
+    filled = tk.motion.complete(
+        source.tracks, frames_first=False, method=method, model=model, backend=cast("Backend", backend), threads=threads
+    )
+    if format_of(output) == ".npy":
+        write_output(output, lambda to: np.save(to, source.as_given(filled)))
+    else:
+        write_output(output, lambda to: write.write_tracks(to, source.ids, source.frames, filled, source.labels))
+    left = np.isnan(filled).any(axis=(1, 2)).sum()
+    voice.say(
+        f"wrote {output or 'standard output'}"
+        + (f"; {left:,} tracks are seen too little, and keep gaps" if left else ""),
+    )
+    voice.finish(unfilled=left, outputs=[output])

@@ -1,0 +1,130 @@
+"""Where a command's results and messages go."""
+
+from __future__ import annotations
+
+import io
+import json
+import math
+import sys
+import warnings
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from datetime import date
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import typer
+
+from trajkit._common.files import Writer, check_outputs, write_files
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+@dataclass(frozen=True)
+class Voice:
+    """Tells people as it goes, or a script all at once at the end."""
+
+    as_json: bool
+    aside: bool = False  # results may be on standard output, so messages go to standard error
+    facts: dict[str, Any] = field(default_factory=dict)
+
+    def say(self, message: str, **facts: Any) -> None:
+        self.facts.update(facts)
+        if not self.as_json:
+            typer.echo(message, err=self.aside)
+
+    @contextmanager
+    def saying_warnings(self) -> Iterator[None]:
+        def say(message: object, *_: object, **__: object) -> None:
+            self.say(str(message), warnings=[*self.facts.get("warnings", []), str(message)])
+
+        with warnings.catch_warnings():
+            warnings.showwarning = say
+            yield
+
+    def finish(self, **facts: Any) -> None:
+        if self.as_json:
+            typer.echo(json.dumps(_plain(self.facts | facts)))
+
+
+def records(columns: Mapping[str, Iterable[Any]]) -> Iterator[dict[str, Any]]:
+    """The rows of a table, for `Voice.finish`. They are made only if JSON was asked for."""
+    return (dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True))
+
+
+def _plain(value: Any) -> Any:
+    """JSON has no infinity, so that is null."""
+    if isinstance(value, np.ndarray | np.generic):
+        value = value.tolist()
+    if isinstance(value, dict):
+        return {name: _plain(item) for name, item in value.items()}
+    if isinstance(value, list | Iterator):
+        return list(map(_plain, value))
+    if isinstance(value, float) and not math.isfinite(value):
+        return None
+    if isinstance(value, date):
+        return value.isoformat()
+    return str(value) if isinstance(value, Path) else value
+
+
+def inputs_of(paths: Iterable[Path]) -> list[Path]:
+    from trajkit.io.sources import files_in
+
+    return files_in(paths)
+
+
+def format_of(output: Path | None) -> str:
+    """The ending before any ".gz". A name without one, or a .txt file, gets CSV."""
+    from trajkit.io.endings import ending_of
+
+    ending = ending_of(output) if output else ""
+    return ".csv" if ending in ("", ".txt") else ending
+
+
+def check_output(output: Path | None, inputs: Iterable[Path], *formats: str, as_json: bool = False) -> None:
+    """For a command with one result, which goes to standard output if there is no file."""
+    if output is None:
+        if as_json:
+            raise ValueError("--json takes up standard output, so name a file for the result with -o")
+        return
+    if format_of(output) not in formats:
+        raise ValueError(f"{output}: this command writes {', '.join(formats[:-1])} or {formats[-1]} files")
+    if output.suffix.lower() == ".gz" and format_of(output) in (".parquet", ".gpkg"):
+        raise ValueError(f"{output}: no program would open that; leave out .gz")
+    check_outputs([output], inputs)
+    if format_of(output) == ".gpkg":
+        from trajkit.io.geopackage import check_package
+
+        check_package(output)
+
+
+@contextmanager
+def clearing(others: Iterable[Path], inputs: Iterable[Path]) -> Iterator[None]:
+    """Once new results are written, removes those of the `others` that an earlier run left, and that are no input."""
+    from trajkit.io.results import earlier_results, remove_results
+
+    read = {source.resolve() for source in inputs}
+    stale = [path for path in earlier_results(others) if path.resolve() not in read]
+    check_outputs(stale, [])
+    yield
+    remove_results(stale)
+
+
+def as_png(figure: Figure) -> Writer:
+    """Draws now, so that no file is open for that long."""
+    from trajkit.io.results import MEDIA_MARK
+
+    image = io.BytesIO()
+    figure.savefig(image, format="png", dpi=110, metadata={"Comment": MEDIA_MARK})
+    return lambda to: to.write(image.getvalue())
+
+
+def write_output(output: Path | None, write: Writer) -> None:
+    """To a file, or to standard output."""
+    if output is None:
+        write(sys.stdout.buffer)
+    else:
+        write_files({output: write})

@@ -1,0 +1,67 @@
+"""The option --scheduler."""
+
+from __future__ import annotations
+
+import logging
+import warnings
+from collections.abc import Iterator
+from concurrent.futures import CancelledError
+from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
+
+from trajkit.cli.output import Voice
+
+if TYPE_CHECKING:
+    from distributed import Client
+
+_SECONDS_TO_CONNECT = 10
+
+
+def _checked(address: str) -> str:
+    """Dask takes 20 s to fail on a malformed one."""
+    whole = address if "://" in address else f"tcp://{address}"
+    parts = urlsplit(whole)
+    with suppress(ValueError):
+        if parts.scheme in ("tcp", "tls") and parts.hostname and parts.port:
+            return whole
+    raise ValueError(f'--scheduler is "{address}"; it must be an address with a port, such as tcp://10.0.0.1:8786')
+
+
+@contextmanager
+def _without_logging() -> Iterator[None]:
+    """Dask logs each lost connection with its stack."""
+    before = logging.root.manager.disable
+    logging.disable()
+    try:
+        yield
+    finally:
+        logging.disable(before)
+
+
+@contextmanager
+def connected(address: str, voice: Voice, advice: str = "") -> Iterator[Client]:
+    """What the workers note of their files is said at the end."""
+    address = _checked(address)
+    try:
+        import distributed
+    except ModuleNotFoundError:
+        raise ModuleNotFoundError(
+            '--scheduler needs Dask, which is the extra `dask`; install it with: pip install "dask[distributed]"'
+        ) from None
+    if address.startswith("tls:") and not distributed.Security().tls_ca_file:  # type: ignore[no-untyped-call,attr-defined]
+        raise ValueError(f"--scheduler is {address}, but Dask's configuration names no certificates for TLS")
+    with (
+        _without_logging(),
+        warnings.catch_warnings(record=True) as noted,
+        distributed.Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False) as client,  # type: ignore[no-untyped-call]
+    ):
+        workers = len(client.nthreads())
+        voice.say(f"{workers:,} worker{'s' * (workers != 1)} at {address}" + "; waiting for one" * (workers == 0))
+        try:
+            yield client
+        except (distributed.KilledWorker, CancelledError, distributed.comm.core.CommClosedError) as error:
+            raise OSError(f"the cluster gave up{advice}: {error}") from None
+    notes = list(dict.fromkeys(str(note.message) for note in noted))
+    if notes:
+        voice.say("\n".join(notes), notes=notes)

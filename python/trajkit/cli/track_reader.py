@@ -1,0 +1,42 @@
+"""The options for reading a file of point tracks, which the motion commands share."""
+
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+import trajkit as tk
+from trajkit.cli import options as opt
+from trajkit.cli.opencv_settings import configure_opencv
+from trajkit.cli.output import Voice
+from trajkit.io.tables.columns import Wanted
+
+if TYPE_CHECKING:
+    from trajkit.io.motion.file import TrackFile
+
+
+@dataclass(frozen=True)
+class TrackReader:
+    track: opt.TrackColumn = None
+    frame: opt.FrameColumn = None
+    x: opt.PixelXColumn = None
+    y: opt.PixelYColumn = None
+    encoding: opt.Encoding = "utf-8"
+    frames_first: opt.FramesFirst = None
+
+    def read(self, path: Path, voice: Voice) -> "TrackFile":
+        from trajkit.io.motion.read import is_video, read_file
+
+        if is_video(path):
+            configure_opencv()
+        with voice.saying_warnings():
+            source = read_file(path, Wanted(self.track, self.x, self.y, self.frame), self.encoding, self.frames_first)
+        count, frames, _ = source.tracks.shape
+        unseen = np.isnan(source.tracks).any(axis=2).sum() / max(count * frames, 1)
+        message = f"read {count:,} tracks over {frames:,} frames, {unseen:.0%} unseen"
+        voice.say(message, tracks=count, frames=frames, unseen=unseen)
+        return source
+
+    def scene(self, path: Path) -> "tk.motion.Scene":
+        return tk.motion.read_scene(path, **asdict(self))

@@ -1,0 +1,86 @@
+"""The command that trains a model of motion."""
+
+import dataclasses
+import itertools
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import trajkit as tk
+from trajkit._common.execution import ProgressBar
+from trajkit._common.files import check_outputs
+from trajkit.cli import options as opt
+from trajkit.cli.output import Voice
+from trajkit.cli.track_reader import TrackReader
+
+# A step takes 18 tracks of a scene, so more would only cost memory.
+_SYNTHETIC_TRACKS = 56
+_SYNTHETIC_VALIDATION = 400
+
+
+def train(
+    output: Annotated[Path, Option("--output", "-o", help="The weights file to write.")],
+    reader: TrackReader,
+    scenes: Annotated[
+        list[Path] | None, Argument(help="Files with labelled tracks, or folders of them.", show_default=False)
+    ] = None,
+    synthetic: Annotated[int, Option(min=0, help="Add this many made-up scenes.")] = 0,
+    validate: Annotated[
+        list[Path] | None, Option(help="A file or folder to score along the way; may be repeated.", show_default=False)
+    ] = None,
+    steps: Annotated[int, Option(min=1, help="About 40 a second on one core.")] = 2000,
+    model: opt.ModelFile = None,
+    from_scratch: Annotated[bool, Option("--from-scratch", help="Start from random weights, not a model.")] = False,
+    augment: Annotated[bool, Option(help="Also mirror, tilt and reverse the scenes.")] = True,
+    seed: Annotated[int, Option(min=0)] = 0,
+    device: Annotated[str, Option(help="cpu or cuda.")] = "cpu",
+    threads: opt.Threads = None,
+    as_json: opt.Json = False,
+) -> None:
+    """Fine-tune the model on labelled scenes, or train a new one. Needs PyTorch.
+
+    If it is stopped, the same command goes on from the checkpoint beside the output.
+
+    Example: trajkit motion train scenes/ --validate others/ -o mine.weights
+    """
+    from trajkit.io.motion.read import WITH_LABELS
+    from trajkit.io.sources import files_in
+
+    voice = Voice(as_json)
+    files, held_out = files_in(scenes or [], WITH_LABELS), files_in(validate or [], WITH_LABELS)
+    if not files and not synthetic:
+        raise ValueError("name some files with labelled tracks, or ask for made-up ones with --synthetic")
+    checkpoint = output.with_name(f"{output.name}.checkpoint")
+    check_outputs([output, checkpoint], [*files, *held_out, *([model] if model else [])])
+    unseen = _made_up(_SYNTHETIC_VALIDATION if synthetic and not held_out else 0, seed, for_training=False)
+    with voice.saying_warnings():
+        trained = tk.motion.train(
+            itertools.chain(map(reader.scene, files), _made_up(synthetic, seed, for_training=True)),
+            validation=itertools.chain(map(reader.scene, held_out), unseen),
+            steps=steps,
+            model=model,
+            from_scratch=from_scratch,
+            augment=augment,
+            seed=seed,
+            device=device,
+            threads=threads,
+            checkpoint=checkpoint,
+            on_report=lambda report: voice.say(str(report), last_report=dataclasses.asdict(report)),
+        )
+    trained.save(output)
+    checkpoint.unlink()
+    voice.say(f"wrote {output}")
+    voice.finish(outputs=[output])
+
+
+def _made_up(count: int, seed: int, *, for_training: bool) -> Iterator["tk.motion.Scene"]:
+    """Those with one motion are passed over, since they hold no contrast."""
+    tracks = _SYNTHETIC_TRACKS if for_training else None
+    drawn = (tk.motion.synthetic_scene([seed, int(for_training), i], n_tracks=tracks) for i in itertools.count())
+    with closing(ProgressBar()) as bar:
+        for index, scene in enumerate(itertools.islice((scene for scene in drawn if scene.labels.any()), count)):
+            bar("making scenes", index / count)
+            yield scene

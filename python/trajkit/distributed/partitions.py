@@ -1,0 +1,108 @@
+"""A set of files that no process reads all of."""
+
+from __future__ import annotations
+
+import functools
+import threading
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from os import PathLike
+from pathlib import Path
+from typing import Any, Unpack
+
+from trajkit.io.read import Alone, ReadOptions, check_options, files_of, read_alone, takes_read_options
+from trajkit.io.sources import short_names
+from trajkit.routes.geometry.trajectories import Trajectories
+from trajkit.routes.measures.measure import Question
+from trajkit.routes.measures.tiles import Held
+from trajkit.routes.preprocess.resample import resample
+
+# Tiles come a pair of partitions at a time, and one more covers the change to the next pair.
+_KEPT_IN_MEMORY = 3
+
+
+class Partitions:
+    """Files, as a rule Parquet, that the workers of a Dask cluster read one at a time. Nothing is read here.
+
+    Args:
+        path: A folder, a file or a list of those. Every worker must see them under the same paths.
+        options: As for `read`. Each trajectory must lie whole in one file. An id that is in two is an error,
+            unless `join_files=False` makes it two trajectories.
+
+    Positions count through the files in order of name, as they do for `read`.
+    """
+
+    @takes_read_options
+    def __init__(self, path: Any, **options: Unpack[ReadOptions]) -> None:
+        check_options(options)
+        self.files = [file.absolute() for file in files_of(path)]
+        self.options = options
+
+    def __repr__(self) -> str:
+        return f"<Partitions: {len(self.files):,} files>"
+
+    def _sources(self) -> list[Source]:
+        names = short_names(self.files)
+        return [Source(file, name, len(names) > 1, self.options) for file, name in zip(self.files, names, strict=True)]
+
+
+Spread = Partitions | str | PathLike[str] | Sequence[str | PathLike[str]]
+
+
+@dataclass(frozen=True)
+class Source:
+    file: Path
+    name: str
+    among_others: bool
+    options: ReadOptions
+    under_sources: bool = False  # trip numbers start again for each source, somewhere in the set
+
+    def read(self) -> Alone:
+        return read_alone(self.file, self.name, self.among_others, self.under_sources, self.options)
+
+
+@dataclass(frozen=True)
+class Stored:
+    """Some or all trajectories of a file, at a step. It is small, and can be sent anywhere."""
+
+    source: Source
+    digest: str
+    step: float | None
+    start: int
+    stop: int
+
+    def __len__(self) -> int:
+        return self.stop - self.start
+
+    def cut(self, start: int, stop: int, question: Question) -> Stored:
+        return replace(self, start=self.start + start, stop=self.start + stop)
+
+    def read(self) -> Trajectories:
+        """The whole file, afresh."""
+        trips = self.source.read().trips
+        if Held(trips).digest != self.digest:
+            raise ValueError(f"{self.source.file} has changed since the work began, or differs between machines")
+        return resample(trips, self.step, threads=1)
+
+    def load(self) -> Trajectories:
+        """For distances only: the ids may be those of another file with the same points."""
+        slot = _slot(self.digest, self.step)
+        with slot.lock:
+            if slot.trips is None:
+                slot.trips = self.read()
+        return slot.trips if len(self) == len(slot.trips) else slot.trips[self.start : self.stop]
+
+
+@dataclass
+class _Slot:
+    lock: threading.Lock = field(default_factory=threading.Lock)
+    trips: Trajectories | None = None
+
+
+@functools.lru_cache(_KEPT_IN_MEMORY)
+def _slot(_digest: str, _step: float | None) -> _Slot:
+    return _Slot()
+
+
+def forget_files() -> None:
+    _slot.cache_clear()

@@ -1,0 +1,128 @@
+"""An index for each partition. Queries go to all of them, and the best of their answers are kept."""
+
+from __future__ import annotations
+
+import itertools
+import operator
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from trajkit._common.execution import ProgressBar
+from trajkit._common.positions import groups_of
+from trajkit._common.types import Indices
+from trajkit.distributed.partitions import Stored
+from trajkit.distributed.survey import is_spread, messages, survey
+from trajkit.distributed.tasks import in_order, reading_files, submit
+from trajkit.routes.geometry.arguments import Step
+from trajkit.routes.geometry.trajectories import Trajectories
+from trajkit.routes.index.engine import Names, Reach
+from trajkit.routes.index.local import BuiltIndex
+from trajkit.routes.index.results import Neighbours, Passes
+from trajkit.routes.measures.measure import Question
+from trajkit.routes.preprocess.resample import resample, resolve_step
+
+if TYPE_CHECKING:
+    from distributed import Client, Future
+
+
+class SpreadIndex:
+    def __init__(self, client: Client, trajectories: Any, step: Step, threads: int | None) -> None:
+        if not is_spread(trajectories):
+            raise ValueError("an index on a cluster is built from files; a set in memory needs no client")
+        found = survey(client, trajectories)
+        size = resolve_step(found.sample, step, None)
+        self._client, self._threads, self._parts = client, threads or 1, found.stored(size)
+        self._firsts: list[int] = np.cumsum([0, *map(len, self._parts)]).tolist()
+        self.empty = resample(found.sample[:0], size)
+
+    def __len__(self) -> int:
+        return self._firsts[-1]
+
+    @cached_property
+    def _indexes(self) -> list[Future[BuiltIndex]]:
+        """They stay on the workers, each of which has its share. Dask builds a lost one again."""
+        return [submit(self._client, _build, part, self._threads) for part in self._parts]
+
+    def _ask_each(self, function: Any) -> Iterator[Any]:
+        return in_order(self._client, function, [(index,) for index in self._indexes], "indexing")
+
+    @cached_property
+    def too_short(self) -> int:
+        return int(sum(self._ask_each(operator.attrgetter("too_short"))))
+
+    @cached_property
+    def names(self) -> Names:
+        parts = list(self._ask_each(operator.attrgetter("names")))
+        ids = np.concatenate([own for own, _ in parts])
+        if all(sources is None for _, sources in parts):
+            return ids, None
+        return ids, np.concatenate([own if sources is None else sources for own, sources in parts])
+
+    def take(self, positions: Indices) -> Trajectories:
+        groups = groups_of(np.searchsorted(self._firsts, positions, "right") - 1)
+        asked = [(self._indexes[i], positions[group] - self._firsts[i]) for i, group in enumerate(groups) if len(group)]
+        trips = [trip for part in in_order(self._client, BuiltIndex.take, asked) for trip in part]
+        return Trajectories([trips[i] for i in np.argsort(np.concatenate(groups))]) if trips else self.empty
+
+    def _ask_in_batches(self, function: Any, queries: Trajectories, *arguments: Any) -> Iterator[tuple[int, list[Any]]]:
+        """The place of each batch among the queries, and each partition's answer to it. Workers run ahead."""
+        batches, done = messages(queries), 0
+        asked = [(index, batch, *arguments) for batch in batches for index in self._indexes]
+        with closing(in_order(self._client, function, asked, "searching")) as answers:
+            for batch in batches:
+                yield done, list(itertools.islice(answers, len(self._parts)))
+                done += len(batch)
+
+    def search(self, queries: Trajectories, reach: Reach, question: Question) -> Neighbours:
+        ready, best = resample(queries, self.empty.step)._to_compare(question.either_direction), []
+        for _, answers in self._ask_in_batches(BuiltIndex.search, ready, reach, question.on_worker()):
+            placed = [own.shifted(first) for first, own in zip(self._firsts, answers, strict=False)]
+            best.append(Neighbours.merged(placed, reach.k))
+        return Neighbours.chained(best)
+
+    def find(self, segments: Trajectories, tolerance: float, question: Question) -> Passes:
+        parts = [
+            replace(own, segments=own.segments + done, indices=own.indices + first)
+            for done, answers in self._ask_in_batches(BuiltIndex.find, segments, tolerance, question.on_worker())
+            for first, own in zip(self._firsts, answers, strict=False)
+        ]
+        return Passes._merged(parts)
+
+    def graph(self, reach: Reach, question: Question) -> Neighbours:
+        """Each partition meets itself and then the others in turn, and each meeting narrows the next search."""
+        placed, chains = list(zip(self._parts, self._firsts, strict=False)), []
+        with reading_files(self._client), closing(ProgressBar()) as bar:
+            for i, (part, first) in enumerate(placed):
+                best = submit(self._client, _own_graph, part, first, reach, question.on_worker())
+                for other, start in placed[i + 1 :] + placed[:i]:
+                    best = submit(self._client, _improve, best, part, other, start, reach, question.on_worker())
+                chains.append(best)
+            found: list[Neighbours] = []
+            for chain in chains:
+                bar("searching", len(found) / len(chains))
+                found.append(chain.result())
+        return Neighbours.chained(found)
+
+
+def _build(part: Stored, threads: int) -> BuiltIndex:
+    return BuiltIndex(part.read(), threads)
+
+
+def _own_graph(part: Stored, first: int, reach: Reach, question: Question) -> Neighbours:
+    return BuiltIndex(part.load(), question.threads).graph(reach, question).shifted(first)
+
+
+def _improve(best: Neighbours, part: Stored, other: Stored, first: int, reach: Reach, question: Question) -> Neighbours:
+    queries = part.load()
+    radii = np.full(len(queries), np.inf if reach.radius is None else reach.radius)
+    full = best.counts == reach.k
+    radii[full] = best.distances[best.offsets[1:][full] - 1]
+    found = BuiltIndex(other.load(), question.threads).search_each(queries, reach.k, radii.tolist(), question)
+    if question.metric != "pbmed":
+        found = found.kept(queries.counts[found.queries] > 1)
+    return Neighbours.merged([best, found.shifted(first)], reach.k)

@@ -1,0 +1,80 @@
+"""What every format is read into: the fixes of one file, not yet in order or cleaned."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass, field
+from enum import Enum, IntEnum, auto
+
+import numpy as np
+from numpy.typing import NDArray
+
+from trajkit.io.tables.cells import Codes
+from trajkit.io.tables.spelled_dates import Readings
+from trajkit.routes.geometry.space import Space
+
+# The keys of `left_out`. The part in brackets is for several.
+NO_POSITION = "row[s] with no position"
+NO_ID = "row[s] with no id"
+NO_TIME = "fix[es] with no time among rows that are out of order"
+EMPTY = "empty trip[s]"
+NO_LINE = "feature[s] with no line"
+WRONG_LENGTH = "list[s] of times of the wrong length"
+# Up to this share of all fixes may leap back and forth, and are left out as damage. More are refused.
+MIXED_SHARE = 0.01
+
+
+class Naming(Enum):
+    """What a name means when several files are read."""
+
+    OBJECT = auto()  # a ship is the same ship in every file
+    UNSURE = auto()  # trip 1 may go on in the next file, or each file may have its own
+    FEATURE = auto()  # a line is whole, so the same name again is another trajectory
+    LOCAL = auto()  # it means nothing without the name of the file
+
+
+class IdLevel(IntEnum):
+    """What the fixes of one name are, and so where they are split by default."""
+
+    WHOLE = auto()  # one trajectory, whatever its gaps
+    TRIP = auto()  # a trip, whose id may come again on another day
+    LOG = auto()  # all that an object did
+
+
+@dataclass
+class Fixes:
+    points: NDArray[np.float64]
+    owners: NDArray[np.int32]  # for each point, a position in `names`, or -1 to leave it out
+    names: list[str]
+    space: Space
+    naming: Naming
+    columns: dict[str, str]  # what was used for each role
+    id_level: IdLevel | NDArray[np.int64] = IdLevel.WHOLE  # for all names or for each
+    readings: Readings = field(default_factory=dict)
+    sources: list[str] | None = None  # for each name
+    phases: Codes | None = None  # the column to split on
+    left_out: Counter[str] = field(default_factory=Counter)
+    notes: list[str] = field(default_factory=list)
+    is_written: bool = False  # whether it has the columns that `write` gives
+
+
+def owners_of(counts: NDArray[np.integer] | list[int]) -> NDArray[np.int32]:
+    return np.repeat(np.arange(len(counts), dtype=np.int32), counts)
+
+
+def unique_names(names: list[str]) -> list[str]:
+    """The second "a" becomes "a#2", unless that is taken."""
+    taken = set(names)
+    if len(taken) == len(names):
+        return names
+    seen: Counter[str] = Counter()
+
+    def unique(name: str) -> str:
+        seen[name] += 1
+        if seen[name] == 1:
+            return name
+        while f"{name}#{seen[name]}" in taken:
+            seen[name] += 1
+        return f"{name}#{seen[name]}"
+
+    return [unique(name) for name in names]

@@ -1,0 +1,102 @@
+"""KML and KMZ: the lines and tracks in all folders. Placemarks that are points or areas are no trajectories."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+from pathlib import Path
+from urllib.parse import unquote
+from xml.etree.ElementTree import Element
+
+from trajkit.io.content import Content
+from trajkit.io.errors import NoTrajectories
+from trajkit.io.fixes import WRONG_LENGTH, Fixes
+from trajkit.io.formats.choice import chosen_layers
+from trajkit.io.formats.tracks import Sample, Track, from_tracks
+from trajkit.io.formats.xml import elements_of
+from trajkit.io.limits import require_room
+from trajkit.io.request import Request
+from trajkit.io.zip import open_zip
+
+_NOT_FOLLOWED = "link[s] to other files"
+
+
+@dataclass
+class _Documents:
+    """What has been read so far."""
+
+    tracks: list[Track] = field(default_factory=list)
+    layers: dict[str, list[int]] = field(default_factory=dict)  # the tracks right in each folder
+    left_out: Counter[str] = field(default_factory=Counter)
+
+    def add(self, text: bytes) -> list[str]:
+        """Returns where it links to."""
+        numbers: dict[Element, int] = {}
+        links = []
+        for element in elements_of(text, "kml", {"Placemark", "Folder", "Document", "NetworkLink"}):
+            name = element.findtext("name", "").strip()
+            if element.tag == "NetworkLink":
+                links.append((element.findtext("Link/href") or element.findtext("Url/href") or "").strip())
+            elif element.tag != "Placemark":
+                self.layers.setdefault(name, []).extend(numbers[child] for child in element if child in numbers)
+            elif (samples := self._samples(element)) is not None:
+                numbers[element] = len(self.tracks)
+                self.tracks.append(Track.of(name, samples))
+            element.clear()
+        return links
+
+    def _samples(self, placemark: Element) -> list[Sample] | None:
+        """A line beside a track is a drawing of it."""
+        tracks, lines = list(placemark.iter("Track")), list(placemark.iter("LineString"))
+        samples: list[Sample] = []
+        for track in tracks:
+            places = [(coord.text or "").replace(",", " ").split() for coord in track.iterfind("coord")]
+            times = [when.text for when in track.iterfind("when")]
+            self.left_out[WRONG_LENGTH] += len(times) not in (0, len(places))
+            samples += map(_sample, places, times if len(times) == len(places) else [None] * len(places))
+        for line in lines if not samples else ():
+            tuples = re.sub(r"\s*,\s*", ",", line.findtext("coordinates", "")).split()
+            samples += (_sample(text.split(","), None) for text in tuples)
+        return samples if tracks or lines else None
+
+
+def _sample(numbers: list[str], time: str | None) -> Sample:
+    return (numbers[0], numbers[1], time) if len(numbers) > 1 else (None, None, time)
+
+
+def read(path: Path, request: Request) -> Fixes:
+    found = _Documents()
+    if path.suffix.lower() == ".kmz":
+        _add_archive(path, found)
+    else:
+        found.left_out[_NOT_FOLLOWED] = len(found.add(Content(path).whole()))
+    tracks = found.tracks
+    if request.layer is not None:
+        tracks = [tracks[i] for layer in chosen_layers(list(found.layers), request.layer) for i in found.layers[layer]]
+    if not tracks:
+        links = ", and links to other files are not followed" * bool(found.left_out[_NOT_FOLLOWED])
+        raise NoTrajectories(f"it has no line or track; placemarks that are points are not trajectories{links}")
+    return from_tracks("Placemark", tracks, request, found.left_out)
+
+
+def _add_archive(path: Path, found: _Documents) -> None:
+    """Its main document, and each that links lead to within the archive."""
+    complaint = "it is no sound zip archive with a .kml file in it"
+    with open_zip(path, complaint) as archive:
+        members = {part.filename: part for part in archive.infolist() if part.filename.lower().endswith(".kml")}
+        if not members:
+            raise ValueError(complaint)
+        names = [min(members, key=lambda name: (name.count("/"), name.lower() != "doc.kml"))]
+        size = 0
+        for name in names:
+            size += members[name].file_size
+            require_room(size)
+            for link in found.add(archive.read(members[name])):
+                spellings = (link, unquote(link).replace("\\", "/"))
+                targets = (posixpath.normpath(posixpath.join(posixpath.dirname(name), text)) for text in spellings)
+                if (target := next(filter(members.__contains__, targets), None)) is None:
+                    found.left_out[_NOT_FOLLOWED] += 1
+                elif target not in names:
+                    names.append(target)

@@ -1,0 +1,51 @@
+"""GeoPackage and Shapefile."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from trajkit.io.errors import NoTrajectories
+from trajkit.io.fixes import Fixes
+from trajkit.io.formats.choice import chosen_layers, only_layer
+from trajkit.io.formats.gdal import count_features, layer_table, list_layers, local_name, read_layer
+from trajkit.io.limits import has_room, require_room
+from trajkit.io.request import Request
+from trajkit.io.tables.from_table import read_table
+from trajkit.io.tables.header import HeaderSearch
+from trajkit.io.tables.table import Table
+
+_STARTS = (b"SQLite format 3\0", b"\0\0\x27\x0a")
+_SHAPEFILE = (".shx", ".dbf", ".prj", ".cpg")
+
+
+def read(path: Path, request: Request) -> Fixes:
+    return read_table(open_table(path, None, request), request)
+
+
+def open_table(path: Path, _search: HeaderSearch | None, request: Request) -> Table:
+    with path.open("rb") as file:
+        if not file.read(16).startswith(_STARTS):
+            raise ValueError("it is no GeoPackage and no Shapefile")
+    size, dataset = _stored_size(path), local_name(path)
+    layers = list_layers(dataset)
+    kinds = {name: kind for name, kind in layers if kind and "Polygon" not in kind}
+    if not kinds:
+        raise NoTrajectories("it has no layer of lines or points")
+    layer = only_layer(chosen_layers(list(kinds), request.layer))
+    if not has_room(size):
+        counts = {name: max(count_features(dataset, name), 1) for name, _ in layers}
+        require_room(size * counts[layer] / sum(counts.values()))
+    # A layer's `id` is often its primary key, which is no field to GDAL.
+    data, crs = read_layer(dataset, layer, return_fids=True)
+    return layer_table(data if data.column_names[0].lower() == "id" else data.remove_column(0), crs)
+
+
+def _stored_size(path: Path) -> int:
+    """With the other files of a Shapefile, which GDAL would wait on for ever if they were pipes."""
+    endings = [case(ending) for ending in _SHAPEFILE for case in (str.lower, str.upper)]
+    others = [path.with_suffix(ending) for ending in endings] if path.suffix.lower() == ".shp" else []
+    parts = {part.suffix.lower(): part for part in (path, *others) if part.exists()}
+    for part in parts.values():
+        if not part.is_file():
+            raise ValueError(f"{part.name} is a folder or a stream, not a file")
+    return sum(part.stat().st_size for part in parts.values())

@@ -1,0 +1,76 @@
+"""Parquet and GeoParquet. Only the columns that are needed are loaded."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Mapping
+from pathlib import Path
+from urllib.parse import unquote
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from trajkit.io.fixes import Fixes
+from trajkit.io.limits import CELL_BYTES, require_room
+from trajkit.io.request import Request
+from trajkit.io.tables.from_table import read_table
+from trajkit.io.tables.geoarrow import spatial_of
+from trajkit.io.tables.header import HeaderSearch
+from trajkit.io.tables.table import FIRST_ROWS, Cells, Table, Use, plain, typed_table
+
+
+def read(path: Path, request: Request) -> Fixes:
+    return read_table(open_table(path, None, request), request)
+
+
+def _folder_columns(path: Path) -> dict[str, str | None]:
+    """A partitioned table has some of its columns only in the names of its folders, as in voyage=7/part-0.parquet."""
+    folders = itertools.takewhile(lambda name: "=" in name[1:], reversed(path.absolute().parent.parts))
+    pairs = (map(unquote, name.split("=", 1)) for name in reversed(list(folders)))
+    return {name: None if value == "__HIVE_DEFAULT_PARTITION__" else value for name, value in pairs}
+
+
+def _loaded_size(footer: pq.FileMetaData, name: str, first_cells: pa.ChunkedArray) -> int:
+    """A value that repeats is stored once, so the stored size may be far less than that of the cells."""
+    leaves = [i for i in range(footer.num_columns) if f"{footer.schema.column(i).path}.".startswith(f"{name}.")]
+    chunks = [footer.row_group(group).column(i) for group in range(footer.num_row_groups) for i in leaves]
+    shortest = 0
+    if first_cells.type in (pa.string(), pa.large_string(), pa.binary(), pa.large_binary()):
+        shortest = pc.min(pc.binary_length(first_cells).fill_null(0)).as_py() or 0
+    return int(
+        max(
+            sum(chunk.total_uncompressed_size for chunk in chunks),
+            sum(chunk.num_values for chunk in chunks) * CELL_BYTES,
+            footer.num_rows * shortest,
+        )
+    )
+
+
+def open_table(path: Path, _search: HeaderSearch | None, _request: Request) -> Table:
+    # An open file, since Arrow takes some names for addresses.
+    with pa.OSFile(str(path)) as file:
+        # Without a buffer, the first rows would bring their whole group into memory.
+        parquet = pq.ParquetFile(file, buffer_size=1 << 16, pre_buffer=False)
+        schema, first = parquet.schema_arrow, next(parquet.iter_batches(FIRST_ROWS), None)
+        footer = parquet.metadata
+    count = footer.num_rows
+    in_folders = {name: value for name, value in _folder_columns(path).items() if name not in schema.names}
+    header = [*schema.names, *in_folders]
+
+    def repeated(i: int, rows: int) -> pa.ChunkedArray:
+        return pa.chunked_array([pa.repeat(pa.scalar(in_folders[header[i]], pa.string()), rows)])
+
+    def load(uses: Mapping[int, Use]) -> Cells:
+        names = [header[i] for i in uses if i < len(schema)]
+        require_room(sum(_loaded_size(footer, header[i], first_cells(i)) for i in uses))
+        with pa.OSFile(str(path)) as file:
+            table = pq.ParquetFile(file, metadata=footer).read(names)
+        return {i: plain(table[header[i]]) if i < len(schema) else repeated(i, count) for i in uses}
+
+    def first_cells(i: int) -> pa.ChunkedArray:
+        if i >= len(schema):
+            return repeated(i, min(count, FIRST_ROWS))
+        return plain(pa.chunked_array([first.column(i)] if first else [], schema.types[i]))
+
+    return typed_table(header, load, first_cells, spatial_of(schema, footer.schema))

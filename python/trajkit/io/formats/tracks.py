@@ -1,0 +1,50 @@
+"""What the formats of GPS devices share: numbered tracks in degrees, each of which stays one trajectory."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from trajkit.io.errors import NoTrajectories
+from trajkit.io.fixes import NO_POSITION, Fixes, Naming, owners_of
+from trajkit.io.request import Request
+from trajkit.io.tables.cells import as_text, to_floats, without_blanks
+from trajkit.io.tables.coordinates import Points, has_position
+from trajkit.io.tables.dates import read_times
+from trajkit.routes.geometry.space import WGS84, Space
+
+# The texts of a longitude, a latitude and a time.
+Sample = tuple[str | None, str | None, str | None]
+
+
+@dataclass(frozen=True)
+class Track:
+    name: str | None
+    points: Points
+    times: pa.Array  # of text
+
+    @classmethod
+    def of(cls, name: str | None, samples: list[Sample]) -> Track:
+        lon, lat, times = (pa.array([sample[i] for sample in samples], pa.large_string()) for i in range(3))
+        axes = [to_floats(without_blanks(as_text(axis)), "position", ";") for axis in (lon, lat)]
+        return cls(name, np.column_stack(axes), times)
+
+
+def from_tracks(element: str, tracks: list[Track], request: Request, left_out: Counter[str]) -> Fixes:
+    """A track with no name goes by its number, or by the file's name if it is alone. Columns do not apply."""
+    if request.wanted.split_on:
+        raise ValueError("split_on needs a table with a row for each fix")
+    points = np.concatenate([np.empty((0, 2)), *(track.points for track in tracks)])
+    placed = has_position(points, Space(WGS84), f"<{element}>")
+    if not placed.any():
+        raise NoTrajectories(f"no <{element}> in it has a position")
+    times = pa.chunked_array([as_text(pa.chunked_array([track.times for track in tracks]))])
+    readings = {} if request.wanted.time == "" else read_times(times, "time", "", request.first_in_dates)
+    ids = [(track.name or "").strip() or (str(i + 1) if len(tracks) > 1 else "") for i, track in enumerate(tracks)]
+    owners = np.where(placed, owners_of([len(track.points) for track in tracks]), -1)
+    fixes = Fixes(points, owners, ids, Space(WGS84), Naming.LOCAL, {"id": f"each <{element}>"}, readings=readings)
+    fixes.left_out = Counter({NO_POSITION: int(np.count_nonzero(~placed))}) + left_out
+    return fixes

@@ -1,0 +1,91 @@
+"""A .npy file of tracks, or a .npz file that may also hold their visibility and labels."""
+
+from __future__ import annotations
+
+import functools
+import math
+import tokenize
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+from numpy.lib import format as npy
+from numpy.typing import NDArray
+
+from trajkit.io.limits import require_room
+from trajkit.io.motion.file import TrackFile, from_arrays
+from trajkit.io.motion.flags import ambiguous_flag, is_flag
+from trajkit.io.zip import open_zip
+
+_DAMAGED = "it is not a whole NumPy file of plain numbers; pickled objects are never loaded"
+
+
+@dataclass(frozen=True)
+class _Stored:
+    """An array of which only the header has been read."""
+
+    open: Callable[[], IO[bytes]]
+    shape: tuple[int, ...]
+    dtype: np.dtype[Any]
+
+    @classmethod
+    def of(cls, open: Callable[[], IO[bytes]]) -> _Stored:
+        with _parsing(), open() as file:
+            is_first_version = npy.read_magic(file) == (1, 0)
+            shape, _, dtype = (npy.read_array_header_1_0 if is_first_version else npy.read_array_header_2_0)(file)
+        return cls(open, shape, dtype)
+
+    @property
+    def size(self) -> int:
+        return math.prod(self.shape)
+
+    def load(self) -> NDArray[Any]:
+        with _parsing(), self.open() as file:
+            return npy.read_array(file, allow_pickle=False)
+
+
+@contextmanager
+def _parsing() -> Iterator[None]:
+    try:
+        yield
+    except (ValueError, TypeError, OverflowError, SyntaxError, RecursionError, tokenize.TokenError):
+        raise ValueError(_DAMAGED) from None
+
+
+def read_numpy(path: Path, frames_first: bool | None) -> TrackFile:
+    with path.open("rb") as file:
+        is_archive = file.read(2) == b"PK"
+    if not is_archive:
+        return _read_stored({"tracks": _Stored.of(lambda: path.open("rb"))}, frames_first)
+    with open_zip(path, _DAMAGED) as archive:
+        members = (name for name in archive.namelist() if name.endswith(".npy"))
+        stored = {name.removesuffix(".npy"): _Stored.of(functools.partial(archive.open, name)) for name in members}
+        return _read_stored(stored, frames_first)
+
+
+def _read_stored(named: Mapping[str, _Stored], frames_first: bool | None) -> TrackFile:
+    """Arrays that are of no use, such as the frames of the video, are not loaded."""
+    arrays = {name.lower(): array for name, array in named.items()}
+    shaped = [name for name, array in arrays.items() if len(array.shape) > 2 and array.shape[-1] == 2]
+    candidates = ["tracks"] if "tracks" in arrays else shaped
+    if len(candidates) != 1:
+        held = ", ".join(f"{name} {array.shape}" for name, array in named.items()) or "nothing"
+        raise ValueError(f'it must hold one array of shape (tracks, frames, 2), or name it "tracks"; it holds {held}')
+    tracks, labels = arrays.pop(candidates[0]), arrays.get("labels")
+    masks = [name for name, array in arrays.items() if 2 * array.size == tracks.size and len(array.shape) > 1]
+    flags = {name: array for name, array in arrays.items() if is_flag(name)}
+    if masks and not flags:
+        raise ambiguous_flag(min(masks))
+    others = sum(array.size * array.dtype.itemsize for array in (*flags.values(), labels) if array)
+    # Small types become doubles, which is one of the two copies that there must be room for.
+    require_room(tracks.size * max(tracks.dtype.itemsize, 4) + others)
+    return from_arrays(
+        tracks.load(),
+        {name: array.load() for name, array in flags.items()},
+        labels.load() if labels else None,
+        'array "labels" in a .npz file',
+        frames_first,
+    )

@@ -1,0 +1,101 @@
+"""Picks the reader by a file's ending."""
+
+from __future__ import annotations
+
+from os import PathLike
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from trajkit.io.errors import naming_errors
+from trajkit.io.motion.file import TrackFile
+from trajkit.io.motion.matlab import read_matlab
+from trajkit.io.motion.numpy import read_numpy
+from trajkit.io.motion.table import read_table
+from trajkit.io.tables.columns import Wanted
+from trajkit.motion.scene import Scene
+
+_VIDEOS = (
+    ".mp4",
+    ".m4v",
+    ".mov",
+    ".avi",
+    ".mkv",
+    ".webm",
+    ".mpg",
+    ".mpeg",
+    ".mts",
+    ".m2ts",
+    ".ts",
+    ".wmv",
+    ".flv",
+    ".ogv",
+    ".3gp",
+    ".gif",
+    ".mjpeg",
+    ".h264",
+    ".y4m",
+)
+# The endings of files that may hold labelled tracks.
+WITH_LABELS = (".mat", ".npz", ".csv", ".tsv")
+
+
+def read(
+    path: str | PathLike[str],
+    *,
+    track: str | None = None,
+    frame: str | None = None,
+    x: str | None = None,
+    y: str | None = None,
+    encoding: str = "utf-8",
+    frames_first: bool | None = None,
+) -> NDArray[np.float64]:
+    """The tracks of a file: (P, F, 2) pixels, NaN where unseen.
+
+    It reads the .mat files of Hopkins155 and KT3DMoSeg, .npy and .npz, and CSV with a row for each track and frame.
+    In a video of up to 300 frames it tracks corners, which needs OpenCV.
+
+    Args:
+        track, frame, x, y: Column names in a CSV file, where the usual ones do not settle it.
+        encoding: Of a CSV file.
+        frames_first: Whether the array in a NumPy file is (F, P, 2). None tells from how the points move.
+    """
+    return read_file(Path(path), Wanted(track, x, y, frame), encoding, frames_first).tracks
+
+
+def read_scene(
+    path: str | PathLike[str],
+    *,
+    track: str | None = None,
+    frame: str | None = None,
+    x: str | None = None,
+    y: str | None = None,
+    encoding: str = "utf-8",
+    frames_first: bool | None = None,
+) -> Scene:
+    """Like `read`, with the file's labels, numbered from 0. A file that has none is an error."""
+    source = read_file(Path(path), Wanted(track, x, y, frame), encoding, frames_first)
+    if source.labels is None:
+        raise ValueError(f"{path}: its tracks have no labels: {source.why_no_labels}")
+    return Scene(source.tracks, source.labels)
+
+
+def read_file(path: Path, wanted: Wanted, encoding: str, frames_first: bool | None) -> TrackFile:
+    if is_video(path):
+        from trajkit.io.motion.video import read_video
+
+        return read_video(path)
+    ending = path.suffix.lower()
+    with naming_errors(path):
+        if ending == ".gz" and is_video(path.with_suffix("")):
+            raise ValueError("it is a packed video; unpack it first, with gunzip")
+        if ending in (".png", ".jpg", ".jpeg"):
+            raise ValueError("it is one picture; give a video, or a file of tracks")
+        if ending in (".npy", ".npz"):
+            return read_numpy(path, frames_first)
+        return read_matlab(path) if ending == ".mat" else read_table(path, wanted, encoding)
+
+
+def is_video(path: Path) -> bool:
+    return path.suffix.lower() in _VIDEOS

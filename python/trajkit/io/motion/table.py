@@ -1,0 +1,174 @@
+"""A CSV file with a row for each track and frame."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from trajkit.io.limits import CELL_BYTES, require_room
+from trajkit.io.motion.file import TrackFile
+from trajkit.io.motion.flags import ambiguous_flag, is_ambiguous_flag, is_flag, seen_by
+from trajkit.io.spreadsheet import unguard
+from trajkit.io.tables.cells import all_match, to_floats, without_blanks
+from trajkit.io.tables.columns import Wanted, all_named, find_column
+from trajkit.io.tables.csv import CsvFile
+from trajkit.io.tables.csv_layout import find_layout
+from trajkit.io.tables.header import of_positions
+from trajkit.motion.tracks import as_labels, mask_placeholders
+
+
+def _spellings(*nouns: str) -> set[str]:
+    return {noun + ending for noun in nouns for ending in ("", "id", "no", "nr", "num", "number", "index", "idx")}
+
+
+_TRACK = (_spellings("track", "trajectory"), _spellings("point", "feature", "particle"), {"id"})
+_FRAME = (_spellings("frame"), {"t", "time"})
+_LABEL = _spellings("label", "motion")
+_TRUTHS = {"true": "1", "yes": "1", "false": "0", "no": "0"}
+# A scene is a full array of tracks by frames. Above this many points, which take 160 MB, the file must fill 1% of it.
+_ANY_FILL, _LEAST_FILL = 10_000_000, 0.01
+# A step may be off by this share of a frame, and by this share of itself, as times in whole milliseconds are.
+_JITTER, _DRIFT = 0.25, 0.03
+
+
+def read_table(path: Path, wanted: Wanted, encoding: str) -> TrackFile:
+    layout = find_layout(path, of_positions(wanted), encoding)
+    header = layout.header
+    x, y = _required(header, "x", wanted.x, ({"x"},)), _required(header, "y", wanted.y, ({"y"},))
+    track, frame = _required(header, "track", wanted.id, _TRACK), _required(header, "frame", wanted.time, _FRAME)
+    labels = all_named(header, _LABEL)
+    others = [column for column in range(len(header)) if column not in (track, frame, x, y)]
+    flags = [column for column in others if is_flag(header[column])]
+    unclear = [column for column in others if not flags and is_ambiguous_flag(header[column])]
+    if len({track, frame, x, y}) < 4:
+        raise ValueError("the track, the frame, x and y must be four different columns")
+    cells = CsvFile(path, layout, encoding).texts({track, frame, x, y, *labels, *flags, *unclear})
+    filled = np.any([np.asarray(pc.not_equal(cells[i], "")) for i in (track, frame, x, y)], axis=0)
+    cells = {i: column.filter(filled) for i, column in cells.items()}
+    if not filled.any():
+        raise ValueError("there are no rows below the header")
+
+    def numbers(column: int) -> NDArray[np.float64]:
+        return to_floats(without_blanks(cells[column]), header[column], layout.separator)
+
+    points = np.column_stack([numbers(x), numbers(y)])
+    for column in unclear:
+        values = _truths(cells[column])
+        if all_match(values, r"^[01]?([.,]0+)?$") and len(values.unique()) > 1:
+            raise ambiguous_flag(header[column])
+    for column in flags:
+        values = to_floats(without_blanks(_truths(cells[column])), header[column], layout.separator)
+        points[~seen_by(header[column], values)] = np.nan
+    ids, rows = _tracks(cells[track], header[track])
+    frames, places = _frames(numbers(frame), header[frame], len(ids))
+    tracks = mask_placeholders(_spread(points, rows, places, ids, frames))
+    try:
+        if len(labels) != 1:
+            raise ValueError(f'it needs one column "label" or "motion", and has {len(labels)}')
+        return TrackFile(tracks, ids, frames, _labels(cells[labels[0]], header[labels[0]], rows, ids), "")
+    except ValueError as error:
+        return TrackFile(tracks, ids, frames, None, str(error))
+
+
+def _required(header: list[str], option: str, name: str | None, usual: tuple[set[str], ...]) -> int:
+    column = find_column(header, option, name, usual)
+    if column is None:
+        raise ValueError(f'no column is called "{option}"; choose one of {", ".join(header)} with the option {option}')
+    return column
+
+
+def _truths(cells: pa.Array) -> pa.Array:
+    cells = pc.utf8_lower(cells)
+    for word, digit in _TRUTHS.items():
+        cells = pc.replace_substring(cells, word, digit)
+    return cells
+
+
+def _whole_numbers(cells: pa.Array) -> NDArray[np.int64] | None:
+    """If all are whole, however they are spelled: 7, 7.0 or 7.000e+00."""
+    if all_match(cells, r"^-?\d{1,18}$"):
+        return np.asarray(cells.cast(pa.int64()))
+    if all_match(cells, r"^-?\d+(\.\d*(e[-+]\d+)?)?$"):
+        values = np.asarray(cells.cast(pa.float64()))
+        if _are_whole(values).all():
+            return values.astype(np.int64)
+    return None
+
+
+def _are_whole(values: NDArray[np.float64]) -> NDArray[np.bool_]:
+    return np.asarray((np.abs(values) < 2**53) & (values == np.rint(values)))
+
+
+def _tracks(cells: pa.Array, name: str) -> tuple[list[str], NDArray[np.int64]]:
+    """The ids, and the place of each row's. Whole numbers go in numerical order, and text as it first appears."""
+    if blank := pc.sum(pc.equal(cells, "")).as_py():
+        raise ValueError(f'column "{name}" is blank in {blank:,} of the rows')
+    encoded = cells.dictionary_encode()
+    texts, places = encoded.dictionary, np.asarray(encoded.indices, dtype=np.int64)
+    if (numbers := _whole_numbers(texts)) is not None:
+        _, first, order = np.unique(numbers, return_index=True, return_inverse=True)
+        texts, places = texts.take(first), order[places]
+    return [unguard(text) for text in texts.to_pylist()], places
+
+
+def _frames(numbers: NDArray[np.float64], name: str, tracks: int) -> tuple[list[int], NDArray[np.int64]]:
+    """The numbers of the scene's frames, and the place of each row's.
+
+    Places are evenly spaced in time, as far apart as the numbers allow, so every fifth frame leaves no gaps.
+    """
+    if (odd := numbers[~_are_whole(numbers)]).size:
+        found = "is blank in a row" if np.isnan(odd[0]) else f"has {odd[0]}"
+        raise ValueError(f'column "{name}" must hold frame numbers, which are whole, but it {found}')
+    present, which = np.unique(numbers, return_inverse=True)
+    steps = np.diff(present)
+    places = np.concatenate([[0], np.rint(steps / _frame_step(steps)).cumsum()])
+    if tracks * (places[-1] + 1) > max(_ANY_FILL, len(numbers) / _LEAST_FILL):
+        raise ValueError(
+            f"its {len(numbers):,} rows fill under {_LEAST_FILL:.0%} of {tracks:,} tracks by the frames "
+            f"{present[0]:.0f} to {present[-1]:.0f}; check the frame numbers, or cut the video into short scenes"
+        )
+    require_room(tracks * (places[-1] + 1) * 2 * CELL_BYTES)
+    frames = np.rint(np.interp(np.arange(places[-1] + 1), places, present)).astype(np.int64)
+    return frames.tolist(), places.astype(np.int64)[which]
+
+
+def _frame_step(steps: NDArray[np.float64]) -> float:
+    """The shortest step if all are about multiples of it. Otherwise half of it, which places each as closely."""
+    if not steps.size:
+        return 1
+    shortest = float(steps[steps < (1 + _JITTER) * steps.min()].mean())
+    multiples = steps / shortest
+    return shortest if np.allclose(multiples, np.rint(multiples), _DRIFT, _JITTER) else max(shortest / 2, 1)
+
+
+def _spread(
+    points: NDArray[np.float64], rows: NDArray[np.int64], places: NDArray[np.int64], ids: list[str], frames: list[int]
+) -> NDArray[np.float64]:
+    tracks = np.full((len(ids), len(frames), 2), np.nan)
+    placed = ~np.isnan(points).all(axis=1)
+    points, rows, places = points[placed], rows[placed], places[placed]
+    tracks[rows, places] = points
+    if not (agree := np.isclose(tracks[rows, places], points, rtol=0, atol=0, equal_nan=True).all(axis=1)).all():
+        row = np.argmin(agree)
+        raise ValueError(f'track "{ids[rows[row]]}" has two positions in frame {frames[places[row]]}')
+    return tracks
+
+
+def _labels(cells: pa.Array, name: str, rows: NDArray[np.int64], ids: list[str]) -> NDArray[np.int64]:
+    """One row of a track may give its label. A track with none is an outlier."""
+    cells = without_blanks(cells)
+    given, rows = cells.drop_null(), rows[np.asarray(cells.is_valid())]
+    if not len(given):
+        raise ValueError(f'column "{name}" is blank')
+    whole = _whole_numbers(given)
+    values = np.asarray(given, dtype=str) if whole is None else whole
+    numbers = as_labels(values, len(values))
+    labels = np.full(len(ids), -1, dtype=np.int64)
+    labels[rows] = numbers
+    if (mixed := labels[rows] != numbers).any():
+        raise ValueError(f'track "{ids[rows[mixed][0]]}" has more than one value in column "{name}"')
+    return as_labels(labels, len(labels))

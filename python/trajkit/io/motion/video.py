@@ -1,0 +1,101 @@
+"""From a video file to tracks, whole or a window at a time."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Iterator
+from contextlib import closing
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from trajkit._common.execution import ProgressBar
+from trajkit._common.scalars import as_count
+from trajkit.io.motion.file import TrackFile
+from trajkit.motion.model import Backend, ModelLike, as_model
+from trajkit.motion.segmentation import choose_method, segment
+from trajkit.motion.video.windows import LEAST_LIFE, LEAST_WINDOW, Points, Window, segment_windows, stack
+
+# What needs OpenCV is imported on use, so that `from trajkit.motion import *` works without it.
+if TYPE_CHECKING:
+    from trajkit.io.motion.clip import Clip
+
+# One array of all tracks by all frames grows with the square of a clip's length.
+_MOST_FRAMES = 300
+_USUAL_SECONDS, _LONGEST_USUAL = 1.0, 60
+_NO_TRACKS = f"no point can be followed for {LEAST_LIFE} frames; the video is blank, or changes too fast"
+
+
+def segment_video(
+    path: str | PathLike[str],
+    n_motions: int | None = None,
+    *,
+    window: int | None = None,
+    partial: bool = False,
+    method: str | None = None,
+    seed: int = 0,
+    model: ModelLike = None,
+    backend: Backend = "native",
+    threads: int | None = None,
+) -> Iterator[Window]:
+    """Tracks corners through a video of any length, and yields them by motion a `Window` at a time. It needs OpenCV.
+
+    See `segment` for the other arguments.
+
+    Args:
+        n_motions: In every window. None estimates it for each.
+        window: How many frames are segmented together, from 16 to 300. None takes about a second. A body must move
+            against the others within that time.
+        partial: Of a file that breaks off, use the frames before the break. Otherwise it is an error.
+        threads: For segmenting. Tracking uses OpenCV's threads, which `cv2.setNumThreads` sets.
+    """
+    from trajkit.io.motion.clip import Clip
+
+    clip = Clip(Path(path), partial=partial)
+    usual = int(np.clip(round(clip.rate * _USUAL_SECONDS), LEAST_WINDOW, _LONGEST_USUAL))
+    length = usual if window is None else as_count("window", window, LEAST_WINDOW)
+    if length > _MOST_FRAMES:
+        raise ValueError(f"window is {length}; the limit is {_MOST_FRAMES} frames")
+    count = None if n_motions is None else as_count("n_motions", n_motions)
+    method = choose_method(method, model, backend)
+    group = functools.partial(
+        segment, method=method, seed=seed, model=as_model(model), backend=backend, threads=threads
+    )
+    return _with_tracks(clip, segment_windows(_points(clip), length, count, group))
+
+
+def read_video(path: Path) -> TrackFile:
+    from trajkit.io.motion.clip import Clip
+
+    clip, frames = Clip(path), []
+    for points in _points(clip):
+        frames.append(points)
+        if len(frames) > _MOST_FRAMES:
+            raise ValueError(
+                f"{path}: it has over {_MOST_FRAMES} frames, which is too long for one array of tracks; "
+                "segment_video and `trajkit motion segment` take any length"
+            )
+    ids, tracks = stack(frames)
+    if not len(ids):
+        raise ValueError(f"{path}: {_NO_TRACKS}")
+    return TrackFile(tracks, ids.tolist(), range(len(frames)), None, "it is a video")
+
+
+def _with_tracks(clip: Clip, windows: Iterator[Window]) -> Iterator[Window]:
+    any_tracks = False
+    for window in windows:
+        any_tracks |= len(window.ids) > 0
+        yield window
+    if not any_tracks:
+        raise ValueError(f"{clip.path}: {_NO_TRACKS}")
+
+
+def _points(clip: Clip) -> Iterator[Points]:
+    from trajkit.motion.video.tracker import follow_corners
+
+    with closing(ProgressBar()) as bar:
+        for decoded, (ids, places) in enumerate(follow_corners(clip), 1):
+            bar("tracking", decoded / max(clip.claimed_frames, decoded))
+            yield Points(ids, clip.to_file_pixels(places))

@@ -1,0 +1,57 @@
+"""Writes the windows of a video as two CSV files, holding only the tracks that are alive."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import IO
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv
+
+from trajkit.motion.video.windows import Window
+
+
+class VideoTables:
+    """A row for each point that is seen, and one for each track when it ends.
+
+    Attributes:
+        sizes: How many tracks have ended with each label.
+    """
+
+    def __init__(self, points: IO[bytes], labels: IO[bytes]) -> None:
+        self._points, self._labels = points, labels
+        self._frames: dict[int, Counter[int]] = {}
+        self._trust: dict[int, dict[int, float]] = {}
+        self.sizes: Counter[int] = Counter()
+        points.write(b"track,frame,x,y,moves_with\n")
+        labels.write(b"track,motion,confidence\n")
+
+    def add(self, window: Window) -> None:
+        seen = ~np.isnan(window.tracks[..., 0])
+        frames, rows = np.nonzero(seen.T)
+        x, y = window.tracks[rows, frames].round(3).T
+        table = pa.table(
+            [window.ids[rows], frames + window.frames.start, x, y, window.labels[rows]], names=list("tfxym")
+        )
+        pyarrow.csv.write_csv(table, self._points, pyarrow.csv.WriteOptions(include_header=False))
+        ids = window.ids.tolist()
+        self._end(self._frames.keys() - ids)
+        each = zip(ids, window.labels.tolist(), seen.sum(axis=1).tolist(), window.confidence.tolist(), strict=True)
+        for track, label, count, confidence in each:
+            self._frames.setdefault(track, Counter())[label] += count
+            trust = self._trust.setdefault(track, {})
+            trust[label] = trust.get(label, 0) + count * confidence
+
+    def finish(self) -> None:
+        self._end(self._frames)
+
+    def _end(self, tracks: Iterable[int]) -> None:
+        """A track takes the label that it had longest. Frames with another count as a confidence of 0."""
+        for track in sorted(tracks):
+            frames, trust = self._frames.pop(track), self._trust.pop(track)
+            [(label, _)] = frames.most_common(1)
+            self.sizes[label] += 1
+            confidence = "" if np.isnan(trust[label]) else f"{trust[label] / frames.total():.4g}"
+            self._labels.write(f"{track},{label},{confidence}\n".encode())

@@ -1,0 +1,143 @@
+"""Puts the fixes of each trajectory in order, with one reading of their dates and a clock that makes sense."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from trajkit import _core
+from trajkit._common.execution import execution
+from trajkit.io.fixes import Fixes
+from trajkit.io.tables.coordinates import metre_of
+from trajkit.io.tables.dates import unknown_like
+from trajkit.routes.geometry.times import Times, from_numbers, second_of, to_numbers
+
+Rows = NDArray[np.int64]
+
+_HOUR, _DAY, _WEEK = 3600, 86_400, 7 * 86_400
+# Clocks go back an hour early on a Sunday in these months. Weeks since 1970 begin on a Thursday.
+_AUTUMN_MONTHS, _SUNDAY = (3, 4, 10, 11), 3 * _DAY
+# A day in hours, minutes, hhmm, seconds, hhmmss and milliseconds; a week in seconds; and counters of 16 and 32 bits.
+_COUNT_PERIODS = sorted([24, 1440, 2400, _DAY, 240_000, 1000 * _DAY, _WEEK, 2**16, 2**32])
+# What devices and databases write when they have no time, and how many seconds from it a time counts as it. A zone
+# may have shifted it, and a receiver may count on from it. Dates on which data was recorded get less.
+_EPOCHS = dict.fromkeys(["0001-01-01", "1601-01-01", "1753-01-01", "1899-12-31", "1904-01-01", "1970-01-01"], 2 * _DAY)
+_EPOCHS |= dict.fromkeys(["1980-01-03", "2038-01-19", "2080-01-06", "2106-02-07", "9999-12-31"], 4 * _DAY)
+_EPOCHS |= dict.fromkeys(["1989-12-31", "1999-11-30", "2000-01-01", "2001-01-01", "2010-01-01"], 600)
+# No true time is within this many seconds of a placeholder.
+_ALONE = 60 * _DAY
+# In metres. A moored receiver's jitter makes no path this much longer.
+_LEAST_DETOUR = 200
+
+
+class Order(NamedTuple):
+    rows: Rows  # by trajectory, and then by time
+    offsets: Rows
+    times: Times | None  # for all rows of the table
+    contradicted: list[int]  # the trajectories whose rows and times disagree
+
+
+def order_of(fixes: Fixes, notes: list[str]) -> Order:
+    times = _one_reading(fixes)
+    if times is None:
+        return Order(*_sorted(fixes, np.empty(0), [])[:2], None, [])
+    numbers = to_numbers(times)
+    # With few true times, the median may be a placeholder.
+    second = second_of(times) or second_of(np.fmax.reduce(numbers, keepdims=True))
+    blank = _placeholders(numbers, fixes.owners, second) if second and times.dtype.kind != "m" else np.empty(0, int)
+    if len(blank):
+        numbers = numbers.copy()
+        numbers[blank] = np.nan
+    rows, offsets, corrections, contradicted = _sorted(fixes, numbers, _wraps(times, numbers, second))
+    if len(blank) or len(corrections):
+        shifted = np.flatnonzero(corrections > 0)
+        blank = np.append(blank, np.flatnonzero(np.isnan(corrections)))
+        times = times.copy()
+        times[shifted] = from_numbers(numbers[shifted] + corrections[shifted], times)
+        times[blank] = unknown_like(times)
+        notes += _corrections_made(fixes, blank, shifted)
+    return Order(rows, offsets, times, contradicted)
+
+
+def _wraps(times: Times, numbers: NDArray[np.float64], second: float | None) -> list[_core.Wrap]:
+    """The ways in which this clock may go back."""
+    if not second:
+        return [_core.Wrap(period, period, 0, period) for period in _COUNT_PERIODS]
+    # The weeks of GPS, whatever the date; then a date that misses midnight.
+    wraps = [(1024 * _WEEK, 1e12, 0, 1e12)]
+    if times.dtype.kind != "f":
+        wraps.append((_DAY, _DAY, 0, _DAY))
+        sample = numbers[:: len(numbers) // 10_000 + 1]
+        known = sample[~np.isnan(sample)] / second
+        hours, months = known % _DAY // _HOUR, known.astype("M8[s]").astype("M8[M]").astype(np.int64) % 12 + 1
+        if ((hours >= 1) & (hours <= 12)).all():
+            wraps.append((12 * _HOUR, _DAY, 0, _DAY))
+        if np.isin(months, _AUTUMN_MONTHS).any():
+            wraps.append((_HOUR, _WEEK, _SUNDAY - _HOUR, _SUNDAY + 4 * _HOUR))
+    return [_core.Wrap(*(second * part for part in wrap)) for wrap in reversed(wraps)]
+
+
+def _sorted(
+    fixes: Fixes, times: NDArray[np.float64], wraps: list[_core.Wrap]
+) -> tuple[Rows, Rows, NDArray[np.float64], list[int]]:
+    space, count = fixes.space, len(fixes.names)
+    least = _LEAST_DETOUR * metre_of(space) if space.on_earth else 0
+    with execution() as settings:
+        return _core.order_fixes(fixes.owners, count, times, fixes.points, space.in_degrees, least, wraps, settings)
+
+
+def _corrections_made(fixes: Fixes, blank: Rows, shifted: Rows) -> list[str]:
+    notes = []
+    if len(blank):
+        notes.append(f"took the time of {len(blank):,} fix{'es' * (len(blank) > 1)} for a placeholder, and so unknown")
+    if len(wrapped := np.unique(fixes.owners[shifted])):
+        which = f"{len(wrapped):,} trajector{'y' if len(wrapped) == 1 else 'ies'}"
+        notes.append(f"kept time running where the clock of {which} goes back, as at midnight or in the autumn")
+    return notes
+
+
+def _one_reading(fixes: Fixes) -> Times | None:
+    readings: dict[str, Times] = {}
+    for first, times in fixes.readings.items():
+        if not any(np.array_equal(times, other, equal_nan=True) for other in readings.values()):
+            readings[first] = times
+    if len(readings) < 2:
+        return next(iter(readings.values()), None)
+    rows, offsets = _sorted(fixes, np.empty(0), [])[:2]
+    proven = [times for times in readings.values() if _runs_past_midnight(times[rows], offsets)]
+    if len(proven) == 1:
+        return proven[0]
+    days = np.array(list(readings.values())).astype("M8[D]")
+    row = ((days != days[0]) & ~np.isnat(days)).any(axis=0).argmax()
+    option = "day_first (--day-first or --month-first)" + " or year_first (--year-first)" * ("year" in readings)
+    raise ValueError(
+        f"its dates could have the {' or the '.join(readings)} first, so that one is "
+        f"{' or '.join(dict.fromkeys(map(str, days[:, row])))}; {option} settles it"
+    )
+
+
+def _runs_past_midnight(times: Times, offsets: Rows) -> bool:
+    """Whether a trajectory goes on into the next day within hours. Under a wrong reading, that takes a month."""
+    within = np.ones(len(times), dtype=bool)
+    within[offsets[offsets < len(times)]] = False
+    is_soon = np.abs(np.diff(times)) <= np.timedelta64(6, "h")
+    return bool((within[1:] & is_soon & (np.diff(times.astype("M8[D]")) != np.timedelta64(0))).any())
+
+
+def _placeholders(times: NDArray[np.float64], owners: NDArray[np.int32], second: float) -> Rows:
+    """The rows whose time is an epoch, in trajectories that have other times too."""
+    low, high = np.fmin.reduce(times) / second, np.fmax.reduce(times) / second
+    rows = [np.empty(0, np.int64)]
+    for date, near in _EPOCHS.items() if high - low > _ALONE else ():
+        epoch = float(np.datetime64(date, "s").astype(np.int64))
+        if low - near <= epoch <= high + near:
+            around = np.flatnonzero(np.abs(times - epoch * second) <= _ALONE * second)
+            rows += [around] if (np.abs(times[around] / second - epoch) <= near).all() else []
+    found = np.unique(np.concatenate(rows))
+    if not len(found):
+        return found
+    is_true = ~np.isnan(times)
+    is_true[found] = False
+    return np.asarray(found[np.isin(owners[found], owners[is_true]) & (owners[found] >= 0)])

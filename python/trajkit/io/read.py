@@ -1,0 +1,243 @@
+"""`read` and `info`: from files or a data frame to trajectories."""
+
+from __future__ import annotations
+
+import operator
+import re
+import warnings
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from contextlib import closing, nullcontext
+from dataclasses import dataclass
+from datetime import timedelta
+from os import PathLike
+from pathlib import Path
+from typing import Any, TypedDict, Unpack
+
+from trajkit._common.execution import ProgressBar
+from trajkit._common.memory import Tally, require_room
+from trajkit._common.scalars import as_word
+from trajkit._common.signatures import keywords
+from trajkit._common.units import parse_duration, parse_length
+from trajkit.io.assemble import Cleaning, assemble
+from trajkit.io.copies import leave_out_copies
+from trajkit.io.errors import NoTrajectories, naming_errors
+from trajkit.io.fixes import NO_POSITION, Fixes, Naming
+from trajkit.io.formats import frames
+from trajkit.io.info import Info
+from trajkit.io.join import join_files, names_in, names_under_sources, sourced_names
+from trajkit.io.request import Request
+from trajkit.io.sources import files_in, module_for, short_names
+from trajkit.io.tables.columns import Wanted
+from trajkit.io.tables.coordinates import unset_rows
+from trajkit.io.tables.layouts import layout_named
+from trajkit.routes.geometry.space import Space
+from trajkit.routes.geometry.trajectories import Trajectories
+
+_FILES_NAMED = 3
+# With what is noted about its file.
+_BYTES_A_PATH = 1000
+
+
+class ReadOptions(TypedDict, total=False):
+    id: str | int | None
+    x: str | int | None
+    y: str | int | None
+    time: str | int | None
+    geometry: str | int | None
+    crs: Any
+    day_first: bool | None
+    year_first: bool | None
+    encoding: str
+    layer: str | None
+    layout: str | None
+    join_files: bool | None
+    drop_jumps: bool
+    split_gaps: bool | str | float | timedelta
+    split_stops: str | float | timedelta | None
+    stop_radius: str | float | None
+    split_on: str | int | None
+
+
+takes_read_options = keywords(ReadOptions, encoding="utf-8", drop_jumps=True, split_gaps=True)
+
+
+@takes_read_options
+def read(path: Any, **options: Unpack[ReadOptions]) -> Trajectories:
+    """Reads trajectories, puts their fixes in time order, drops impossible jumps, and splits logs into trips.
+
+    Trajectories come in the order of their first rows, with their ids as text. One warning counts all that
+    was left out or split. `info` also tells which columns were used.
+
+    Args:
+        path: A file, a folder or a list of those: CSV, TSV, xlsx, Parquet, GPX, KML, GeoJSON, GeoPackage,
+            Shapefile, TCX, GeoLife, MOTChallenge or Stanford Drone. Or a pandas or Polars frame, a GeoDataFrame, an
+            Arrow table or a MovingPandas collection.
+        id, x, y, time, geometry: Columns, by name or by number from 1, where the usual names do not settle
+            it. `id` may join several, as "user,trip", and `time` two, as "day,hour".
+            "" for `id` makes a file one trajectory, and for
+            `time` keeps the order of the rows.
+        crs: "lonlat", "planar", "pixels", or a system such as "EPSG:3857", where the file does not say or is wrong.
+        day_first: Whether 03/04/2021 is in April, where the file itself does not show it.
+        year_first: True if 21/03/04 is in 2021.
+        encoding: Of a text file; UTF-8 by default.
+        layer: The layer of a GeoPackage or the sheet of a workbook, if it has several.
+        layout: The order of the columns in a file of boxes with no header: "mot", "mot-corners", "mot-id-first"
+            or "stanford-drone", where the numbers do not show it.
+        join_files: Whether an id that is in several files is one trajectory. An object's id is by default.
+        drop_jumps: False keeps jumps, even where positions leap back and forth.
+        split_gaps: By default an object's log is split where it is parked, or a gap is long in time and distance.
+            False splits nothing. A duration, such as "30min", splits logs and trips at every longer pause.
+        split_stops, stop_radius: Split where an object stays this long within this radius, 50 m by default.
+        split_on: Split where this column changes. "occupied=1" also keeps only those trips.
+    """
+    found = info(path, **options)
+    if found.notes:
+        prefix = f"{path}: " if isinstance(path, str | PathLike) else ""
+        warnings.warn(prefix + "; ".join(found.notes), stacklevel=2)
+    return found.trajectories
+
+
+@takes_read_options
+def info(path: Any, **options: Unpack[ReadOptions]) -> Info:
+    """Reads as `read` does, and tells what was found instead of warning. Print the result."""
+    check_options(options)
+    request, cleaning = _request(options), _cleaning(options)
+    notes: list[str] = []
+    if frames.is_frame(path):
+        files, parts = [], {"data": _without_unset(frames.read(path, request))}
+    else:
+        files = files_of(path)
+        parts = _read_files(files, request, notes)
+        if isinstance(path, str | PathLike):
+            leave_out_copies(parts.values())
+    count, fixes = len(parts) if files else 0, join_files(parts, options.get("join_files"))
+    del parts
+    trips = _finish(fixes, cleaning, files, notes)
+    left_out = {re.sub(r"[][]", "", what): n for what, n in (+fixes.left_out).items()}
+    return Info(trips, count, fixes.columns, left_out, notes)
+
+
+@dataclass(frozen=True)
+class Alone:
+    """One file of several, read with no look at the others."""
+
+    trips: Trajectories
+    notes: list[str]
+    open_ids: list[str]  # those that another file might go on with
+    sourced: list[tuple[str, str]]  # as `sourced_names` gives them
+
+
+def read_alone(file: Path, name: str, among_others: bool, under_sources: bool, options: ReadOptions) -> Alone:
+    fixes = _read_file(file, _request(options))
+    sourced = sourced_names(fixes)
+    if under_sources:
+        fixes.names = names_under_sources(fixes)
+    open_ids = list(filter(None, fixes.names))
+    local = fixes.naming is Naming.LOCAL
+    if (among_others and (local or options.get("join_files") is False)) or (local and fixes.names == [""]):
+        fixes.names, open_ids = names_in(name, fixes), []
+    notes: list[str] = []
+    return Alone(_finish(fixes, _cleaning(options), [file], notes), notes, open_ids, sourced)
+
+
+def check_options(options: ReadOptions) -> None:
+    if unknown := set(options) - set(ReadOptions.__annotations__):
+        raise TypeError(f"there is no option {unknown.pop()!r}; there are {', '.join(ReadOptions.__annotations__)}")
+
+
+def _finish(fixes: Fixes, cleaning: Cleaning, files: list[Path], notes: list[str]) -> Trajectories:
+    notes += fixes.notes
+    with naming_errors(files[0]) if len(files) == 1 else nullcontext():
+        trips = assemble(fixes, cleaning, frozenset(file.resolve() for file in files), notes)
+    if left_out := +fixes.left_out:
+        notes.insert(0, f"left out {_counted(left_out)}")
+    return trips
+
+
+def files_of(source: Any) -> list[Path]:
+    items, tally = [], Tally("the list of paths")
+    for item in [source] if isinstance(source, str | PathLike) or not isinstance(source, Iterable) else source:
+        tally.add(_BYTES_A_PATH)
+        items.append(item)
+    odd = next((item for item in items if not isinstance(item, str | PathLike)), None)
+    if odd is not None or isinstance(source, Mapping) or hasattr(source, "read"):
+        kind = type(source).__name__ + ("" if odd is None or odd is source else f" of {type(odd).__name__}")
+        raise TypeError(
+            f"expected a path, a list of paths or one data frame, not a {kind}; trajkit.Trajectories takes arrays"
+        )
+    if not items or not all(map(str, items)):
+        raise ValueError("no file was named")
+    return files_in(Path(item).expanduser() for item in items)
+
+
+def _read_file(file: Path, request: Request) -> Fixes:
+    with naming_errors(file):
+        fixes: Fixes = module_for(file).read(file, request)
+    return _without_unset(fixes)
+
+
+def _without_unset(fixes: Fixes) -> Fixes:
+    rows = unset_rows(fixes.points, fixes.owners, fixes.space, is_timed=bool(fixes.readings))
+    fixes.owners[rows] = -1
+    fixes.left_out[NO_POSITION] += len(rows)
+    return fixes
+
+
+def _read_files(files: list[Path], request: Request, notes: list[str]) -> dict[str, Fixes]:
+    parts: dict[str, Fixes] = {}
+    passed_over: dict[Path, NoTrajectories] = {}
+    held = 0
+    with closing(ProgressBar()) as bar:
+        for index, (name, file) in enumerate(zip(short_names(files), files, strict=True)):
+            bar("reading", index / len(files))
+            try:
+                parts[name] = _read_file(file, request)
+            except NoTrajectories as error:
+                passed_over[file] = error
+                continue
+            held += parts[name].points.nbytes + sum(times.nbytes for times in parts[name].readings.values())
+            if len(parts) > 1:
+                # Joining copies them all.
+                require_room(held, f"joining the {len(parts):,} files up to {file}", "read fewer at a time")
+    if not parts:
+        raise ValueError(str(passed_over[max(passed_over, key=lambda file: file.stat().st_size)]))
+    if passed_over:
+        # The largest are the likeliest to be missed.
+        names = [file.name for file in sorted(passed_over, key=lambda file: -file.stat().st_size)]
+        listed = ", ".join(names[:_FILES_NAMED]) + (" and others" if len(names) > _FILES_NAMED else "")
+        notes.append(f"could read no trajectories in {len(names):,} of {len(files):,} files ({listed})")
+    return parts
+
+
+def _request(options: ReadOptions) -> Request:
+    def column(value: str | int | None) -> str | None:
+        return value if value is None or isinstance(value, str) else str(operator.index(value))
+
+    given = (options.get("id"), options.get("x"), options.get("y"), options.get("time"), options.get("geometry"))
+    wanted, crs = Wanted(*map(column, (*given, options.get("split_on")))), options.get("crs")
+    space = None if crs is None else Space.named(crs)
+    day_first, layout = options.get("day_first"), options.get("layout")
+    if options.get("year_first") and day_first is not None:
+        raise ValueError("give either year_first or day_first")
+    first = "year" if options.get("year_first") else None if day_first is None else "day" if day_first else "month"
+    known = None if layout is None else layout_named(as_word("layout", layout))
+    encoding, keep_jumps = options.get("encoding", "utf-8"), not options.get("drop_jumps", True)
+    return Request(wanted, space, first, encoding, options.get("layer"), known, keep_jumps)
+
+
+def _cleaning(options: ReadOptions) -> Cleaning:
+    gaps, stops, radius = options.get("split_gaps", True), options.get("split_stops"), options.get("stop_radius")
+    if radius is not None and stops is None:
+        raise ValueError("stop_radius needs split_stops, the least duration of a stop")
+    return Cleaning(
+        bool(options.get("drop_jumps", True)),
+        bool(gaps) if gaps is None or isinstance(gaps, bool) else parse_duration("split_gaps", gaps),
+        None if stops is None else parse_duration("split_stops", stops),
+        None if radius is None else parse_length("stop_radius", radius),
+    )
+
+
+def _counted(left_out: Counter[str]) -> str:
+    parts = [f"{n:,} " + re.sub(r"\[(\w+)\]", r"\1" if n > 1 else "", what) for what, n in left_out.items()]
+    return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))

@@ -1,0 +1,20 @@
+"""The options of `read`, as the readers get them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from trajkit.io.tables.columns import Wanted
+from trajkit.io.tables.layouts import KnownLayout
+from trajkit.routes.geometry.space import Space
+
+
+@dataclass(frozen=True)
+class Request:
+    wanted: Wanted = field(default_factory=Wanted)
+    space: Space | None = None
+    first_in_dates: str | None = None  # "day", "month" or "year"
+    encoding: str = "utf-8"
+    layer: str | None = None
+    layout: KnownLayout | None = None
+    keep_jumps: bool = False

@@ -1,0 +1,92 @@
+"""Tells the results of our commands from a user's files of the same names, by what is in them."""
+
+from __future__ import annotations
+
+import gzip
+import json
+import os
+import re
+import zlib
+from collections.abc import Collection, Iterable
+from contextlib import suppress
+from pathlib import Path
+
+from trajkit.io import geopackage
+from trajkit.io.endings import ending_of
+from trajkit.io.provenance import sidecar_of
+
+# In the metadata of a picture, and at the end of a video.
+MEDIA_MARK = "Made by trajkit"
+# The header of each table that has no positions.
+_TABLES = re.compile(
+    "(id,cluster(,outlier_score)?|id,label,distance,margin,nearest_id,nearest_label,rival_label"
+    "|query,rank,id,distance|segment,id,distance,start,end(,start_time,end_time)?,reversed"
+    "|track,motion(,residual)?,confidence)(,source_id|,fingerprint)*"
+)
+_VIDEO_TRACKS = "track,frame,x,y,moves_with"
+_CLUSTER_COLUMNS = {"id", "cluster", "is_medoid", "outlier_score"}
+# All others that `write` may put beside those.
+_ROUTE_COLUMNS = {"time", "x", "y", "z", "lon", "lat", "fixes", "length", "start_time", "end_time", "times"}
+_ROUTE_COLUMNS |= {"source_id", "y_down", "fingerprint", "fid", "geom", "geometry"}
+_HEAD_BYTES = 4096
+_MAX_HEAD_BYTES = 1 << 26
+
+
+def is_result(path: Path, neighbours: Collection[str]) -> bool:
+    """Whether reading its folder passes over it: a table with no positions, or routes from `trajkit cluster`."""
+    if path.stem == "clusters" and "report.html" in neighbours and set(_columns(path)) >= _CLUSTER_COLUMNS:
+        layer = geopackage.own_layer(path) if path.suffix == ".gpkg" else None
+        return not (layer and layer.has_rivals)
+    header = ",".join(_columns(path)) if ending_of(path) in (".csv", ".txt") else ""
+    # A person might type that header.
+    return bool(_TABLES.fullmatch(header)) and (header != "id,cluster" or "report.html" in neighbours)
+
+
+def earlier_results(paths: Iterable[Path]) -> list[Path]:
+    """Those that a command of ours wrote. One that has gained a column since is the user's."""
+
+    def is_ours(path: Path) -> bool:
+        if path.suffix in (".png", ".mp4"):
+            return path.is_file() and MEDIA_MARK.encode() in _ends(path)
+        columns = _columns(path)
+        if path.stem != "clusters":
+            return ",".join(columns) == _VIDEO_TRACKS
+        has_run = any(path.with_name(name).exists() for name in ("labels.csv", "report.html"))
+        return has_run and _CLUSTER_COLUMNS <= set(columns) <= _CLUSTER_COLUMNS | _ROUTE_COLUMNS
+
+    return list(filter(is_ours, paths))
+
+
+def remove_results(paths: Iterable[Path]) -> None:
+    """A GeoPackage loses only our layer."""
+    for path in paths:
+        if path.suffix == ".gpkg":
+            geopackage.remove_layer(path)
+        else:
+            path.unlink(missing_ok=True)
+            sidecar_of(path).unlink(missing_ok=True)
+
+
+def _ends(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.read(_HEAD_BYTES) + os.pread(file.fileno(), _HEAD_BYTES, max(path.stat().st_size - _HEAD_BYTES, 0))
+
+
+def _columns(path: Path) -> list[str]:
+    """Of a file in the form that we write. Any other has none."""
+    ending = ending_of(path)
+    with suppress(OSError, ValueError, EOFError, RecursionError, zlib.error):
+        if not path.is_file():
+            return []
+        if ending == ".gpkg":
+            return layer.columns if (layer := geopackage.own_layer(path)) else []
+        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
+            if ending == ".parquet":
+                import pyarrow.parquet
+
+                return list(pyarrow.parquet.read_schema(file).names)
+            if ending == ".geojson":
+                _, found, rest = file.read(_MAX_HEAD_BYTES).partition(b'\n{ "type": "Feature", "properties": ')
+                return list(json.JSONDecoder().raw_decode(rest.partition(b"\n")[0].decode())[0]) if found else []
+            return file.readline(_HEAD_BYTES).decode().removesuffix("\n").split(",")
+    return []

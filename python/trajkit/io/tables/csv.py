@@ -1,0 +1,152 @@
+"""Loads the columns that are needed from a delimited text file."""
+
+from __future__ import annotations
+
+import re
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv
+
+from trajkit._core import TooLargeError
+from trajkit.io.content import Content
+from trajkit.io.limits import CELL_BYTES, require_room
+from trajkit.io.tables.cells import as_text, missing_words
+from trajkit.io.tables.csv_layout import MAX_ROW_BYTES, SEPARATORS, Layout
+from trajkit.io.tables.header import shape_columns
+from trajkit.io.tables.quotes import find_stray_quote
+from trajkit.io.tables.table import Cells, Table, Use
+
+# Small enough to keep all cores busy, and large enough that each block's ids are worth a dictionary.
+_BLOCK_BYTES = 1 << 22
+_TEXT, _CODES = pa.large_string(), pa.dictionary(pa.int32(), pa.string())
+_LONG_ROW = f"a row is too long; the limit is {_BLOCK_BYTES >> 20} MB, or {MAX_ROW_BYTES >> 20} MB in a table of lines"
+
+
+class CsvFile:
+    """The first load looks the whole file over, for its size and for stray quotes."""
+
+    def __init__(self, path: Path, layout: Layout, encoding: str) -> None:
+        self._content, self._layout, self._encoding = Content(path), layout, encoding
+        self._shapes = shape_columns(layout.header, layout.first_row)
+        self._bytes = self._lines = 0
+        self._stray_quote: int | None = None  # a line whose quote would swallow the rows below it
+
+    def table(self) -> Table:
+        layout = self._layout
+        return Table(
+            layout.header,
+            self._load,
+            lambda: layout.first_row,
+            self._shapes,
+            separator=layout.separator,
+            from_spreadsheet=True,
+        )
+
+    def texts(self, columns: Iterable[int]) -> dict[int, pa.Array]:
+        """The trimmed text of those columns."""
+        return {i: as_text(column) for i, column in self._load(dict.fromkeys(columns, "text")).items()}
+
+    def _load(self, uses: Mapping[int, Use]) -> Cells:
+        if not self._layout.first_row:
+            return {i: pa.chunked_array([], _TEXT) for i in uses}
+        if not self._bytes:
+            self._look_over(uses)
+        require_room(self._loaded_size(uses))
+        comma = self._layout.separator == ";" and any("," in self._first(i) for i in uses if uses[i] == "numbers")
+        # Most files need no more than Arrow's own parsers, which are many times faster than going through text.
+        with suppress(pa.ArrowInvalid):
+            return self._parse({i: _type_for(use, self._first(i)) for i, use in uses.items()}, "," if comma else ".")
+        try:
+            return self._parse({i: _CODES if use in ("codes", "times") else _TEXT for i, use in uses.items()}, ".")
+        except pa.ArrowInvalid as error:
+            raise self._explain(str(error)) from None
+
+    def _first(self, column: int) -> str:
+        return "".join(self._layout.first_row[column : column + 1])
+
+    def _loaded_size(self, uses: Mapping[int, Use]) -> float:
+        """Of the lines that were looked over. A column of text is taken to have the share that it has at first."""
+        text = sum(len(self._first(i)) for i, use in uses.items() if use == "text")
+        row = sum(len(cell) + 1 for cell in self._layout.first_row)
+        return self._lines * len(uses) * CELL_BYTES + self._bytes * text / row
+
+    def _look_over(self, uses: Mapping[int, Use]) -> None:
+        def measured() -> Iterator[bytes]:
+            unbroken = 0
+            for block, scale in self._content.blocks(self._encoding):
+                lines = np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")) or block.count(b"\r")
+                unbroken = 0 if lines else unbroken + len(block)
+                if unbroken > MAX_ROW_BYTES:
+                    raise TooLargeError(_LONG_ROW)
+                self._bytes, self._lines = self._bytes + len(block), self._lines + int(lines)
+                require_room(scale * self._loaded_size(uses))
+                yield block
+
+        layout, blocks = self._layout, measured()
+        self._stray_quote = find_stray_quote(blocks, layout.separator, len(layout.header), layout.start)
+        if self._stray_quote and layout.uses_quotes:
+            raise _unclosed(self._stray_quote)
+        # What lies below a stray quote takes memory too.
+        deque(blocks, maxlen=0)
+
+    def _parse(self, types: Mapping[int, pa.DataType], decimal: str) -> Cells:
+        def skip_if_blank(row: pyarrow.csv.InvalidRow) -> str:
+            return "error" if row.text.strip(SEPARATORS) else "skip"
+
+        layout = self._layout
+        has_lines = self._shapes or any(len(cell) > 1000 for cell in layout.first_row)
+        table = pyarrow.csv.read_csv(
+            self._content.open(),
+            pyarrow.csv.ReadOptions(
+                skip_rows=layout.lines_above,
+                column_names=[str(position) for position in range(len(layout.header))],
+                encoding=self._encoding,
+                block_size=MAX_ROW_BYTES if has_lines else _BLOCK_BYTES,
+            ),
+            pyarrow.csv.ParseOptions(
+                delimiter=layout.separator,
+                newlines_in_values=True,
+                quote_char=False if self._stray_quote else '"',
+                invalid_row_handler=skip_if_blank,
+            ),
+            pyarrow.csv.ConvertOptions(
+                include_columns=list(map(str, types)),
+                column_types={str(i): kind for i, kind in types.items()},
+                decimal_point=decimal,
+                null_values=[
+                    case(word)
+                    for word in missing_words(*(layout.header[i] for i in types))
+                    for case in (str, str.upper, str.title)
+                ],
+            ),
+        )
+        return {i: table[str(i)] for i in types}
+
+    def _explain(self, failure: str) -> ValueError:
+        if "UTF8" in failure:
+            return ValueError("the file is not UTF-8 text; give its encoding, such as cp1252")
+        if self._stray_quote:
+            return _unclosed(self._stray_quote)
+        if found := re.search(r"Expected (\d+) columns, got (\d+): (.*)", failure):
+            width, cells, row = found.groups()
+            return ValueError(f"it is not a table: the row {row[:120]!r} has {cells} cells, not {width}")
+        if "straddl" in failure:
+            return TooLargeError(f"{_LONG_ROW}. A quote that is never closed would make one")
+        return ValueError(f"it is not a table: {failure[:200]}")
+
+
+def _unclosed(line: int) -> ValueError:
+    return ValueError(f"line {line:,} opens a quote that it does not close; remove or double it")
+
+
+def _type_for(use: Use, example: str) -> pa.DataType:
+    if use == "times":
+        for kind in (pa.float64(), pa.timestamp("us"), pa.timestamp("us", "UTC")):
+            with suppress(pa.ArrowInvalid):
+                return pa.array([example]).cast(kind).type
+    return {"text": _TEXT, "numbers": pa.float64()}.get(use, _CODES)

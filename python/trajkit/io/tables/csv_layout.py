@@ -1,0 +1,93 @@
+"""Where the table in a delimited text file starts, and what separates its cells."""
+
+from __future__ import annotations
+
+import csv
+import io
+import itertools
+import threading
+from dataclasses import dataclass
+from pathlib import Path
+
+from trajkit._core import TooLargeError
+from trajkit.io.content import Content
+from trajkit.io.errors import NoTrajectories
+from trajkit.io.tables.header import MAX_ROWS_ABOVE, HeaderSearch
+
+SEPARATORS = ",;\t| "
+# The longest row. A line of two million points fits.
+MAX_ROW_BYTES = 1 << 26
+_LONG_LINE = 100_000
+# A file of one long line, such as JSON, has millions of cells, which would take minutes to try as a header.
+_MAX_COLUMNS = 100_000
+_LIMIT_LOCK = threading.Lock()
+
+
+@dataclass(frozen=True)
+class Layout:
+    header: list[str]
+    separator: str
+    lines_above: int  # the first row of data
+    first_row: list[str]
+    start: int = 0  # the line of the header, or else of that row, from 0
+    uses_quotes: bool = False  # in that line or the next
+
+
+def find_layout(path: Path, search: HeaderSearch, encoding: str) -> Layout:
+    """The table starts at the first line that passes, under any separator."""
+    lines = [(i, line) for i, line in enumerate(_first_lines(path, encoding)) if line.strip(SEPARATORS + '\n"\ufeff')]
+    if not lines:
+        raise NoTrajectories("the file is empty")
+    too_wide = False
+    # A title may have the words in it too, so spaces are tried last.
+    for separators in (SEPARATORS[:-1], SEPARATORS[-1]):
+        for ((number, line), (_, below)), separator in itertools.product(
+            itertools.pairwise([*lines, (0, "")]), separators
+        ):
+            row, next_row = _split(line, separator), _split(below, separator)
+            too_wide |= len(row) > _MAX_COLUMNS
+            if len(row) <= _MAX_COLUMNS and search.starts_at(row, next_row):
+                header, has_names = search.header_from(row)
+                first_row = next_row if has_names else row
+                header = _as_wide_as(header, first_row)
+                return Layout(header, separator, number + has_names, first_row, number, '"' in line + below)
+    if too_wide:
+        raise TooLargeError(f"a line has more columns than the limit of {_MAX_COLUMNS:,}")
+    raise NoTrajectories(f"no line names {search.sought}. The file starts {lines[0][1].strip()[:120]!r}")
+
+
+def _split(line: str, separator: str) -> list[str]:
+    line = line.lstrip("\ufeff").removeprefix("# ")
+    # The limit belongs to the process, so threads take turns to change and restore it.
+    with _LIMIT_LOCK:
+        usual_limit = csv.field_size_limit(MAX_ROW_BYTES)
+        try:
+            cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+        finally:
+            csv.field_size_limit(usual_limit)
+    return [cell.strip() for cell in cells[: _MAX_COLUMNS + 1]]
+
+
+def _as_wide_as(header: list[str], row: list[str]) -> list[str]:
+    """Some programs end only the header with a separator, and some only the rows."""
+    if not row or any(header[len(row) :]) or any(row[len(header) :]):
+        return header
+    return (header + [""] * len(row))[: len(row)]
+
+
+def _first_lines(path: Path, encoding: str) -> list[str]:
+    lines: list[str] = []
+    with io.TextIOWrapper(Content(path).open(), encoding=encoding, errors="replace") as text:
+        left = MAX_ROW_BYTES
+        while len(lines) < MAX_ROWS_ABOVE and (line := text.readline(left)):
+            left -= len(line)
+            lines.append(line)
+            # Lines of geometry are long, and need no title to be looked for below them.
+            if len(line) > _LONG_LINE and len(lines) > 3:
+                break
+    if any("\0" in line for line in lines):
+        raise ValueError(
+            f'it is not {encoding} text, and its ending is that of no other format. If it is "Unicode text", give the '
+            "encoding utf-16"
+        )
+    return lines

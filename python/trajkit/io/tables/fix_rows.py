@@ -1,0 +1,174 @@
+"""A table with a row for each fix."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from trajkit.io.errors import NoTrajectories
+from trajkit.io.fixes import NO_POSITION, Fixes, IdLevel, Naming
+from trajkit.io.request import Request
+from trajkit.io.tables.cells import Codes, as_codes, as_text
+from trajkit.io.tables.clock_columns import find_clock
+from trajkit.io.tables.columns import all_named, find_axes, find_phase, plain_name
+from trajkit.io.tables.coordinates import (
+    Points,
+    has_position,
+    in_range_of_degrees,
+    look_like_degrees,
+    read_axes,
+    space_of_shapes,
+    unseen_rows,
+)
+from trajkit.io.tables.dates import read_clock
+from trajkit.io.tables.groups import Groups, IdColumns, group_rows
+from trajkit.io.tables.headings import is_heading
+from trajkit.io.tables.interleaving import part_objects
+from trajkit.io.tables.layouts import KnownLayout
+from trajkit.io.tables.paths import Paths
+from trajkit.io.tables.spelled_dates import CERTAIN
+from trajkit.io.tables.table import Cells, Table, Use, plain
+from trajkit.routes.geometry.space import WGS84, Space
+
+_FLAGGED = "row[s] that the file marks as not to be used"
+# A tracker follows a few points over the top or the left edge.
+_OFF_IMAGE_SHARE = 0.1
+
+
+def read_fix_rows(
+    table: Table, request: Request, given: tuple[int, Points, Space | None] | None, layout: KnownLayout
+) -> Fixes:
+    """`given` is a column of points that has been read already."""
+    header, wanted = table.header, request.wanted
+    axes = None if given else find_axes(header, wanted)
+    ids, clock = IdColumns.of(header, wanted.id), find_clock(table, wanted.time)
+    phase = find_phase(header, wanted.split_on)
+    uses: dict[int, Use] = ids.uses()
+    if phase:
+        uses[phase[0]] = "codes"
+    if clock:
+        use: Use = "times" if clock.date is None else "codes"
+        uses |= {i: use if i == clock.time else "codes" for i in clock.columns()}
+    if axes:
+        if twice := set(axes.columns) & set(uses):
+            raise ValueError(f'column "{header[twice.pop()]}" cannot be a coordinate and something else too')
+        axes = replace(axes, hemispheres={axis: i for axis, i in axes.hemispheres.items() if i not in uses})
+        for i in (*axes.columns, *axes.hemispheres.values()):
+            uses[i] = "numbers" if i in axes.columns else "codes"
+    flags = [i for i in all_named(header, set(layout.flags)) if i not in uses and (not given or i != given[0])]
+    uses |= dict.fromkeys(flags, "codes")
+    cells = table.load(uses) if uses else {}
+    phases = _phases(as_codes(cells[phase[0]]), phase[1]) if phase else None
+
+    if axes:
+        points, names = read_axes(cells, table, axes), [header[i] for i in axes.columns]
+        stated = table.spatial.crs
+        space = request.space or (Space(WGS84) if axes.named_lonlat else stated and Space.named(stated))
+        # `write` puts degrees beside projected coordinates, which a crs must not be applied to.
+        projected = space if space and space.converted and not space.in_degrees else None
+        if axes.named_lonlat and projected and in_range_of_degrees(points, np.zeros(len(points), np.int32)):
+            raise ValueError(
+                f'"{names[0]}" and "{names[1]}" are degrees, but crs is {projected.name}; leave it out, or name the '
+                "columns that are in it with the options x and y"
+            )
+    elif given:
+        points, space, names = given[1], given[2], [header[given[0]]]
+    pa.default_memory_pool().release_unused()
+    where = " and ".join(f'"{name}"' for name in names[:2])
+    placed = has_position(points, space, where)
+    if space is None and points.shape[1] == 3:
+        placed &= np.isfinite(points[:, 2])
+    if not placed.any():
+        raise NoTrajectories("no row has a position")
+    headings = {i for i in ids.trips if is_heading(header[i], cells[i], points)}
+    ids = replace(ids, trips=[i for i in ids.trips if i not in headings])
+    id_cells = {i: _without_title(cells[i], header[i], placed) for i in ids.uses() if i in cells}
+    groups = group_rows(id_cells, table, ids, placed)
+    unplaced = _count_filled(np.flatnonzero(~placed), points, cells)
+    id_level = IdLevel.LOG if wanted.id is None else IdLevel.WHOLE
+    groups = groups or Groups(np.where(placed, 0, -1).astype(np.int32), [""], Naming.LOCAL, id_level)
+    _leave_out_flagged(groups, [as_codes(cells.pop(i)).among(layout.flags[plain_name(header[i])]) for i in flags])
+    readings = read_clock(cells, table, clock, groups.owners, request.first_in_dates) if clock else {}
+    readings = {CERTAIN: readings[first]} if (first := layout.first_in_dates) and first in readings else readings
+    if layout.pixels and not (space and space.on_earth):
+        unseen = unseen_rows(points, groups.owners)
+        groups.owners[unseen] = -1
+        unplaced += len(unseen)
+    if wanted.id != "":
+        paths = Paths.sampled(points, groups.owners, readings, space or Space())
+        used = {*uses, *table.shapes} - headings - set(ids.lesser)
+        groups = part_objects(groups, table, used, paths, is_chosen=bool(wanted.id), keep_jumps=request.keep_jumps)
+    if space is None and axes and look_like_degrees(points, groups.owners, readings):
+        raise ValueError(f"{where} may be degrees; give the crs as lonlat or planar")
+    if space is None and axes:
+        space = Space(pixels=layout.pixels and _fit_an_image(points[groups.owners >= 0]))
+    space = space or space_of_shapes(points, groups.owners, readings, where)
+
+    columns = groups.columns
+    if clock and readings:
+        is_dated = next(iter(readings.values())).dtype.kind == "M"
+        columns["time"] = " + ".join(header[i] for i in (clock.columns() if is_dated else [clock.time]))
+    else:
+        columns["order"] = "of the rows"
+    roles = ("lon", "lat", "z") if space.crs == WGS84 else "xyz"
+    columns |= dict(zip(roles, names, strict=False)) if axes else {"geometry": names[0]}
+    fixes = Fixes(points, groups.owners, groups.names, space, groups.naming, columns, groups.id_level, readings)
+    fixes.notes, fixes.is_written = groups.notes, groups.is_written
+    fixes.sources, fixes.left_out = groups.sources, Counter({NO_POSITION: unplaced}) + groups.left_out
+    if phase:
+        fixes.phases, columns["split on"] = phases, header[phase[0]]
+    return fixes
+
+
+def _leave_out_flagged(groups: Groups, flags: list[NDArray[np.bool_]]) -> None:
+    """A flag that is on every row means nothing."""
+    for flagged in flags:
+        used = groups.owners >= 0
+        if not (flagged | ~used).all():
+            groups.left_out[_FLAGGED] += int(np.count_nonzero(flagged & used))
+            groups.owners[flagged] = -1
+    if groups.left_out[_FLAGGED]:
+        # A trajectory that is flagged throughout is not an empty one.
+        for owner in np.flatnonzero(np.bincount(groups.owners + 1, minlength=len(groups.names) + 1)[1:] == 0):
+            groups.names[owner] = ""
+
+
+def _fit_an_image(points: Points) -> bool:
+    """Tracks in metres have frames too, but lie all about their origin."""
+    return points.shape[1] == 2 and bool((points < 0).any(axis=1).mean() <= _OFF_IMAGE_SHARE)
+
+
+def _count_filled(rows: NDArray[np.int64], points: Points, cells: Cells) -> int:
+    """How many of these rows are more than a spreadsheet's empty ones."""
+    if not len(rows):
+        return 0
+    texts = (as_text(column.take(rows)) for column in cells.values())
+    filled = [np.asarray(pc.not_equal(text, "")) for text in texts]
+    return int(np.any([~np.isnan(points[rows]).all(axis=1), *filled], axis=0).sum())
+
+
+def _without_title(ids: pa.ChunkedArray, title: str, placed: NDArray[np.bool_]) -> pa.ChunkedArray:
+    """A repeated header has no position, and names nothing. With a position, the title is an id like any other."""
+    if placed.all():
+        return ids
+    is_title = ~placed
+    is_title[~placed] = pc.equal(as_text(ids.filter(~placed)), title).to_numpy(zero_copy_only=False)
+    return pc.if_else(is_title, None, plain(ids)) if is_title.any() else ids
+
+
+def _phases(codes: Codes, value: str | None) -> Codes:
+    """With a value to keep, all other rows get -1."""
+    if value is None:
+        return codes
+
+    def meaning(text: str) -> str:
+        word = text.strip().casefold().removesuffix(".0")
+        return {"true": "1", "false": "0"}.get(word, word)
+
+    kept = np.array([meaning(text) == meaning(value) for text in codes.texts])
+    return Codes(np.where(kept, 0, -1).astype(np.int32)[codes.rows], [value])

@@ -1,0 +1,266 @@
+"""Which rows of a table make up each trajectory. Names propose the columns, and their contents decide."""
+
+from __future__ import annotations
+
+import functools
+import re
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from trajkit.io.fixes import NO_ID, IdLevel, Naming
+from trajkit.io.spreadsheet import unguard
+from trajkit.io.tables.cells import Codes, as_codes
+from trajkit.io.tables.columns import (
+    LESSER_NAMES,
+    OBJECT_NAMES,
+    SCOPE_NAMES,
+    TRIP_NAMES,
+    all_named,
+    find_ids,
+    one_of,
+    plain_name,
+)
+from trajkit.io.tables.table import Cells, Table, Use
+
+# Databases and GIS programs number their rows under these names.
+_ROW_NUMBERS = {"id", "objectid"}
+# Enough rows to tell a row number from an id, even in a large fleet's log.
+_SAMPLE = 200_000
+_ROUNDED = re.compile(r"\d(?:[.,](\d+))?[eE]\+(\d\d)")
+_TOTALS = {"total", "totals", "grand total", "sum"}
+
+
+@dataclass
+class Groups:
+    owners: NDArray[np.int32]  # -1 for a row that is in none
+    names: list[str]
+    naming: Naming
+    id_level: IdLevel
+    sources: list[str] | None = None
+    columns: dict[str, str] = field(default_factory=dict)
+    left_out: Counter[str] = field(default_factory=Counter)
+    notes: list[str] = field(default_factory=list)
+    is_filled_down: bool = False
+    is_written: bool = False
+
+    def parted_by(self, codes: Codes, column: str) -> Groups:
+        """With the value in that column before each name."""
+        used, is_named = self.owners >= 0, plain_name(column) in SCOPE_NAMES | LESSER_NAMES
+        spelling = "{}/{}" if "id" in self.columns else "{}"
+        before = Codes(self.owners[used], [name or "-" for name in self.names])
+        names = paired(Codes(codes.rows[used], codes.texts), before, spelling)
+        owners = np.full_like(self.owners, -1)
+        owners[used] = names.rows
+        sources = self.sources and [self.sources[code] for code in _one_for_each(before, names)]
+        columns = self.columns | {"id": spelling.format(column, self.columns.get("id"))}
+        notes = [] if is_named else [f'took "{column}" for an id, since without it the positions leap back and forth']
+        return Groups(owners, names.texts, Naming.UNSURE, self.id_level, sources, columns, self.left_out, notes)
+
+
+@dataclass(frozen=True)
+class IdColumns:
+    """The candidates at each level, as positions in the header."""
+
+    chosen: list[int] | None
+    trips: list[int]
+    objects: list[int]
+    plain: list[int]
+    sources: list[int]  # `source_id`, which `write` puts beside `id`
+    lesser: list[int] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, header: list[str], wanted: str | None) -> IdColumns:
+        objects, plain = all_named(header, OBJECT_NAMES), all_named(header, {"id"})
+        if wanted is not None:
+            chosen = find_ids(header, wanted)
+            others = [i for i in objects if i not in chosen and plain_name(header[i]) not in _ROW_NUMBERS]
+            return cls(chosen, [], others if chosen else [], [], [])
+        sources = all_named(header, {"sourceid"})[:1] if plain == [0] else []
+        lesser = [i for i in all_named(header, LESSER_NAMES) if i not in objects]
+        return cls(None, all_named(header, TRIP_NAMES), objects, plain, sources, lesser)
+
+    def uses(self) -> dict[int, Use]:
+        """Beside a better id, `id` most likely differs in every row, and is not worth a dictionary."""
+        named = (*(self.chosen or []), *self.trips, *self.objects, *self.sources, *self.lesser)
+        uses: dict[int, Use] = dict.fromkeys(named, "codes")
+        return uses | dict.fromkeys(self.plain, "text" if self.trips or self.objects else "codes")
+
+
+def read_names(cells: Cells, table: Table, columns: list[int], *, fill: bool = False) -> Codes:
+    """The ids that those columns make together. An id is blank if a part of it is."""
+    parts = [as_codes(cells[i]) for i in columns]
+    for i, part in zip(columns, parts, strict=True):
+        for text in part.texts:
+            if "+" in text and (found := _ROUNDED.fullmatch(text)) and int(found[2]) > max(len(found[1] or ""), 10):
+                raise ValueError(
+                    f'the ids in column "{table.header[i]}" have lost digits, as in {text}, so different ones may '
+                    "have become equal; export them again as text"
+                )
+        if table.from_spreadsheet:
+            part.texts[:] = map(unguard, part.texts)
+    return functools.reduce(lambda a, b: paired(a, b, "{}/{}"), map(_filled_down, parts) if fill else parts)
+
+
+def paired(first: Codes, second: Codes, spelling: str) -> Codes:
+    """A code for each pair that occurs, even where `spelling` makes two alike."""
+    pairs = pa.array(first.rows.astype(np.int64) * len(second.texts) + second.rows).dictionary_encode()
+    halves = (divmod(pair, len(second.texts)) for pair in pairs.dictionary.to_pylist())
+    texts = ((first.texts[a], second.texts[b]) for a, b in halves)
+    return Codes(pairs.indices.to_numpy().copy(), [a and b and spelling.format(a, b) for a, b in texts])
+
+
+def _filled_down(codes: Codes) -> Codes:
+    """Merged cells that are saved as text have each id only on the first of its rows."""
+    if "" not in codes.texts[1:] or len(codes.texts) < 3:
+        return codes
+    given = codes.rows != codes.texts.index("")
+    if given.mean() > 0.5 or np.count_nonzero(given) >= len(codes.texts):
+        return codes
+    # Ids that stand one right below the other are those of objects that take turns.
+    if 2 * np.count_nonzero(given[1:] & given[:-1]) >= np.count_nonzero(given):
+        return codes
+    return Codes(codes.rows[given][np.cumsum(given) - 1], codes.texts)
+
+
+def group_rows(cells: Cells, table: Table, ids: IdColumns, placed: NDArray[np.bool_]) -> Groups | None:
+    """For a row per fix. None if no column names trajectories."""
+    header = table.header
+
+    @functools.cache
+    def names_in(*columns: int) -> Codes:
+        return read_names(cells, table, list(columns), fill=True)
+
+    rivals: list[int]
+    if ids.chosen is not None:
+        columns, source, rivals = ids.chosen, next(iter(ids.objects), None), []
+    elif ids.sources and _is_written(names_in(0), names_in(*ids.sources)):
+        columns, source, rivals = [0], ids.sources[0], []
+    else:
+        columns, source, rivals = _choose(cells, header, ids, names_in)
+    if not columns:
+        return None
+    names, sources = names_in(*columns), None if source is None else names_in(source)
+    is_written = source is not None and source in ids.sources
+    is_trip = any(plain_name(header[i]) in TRIP_NAMES for i in columns)
+    is_object = all(plain_name(header[i]) in OBJECT_NAMES | LESSER_NAMES for i in columns)
+    is_filled_down = any("" in (own := names_in(i)).texts and own.texts.index("") not in own.rows for i in columns)
+    if source is not None and sources is not None and cuts_across(sources, names):
+        if ids.chosen:
+            source = sources = None
+        elif plain_name(header[columns[0]]) == "track":
+            # It may be a heading after all.
+            raise _two_ids(header[columns[0]], header[source])
+        else:
+            # Trips that are numbered for each user. Their names are made unique once all files are read.
+            names = paired(sources, names, "{1}")
+    for rival in rivals:
+        if cuts_across(names_in(rival), names) and not _numbers_each(names_in(rival), names):
+            raise _two_ids(header[columns[0]], header[rival])
+    id_level = IdLevel.WHOLE if is_written else IdLevel.TRIP if is_trip else IdLevel.LOG
+    groups = Groups(names.rows, names.texts, Naming.OBJECT if is_object else Naming.UNSURE, id_level)
+    groups.is_filled_down, groups.is_written = is_filled_down, is_written
+    groups.columns["id"] = "/".join(header[i] for i in columns)
+    if source is not None and sources is not None:
+        groups.sources = [sources.texts[code] if code >= 0 else "" for code in _one_for_each(sources, names)]
+        groups.columns["source"] = header[source]
+    _leave_out(groups, placed, may_have_totals=table.from_spreadsheet and source not in ids.sources)
+    return groups
+
+
+def _is_written(names: Codes, sources: Codes) -> bool:
+    """Whether `id` and `source_id` are a trip and its object, as from `write`, and not a database's keys."""
+    return names.texts == sources.texts if _all_differ(names) else not cuts_across(sources, names)
+
+
+def _choose(
+    cells: Cells, header: list[str], ids: IdColumns, names_in: Callable[[int], Codes]
+) -> tuple[list[int], int | None, list[int]]:
+    """The id, the source, and the lesser candidates that must agree with the id."""
+
+    def is_usable(i: int) -> bool:
+        if plain_name(header[i]) in _ROW_NUMBERS:
+            codes = _filled_down(as_codes(cells[i].slice(0, _SAMPLE)))
+            # Exports that overlap repeat a few rows, numbers and all.
+            is_count = len(codes.texts) > 0.9 * len(codes.rows) > 1 and all(map(str.isdecimal, codes.texts))
+            return not (is_count or _all_differ(codes))
+        # An odometer is called Trip too.
+        return any(names_in(i).texts) and not re.search(r"(?i)[(\[](km|mi|m|nm)[)\]]", header[i])
+
+    trips, objects, plain = (list(filter(is_usable, level)) for level in (ids.trips, ids.objects, ids.plain))
+    best = one_of(header, trips or objects or plain or ids.sources, "id")
+    lesser = [i for i in ids.lesser if any(names_in(i).texts) and not _all_differ(names_in(i))]
+    best = next(iter(lesser)) if best is None and len(lesser) == 1 else best
+    if best is None:
+        return [], None, []
+    if _all_differ(names_in(best)) and all(names_in(best).texts):
+        raise ValueError(
+            f'column "{header[best]}" differs in every row, so it cannot name trajectories. Choose another with the '
+            'option id, or give "" there if the file is one trajectory'
+        )
+    return [best], next((i for i in objects if i != best), None), [i for i in plain if i != best]
+
+
+def _two_ids(name: str, rival: str) -> ValueError:
+    return ValueError(
+        f'rows with the same "{name}" differ in "{rival}". Choose one of the two with the option id, '
+        f'or both as "{rival},{name}"'
+    )
+
+
+def _leave_out(groups: Groups, placed: NDArray[np.bool_], *, may_have_totals: bool) -> None:
+    """Rows with no position or no id, and a spreadsheet's last row of totals."""
+    owners, names = groups.owners, groups.names
+    if (
+        may_have_totals
+        and len(owners) > 2
+        and names[owners[-1]].casefold() in _TOTALS
+        and (owners == owners[-1]).sum() == 1
+    ):
+        names[owners[-1]] = ""
+        placed[-1] = False
+    if "" in names:
+        blank = np.array([not name for name in names])[owners]
+        lost, named = np.count_nonzero(blank & placed), np.count_nonzero(~blank)
+        if lost and named <= len(names):
+            raise ValueError(
+                f'column "{groups.columns["id"]}" is blank in {lost:,} of the rows that have a position; '
+                "fill in the id on every row"
+            )
+        groups.left_out[NO_ID] = int(lost)
+        owners[blank] = -1
+    owners[~placed] = -1
+
+
+def _all_differ(codes: Codes) -> bool:
+    blanks = np.count_nonzero(codes.rows == codes.texts.index("")) if "" in codes.texts else 0
+    return bool(1 < len(codes.rows) - blanks == len(codes.texts) - bool(blanks))
+
+
+def _one_for_each(values: Codes, names: Codes) -> NDArray[np.int32]:
+    """For each name, a value that one of its rows has, or -1 if all are blank."""
+    given = _given(values, names)
+    found = np.full(len(names.texts), -1, dtype=np.int32)
+    found[names.rows[given]] = values.rows[given]
+    return found
+
+
+def _given(*columns: Codes) -> NDArray[np.bool_] | slice:
+    masks = [np.array(list(map(bool, codes.texts)))[codes.rows] for codes in columns if "" in codes.texts]
+    return np.logical_and.reduce(masks) if masks else slice(None)
+
+
+def cuts_across(values: Codes, names: Codes) -> bool:
+    given = _given(values, names)
+    return bool((_one_for_each(values, names)[names.rows[given]] != values.rows[given]).any())
+
+
+def _numbers_each(values: Codes, names: Codes) -> bool:
+    """Whether no value comes twice under one name."""
+    given = _given(values, names)
+    pairs = (names.rows[given][:_SAMPLE].astype(np.int64) << 32) + values.rows[given][:_SAMPLE]
+    return len(np.unique(pairs)) == len(pairs)

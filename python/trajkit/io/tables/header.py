@@ -1,0 +1,80 @@
+"""Which line of a text file or row of a sheet is the header, if any is."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from trajkit.io.tables.columns import Wanted, names_column, names_position, position_of
+from trajkit.io.tables.shapes import SHAPE_NAMES, looks_like_shape
+
+# Titles and comments above the header are far shorter than this.
+MAX_ROWS_ABOVE = 200
+_COORDINATE = re.compile(r"[NSEW]?[-+\N{MINUS SIGN}]?\d[\d.,]*([eE][-+]?\d+)?[NSEW]?")
+
+Row = Sequence[str]
+
+
+@dataclass(frozen=True)
+class HeaderSearch:
+    """The table starts at the first row that passes a test, which is also given the next that is not blank."""
+
+    is_header: Callable[[Row, Row], bool]
+    sought: str  # completes "no line names ..."
+    is_data: Callable[[Row], bool] = lambda _: False
+
+    def starts_at(self, row: Row, below: Row) -> bool:
+        return self.is_data(row) or self.is_header(row, below)
+
+    def header_from(self, row: Row) -> tuple[list[str], bool]:
+        """The names of the columns, and whether the row holds those rather than data."""
+        # pandas heads unnamed columns with 0, 1, 2.
+        if self.is_data(row) and list(row) != list(map(str, range(len(row)))):
+            return [str(number + 1) for number in range(len(row))], False
+        return list(row), True
+
+
+def of_positions(wanted: Wanted) -> HeaderSearch:
+    """For a table with a column for each coordinate, by name."""
+    sought = f'"{wanted.x or "x"}" and "{wanted.y or "y"}"' if wanted.x or wanted.y else "lon and lat, or x and y"
+    return HeaderSearch(
+        lambda row, _: names_position(row, wanted), f"the columns {sought}; name yours with the options x and y"
+    )
+
+
+def of_routes(wanted: Wanted) -> HeaderSearch:
+    """For that, or a table with a column of lines, or one whose columns are given by number."""
+    by_name = of_positions(wanted)
+    x, y, shape = position_of(wanted.x), position_of(wanted.y), position_of(wanted.geometry)
+
+    def is_data(row: Row) -> bool:
+        if x is not None and y is not None:
+            return max(x, y) < len(row) and all(_COORDINATE.fullmatch(row[i]) for i in (x, y))
+        return shape is not None and shape < len(row) and looks_like_shape(row[shape])
+
+    def is_header(row: Row, below: Row) -> bool:
+        if x is not None and y is not None:
+            return is_data(below) and _fits(row, below) and bool(row[x] and row[y])
+        if wanted.geometry and shape is None:
+            return names_column(row, wanted.geometry, ())
+        return by_name.is_header(row, below) or bool(not (wanted.x or wanted.y) and shape_columns(row, below))
+
+    sought = f"{by_name.sought}, or number them from 1 if there is no header"
+    return HeaderSearch(is_header, f'the column "{wanted.geometry}"' if wanted.geometry else sought, is_data)
+
+
+def shape_columns(header: Row, first: Row) -> tuple[int, ...]:
+    """Those that hold geometry in the first row, or are named for it and empty there."""
+    if not _fits(header, first):
+        return ()
+    return tuple(
+        i
+        for i, (name, cell) in enumerate(zip(header, first, strict=False))
+        if name and not looks_like_shape(name)
+        if looks_like_shape(cell) or (len(first) > 1 and cell in ("", "[]") and names_column([name], None, SHAPE_NAMES))
+    )
+
+
+def _fits(header: Row, row: Row) -> bool:
+    return abs(len(header) - len(row)) <= 1 and not any(header[len(row) :]) and not any(row[len(header) :])

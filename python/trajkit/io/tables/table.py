@@ -1,0 +1,94 @@
+"""A table from any file or data frame, whose columns are loaded once it is known which are needed."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import pyarrow as pa
+
+from trajkit.io.tables.cells import as_text
+from trajkit.io.tables.columns import names_column
+from trajkit.io.tables.shapes import SHAPE_NAMES, looks_like_shape
+
+# What a column is wanted for. It lets a text file be parsed straight into that type; any type may come back.
+Use = Literal["text", "codes", "numbers", "times"]
+Cells = dict[int, pa.ChunkedArray]
+FIRST_ROWS = 100
+
+
+@dataclass(frozen=True)
+class Geometry:
+    crs: Any = None
+    is_area: bool = False  # its lists of points are rings
+
+
+@dataclass(frozen=True)
+class Spatial:
+    """What a format says about its coordinates."""
+
+    columns: Mapping[int, Geometry] = field(default_factory=dict)
+    primary: int | None = None
+    crs: Any = None  # of x and y
+
+    @classmethod
+    def of_one(cls, column: int, crs: Any) -> Spatial:
+        return cls({column: Geometry(crs)}, column)
+
+
+@dataclass(frozen=True)
+class Table:
+    header: list[str]
+    load: Callable[[Mapping[int, Use]], Cells]
+    examples: Callable[[], list[str]]  # the first row, as text
+    shapes: tuple[int, ...] = ()  # the columns that seem to hold geometry
+    spatial: Spatial = field(default_factory=Spatial)
+    separator: str = ""  # of a text file
+    from_spreadsheet: bool = False  # or fit for one, so that its text may be guarded
+    counts_from_1904: bool = False  # its days do, in place of 1900
+
+
+def table_of(data: pa.Table, spatial: Spatial) -> Table:
+    def load(uses: Mapping[int, Use]) -> Cells:
+        return {i: plain(data.column(i)) for i in uses}
+
+    return typed_table(data.column_names, load, lambda i: plain(data.column(i)[:FIRST_ROWS]), spatial)
+
+
+def typed_table(
+    header: list[str],
+    load: Callable[[Mapping[int, Use]], Cells],
+    first_cells: Callable[[int], pa.ChunkedArray],
+    spatial: Spatial,
+) -> Table:
+    """For a source whose columns have types."""
+
+    def example(i: int) -> str:
+        cells = first_cells(i).drop_null()[:1]
+        return "" if _is_packed(cells) else "".join(as_text(cells).to_pylist())
+
+    def holds_shapes(i: int) -> bool:
+        if _is_packed(first_cells(i)):
+            return names_column([header[i]], None, (*SHAPE_NAMES, {"coordinates", "coords", "points", "path"}))
+        return looks_like_shape(example(i))
+
+    columns = range(len(header))
+    stated = tuple(spatial.columns) if spatial.primary is None else (spatial.primary,)
+    shapes = stated or tuple(filter(holds_shapes, columns))
+    return Table(header, load, lambda: list(map(example, columns)), shapes, spatial)
+
+
+def _is_packed(cells: pa.ChunkedArray) -> bool:
+    return bool(cells.type in (pa.binary(), pa.large_binary()) or pa.types.is_nested(cells.type))
+
+
+def plain(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Without the wrappings that mean nothing here: extensions, categories and views."""
+    if isinstance(column.type, pa.BaseExtensionType):
+        column = pa.chunked_array([chunk.storage for chunk in column.chunks], column.type.storage_type)
+    if pa.types.is_dictionary(column.type):
+        values = [plain(pa.chunked_array([chunk.dictionary])).chunk(0).take(chunk.indices) for chunk in column.chunks]
+        column = pa.chunked_array(values or [[]])
+    solid = {pa.string_view(): pa.large_string(), pa.binary_view(): pa.large_binary(), pa.float16(): pa.float64()}
+    return column.cast(solid[column.type]) if column.type in solid else column

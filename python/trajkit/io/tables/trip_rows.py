@@ -1,0 +1,111 @@
+"""A table with a row for each trip, whose line is in one cell."""
+
+from __future__ import annotations
+
+import json
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from trajkit.io.errors import NoTrajectories
+from trajkit.io.fixes import NO_LINE, NO_POSITION, WRONG_LENGTH, Fixes, Naming, owners_of
+from trajkit.io.request import Request
+from trajkit.io.tables.cells import Codes, as_codes
+from trajkit.io.tables.columns import all_named, find_column, one_of
+from trajkit.io.tables.coordinates import has_position, space_of_shapes
+from trajkit.io.tables.dates import read_times
+from trajkit.io.tables.groups import IdColumns, read_names
+from trajkit.io.tables.layouts import TRUE, FixedRate, KnownLayout
+from trajkit.io.tables.shapes import Shapes
+from trajkit.io.tables.spelled_dates import CERTAIN, Readings
+from trajkit.io.tables.table import Table
+from trajkit.routes.geometry.space import Space
+from trajkit.routes.geometry.times import from_numbers, second_of, to_numbers
+
+_TIME_LISTS = ({"times", "coordtimes"}, {"timestamps", "datetimes"}, {"time"}, {"timestamp"}, {"datetime"})
+
+
+def read_trip_rows(
+    table: Table, request: Request, column: int, shapes: Shapes, space: Space | None, layout: KnownLayout
+) -> Fixes:
+    header, wanted = table.header, request.wanted
+    if wanted.split_on:
+        raise ValueError("split_on needs a row for each fix, and here a row is a whole trip")
+    ids = IdColumns.of(header, wanted.id)
+    levels = (ids.trips, ids.plain, ids.objects)
+    best = next((one_of(header, level, "id") for level in levels if level), None) if ids.chosen is None else None
+    named_by = ids.chosen if ids.chosen is not None else [best] if best is not None else all_named(header, {"name"})[:1]
+    source = next((i for i in (*ids.sources, *ids.objects) if header[i].casefold() != "objectid"), None)
+    time = find_column(header, "time", wanted.time, _TIME_LISTS)
+    cells = table.load(dict.fromkeys([i for i in (*named_by, source, time) if i is not None] or [column], "text"))
+
+    names = _per_row(read_names(cells, table, named_by)) if named_by else [""] * len(shapes.counts)
+    has_id = best is not None or bool(ids.chosen)
+    # A point among lines is a waypoint, unless it has an id like theirs.
+    is_trip = shapes.is_line | (shapes.is_point & has_id & np.array(list(map(bool, names)), dtype=bool))
+    is_blank = ~(shapes.is_line | shapes.is_point | shapes.is_other)
+    names = [
+        name or str(row + 1) if trip else name if blank else ""
+        for row, (name, trip, blank) in enumerate(zip(names, is_trip, is_blank, strict=True))
+    ]
+    owners = owners_of(shapes.counts)
+    points, where = shapes.points, f'"{header[column]}"'
+    readings, misfits = ({}, 0) if time is None else _time_lists(cells[time], header[time], shapes.counts, request)
+    if layout.rate and wanted.time is None and not readings:
+        readings = _at_fixed_rate(table, layout.rate, shapes.counts)
+    owners[~(is_trip[owners] & has_position(points, None, where))] = -1
+    if not (owners >= 0).any():
+        raise NoTrajectories("it has no line with a point in it")
+    space = space or space_of_shapes(points, owners, readings, where)
+    owners[~has_position(points, space, where)] = -1
+
+    columns = {"id": "/".join(header[i] for i in named_by) or "the row's number"}
+    columns |= {
+        role: header[i] for role, i in (("source", source), ("time", time if readings else None)) if i is not None
+    }
+    columns["geometry"] = header[column]
+    fixes = Fixes(points, owners, names, space, Naming.FEATURE if has_id else Naming.LOCAL, columns, readings=readings)
+    fixes.sources = None if source is None else _per_row(read_names(cells, table, [source]))
+    unplaced = np.count_nonzero(np.repeat(is_trip, shapes.counts) & (owners < 0))
+    fixes.left_out.update({NO_POSITION: int(unplaced), NO_LINE: int(np.count_nonzero(~is_trip & ~is_blank))})
+    fixes.left_out[WRONG_LENGTH] = misfits
+    fixes.is_written = {"id", "fixes", "length"} <= set(header)
+    return fixes
+
+
+def _per_row(codes: Codes) -> list[str]:
+    return [codes.texts[code] for code in codes.rows]
+
+
+def _at_fixed_rate(table: Table, rate: FixedRate, counts: NDArray[np.int64]) -> Readings:
+    start, gaps = (all_named(table.header, {name})[0] for name in (rate.start, rate.has_gaps))
+    cells = table.load({start: "times", gaps: "codes"})
+    starts = read_times(cells[start], table.header[start], table.separator, None).get(CERTAIN)
+    if starts is None or not (second := second_of(starts)):
+        return {}
+    firsts = np.where(as_codes(cells[gaps]).among(TRUE), np.nan, to_numbers(starts))
+    steps = np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)
+    return {CERTAIN: from_numbers(np.repeat(firsts, counts) + steps * rate.seconds * second, starts)}
+
+
+def _time_lists(
+    column: pa.ChunkedArray, name: str, counts: NDArray[np.int64], request: Request
+) -> tuple[Readings, int]:
+    """A time for each vertex, from a list in each row. And how many lists have another length, and are of no use."""
+    times: list[object] = []
+    misfits = 0
+    try:
+        for cell, count in zip(column.to_pylist(), counts, strict=True):
+            parts = json.loads(cell) if isinstance(cell, str) and cell.startswith("[") else cell
+            parts = parts if isinstance(parts, list) else []
+            flat = [time for part in parts for time in (part if isinstance(part, list) else [part])]
+            times += flat if len(flat) == count else [None] * count
+            misfits += len(flat) not in (0, count)
+        cells = pa.chunked_array([times], None if times else pa.null())
+    except (ValueError, TypeError, OverflowError, RecursionError):
+        raise ValueError(f'column "{name}" must hold JSON lists of numbers or dates, or give "" for time') from None
+    readings = read_times(cells, name, "", request.first_in_dates)
+    if request.wanted.time and not readings:
+        raise ValueError(f'a row is a whole trip, so the time (column "{name}") must be a list with one for each point')
+    return readings, misfits

@@ -1,0 +1,78 @@
+"""Results as CSV and .npy."""
+
+from __future__ import annotations
+
+import csv
+import io
+import math
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import IO, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from trajkit.io.spreadsheet import guard
+
+
+def _write_rows(file: IO[bytes], header: Sequence[str], rows: Iterable[Iterable[Any]]) -> None:
+    text = io.TextIOWrapper(file, encoding="utf-8", newline="")
+    try:
+        writer = csv.writer(text, lineterminator="\n")
+        writer.writerow(header)
+        writer.writerows(rows)
+    finally:
+        text.detach()
+
+
+def write_columns(file: IO[bytes], columns: Mapping[str, Iterable[Any]], digits: int | None = None) -> None:
+    """Fractions keep all their digits, unless `digits` is given. What is not finite is blank."""
+
+    def cell(value: object) -> str:
+        if isinstance(value, float):
+            text = str(value).removesuffix(".0") if digits is None else f"{value:.{digits}g}"
+            return text if math.isfinite(value) else ""
+        return "" if value != value else guard(value)
+
+    cells = (map(cell, values) for values in columns.values())
+    _write_rows(file, list(columns), zip(*cells, strict=True))
+
+
+def write_tracks(
+    file: IO[bytes],
+    ids: Iterable[Any],
+    frames: Sequence[int],
+    tracks: NDArray[np.float64],
+    labels: NDArray[np.int64] | None,
+) -> None:
+    """A row for each track and frame, as `motion.read` takes it. An unseen point is blank."""
+
+    def rows() -> Iterator[tuple[Any, ...]]:
+        for index, (name, track) in enumerate(zip(map(guard, ids), tracks, strict=True)):
+            label = [] if labels is None else [int(labels[index])]
+            for frame, point in zip(frames, track.tolist(), strict=True):
+                yield name, frame, *("" if math.isnan(value) else value for value in point), *label
+
+    _write_rows(file, ["track", "frame", "x", "y", *([] if labels is None else ["label"])], rows())
+
+
+def square_rows(condensed: NDArray[np.float64], size: int) -> Iterator[NDArray[np.float64]]:
+    """The rows of SciPy's `squareform`, without the memory for all of them."""
+    columns = np.arange(size)
+    # The value for i < j is at starts[i] + j.
+    starts = columns * (2 * size - columns - 3) // 2 - 1
+    for row in range(size):
+        yield np.concatenate([condensed[starts[:row] + row], [0.0], condensed[starts[row] + columns[row + 1 :]]])
+
+
+def write_matrix_csv(
+    file: IO[bytes], rows: Iterable[NDArray[np.float64]], row_ids: Iterable[Any], column_ids: Iterable[Any]
+) -> None:
+    lines = ([guard(name), *row.tolist()] for name, row in zip(row_ids, rows, strict=True))
+    _write_rows(file, ["id", *map(guard, column_ids)], lines)
+
+
+def write_matrix_npy(file: IO[bytes], rows: Iterable[NDArray[np.float64]], shape: tuple[int, int]) -> None:
+    write_header: Callable[..., None] = np.lib.format.write_array_header_1_0
+    write_header(file, {"descr": np.dtype(np.float64).str, "fortran_order": False, "shape": shape})
+    for row in rows:
+        file.write(row.tobytes())

@@ -1,0 +1,121 @@
+"""Groups tracks by motion."""
+
+from __future__ import annotations
+
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from trajkit import _core
+from trajkit._common.execution import execution
+from trajkit._common.scalars import as_count, check_choice
+from trajkit.motion.layout import arrange
+from trajkit.motion.model import Backend, ModelLike, core_model
+from trajkit.motion.tracks import own_rows
+
+BY_GEOMETRY = {"hybrid": _core.Method.hybrid, "geometry": _core.Method.geometry}
+
+
+class Segmentation:
+    """The motions of a scene with P tracks and F frames.
+
+    It keeps a copy of the tracks, and fits the subspaces when they or the residuals are first asked for.
+
+    Attributes:
+        labels: (P,) from 0 for the largest motion. -1 for a track that fits none, or is seen too little to tell.
+        confidence: (P,) the probability of each label, -1 too, if the motions are right. It is 0 for a track that is
+            seen too little, and NaN under the method "embedding".
+    """
+
+    def __init__(
+        self,
+        labels: NDArray[np.int64],
+        confidence: NDArray[np.float64],
+        rows: NDArray[np.float64],
+        model: _core.Model,
+        threads: int | None,
+    ) -> None:
+        self._labels, self._rows, self._model, self._threads = labels.copy(), rows, model, threads
+        self.labels, self.confidence = labels, confidence
+
+    @property
+    def n_motions(self) -> int:
+        """The number of motions, the background included."""
+        return int(self._labels.max()) + 1
+
+    @property
+    def subspaces(self) -> NDArray[np.float64]:
+        """An orthonormal basis of each motion's tracks, in an array of shape (n_motions, 2F, 4).
+
+        Rows are x0, y0, x1, y1, ... in pixels. A motion with fewer than four tracks has zeros in the last columns.
+        """
+        return self._fit[0]
+
+    @property
+    def residuals(self) -> NDArray[np.float64]:
+        """The root mean square distance in pixels from each track to its subspace, or NaN for the label -1."""
+        return self._fit[1]
+
+    @cached_property
+    def _fit(self) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+        with execution(self._threads) as settings:
+            bases, residuals = _core.fit_subspaces(self._rows, self._labels, self._model, settings)
+        return np.reshape(bases, (-1, self._rows.shape[1], 4)), residuals
+
+    def __repr__(self) -> str:
+        unlabelled, *sizes = np.bincount(self._labels + 1).tolist()
+        return f"Segmentation(n_motions={self.n_motions}, sizes={sizes}, unlabelled={unlabelled})"
+
+
+def segment(
+    tracks: ArrayLike,
+    n_motions: int | None = None,
+    *,
+    visible: ArrayLike | None = None,
+    frames_first: bool | None = None,
+    method: str | None = None,
+    seed: int = 0,
+    model: ModelLike = None,
+    backend: Backend = "native",
+    threads: int | None = None,
+) -> Segmentation:
+    """Groups point tracks by rigid motion.
+
+    Args:
+        tracks: (P, F, 2) pixels of any image size, NaN where unseen; a placeholder such as 0 or -9999 is unseen too.
+            F must be at least 3.
+        n_motions: How many, the background included. None estimates it.
+        visible: For each point, whether it is seen, or the probability of that.
+        frames_first: Whether `tracks` is (F, P, 2), as many trackers give it. None tells from how the points move.
+        method: "hybrid", "geometry" or "embedding". None takes "hybrid", or "embedding" if a `model` or `backend` is
+            chosen, since only that method groups with them.
+        seed: Picks the samples.
+        model: A `Model`, or the path of a weights file. None takes the shipped model.
+        backend: "native", or "libtorch" to run the model in the installed PyTorch's library.
+        threads: None takes all cores. No result depends on it.
+
+    >>> from trajkit.motion import synthetic_scene
+    >>> tracks, truth = synthetic_scene(0, n_motions=2, n_tracks=200, n_frames=30)
+    >>> found = segment(tracks)
+    >>> found.labels.shape, found.subspaces.shape
+    ((200,), (2, 60, 4))
+    """
+    method = choose_method(method, model, backend)
+    if getattr(n_motions, "ndim", 0) > 0:
+        raise ValueError("n_motions is an array; give a mask as visible=")
+    count, seed = None if n_motions is None else as_count("n_motions", n_motions), as_count("seed", seed, 0)
+    rows, network = own_rows(arrange(tracks, visible, frames_first).tracks), core_model(model, backend)
+    with execution(threads) as settings:
+        if method == "embedding":
+            labels, confidence = _core.segment_by_embedding(rows, count, network, settings), np.full(len(rows), np.nan)
+        else:
+            labels, confidence = _core.segment(rows, count, seed, BY_GEOMETRY[method], settings)
+    return Segmentation(labels, confidence, rows, network, threads)
+
+
+def choose_method(method: str | None, model: ModelLike, backend: str) -> str:
+    if method is None:
+        return "hybrid" if model is None and isinstance(backend, str) and backend == "native" else "embedding"
+    check_choice("method", method, (*BY_GEOMETRY, "embedding"))
+    return method

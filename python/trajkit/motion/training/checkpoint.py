@@ -1,0 +1,58 @@
+"""A training's state on disk: arrays and text in a .npz file, with no pickle."""
+
+from __future__ import annotations
+
+import json
+import zipfile
+import zlib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from trajkit._common.files import write_files
+from trajkit.motion.training.loop import Trainer
+
+_VERSION = 1
+# Far more than the parameters and their two moments take.
+_MAX_BYTES = 100_000_000
+
+
+def save(path: Path, trainer: Trainer, settings: Mapping[str, object]) -> None:
+    about = json.dumps({"version": _VERSION, "step": trainer.step, "settings": settings})
+    arrays: dict[str, Any] = {"trajkit_checkpoint": about, **trainer.state()}
+    write_files({path: lambda file: np.savez(file, **arrays)}, pack=False)
+
+
+def resume(path: Path, trainer: Trainer, settings: Mapping[str, object]) -> None:
+    """Refuses a checkpoint of another training, which would otherwise be overwritten."""
+    with _understood(path):
+        if not path.is_file():
+            raise ValueError
+        with zipfile.ZipFile(path) as packed:
+            if sum(member.file_size for member in packed.infolist()) > _MAX_BYTES:
+                raise ValueError
+        with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
+            arrays = dict(archive)
+        about = json.loads(arrays.pop("trajkit_checkpoint").item())
+        is_newer = about["version"] > _VERSION
+        changed = [] if is_newer else [name for name, value in settings.items() if about["settings"][name] != value]
+    if is_newer:
+        raise ValueError(f"{path}: this checkpoint is from a newer trajkit; upgrade to resume it")
+    if changed:
+        raise ValueError(
+            f"{path}: this checkpoint is of a training that differs in {' and '.join(changed)}. "
+            "Delete it or name another checkpoint to start anew"
+        )
+    with _understood(path):
+        trainer.restore(about["step"], arrays)
+
+
+@contextmanager
+def _understood(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (ValueError, LookupError, TypeError, EOFError, RuntimeError, MemoryError, zipfile.BadZipFile, zlib.error):
+        raise ValueError(f"{path}: it is not a trajkit checkpoint, or it is damaged") from None

@@ -1,0 +1,73 @@
+"""Draws a set on Matplotlib axes, true to shape."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.ticker import FuncFormatter
+from numpy.typing import NDArray
+
+from trajkit.report.flat import Flat
+from trajkit.report.style import thin
+from trajkit.routes.geometry.trajectories import Trajectories
+
+Line = NDArray[np.float64]
+
+# A longer line loses the points that move it by less than this share of its size, which cannot be seen.
+_MAX_POINTS, _UNSEEN = 3000, 1 / 4000
+
+
+class Canvas:
+    """A set's own coordinates. Longitudes run on across ±180°, and are scaled for the latitude."""
+
+    def __init__(self, trips: Trajectories) -> None:
+        self._trips = trips
+        self._flat = Flat.of(trips) if trips.lonlat and len(trips) else None
+
+    def lines(self, chosen: NDArray[np.int64], limit: int = 300) -> list[Line]:
+        """The chosen trajectories, thinned out if they are many or long."""
+        lines = (self.line(self._trips[index].points) for index in chosen[thin(len(chosen), limit)])
+        return [line if len(line) <= _MAX_POINTS else _simplified(line) for line in lines]
+
+    def line(self, points: NDArray[np.float64]) -> Line:
+        return points[:, :2] if self._flat is None else self._flat.place(points, np.array([0, len(points)]))
+
+    def frame(self, axes: Axes, lines: list[Line]) -> None:
+        """Shows all of these lines, true to shape. The y of an image runs downwards."""
+        if lines:
+            axes.ignore_existing_data_limits = True
+            axes.update_datalim(np.concatenate(lines))
+            axes.autoscale_view()
+        if self._trips.pixels:
+            axes.yaxis.set_inverted(True)
+        stretched = self._flat is not None and not self._flat.pole
+        axes.set_aspect(1 / math.cos(math.radians(self._flat.latitude)) if self._flat and stretched else 1, "datalim")
+
+    def name_axes(self, axes: Axes) -> None:
+        axes.ticklabel_format(useOffset=False)
+        if self._flat is None:
+            system = f" ({self._trips._origin.space.name})" if self._trips.crs or self._trips.pixels else ""
+            axes.set(xlabel=f"x{system}", ylabel="y")
+        elif self._flat.pole:
+            axes.set(xlabel=f"km from the {'north' if self._flat.pole > 0 else 'south'} pole", ylabel="km")
+        else:
+            axes.set(xlabel="longitude", ylabel="latitude")
+            axes.xaxis.set_major_formatter(FuncFormatter(lambda lon, _: f"{(lon + 180) % 360 - 180:.8g}"))
+
+
+def side_by_side(first: Trajectories, second: Trajectories) -> Trajectories:
+    """Two sets as one to draw: in their system if they share it, and else in degrees. An image sets a plane's y."""
+    one_system = first.crs == second.crs
+    sides = [(side.points if one_system else side._native.points, side.offsets) for side in (first, second)]
+    routes = [route for points, offsets in sides for route in np.split(points[:, :2], offsets[1:])[:-1]]
+    crs = "pixels" if first.pixels or second.pixels else first.crs if one_system else "lonlat"
+    return Trajectories(routes, [*first.ids, *second.ids], crs=crs)
+
+
+def _simplified(line: Line) -> Line:
+    import shapely
+
+    fewer = shapely.simplify(shapely.linestrings(line), _UNSEEN * np.ptp(line, axis=0).max(), preserve_topology=False)
+    return np.asarray(shapely.get_coordinates(fewer))

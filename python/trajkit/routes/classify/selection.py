@@ -1,0 +1,70 @@
+"""Picks a classifier's measure and step by leave-one-out.
+
+The constants were chosen on the junctions of benchmarks/made_routes.py, and on the highway and taxi generators.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+from numpy.typing import NDArray
+
+from trajkit._common.positions import sample
+from trajkit._common.types import Indices, Values
+from trajkit.routes.geometry.copies import first_copies
+from trajkit.routes.geometry.trajectories import Trajectories
+from trajkit.routes.measures.distance import cdist
+from trajkit.routes.measures.measure import Options
+from trajkit.routes.preprocess.resample import resample
+
+# The first of each is the default. `bmed` never does much better than `cbmed`, and would only add lucky wins.
+_METRICS = ("pbmed", "cbmed")
+_STEP_FACTORS = (1, 0.25, 0.5, 2, 4)
+# A finer step than the suggested one may give no more points than this on average.
+_MAX_MEAN_POINTS = 1000
+# Trajectories that are left out in turn, and further ones among which they find their neighbours.
+_MAX_PROBES, _MAX_OTHERS = 200, 800
+# A probe's loss rises from 0 to 1 with the ratio of its distances to its own and to another class, to this power.
+# That tells apart candidates which make equally few mistakes on a small set.
+_STEEPNESS = 4
+
+
+def usable(routes: Trajectories, metric: str) -> NDArray[np.bool_]:
+    """Under `bmed` and `cbmed`, a single point would match every route that passes it."""
+    return routes.counts > (1 if metric in ("bmed", "cbmed") else 0)
+
+
+def select(
+    trips: Trajectories, classes: Indices, step: float | None, vary_step: bool, options: Options, threads: int | None
+) -> tuple[str, float | None]:
+    """It keeps `pbmed` at `step` unless another choice makes fewer mistakes."""
+    everyone = np.unique(first_copies(trips))
+    probes = sample(everyone[np.bincount(classes[everyone])[classes[everyone]] > 1], _MAX_PROBES)
+    chosen = np.union1d(probes, sample(everyone, _MAX_OTHERS))
+    itself = probes[:, None] == chosen
+    same = classes[probes, None] == classes[chosen]
+    telling = (same & ~itself).any(axis=1) & ~same.all(axis=1)
+    if not telling.any():
+        return _METRICS[0], step
+    itself, same, trips = itself[telling], same[telling], trips[chosen]
+
+    scores = {}
+    points = resample(trips, step, threads=threads).counts.mean()
+    for factor in _STEP_FACTORS if vary_step else (1,):
+        if factor < 1 and points / factor > _MAX_MEAN_POINTS:
+            continue
+        size = step and step * factor
+        routes = resample(trips, size, threads=threads)
+        for metric in _METRICS:
+            distances = cdist(routes[itself.argmax(axis=1)], routes, metric, None, threads=threads, **options)
+            distances[itself | ~usable(routes, metric)] = np.inf
+            scores[metric, size] = _mistakes_and_loss(distances, same)
+    default = _METRICS[0], step
+    better = [choice for choice, (mistakes, _) in scores.items() if mistakes < scores[default][0]]
+    return min(better, key=lambda choice: scores[choice][1], default=default)
+
+
+def _mistakes_and_loss(distances: Values, same: NDArray[np.bool_]) -> tuple[int, float]:
+    own, other = (distances.min(axis=1, where=side, initial=np.inf) for side in (same, ~same))
+    with np.errstate(all="ignore"):
+        losses = 1 / (1 + (other / own) ** _STEEPNESS)
+    return int(np.count_nonzero(own >= other)), float(np.nan_to_num(losses, nan=1).mean())

@@ -1,0 +1,1 @@
+"""Sets of trajectories, and what their coordinates and times mean."""

@@ -1,0 +1,80 @@
+"""The two JSON texts in an index file. Either is empty in a file that a C++ program saved without them."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from trajkit import _core
+from trajkit.routes.geometry.arrays import Ids, as_ids
+from trajkit.routes.geometry.space import WGS84, Space
+from trajkit.routes.geometry.times import Times, kind_of
+from trajkit.routes.geometry.trajectories import Trajectories
+from trajkit.routes.index.engine import Names
+from trajkit.routes.measures.measure import Question
+
+_TIME_TYPES = {"datetimes": "M8[us]", "durations": "m8[us]", "numbers": "f8"}
+
+
+def describe(empty: Trajectories, question: Question) -> bytes:
+    times = None if empty.times is None else kind_of(empty.times)
+    options = question.settled_options()
+    description = {"crs": empty.crs, "times": times, "metric": question.metric, "options": options}
+    return json.dumps(description | ({"pixels": True} if empty.pixels else {})).encode()
+
+
+def read_description(
+    text: bytes, empty: _core.Trajectories, has_times: bool, path: Path
+) -> tuple[Space, Times | None, Question]:
+    """The space, an empty array of the type of the times, and the measure."""
+    with _understood(path):
+        found = json.loads(text or b"{}")
+        crs = None if empty.frame == _core.Frame.planar else str(found.get("crs") or WGS84)
+        pixels = crs is None and found.get("pixels") is True
+        times = np.empty(0, _TIME_TYPES[found.get("times") or "numbers"]) if has_times else None
+        question = Question(found.get("metric", "pbmed"), found.get("options", {}))
+        question.measure.check_for_index()
+    return Space(crs, empty.frame == _core.Frame.lonlat_elevation, pixels), times, question
+
+
+def pack(names: Names) -> bytes:
+    def plain(value: object) -> object:
+        if not isinstance(value, np.integer | np.floating | np.bool_):
+            raise ValueError(
+                f"the id {value!r} cannot be saved; an index file holds text, numbers and tuples of those. "
+                "Trajectories(trips, ids=map(str, trips.ids)) makes them text"
+            )
+        return value.item()
+
+    ids, sources = (None if values is None else values.tolist() for values in names)
+    return json.dumps({"ids": ids, "source_ids": sources}, default=plain, separators=(",", ":")).encode()
+
+
+def unpack(text: bytes, count: int, path: Path) -> Names:
+    with _understood(path):
+        found = json.loads(text) if text else {"ids": list(range(count))}
+        sources = found.get("source_ids")
+        return _ids(found["ids"], count), None if sources is None else _ids(sources, count)
+
+
+def _ids(values: list[Any], count: int) -> Ids:
+    array = as_ids(list(map(_with_tuples, values)) if list in set(map(type, values)) else values, count)
+    array.flags.writeable = False
+    return array
+
+
+def _with_tuples(value: object) -> object:
+    return tuple(map(_with_tuples, value)) if isinstance(value, list) else value
+
+
+@contextmanager
+def _understood(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        raise ValueError(f"{path} has attachments that are not in the form that trajkit writes") from None

@@ -1,0 +1,1 @@
+"""Distances between routes, from one pair to matrices that are larger than memory."""
