@@ -4,7 +4,7 @@
 #include "harness.hpp"
 #include "plain_loop.hpp"
 #include "routes.hpp"
-#include "routes/cartesian.hpp"
+#include "routes/geometry/cartesian.hpp"
 #include "trajkit/trajkit.hpp"
 
 namespace {

@@ -2,7 +2,7 @@
 
 #include "harness.hpp"
 #include "routes.hpp"
-#include "routes/cartesian.hpp"
+#include "routes/geometry/cartesian.hpp"
 #include "trajkit/trajkit.hpp"
 
 namespace {

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "motion/random.hpp"
-#include "routes/storage.hpp"
+#include "routes/geometry/storage.hpp"
 #include "trajkit/trajkit.hpp"
 
 namespace harness {

@@ -11,11 +11,11 @@
 #include <system_error>
 #include <utility>
 
+#include "core/memory.hpp"
 #include "fixes.hpp"
 #include "index.hpp"
-#include "memory.hpp"
 #include "motion.hpp"
-#include "routes/checks.hpp"
+#include "routes/geometry/checks.hpp"
 #include "trajkit/trajkit.hpp"
 
 namespace py = pybind11;

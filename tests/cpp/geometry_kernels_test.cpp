@@ -8,17 +8,12 @@
 
 #include "all_widths.hpp"
 #include "expect.hpp"
+#include "motion/geometry/kernels/views.hpp"
 #include "motion/random.hpp"
-
-namespace trajkit::kernels {
-extern const FitKernels wide_fits;
-extern const PreferenceKernels wide_preferences;
-}  // namespace trajkit::kernels
 
 namespace {
 
 using namespace trajkit::kernels;
-using trajkit::KernelSet;
 
 constexpr Index pairs = 32, tracks = 40;
 
@@ -61,7 +56,7 @@ void each_model_fits_the_scenes_that_it_describes_and_no_others() {
   std::vector<float> weights(tracks, 1), room(((2 * pairs) + 1) * tracks),
       models(model_rows * pairs);
   weights.back() = 0;
-  for (const auto* kernel : all_widths(wide_fits, &KernelSet::fits)) {
+  for (const auto* kernel : all_widths<FitKernels>()) {
     for (const auto& [setting, fitting] : exact) {
       const std::vector<float> views = rigid_views(setting);
       Eigen::Array<float, tracks, misfit_count, Eigen::RowMajor> logs;
@@ -86,7 +81,7 @@ void one_depth_explains_what_an_affine_camera_sees_of_a_solid() {
   std::vector<Index> all(tracks - 1);
   std::iota(all.begin(), all.end(), 0);
   std::vector<float> room(((2 * pairs) + 1) * tracks), models(model_rows * pairs);
-  for (const auto* kernel : all_widths(wide_fits, &KernelSet::fits)) {
+  for (const auto* kernel : all_widths<FitKernels>()) {
     Eigen::Array<float, tracks - 1, misfit_count, Eigen::RowMajor> logs;
     kernel->fit({views.data(), pairs}, {all.data(), weights.data(), tracks - 1}, room.data(),
                 models.data());
@@ -98,7 +93,7 @@ void one_depth_explains_what_an_affine_camera_sees_of_a_solid() {
 
 void a_track_prefers_the_hypotheses_that_were_fitted_to_its_motion() {
   const std::vector<float> own = rigid_views({0, false}), other = rigid_views({0, false});
-  for (const auto* kernel : all_widths(wide_preferences, &KernelSet::preferences)) {
+  for (const auto* kernel : all_widths<PreferenceKernels>()) {
     for (const Geometry geometry :
          {Geometry::affine, Geometry::homography, Geometry::fundamental}) {
       std::vector<float> set(set_size * hypothesis_rows * pairs);
@@ -133,7 +128,7 @@ void affinities_agree_with_counting_bit_by_bit() {
     }
     return found;
   };
-  for (const auto* kernel : all_widths(wide_preferences, &KernelSet::preferences)) {
+  for (const auto* kernel : all_widths<PreferenceKernels>()) {
     for (const Index chosen : {0, 16, 240, 256, 592}) {
       std::vector<float> out(columns + 1, -1);
       kernel->affinities({table.data(), stride, columns}, {numbers.data(), chosen}, each,
@@ -152,7 +147,7 @@ void affinities_agree_with_counting_bit_by_bit() {
 void pooling_gives_the_sum_and_the_greatest_with_its_row() {
   const Eigen::Array<float, 9, 80, Eigen::RowMajor> matrix = Eigen::ArrayXXf::Random(9, 80).abs();
   const std::vector<Index> rows{7, 2, 3};
-  for (const auto* kernel : all_widths(wide_preferences, &KernelSet::preferences)) {
+  for (const auto* kernel : all_widths<PreferenceKernels>()) {
     Eigen::Array<float, 1, 80> sum, most;
     kernel->pool(matrix.data(), 80, rows.data(), 3, sum.data(), most.data());
     expect(sum.isApprox(matrix(rows, Eigen::all).colwise().sum()), "the sums");

@@ -9,16 +9,13 @@
 
 #include "all_widths.hpp"
 #include "expect.hpp"
-#include "routes/classical_matrix.hpp"
-#include "routes/pair_matrix.hpp"
-#include "routes/sit.hpp"
+#include "routes/measures/classical_matrix.hpp"
+#include "routes/measures/kernels/classical.hpp"
+#include "routes/measures/kernels/offsets.hpp"
+#include "routes/measures/pair_matrix.hpp"
+#include "routes/preprocess/kernels/walks.hpp"
+#include "routes/preprocess/sit.hpp"
 #include "trajkit/distance.hpp"
-
-namespace trajkit::kernels {
-extern const ClassicalKernels wide_classical;
-extern const OffsetKernels wide_offsets;
-extern const WalkKernel wide_walks;
-}  // namespace trajkit::kernels
 
 namespace {
 
@@ -84,7 +81,7 @@ void distances_agree_with_the_definitions() {
         for (Index j = i + 1; j < set.size(); ++j)
           expected[k++] = by_definition(set[i], set[j], measure);
       }
-      for (const auto* width : all_widths(kernels::wide_offsets, &KernelSet::offsets)) {
+      for (const auto* width : all_widths<kernels::OffsetKernels>()) {
         Vector found = Vector::Constant(expected.size(), -1);
         fill_condensed(set, measure, dimensions == 2 ? width->planar : width->spatial, {},
                        found.data());
@@ -104,7 +101,7 @@ void classical_measures_have_the_same_bits_at_the_widest_width() {
     if (measure.metric == Metric::lcss || measure.metric == Metric::dtw) measure.window = 0.3;
     const Vector expected = pdist(set, measure, {0, "baseline", {}});
     Vector found = Vector::Constant(expected.size(), -1);
-    fill_condensed(set, measure, kernels::wide_classical, {}, found.data());
+    fill_condensed(set, measure, kernels::ClassicalKernels::wide, {}, found.data());
     expect(found == expected, name);
   }
 }
@@ -128,7 +125,7 @@ void the_widest_lanes_walk_like_the_scalar_walker() {
           const Index end = set.offsets()[i + 1];
           tasks.push_back({first, end - 1, 1e-8, 3 * first, (3 * end) - 1});
         }
-        planar_sits(tasks, buffers, step, kernels::wide_walks, checkpoint);
+        planar_sits(tasks, buffers, step, kernels::WalkKernel::wide, checkpoint);
         for (const SitTask& task : tasks) {
           points.middleRows(task.out_row, task.spare_row + 1 - task.out_row).setZero();
           out_times.segment(task.out_row, task.spare_row + 1 - task.out_row).setZero();

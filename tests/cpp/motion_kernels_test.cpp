@@ -5,12 +5,9 @@
 
 #include "all_widths.hpp"
 #include "expect.hpp"
+#include "motion/kernels/merges.hpp"
+#include "motion/network/kernels/products.hpp"
 #include "trajkit/motion/tracks.hpp"
-
-namespace trajkit::kernels {
-extern const MergeKernel wide_merges;
-extern const ProductKernel wide_products;
-}  // namespace trajkit::kernels
 
 namespace {
 
@@ -18,7 +15,7 @@ using namespace trajkit;
 using motion::FloatMatrix;
 
 void products_agree_with_eigen() {
-  for (const auto* kernel : all_widths(kernels::wide_products, &KernelSet::products)) {
+  for (const auto* kernel : all_widths<kernels::ProductKernel>()) {
     for (Index rows = 1; rows <= 20; ++rows) {
       const FloatMatrix left = FloatMatrix::Random(rows, 27), right = FloatMatrix::Random(27, 80);
       const Eigen::RowVectorXf bias = Eigen::RowVectorXf::Random(64);
@@ -32,7 +29,7 @@ void products_agree_with_eigen() {
 }
 
 void the_first_least_place_is_found() {
-  for (const auto* kernel : all_widths(kernels::wide_merges, &KernelSet::merges)) {
+  for (const auto* kernel : all_widths<kernels::MergeKernel>()) {
     for (int trial = 0; trial < 500; ++trial) {
       // Few distinct values, so that there are many ties.
       const Eigen::ArrayXf values = (Eigen::ArrayXf::Random(96) * 20).round();
@@ -53,7 +50,7 @@ void a_merge_gives_the_cost_of_the_joined_group() {
   const auto costs = [&](float place, float size) -> Eigen::ArrayXf {
     return 2 * size * sizes / (size + sizes) * (places - place).square();
   };
-  for (const auto* kernel : all_widths(kernels::wide_merges, &KernelSet::merges)) {
+  for (const auto* kernel : all_widths<kernels::MergeKernel>()) {
     Eigen::ArrayXf kept = costs(2, 3);
     const Eigen::ArrayXf absorbed = costs(6, 1);
     kernel->merge({kept.data(), absorbed.data(), sizes.data(), 64, 3, 1, 2.0F * 3 / 4 * 16});

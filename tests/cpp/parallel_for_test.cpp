@@ -1,4 +1,4 @@
-#include "parallel_for.hpp"
+#include "core/parallel_for.hpp"
 
 #include <algorithm>
 #include <cstdint>

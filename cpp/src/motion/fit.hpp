@@ -2,8 +2,8 @@
 
 #include <vector>
 
+#include "core/parallel_for.hpp"
 #include "motion/scene.hpp"
-#include "parallel_for.hpp"
 
 namespace trajkit::motion {
 

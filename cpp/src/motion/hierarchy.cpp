@@ -5,9 +5,10 @@
 #include <numeric>
 #include <tuple>
 
-#include "dispatch.hpp"
-#include "motion/engine.hpp"
-#include "parallel_for.hpp"
+#include "core/dispatch.hpp"
+#include "core/parallel_for.hpp"
+#include "motion/kernels/merges.hpp"
+#include "motion/network/engine.hpp"
 
 namespace trajkit::motion {
 namespace {
@@ -33,7 +34,7 @@ FloatMatrix Hierarchy::blank_costs(Index size) {
 // in use shrink from the end.
 Hierarchy::Hierarchy(FloatMatrix costs, FloatRow sizes, Linkage linkage,
                      const Execution& execution) {
-  const kernels::MergeKernel& kernel = kernels_for(execution).merges;
+  const auto& kernel = kernel_for<kernels::MergeKernel>(execution);
   const auto merge = linkage == Linkage::ward ? kernel.merge : kernel.average;
   const Index size = costs.rows();
   costs.diagonal().setConstant(far);

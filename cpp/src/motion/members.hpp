@@ -3,7 +3,7 @@
 #include <numeric>
 #include <vector>
 
-#include "ranks.hpp"
+#include "core/order_statistics.hpp"
 #include "trajkit/arrays.hpp"
 
 namespace trajkit::motion {

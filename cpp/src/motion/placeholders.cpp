@@ -8,9 +8,9 @@
 #include <set>
 #include <vector>
 
-#include "memory.hpp"
+#include "core/memory.hpp"
+#include "core/parallel_for.hpp"
 #include "motion/members.hpp"
-#include "parallel_for.hpp"
 
 namespace trajkit::motion {
 namespace {

@@ -5,10 +5,10 @@
 #include <stdexcept>
 #include <string>
 
+#include "core/order_statistics.hpp"
+#include "core/parallel_for.hpp"
+#include "core/text.hpp"
 #include "motion/placeholders.hpp"
-#include "parallel_for.hpp"
-#include "ranks.hpp"
-#include "text.hpp"
 #include "trajkit/errors.hpp"
 #include "trajkit/limits.hpp"
 

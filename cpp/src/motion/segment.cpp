@@ -4,15 +4,15 @@
 #include <stdexcept>
 #include <string>
 
-#include "motion/count.hpp"
 #include "motion/geometry/group.hpp"
 #include "motion/geometry/judge.hpp"
+#include "motion/network/count.hpp"
+#include "motion/network/runs.hpp"
+#include "motion/network/ward.hpp"
+#include "motion/network/whitening.hpp"
 #include "motion/random.hpp"
-#include "motion/runs.hpp"
 #include "motion/scene.hpp"
 #include "motion/stages.hpp"
-#include "motion/ward.hpp"
-#include "motion/whitening.hpp"
 
 namespace trajkit::motion {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "memory.hpp"
+#include "core/memory.hpp"
 
 namespace trajkit::motion {
 

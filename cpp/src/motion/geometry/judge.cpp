@@ -4,7 +4,8 @@
 #include <stdexcept>
 #include <string>
 
-#include "dispatch.hpp"
+#include "core/dispatch.hpp"
+#include "motion/network/kernels/products.hpp"
 #include "motion/shipped.hpp"
 
 namespace trajkit::motion {
@@ -46,7 +47,7 @@ const JudgeWeights& JudgeWeights::shipped() {
 }
 
 Judge::Judge(const JudgeWeights& weights, const Execution& execution)
-    : weights_(weights), kernel_(kernels_for(execution).products) {}
+    : weights_(weights), kernel_(kernel_for<kernels::ProductKernel>(execution)) {}
 
 Eigen::VectorXf Judge::answer(Question question, const FloatMatrix& inputs,
                               const std::function<Subject(Index)>& /*subject*/) const {

@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "motion/dense.hpp"
 #include "motion/geometry/advisor.hpp"
+#include "motion/network/dense.hpp"
 #include "trajkit/execution.hpp"
 
 namespace trajkit::motion {

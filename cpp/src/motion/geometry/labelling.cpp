@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "parallel_for.hpp"
+#include "core/parallel_for.hpp"
 
 namespace trajkit::motion {
 namespace {

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <limits>
 
+#include "core/parallel_for.hpp"
 #include "motion/geometry/groups.hpp"
-#include "parallel_for.hpp"
 
 namespace trajkit::motion {
 namespace {

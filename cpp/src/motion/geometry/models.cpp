@@ -2,12 +2,15 @@
 
 #include <algorithm>
 
-#include "dispatch.hpp"
+#include "core/dispatch.hpp"
+#include "motion/geometry/kernels/views.hpp"
 
 namespace trajkit::motion {
 
 Models::Models(Index pairs, const Execution& execution)
-    : kernel_(&kernels_for(execution).fits), pairs_(pairs), values_(kernels::model_rows * pairs) {}
+    : kernel_(&kernel_for<kernels::FitKernels>(execution)),
+      pairs_(pairs),
+      values_(kernels::model_rows * pairs) {}
 
 void Models::fit(const Views& views, const Members& tracks, const std::vector<float>& weights) {
   const Index size = size_of(tracks);

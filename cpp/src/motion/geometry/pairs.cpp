@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "kernels/views.hpp"
-#include "ranks.hpp"
+#include "core/order_statistics.hpp"
+#include "motion/geometry/kernels/views.hpp"
 
 namespace trajkit::motion {
 namespace {

@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "dispatch.hpp"
+#include "core/dispatch.hpp"
+#include "motion/geometry/kernels/views.hpp"
 
 namespace trajkit::motion {
 namespace {
@@ -56,7 +57,7 @@ double shuffle(const Views& views, Index length, Random& random, Aligned<float>&
 Hypotheses::Hypotheses(const Views& views, Random& random, const Execution& execution)
     : set_floats_(set_size * kernels::hypothesis_rows * views.pairs()),
       values_(set_count * set_floats_) {
-  const kernels::PreferenceKernels& kernel = kernels_for(execution).preferences;
+  const auto& kernel = kernel_for<kernels::PreferenceKernels>(execution);
   const Index length = views.size() + (2 * kernels::largest_sample);
   Aligned<float> shuffled(length * field_count * views.pairs());
   const double seen = shuffle(views, length, random, shuffled);
@@ -82,7 +83,7 @@ Preferences::Preferences(const Hypotheses& hypotheses, const Views& views,
       rows_(size_ * (chosen_in_pair + 1) * views.pairs()),
       table_((1 + (rows_in_pair * views.pairs())) * words_),
       misfits_(size_, set_count) {
-  const kernels::PreferenceKernels& kernel = kernels_for(execution).preferences;
+  const auto& kernel = kernel_for<kernels::PreferenceKernels>(execution);
   const Index pairs = views.pairs(), choices = chosen_in_pair * pairs;
   for (Index set = 0; set < set_count; ++set) {
     for (Index track = 0; track < size_; ++track) {
@@ -137,7 +138,7 @@ void Preferences::number_rows(const Views& views) {
 }
 
 FloatMatrix Preferences::affinities(const Preferences& others, const Execution& execution) const {
-  const kernels::PreferenceKernels& kernel = kernels_for(execution).preferences;
+  const auto& kernel = kernel_for<kernels::PreferenceKernels>(execution);
   // An odd count of cache lines keeps a column from crowding into a few sets of the cache.
   const Index columns = (((others.size_ + lane_block - 1) / lane_block) | 1) * lane_block;
   const Index filled = std::min(columns, others.words_ / lane_block * word_block);

@@ -2,14 +2,15 @@
 
 #include <cstring>
 
-#include "dispatch.hpp"
+#include "core/dispatch.hpp"
+#include "motion/geometry/kernels/views.hpp"
 
 namespace trajkit::motion {
 
 Pull::Pull(const FloatMatrix& affinities, const std::vector<Members>& sets,
            const Execution& execution)
     : sum_(sets.size(), affinities.cols()), most_(sets.size(), affinities.cols()) {
-  const kernels::PreferenceKernels& kernel = kernels_for(execution).preferences;
+  const auto& kernel = kernel_for<kernels::PreferenceKernels>(execution);
   for (Index set = 0; set < sum_.rows(); ++set) {
     kernel.pool(affinities.data(), affinities.cols(), sets[set].data(),
                 static_cast<Index>(sets[set].size()), &sum_(set, 0), &most_(set, 0));

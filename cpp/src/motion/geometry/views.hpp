@@ -1,7 +1,7 @@
 #pragma once
 
-#include "kernels/views.hpp"
 #include "motion/geometry/aligned.hpp"
+#include "motion/geometry/kernels/views.hpp"
 #include "motion/geometry/pairs.hpp"
 
 namespace trajkit::motion {

@@ -8,9 +8,9 @@
 #include <utility>
 #include <vector>
 
-#include "memory.hpp"
-#include "parallel_for.hpp"
-#include "routes/cartesian.hpp"
+#include "core/memory.hpp"
+#include "core/parallel_for.hpp"
+#include "routes/geometry/cartesian.hpp"
 #include "routes/index/contents.hpp"
 #include "routes/index/orders.hpp"
 #include "trajkit/errors.hpp"

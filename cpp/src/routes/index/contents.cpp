@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "routes/backward.hpp"
+#include "routes/measures/backward.hpp"
 
 namespace trajkit {
 

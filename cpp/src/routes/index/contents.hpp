@@ -9,7 +9,7 @@
 #include <mutex>
 #include <optional>
 
-#include "kernels/sketches.hpp"
+#include "routes/index/kernels/sketches.hpp"
 #include "routes/index/plane.hpp"
 #include "routes/index/section.hpp"
 #include "routes/index/tree.hpp"

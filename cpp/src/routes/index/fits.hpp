@@ -2,8 +2,8 @@
 
 #include <vector>
 
+#include "routes/geometry/polyline.hpp"
 #include "routes/index/segment.hpp"
-#include "routes/polyline.hpp"
 
 namespace trajkit::index {
 

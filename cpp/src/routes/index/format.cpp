@@ -7,7 +7,7 @@
 #include <type_traits>
 #include <vector>
 
-#include "parallel_for.hpp"
+#include "core/parallel_for.hpp"
 #include "trajkit/limits.hpp"
 
 namespace trajkit {

@@ -5,7 +5,7 @@
 #include "routes/index/probe.hpp"
 #include "routes/index/searches.hpp"
 #include "routes/index/task.hpp"
-#include "routes/pair_distance.hpp"
+#include "routes/measures/pair_distance.hpp"
 
 namespace trajkit::index {
 namespace {

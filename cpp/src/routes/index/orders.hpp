@@ -4,7 +4,7 @@
 
 #include <cstdint>
 
-#include "parallel_for.hpp"
+#include "core/parallel_for.hpp"
 #include "routes/index/contents.hpp"
 
 namespace trajkit::index {

@@ -2,8 +2,8 @@
 
 #include <Eigen/Eigenvalues>
 
-#include "ranks.hpp"
-#include "routes/cartesian.hpp"
+#include "core/order_statistics.hpp"
+#include "routes/geometry/cartesian.hpp"
 
 namespace trajkit::index {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "routes/point.hpp"
+#include "routes/geometry/point.hpp"
 #include "trajkit/trajectories.hpp"
 
 namespace trajkit::index {

@@ -3,9 +3,9 @@
 #include <string>
 #include <utility>
 
-#include "memory.hpp"
+#include "core/memory.hpp"
+#include "routes/geometry/storage.hpp"
 #include "routes/index/contents.hpp"
-#include "routes/storage.hpp"
 
 namespace trajkit::index {
 

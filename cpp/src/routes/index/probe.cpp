@@ -1,7 +1,7 @@
 #include "routes/index/probe.hpp"
 
-#include "memory.hpp"
-#include "routes/scoring.hpp"
+#include "core/memory.hpp"
+#include "routes/measures/scoring.hpp"
 
 namespace trajkit::index {
 namespace {

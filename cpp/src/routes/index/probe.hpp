@@ -4,9 +4,9 @@
 #include <cmath>
 #include <vector>
 
-#include "kernels/sketches.hpp"
-#include "parallel_for.hpp"
+#include "core/parallel_for.hpp"
 #include "routes/index/contents.hpp"
+#include "routes/index/kernels/sketches.hpp"
 #include "trajkit/measure.hpp"
 
 namespace trajkit::index {

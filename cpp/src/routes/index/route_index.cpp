@@ -10,14 +10,14 @@
 #include <tuple>
 #include <utility>
 
-#include "memory.hpp"
-#include "routes/backward.hpp"
-#include "routes/checks.hpp"
+#include "core/memory.hpp"
+#include "core/text.hpp"
+#include "routes/geometry/checks.hpp"
+#include "routes/geometry/storage.hpp"
 #include "routes/index/contents.hpp"
 #include "routes/index/task.hpp"
-#include "routes/resample.hpp"
-#include "routes/storage.hpp"
-#include "text.hpp"
+#include "routes/measures/backward.hpp"
+#include "routes/preprocess/resample.hpp"
 #include "trajkit/resample.hpp"
 #include "trajkit/suggest_step.hpp"
 

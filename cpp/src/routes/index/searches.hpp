@@ -6,9 +6,9 @@
 #include <functional>
 #include <vector>
 
-#include "kernels/sketches.hpp"
-#include "parallel_for.hpp"
+#include "core/parallel_for.hpp"
 #include "routes/index/contents.hpp"
+#include "routes/index/kernels/sketches.hpp"
 #include "routes/index/probe.hpp"
 #include "routes/index/segment.hpp"
 

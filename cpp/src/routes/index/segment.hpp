@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "routes/polyline.hpp"
+#include "routes/geometry/polyline.hpp"
 
 namespace trajkit::index {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/sketches.hpp"
+#include "routes/index/kernels/sketches.hpp"
 #include "routes/index/probe.hpp"
 
 namespace trajkit::index {

@@ -5,12 +5,14 @@
 #include <utility>
 #include <vector>
 
-#include "dispatch.hpp"
-#include "memory.hpp"
-#include "parallel_for.hpp"
-#include "routes/cartesian.hpp"
+#include "core/dispatch.hpp"
+#include "core/memory.hpp"
+#include "core/parallel_for.hpp"
+#include "routes/geometry/cartesian.hpp"
 #include "routes/index/contents.hpp"
+#include "routes/index/kernels/sketches.hpp"
 #include "routes/index/searches.hpp"
+#include "routes/measures/kernels/offsets.hpp"
 
 namespace trajkit::index {
 
@@ -20,8 +22,8 @@ struct Task {
       : contents(index),
         measure(std::move(asked)),
         converter(index.frame(), static_cast<int>(index.facts.dimensions), execution),
-        offsets(kernels_for(execution).offsets_in(converter.dimensions())),
-        sketches(kernels_for(execution).sketches) {}
+        offsets(kernel_for<kernels::OffsetKernels>(execution).in(converter.dimensions())),
+        sketches(kernel_for<kernels::SketchKernels>(execution)) {}
 
   /// Refuses once the results have outgrown the memory that is left.
   void add_result_bytes(Index bytes) const {

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstddef>
+
+#include "trajkit/execution.hpp"
+
+namespace trajkit {
+
+/// The position in `instruction_sets()` of the set that was asked for, or else of the widest.
+std::size_t instruction_set_index(const Execution& execution);
+
+/// A struct of kernels (see kernel.hpp), as compiled for that instruction set.
+template <class Kernel>
+const Kernel& kernel_for(const Execution& execution) {
+#ifdef __x86_64__
+  const Kernel* const variants[] = {&Kernel::baseline, &Kernel::avx2, &Kernel::avx512};
+#else
+  const Kernel* const variants[] = {&Kernel::baseline};
+#endif
+  return *variants[instruction_set_index(execution)];
+}
+
+}  // namespace trajkit

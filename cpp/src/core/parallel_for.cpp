@@ -1,0 +1,167 @@
+#include "core/parallel_for.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <cmath>
+#include <exception>
+#include <future>
+#include <stdexcept>
+#include <string>
+#include <system_error>
+#include <thread>
+#include <vector>
+
+#include "core/leader.hpp"
+
+#ifdef _OPENMP
+#include <omp.h>
+#endif
+
+namespace trajkit {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+using Body = std::function<void(std::int64_t, Checkpoint&)>;
+
+constexpr auto report_interval = std::chrono::milliseconds(50);
+// Waking a thread takes up to 0.1 ms, so each should get five times that to do.
+constexpr double work_per_thread = 5e5;
+// More would only wait for each other.
+constexpr int threads_a_core = 4;
+
+struct Stopped : std::exception {};
+
+int default_threads() {
+#ifdef _OPENMP
+  // A new thread sees OMP_NUM_THREADS, but not what another library has since set on this one.
+  static const int configured = std::async(std::launch::async, omp_get_max_threads).get();
+  return std::min(configured, omp_get_num_procs());
+#else
+  return 1;
+#endif
+}
+
+/// OpenMP ends the process if it cannot start a thread, as under a limit on tasks or on address
+/// space. It keeps those of a leader's last team, so a leader first tries to start any beyond them.
+[[maybe_unused]] int affordable_team(int wanted) {
+  thread_local int kept = 1;
+  if (wanted <= kept) return kept = wanted;
+  std::promise<void> end;
+  const std::shared_future<void> ended = end.get_future();
+  std::vector<std::thread> trials;
+  try {
+    trials.reserve(wanted);
+    for (int i = kept; i < wanted; ++i) trials.emplace_back([ended] { ended.wait(); });
+  } catch (const std::exception&) {
+    // Half of them, which leaves room for the work.
+    wanted = kept + (static_cast<int>(trials.size()) / 2);
+  }
+  end.set_value();
+  for (std::thread& trial : trials) trial.join();
+  return kept = wanted;
+}
+
+void report(const Job& job, const Execution& execution, std::int64_t done) {
+  if (execution.on_progress) {
+    execution.on_progress(job.stage, static_cast<double>(done) / static_cast<double>(job.tasks));
+  }
+}
+
+void run_here(const Job& job, const Execution& execution, const Body& body) {
+  std::int64_t task = 0;
+  auto due = Clock::now() + report_interval;
+  const auto poll = [&] {
+    if (Clock::now() >= due) {
+      report(job, execution, task);
+      due = Clock::now() + report_interval;
+    }
+  };
+  Checkpoint checkpoint(poll);
+  for (; task < job.tasks; ++task) {
+    poll();
+    body(task, checkpoint);
+  }
+}
+
+// The calling thread stays out of the team, so it can report however long the last task runs.
+void run_team(const Job& job, const Execution& execution, const Body& body,
+              [[maybe_unused]] int threads) {
+  std::atomic<std::int64_t> next{0};
+  std::atomic<std::int64_t> done{0};
+  std::atomic<bool> stopped{false};
+  std::exception_ptr failure;
+  const auto stop = [&] {
+    if (!stopped.exchange(true)) failure = std::current_exception();
+  };
+  const auto work = [&] {
+    try {
+      Checkpoint checkpoint([&] {
+        if (stopped) throw Stopped();
+      });
+      for (std::int64_t task = next++; task < job.tasks && !stopped; task = next++) {
+        body(task, checkpoint);
+        ++done;
+      }
+    } catch (...) {
+      stop();
+    }
+  };
+  std::future<void> team;
+  try {
+    team = run_on_leader([&] {
+#ifdef _OPENMP
+#pragma omp parallel num_threads(affordable_team(threads))
+#endif
+      work();
+    });
+  } catch (const std::system_error&) {
+    // Not even the leader could start.
+    run_here(job, execution, body);
+    return;
+  }
+  try {
+    while (team.wait_for(report_interval) != std::future_status::ready) {
+      report(job, execution, done);
+    }
+  } catch (...) {
+    stop();
+  }
+  team.get();
+  if (failure) std::rethrow_exception(failure);
+}
+
+}  // namespace
+
+int thread_count(const Execution& execution, double work) {
+  if (execution.threads < 0) {
+    throw std::invalid_argument("threads is " + std::to_string(execution.threads) +
+                                "; it must be positive, or 0 for all cores");
+  }
+  static const double most = threads_a_core * std::max(std::thread::hardware_concurrency(), 1U);
+  const double worthwhile = std::min(work / work_per_thread, most);
+  if (worthwhile < 2) return 1;
+  return std::min(execution.threads > 0 ? execution.threads : default_threads(),
+                  static_cast<int>(worthwhile));
+}
+
+void parallel_for(const Job& job, const Execution& execution, const Body& body) {
+  const auto threads = std::min<std::int64_t>(thread_count(execution, job.work), job.tasks);
+  if (threads > 1) {
+    run_team(job, execution, body, static_cast<int>(threads));
+  } else {
+    run_here(job, execution, body);
+  }
+}
+
+void parallel_ranges(std::string_view stage, std::int64_t count, double work,
+                     const Execution& execution,
+                     const std::function<void(std::int64_t, std::int64_t, Checkpoint&)>& body) {
+  const auto grain = static_cast<std::int64_t>(std::ceil(work_per_thread / std::max(work, 1.0)));
+  const Job job{stage, (count + grain - 1) / grain, static_cast<double>(count) * work};
+  parallel_for(job, execution, [&](std::int64_t task, Checkpoint& checkpoint) {
+    body(task * grain, std::min(count, (task + 1) * grain), checkpoint);
+  });
+}
+
+}  // namespace trajkit

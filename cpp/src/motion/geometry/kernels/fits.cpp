@@ -1,0 +1,189 @@
+#include "motion/geometry/kernels/two_view.hpp"
+
+namespace trajkit::kernels {
+namespace {
+
+// The judge needs only a rough fit, and is trained on this one.
+constexpr int depth_rounds = 2;
+
+/// A pair in which few tracks were seen says little about others.
+Floats trust(Rows<const float> rows) {
+  return min(max((rows.get(support_row) - 2) / 6, Floats{}), Floats{} + 1);
+}
+
+/// What the homography leaves of a step, measured from depth 0.
+Offset parallax_of(Rows<const float> rows, const Step& step, Offset left) {
+  const Floats plane = rows.form(parallax_rows + 2).at(step);
+  return {left.x + (plane * rows.get(parallax_rows)),
+          left.y + (plane * rows.get(parallax_rows + 1))};
+}
+
+/// Fits the models of a group. Depths and parallax come by alternating least squares.
+class Fitter {
+ public:
+  Fitter(Views views, Members members, float* room, float* models)
+      : views_(views),
+        members_(members),
+        depths_(room),
+        left_(room + members.size),
+        models_(models) {}
+
+  void fit_maps(Index pair) const {
+    const auto steps = [&](Index i) { return step(i, pair); };
+    const AffineFit affine(members_.size, steps);
+    const Rows<float> rows{models_ + pair, views_.pairs};
+    rows.set(shift_rows, affine.shift.x);
+    rows.set(shift_rows + 1, affine.shift.y);
+    rows.set(centre_rows, affine.centre.x);
+    rows.set(centre_rows + 1, affine.centre.y);
+    rows.set(spread_row, affine.spread);
+    rows.set(support_row, affine.support);
+    affine.write(rows, affine_rows);
+    ProjectiveFit projective(affine, members_.size, steps);
+    projective.write_homography(rows, homography_rows);
+    projective.write_fundamental(rows, fundamental_rows);
+    start_parallax(pair);
+  }
+
+  void fit_depths() const {
+    for (Index i = 0; i < members_.size; ++i) {
+      Floats along{}, length{};
+      for (Index pair = 0; pair < views_.pairs; pair += float_lanes) {
+        const Rows<const float> rows{models_ + pair, views_.pairs};
+        const Step s = step(i, pair);
+        const Offset unit{rows.get(parallax_rows), rows.get(parallax_rows + 1)};
+        const Offset off = parallax_of(rows, s, left(i, pair));
+        along += s.weight * ((off.x * unit.x) + (off.y * unit.y));
+        length += s.weight * unit.square();
+      }
+      const Four sums = sum_each(along, length, along, length);
+      depths_[i] = sums[0] / (sums[1] + 1e-16F);
+    }
+  }
+
+  /// Each pair has its own plane of depth 0, since it sees other tracks.
+  void fit_parallax(Index pair) const {
+    Floats sum{}, x{}, y{}, xx{}, xy{}, yy{}, z{}, zx{}, zy{}, zz{};
+    const Rows<float> rows{models_ + pair, views_.pairs};
+    const Offset centre{rows.get(centre_rows), rows.get(centre_rows + 1)};
+    Offset moved{};
+    for (Index i = 0; i < members_.size; ++i) {
+      const Step s = step(i, pair);
+      const Offset off = left(i, pair);
+      const Floats weighted = s.weight * depths_[i];
+      x = s.x - centre.x;
+      y = s.y - centre.y;
+      sum += s.weight;
+      xx += s.weight * x * x;
+      xy += s.weight * x * y;
+      yy += s.weight * y * y;
+      z += weighted;
+      zx += weighted * x;
+      zy += weighted * y;
+      zz += weighted * depths_[i];
+      moved = {moved.x + (weighted * off.x), moved.y + (weighted * off.y)};
+    }
+    const Floats least = (1e-4F * (xx + yy)) + 1e-12F;
+    xx += least;
+    yy += least;
+    const Floats inverse = 1 / ((xx * yy) - (xy * xy)), mean = z / (sum + 1e-12F);
+    const Floats by_x = ((yy * zx) - (xy * zy)) * inverse, by_y = ((xx * zy) - (xy * zx)) * inverse;
+    const Floats relief = max(zz - (mean * z) - (by_x * zx) - (by_y * zy), (1e-3F * zz) + 1e-20F);
+    rows.set(parallax_rows, moved.x / relief);
+    rows.set(parallax_rows + 1, moved.y / relief);
+    rows.set(parallax_rows + 2, Form{mean - (by_x * centre.x) - (by_y * centre.y), by_x, by_y});
+  }
+
+ private:
+  [[nodiscard]] Step step(Index i, Index pair) const {
+    Step s = load_step(views_, members_.tracks[i], pair);
+    s.weight *= members_.weights[members_.tracks[i]];
+    return s;
+  }
+
+  [[nodiscard]] Rows<float> left_rows(Index i, Index pair) const {
+    return {left_ + (2 * i * views_.pairs) + pair, views_.pairs};
+  }
+
+  [[nodiscard]] Offset left(Index i, Index pair) const {
+    return {left_rows(i, pair).get(0), left_rows(i, pair).get(1)};
+  }
+
+  /// The third moment of what the homography leaves has the same sign in all pairs.
+  void start_parallax(Index pair) const {
+    Offset skew{};
+    Floats squares{};
+    for (Index i = 0; i < members_.size; ++i) {
+      const Step s = step(i, pair);
+      const Offset off = off_projective_map({models_ + pair, views_.pairs}, homography_rows, s);
+      left_rows(i, pair).set(0, off.x);
+      left_rows(i, pair).set(1, off.y);
+      const Floats weight = s.weight * off.square();
+      skew = {skew.x + (weight * off.x), skew.y + (weight * off.y)};
+      squares += weight;
+    }
+    const Rows<float> rows{models_ + pair, views_.pairs};
+    rows.set(parallax_rows, skew.x / (squares + 1e-20F));
+    rows.set(parallax_rows + 1, skew.y / (squares + 1e-20F));
+    rows.set(parallax_rows + 2, Form{});
+  }
+
+  Views views_;
+  Members members_;
+  float *depths_, *left_, *models_;
+};
+
+void fit(Views views, Members members, float* room, float* models) {
+  const Fitter fitter(views, members, room, models);
+  for (Index pair = 0; pair < views.pairs; pair += float_lanes) fitter.fit_maps(pair);
+  for (int round = 0; round < depth_rounds; ++round) {
+    fitter.fit_depths();
+    for (Index pair = 0; pair < views.pairs; pair += float_lanes) fitter.fit_parallax(pair);
+  }
+}
+
+void measure(Views views, const Index* tracks, Index size, const float* models, float* misfits) {
+  using FourInts = std::int32_t __attribute__((vector_size(16)));
+  for (Index i = 0; i < size; ++i, misfits += misfit_count) {
+    Floats shift{}, affine{}, homography{}, fundamental{}, parallax{}, along{}, length{}, total{};
+    Floats log_homography{}, log_fundamental{};
+    for (Index pair = 0; pair < views.pairs; pair += float_lanes) {
+      const Rows<const float> rows{models + pair, views.pairs};
+      const Step s = load_step(views, tracks[i], pair);
+      const Floats weight = s.weight * trust(rows);
+      const Offset left = off_projective_map(rows, homography_rows, s);
+      const Offset off = parallax_of(rows, s, left);
+      const Offset unit{rows.get(parallax_rows), rows.get(parallax_rows + 1)};
+      const Floats epipolar =
+          min(square_off_epipolar_line(rows, fundamental_rows, s), Floats{} + 1e4F);
+      total += weight;
+      shift +=
+          weight *
+          Offset{s.u - s.x - rows.get(shift_rows), s.v - s.y - rows.get(shift_rows + 1)}.square();
+      affine += weight * off_affine_map(rows, affine_rows, s).square();
+      homography += weight * left.square();
+      fundamental += weight * epipolar;
+      parallax += weight * off.square();
+      along += weight * ((off.x * unit.x) + (off.y * unit.y));
+      length += weight * unit.square();
+      log_homography += weight * rough_log<Floats, Ints>(left.square());
+      log_fundamental += weight * rough_log<Floats, Ints>(epipolar);
+    }
+    const Four depth = sum_each(parallax, along, length, total);
+    const float share = 1 / (depth[3] + 1e-12F);
+    const float subspace = depth[0] - (depth[1] * depth[1] / (depth[2] + 1e-20F));
+    const Four logs = sum_each(log_homography, log_fundamental, total, total) * share;
+    store(misfits,
+          rough_log<Four, FourInts>(sum_each(shift, affine, homography, fundamental) * share));
+    misfits[off_subspace] = rough_log<Four, FourInts>(Four{subspace * share})[0];
+    misfits[usually_off_homography] = logs[0];
+    misfits[usually_off_fundamental] = logs[1];
+    misfits[evidence] = depth[3];
+  }
+}
+
+}  // namespace
+
+const FitKernels FitKernels::TRAJKIT_INSTRUCTION_SET{kernels::fit, kernels::measure};
+
+}  // namespace trajkit::kernels

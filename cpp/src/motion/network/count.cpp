@@ -1,0 +1,77 @@
+#include "motion/network/count.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "motion/fit.hpp"
+#include "motion/stages.hpp"
+
+namespace trajkit::motion {
+namespace {
+
+constexpr Index most_motions = 6;
+// One more motion must shrink the typical residual by this factor. Residuals count as at least
+// this share of the scene's size. Chosen on synthetic scenes and the `tune` halves.
+constexpr double gain_for_a_motion = 1.35;
+constexpr double least_residual = 0.003;
+
+/// The sum of the logarithms of a group's residuals.
+double misfit(const Scene& scene, const Tracks& filled, const Members& group,
+              Checkpoint& checkpoint) {
+  const auto size = static_cast<double>(group.size());
+  auto rows = rows_of<Matrix>(filled, group);
+  const Eigen::RowVectorXd mean = Eigen::RowVectorXd::Ones(rows.rows()) * rows / size;
+  rows.rowwise() -= mean;
+  const Matrix plane = principal_directions(rows, checkpoint).leftCols<2>();
+  rows -= (rows * plane) * plane.transpose();
+  // Three tracks fix a plane, so a fit to few flatters them.
+  const double freedom = size / std::max(size - 3, 1.0);
+  double sum = 0;
+  for (Index row = 0; row < rows.rows(); ++row) {
+    double squares = 0;
+    for (Index frame = 0; frame < scene.frames(); ++frame) {
+      if (scene.seen(group[row], frame))
+        squares += rows.row(row).segment<2>(2 * frame).squaredNorm();
+    }
+    const double residual =
+        std::sqrt(freedom * squares / static_cast<double>(scene.seen_frames(group[row])));
+    sum += std::log(residual + (least_residual * scene.scale()));
+  }
+  return sum;
+}
+
+/// The tracks of each group that are seen often enough to say anything.
+std::vector<Members> telling_groups(const Scene& scene, const Members& tracks,
+                                    const Indices& labels) {
+  std::vector<Members> groups(labels.maxCoeff() + 1);
+  for (Index i = 0; i < labels.size(); ++i) {
+    if (scene.seen_frames(tracks[i]) >= frames_to_fit) groups[labels[i]].push_back(tracks[i]);
+  }
+  return groups;
+}
+
+}  // namespace
+
+Index count_motions(const Scene& scene, const Members& tracks, const Hierarchy& ward,
+                    const Model& model, const Execution& execution) {
+  const Filled filled(scene, Indices::Constant(scene.size(), -1), model, execution);
+  std::map<Members, double> misfits;  // each cut has only two groups that the last did not
+  std::vector<double> scores;
+  run_serially("counting motions", execution, [&](Checkpoint& checkpoint) {
+    for (Index count = 1; count <= most_motions; ++count) {
+      double score = 0;
+      for (const Members& group : telling_groups(scene, tracks, ward.cut(count))) {
+        const auto size = static_cast<Index>(group.size());
+        // So few tracks fit a motion whatever they are.
+        if (size <= rank) return;
+        const auto [entry, is_new] = misfits.try_emplace(group);
+        if (is_new) entry->second = misfit(scene, filled.tracks(), group, checkpoint);
+        score += entry->second + (static_cast<double>(count * size) * std::log(gain_for_a_motion));
+      }
+      scores.push_back(score);
+    }
+  });
+  return 1 + (std::min_element(scores.begin(), scores.end()) - scores.begin());
+}
+
+}  // namespace trajkit::motion

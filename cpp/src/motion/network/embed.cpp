@@ -1,0 +1,92 @@
+#include "trajkit/motion/embed.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <stdexcept>
+#include <string>
+
+#include "core/memory.hpp"
+#include "core/text.hpp"
+#include "motion/network/network.hpp"
+#include "motion/stages.hpp"
+#include "trajkit/errors.hpp"
+#include "trajkit/limits.hpp"
+
+namespace trajkit::motion {
+namespace {
+
+// Far below where the network's sums overflow.
+constexpr float max_feature = 1e6;
+
+}  // namespace
+
+FloatMatrix embed(const Scene& scene, const Model& model, const Execution& execution) {
+  auto features = allocate<FloatMatrix>(static_cast<double>(scene.size()), feature_count,
+                                        "the array of features", "use fewer tracks");
+  const Extractor extractor(model, scene.frames(), execution);
+  for_each_block("embedding", scene.size(), scene.frames(), 1, model, execution,
+                 [&](Index first, Index count) {
+                   FloatMatrix inputs = extractor.blank_inputs(count);
+                   Track track;
+                   for (Index i = 0; i < count; ++i) {
+                     if (scene.seen_frames(first + i) < frames_to_embed) continue;
+                     scene.read(scene.pixels(first + i), track);
+                     // Another thread of the caller's may have hidden its points since they were
+                     // counted.
+                     if (const Run run = run_to_embed(track); run.size() >= frames_to_embed) {
+                       Extractor::describe(track, run, inputs, i);
+                     }
+                   }
+                   features.middleRows(first, count) = extractor.features(inputs);
+                   for (Index i = first; i < first + count; ++i) {
+                     if (scene.seen_frames(i) < frames_to_embed) {
+                       features.row(i).setConstant(std::numeric_limits<float>::quiet_NaN());
+                     }
+                   }
+                 });
+  return features;
+}
+
+FloatMatrix embed(const Tracks& tracks, const Model& model, const Execution& execution) {
+  return embed(Scene(tracks, frames_to_embed, execution), model, execution);
+}
+
+FloatMatrix estimate_bases(const Eigen::Ref<const FloatMatrix>& features, Index frames,
+                           const Eigen::Ref<const Vector>& times, const Model& model,
+                           const Execution& execution) {
+  if (features.cols() != feature_count) {
+    throw std::invalid_argument("features has " + std::to_string(features.cols()) +
+                                " columns; it must have " + std::to_string(feature_count));
+  }
+  if ((features.array().abs() > max_feature).any()) {
+    throw std::invalid_argument("features has an entry beyond " + text(max_feature) +
+                                "; those from embed have length 1");
+  }
+  if (frames < frames_to_embed || times.size() == 0 || !times.allFinite()) {
+    throw std::invalid_argument(
+        "a basis needs a scene of at least 2 frames, and some finite times");
+  }
+  if (std::max<Index>(frames, times.size()) > max_frames) {
+    throw TooLarge("a basis is for up to " + std::to_string(max_frames) +
+                   " frames, and as many times");
+  }
+  auto bases =
+      allocate<FloatMatrix>(static_cast<double>(features.rows()), curve_count * times.size(),
+                            "the array of bases", "use fewer tracks");
+  const Estimator estimator(model, frames, times, execution);
+  for_each_block("estimating bases", features.rows(), times.size(), 1, model, execution,
+                 [&](Index first, Index count) {
+                   FloatMatrix known = features.middleRows(first, count);
+                   // The network takes no NaN, so a track with no feature goes through as zeros.
+                   known = known.array().isNaN().select(0, known);
+                   estimator.for_each_basis(known, [&](Index i, const Basis& basis) {
+                     bases.row(first + i) = basis.reshaped<Eigen::RowMajor>().cast<float>();
+                     if (features.row(first + i).hasNaN()) {
+                       bases.row(first + i).setConstant(std::numeric_limits<float>::quiet_NaN());
+                     }
+                   });
+                 });
+  return bases;
+}
+
+}  // namespace trajkit::motion

@@ -1,0 +1,35 @@
+#pragma once
+
+// The contract of the kernel for matrix products.
+
+#include "core/kernel.hpp"
+
+namespace trajkit::kernels {
+
+/// Two vectors of the widest kind. The columns of a product must be a multiple of this.
+inline constexpr Index column_block = 32;
+
+/// One more cache line in each row keeps a column from crowding into a few sets of the cache.
+inline constexpr Index spacing = 16;
+
+/// out = left * right + bias, all row-major. The rows of `left` may overlap, as in a convolution.
+struct Product {
+  const float* left;
+  Index left_stride;
+  const float* right;
+  Index right_stride;
+  float* out;
+  Index out_stride;
+  Index rows, depth, columns;
+  const float* bias;  ///< one for each column, or null
+  bool rectify;       ///< negative results become 0
+};
+
+struct ProductKernel {
+  /// A row's result does not depend on the rows that it is computed with.
+  void (*multiply)(const Product&);
+
+  TRAJKIT_KERNEL_VARIANTS(ProductKernel);
+};
+
+}  // namespace trajkit::kernels

@@ -1,0 +1,176 @@
+#include "motion/network/network.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <future>
+#include <stdexcept>
+#include <string>
+
+#include "core/dispatch.hpp"
+#include "core/leader.hpp"
+#include "core/parallel_for.hpp"
+#include "motion/network/kernels/products.hpp"
+
+namespace trajkit::motion {
+namespace {
+
+// Slower than this, in scene units for the whole scene, a track's direction is mostly noise.
+constexpr double least_speed = 0.01;
+constexpr Index pace_steps = 3;
+
+/// From 0 at the start of the first frame to 1 at the end of the last.
+Eigen::ArrayXd scene_time(const Vector& times, Index frames) {
+  return (times.array() + 0.5) / static_cast<double>(frames);
+}
+
+/// Beyond its run, a track goes straight on at the pace of the run's nearest steps.
+void go_on(Track& track, Run run) {
+  const Index steps = std::min(pace_steps, run.size() - 1);
+  const auto extend = [&](Index from, Index outwards) {
+    const Eigen::RowVector2d pace =
+        (track.row(from) - track.row(from - (outwards * steps))) / static_cast<double>(steps);
+    for (Index frame = from + outwards; frame >= 0 && frame < track.rows(); frame += outwards) {
+      track.row(frame) = track.row(frame - outwards) + pace;
+    }
+  };
+  extend(run.begin, -1);
+  extend(run.end - 1, 1);
+}
+
+/// The root mean square of a velocity's two coordinates, as the network is given it.
+struct Size {
+  explicit Size(double mean_square) {
+    const double size = std::sqrt((mean_square / 2) + (least_speed * least_speed));
+    inverse = 1 / size;
+    logarithm = (std::log(size) / 2) + 0.7;
+  }
+
+  double inverse, logarithm;
+};
+
+/// Only weights that no training gives can overflow, since all inputs are bounded.
+void check_finite(const FloatMatrix& outputs, const std::string& what) {
+  if (!std::isfinite(outputs.squaredNorm())) {
+    throw std::invalid_argument("the model's weights give " + what + " that are not finite");
+  }
+}
+
+}  // namespace
+
+Extractor::Extractor(const Model& model, Index frames, const Execution& execution)
+    : engine_(model.engine()),
+      kernel_(kernel_for<kernels::ProductKernel>(execution)),
+      pooling_(pool_count, frames) {
+  const auto length = static_cast<double>(frames);
+  const Eigen::ArrayXd time = scene_time(Vector::LinSpaced(frames, 0, length - 1), frames);
+  for (Index pool = 0; pool < pool_count; ++pool) {
+    const auto order = static_cast<double>(pool);
+    pooling_.row(pool) = ((M_PI * order * time).cos() * (1 + (order / 2)) / length).cast<float>();
+  }
+}
+
+FloatMatrix Extractor::blank_inputs(Index tracks) const {
+  return FloatMatrix::Zero(tracks, (pooling_.cols() + 2) * input_count);
+}
+
+void Extractor::describe(Track& track, Run run, FloatMatrix& inputs, Index row) {
+  go_on(track, run);
+  const Index frames = track.rows();
+  const auto count = static_cast<double>(frames);
+  // The step into a frame. The first has none, and takes the step out of it.
+  const auto velocity = [&](Index frame) -> Eigen::RowVector2d {
+    const Index to = std::max<Index>(frame, 1);
+    return (track.row(to) - track.row(to - 1)) * count;
+  };
+  Eigen::RowVector2d mean = Eigen::RowVector2d::Zero();
+  double squares = 0;
+  for (Index frame = 0; frame < frames; ++frame) {
+    mean += velocity(frame);
+    squares += velocity(frame).squaredNorm();
+  }
+  mean /= count;
+  const Size speed(squares / count);
+  const Size change(std::max((squares / count) - mean.squaredNorm(), 0.0));
+  for (Index frame = 0; frame < frames; ++frame) {
+    const Eigen::RowVector2d direction = velocity(frame) * speed.inverse;
+    const Eigen::RowVector2d turn = (velocity(frame) - mean) * change.inverse;
+    const double in_run = frame >= run.begin && frame < run.end ? 1 : 0;
+    const std::array<double, input_count> values{track(frame, 0), track(frame, 1),  direction[0],
+                                                 direction[1],    speed.logarithm,  turn[0],
+                                                 turn[1],         change.logarithm, in_run};
+    std::copy(values.begin(), values.end(), &inputs(row, (frame + 1) * input_count));
+  }
+}
+
+FloatMatrix Extractor::features(const FloatMatrix& inputs) const {
+  FloatMatrix features = engine_.extract(inputs, pooling_, kernel_);
+  check_finite(features, "features");
+  features.rightCols(feature_count / 2) *= quiet;
+  for (auto row : features.rowwise()) row.normalize();
+  return features;
+}
+
+Estimator::Estimator(const Model& model, Index frames, const Vector& times,
+                     const Execution& execution)
+    : engine_(model.engine()),
+      kernel_(kernel_for<kernels::ProductKernel>(execution)),
+      times_(times.size()),
+      cosines_(FloatMatrix::Zero(cosine_count, padded(times_))) {
+  const Eigen::ArrayXd time = scene_time(times, frames);
+  const Eigen::Map<const FloatMatrix> parameters(model.parameters().data(), 4, cosine_count);
+  for (Index j = 0; j < cosine_count; ++j) {
+    const Eigen::Vector4d p = parameters.col(j).cast<double>();
+    const Eigen::ArrayXd wave =
+        (-(p[0] * (time - p[1])).square()).exp() * (p[2] * time + p[3]).cos();
+    // Values too small to matter would be subnormal as floats, which is slow.
+    cosines_.row(j).head(times_) = (wave.abs() < 1e-20).select(0, wave).cast<float>();
+  }
+}
+
+void Estimator::for_each_basis(const FloatMatrix& features,
+                               const std::function<void(Index, const Basis&)>& use) const {
+  FloatMatrix amplified = features;
+  amplified.rightCols(feature_count / 2) /= quiet;
+  FloatMatrix coefficients = engine_.estimate(amplified, kernel_);
+  check_finite(coefficients, "bases");
+  Eigen::Map<FloatMatrix> by_column(coefficients.data(), features.rows() * rank, 2 * cosine_count);
+  for (auto column : by_column.rowwise()) column.normalize();
+  FloatMatrix curves(features.rows() * curve_count, cosines_.cols());
+  kernel_.multiply({coefficients.data(), cosine_count, cosines_.data(), cosines_.cols(),
+                    curves.data(), curves.cols(), curves.rows(), cosine_count, curves.cols(),
+                    nullptr, false});
+  Basis basis(2 * times_, rank);
+  for (Index row = 0; row < features.rows(); ++row) {
+    for (Index curve = 0; curve < curve_count; ++curve) {
+      const float* values = curves.row((row * curve_count) + curve).data();
+      for (Index time = 0; time < times_; ++time)
+        basis((2 * time) + (curve % 2), curve / 2) = values[time];
+    }
+    use(row, basis);
+  }
+}
+
+void for_each_block(std::string_view stage, Index tracks, Index frames, int passes,
+                    const Model& model, const Execution& execution,
+                    const std::function<void(Index, Index)>& body) {
+  const bool serial = model.engine().has_own_threads();
+  // Native blocks stay in cache, and are many enough for two threads on a small scene.
+  const Index size = std::clamp<Index>(100'000 / std::max<Index>(frames, 1), 1, serial ? 1024 : 24);
+  const double work =
+      static_cast<double>(tracks) * passes * (1800 + (80 * static_cast<double>(frames)));
+  const Job job{stage, (tracks + size - 1) / size, serial ? 0 : work};
+  parallel_for(job, execution, [&](Index block, Checkpoint&) {
+    const auto run = [&] { body(block * size, std::min(size, tracks - (block * size))); };
+    if (!serial) {
+      run();
+      return;
+    }
+    // libtorch's OpenMP team would hang in a forked child, unless a new thread starts it there.
+    std::packaged_task<void()> task(run);
+    run_on_leader([&] { task(); }).get();
+    task.get_future().get();
+  });
+}
+
+}  // namespace trajkit::motion

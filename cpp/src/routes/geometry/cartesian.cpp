@@ -1,0 +1,53 @@
+#include "routes/geometry/cartesian.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+#include "core/dispatch.hpp"
+#include "core/memory.hpp"
+#include "routes/geometry/storage.hpp"
+
+namespace trajkit {
+
+Converter::Converter(Frame frame, int dimensions, const Execution& execution)
+    : frame_(frame),
+      dimensions_(measured_dimensions(frame, dimensions)),
+      kernel_(&kernel_for<kernels::PlaceKernel>(execution)) {}
+
+void Converter::write(const MatrixView& points, double* to) const {
+  if (frame_ == Frame::planar) {
+    std::copy_n(points.data(), points.size(), to);
+  } else {
+    kernel_->convert(points.data(), points.rows(), points.cols(), frame_ != Frame::lonlat, to);
+  }
+}
+
+MatrixView Converter::operator()(const MatrixView& points, Matrix& room) const {
+  if (frame_ == Frame::planar) return points;
+  if (room.rows() < points.rows()) room = allocate_points(points.rows(), 3);
+  write(points, room.data());
+  return {room.data(), points.rows(), 3};
+}
+
+Trajectories to_cartesian(const Trajectories& set, const Execution& execution) {
+  if (set.frame() == Frame::planar) return set;
+  std::vector<Index> all(set.size());
+  std::iota(all.begin(), all.end(), 0);
+  return to_cartesian(set, all, execution);
+}
+
+Trajectories to_cartesian(const Trajectories& set, const std::vector<Index>& chosen,
+                          const Execution& execution) {
+  const Converter converter(set.frame(), set.dimensions(), execution);
+  const auto size = static_cast<Index>(chosen.size());
+  Storage copy{{}, Indices::Zero(size + 1), {}};
+  for (Index i = 0; i < size; ++i) copy.offsets[i + 1] = copy.offsets[i] + set.count(chosen[i]);
+  copy.points = allocate_points(copy.offsets[size], converter.dimensions());
+  copy.fill_runs("converting", 5, execution, [&](Index i, Index k, Index count, double* to) {
+    converter.write({set[chosen[i]].row(k).data(), count, set.dimensions()}, to);
+  });
+  return std::move(copy).finish(Frame::planar, set.step());
+}
+
+}  // namespace trajkit

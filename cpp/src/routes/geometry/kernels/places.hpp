@@ -1,0 +1,15 @@
+#pragma once
+
+#include "core/kernel.hpp"
+
+namespace trajkit::kernels {
+
+struct PlaceKernel {
+  /// Rows of longitude, latitude and perhaps a third column, which may be a height that counts,
+  /// become rows of three Earth-centred coordinates.
+  void (*convert)(const double* degrees, Index rows, Index columns, bool heights, double* places);
+
+  TRAJKIT_KERNEL_VARIANTS(PlaceKernel);
+};
+
+}  // namespace trajkit::kernels

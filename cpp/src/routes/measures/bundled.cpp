@@ -1,0 +1,152 @@
+#include "routes/measures/bundled.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <utility>
+
+#include "core/memory.hpp"
+#include "routes/geometry/order.hpp"
+
+namespace trajkit {
+namespace {
+
+kernels::Compare comparer_of(const Measure& measure, const kernels::Comparers& all) {
+  const bool windowed = measure.window.has_value();
+  switch (measure.metric) {
+    case Metric::dtw:
+      return all.dtw[windowed][measure.normalize];
+    case Metric::frechet:
+      return all.frechet;
+    case Metric::lcss:
+      return all.lcss[windowed][measure.per_axis];
+    case Metric::edr:
+      return all.edr[measure.per_axis];
+    case Metric::erp:
+      return all.erp;
+    case Metric::hausdorff:
+      return all.hausdorff;
+    case Metric::sspd:
+      return all.sspd;
+    default:
+      return all.euclidean;
+  }
+}
+
+/// The largest gap, or squared distance, that is a match. Testing against it gives what testing the
+/// rounded root against epsilon would, even at a tie.
+double threshold_of(const Measure& measure) {
+  if (!measure.epsilon) return 0;
+  const double epsilon = *measure.epsilon;
+  const double limit = measure.metric == Metric::lcss ? std::nextafter(epsilon, 0) : epsilon;
+  if (measure.per_axis) return limit;
+  const auto next = [](double value) {
+    return std::nextafter(value, std::numeric_limits<double>::infinity());
+  };
+  double squared = limit * limit;
+  while (std::sqrt(squared) > limit) squared = std::nextafter(squared, 0);
+  while (std::sqrt(next(squared)) <= limit) squared = next(squared);
+  return squared;
+}
+
+Index window_of(const Measure& measure, Index m, Index n) {
+  const auto longer = static_cast<double>(std::max(m, n));
+  const double asked = measure.window.value_or(longer);
+  // A share that makes a whole number but for rounding, as 0.29 of 100 does, gives that number.
+  const auto points =
+      static_cast<Index>(asked < 1 ? asked * longer * (1 + 1e-12) : std::min(asked, longer));
+  return measure.metric == Metric::dtw ? std::max(points, std::abs(m - n)) : points;
+}
+
+double value_of(const Measure& measure, double found, Index m, Index n) {
+  if (measure.metric == Metric::lcss) return 1 - (found / static_cast<double>(std::min(m, n)));
+  if (measure.metric != Metric::edr) return found;
+  const double edits = static_cast<double>(m + n) - found;
+  return measure.normalize ? edits / static_cast<double>(std::max(m, n)) : edits;
+}
+
+bool tries_reverse(const Measure& measure) {
+  return measure.either_direction && measure.metric != Metric::hausdorff &&
+         measure.metric != Metric::sspd;
+}
+
+}  // namespace
+
+Bundled::Bundled(const Channels& set, const Measure& measure,
+                 const kernels::ClassicalKernels& kernels, Checkpoint& checkpoint,
+                 std::vector<Index> members)
+    : set_(set),
+      measure_(measure),
+      checkpoint_(checkpoint),
+      members_(std::move(members)),
+      lanes_(kernels.lanes),
+      compare_(comparer_of(measure, set.dimensions == 2 ? kernels.planar : kernels.spatial)) {
+  for (Index lane = 0; lane < lanes_; ++lane) {
+    job_.bundle.sizes[lane] = member(lane).rows();
+    job_.bundle.size = std::max(job_.bundle.size, member(lane).rows());
+  }
+  forward_ = pack(false);
+  if (tries_reverse(measure)) backward_ = pack(true);
+  scratch_ = allocate_points(2 * (job_.bundle.size + 1), lanes_);
+  job_.scratch = scratch_.data();
+  job_.threshold = threshold_of(measure);
+  job_.spend = [](void* to, Index work) { static_cast<Checkpoint*>(to)->spend(work); };
+  job_.checkpoint = &checkpoint;
+}
+
+/// Spare lanes repeat the last member.
+MatrixView Bundled::member(Index lane) const {
+  return set_[members_[std::min<std::size_t>(lane, members_.size() - 1)]];
+}
+
+Matrix Bundled::pack(bool reversed) const {
+  const Index channels = set_.rows.cols();
+  Matrix packed = allocate_points(job_.bundle.size * channels, lanes_);
+  for (Index lane = 0; lane < lanes_; ++lane) {
+    const MatrixView points = member(lane);
+    const Index last = points.rows() - 1;
+    for (Index j = 0; j < job_.bundle.size; ++j) {
+      const Index row = reversed ? std::max<Index>(last - j, 0) : std::min(j, last);
+      for (Index c = 0; c < channels; ++c) packed((j * channels) + c, lane) = points(row, c);
+      checkpoint_.spend(10);
+    }
+  }
+  return packed;
+}
+
+Bundled::Values Bundled::compare(const kernels::Line& line, const Matrix& packed) {
+  job_.line = line;
+  job_.bundle.values = packed.data();
+  Values values{};
+  compare_(job_, values.data());
+  for (Index lane = 0; lane < lanes_; ++lane) {
+    values[lane] = value_of(measure_, values[lane], line.size, job_.bundle.sizes[lane]);
+  }
+  checkpoint_.spend(20 +
+                    (line.size * (measure_.metric == Metric::euclidean ? 1 : job_.bundle.size)));
+  return values;
+}
+
+Bundled::Values Bundled::distances_to(const MatrixView& other) {
+  for (Index lane = 0; measure_.window && lane < lanes_; ++lane) {
+    job_.windows[lane] = window_of(measure_, other.rows(), job_.bundle.sizes[lane]);
+  }
+  const kernels::Line line{other.data(), other.cols(), other.rows()};
+  Values values = compare(line, forward_);
+  if (!tries_reverse(measure_)) return values;
+
+  // The one that sorts first is reversed, whichever side it is on.
+  std::array<bool, kernels::max_lanes> is_first{};
+  for (Index lane = 0; lane < lanes_; ++lane) is_first[lane] = precedes(member(lane), other);
+  const kernels::Line turned{other.row(other.rows() - 1).data(), -other.cols(), other.rows()};
+  for (const bool members : {true, false}) {
+    if (std::count(is_first.begin(), is_first.begin() + lanes_, members) == 0) continue;
+    const Values second = members ? compare(line, backward_) : compare(turned, forward_);
+    for (Index lane = 0; lane < lanes_; ++lane) {
+      if (is_first[lane] == members) values[lane] = std::min(values[lane], second[lane]);
+    }
+  }
+  return values;
+}
+
+}  // namespace trajkit

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "core/parallel_for.hpp"
+#include "routes/measures/channels.hpp"
+#include "routes/measures/kernels/classical.hpp"
+
+namespace trajkit {
+
+/// A few trajectories laid side by side in vector lanes, to be compared with one other at a time
+/// under a classical measure.
+class Bundled {
+ public:
+  using Values = std::array<double, kernels::max_lanes>;
+
+  /// Takes from one to `kernels.lanes` members. The first four arguments must outlive it.
+  Bundled(const Channels& set, const Measure& measure, const kernels::ClassicalKernels& kernels,
+          Checkpoint& checkpoint, std::vector<Index> members);
+
+  /// The distance of each member from `other`, in the order of the members.
+  Values distances_to(const MatrixView& other);
+
+ private:
+  [[nodiscard]] MatrixView member(Index lane) const;
+  [[nodiscard]] Matrix pack(bool reversed) const;
+  Values compare(const kernels::Line& line, const Matrix& packed);
+
+  const Channels& set_;
+  const Measure& measure_;
+  Checkpoint& checkpoint_;
+  std::vector<Index> members_;
+  Index lanes_;
+  kernels::Compare compare_;
+  kernels::Comparison job_{};
+  Matrix forward_, backward_, scratch_;
+};
+
+}  // namespace trajkit

@@ -1,0 +1,65 @@
+#pragma once
+
+#include "core/parallel_for.hpp"
+#include "routes/measures/kernels/offsets.hpp"
+#include "trajkit/arrays.hpp"
+
+namespace trajkit {
+
+/// What the kernels need to know of the longer trajectory of a pair. Linear in its size.
+class RouteTables {
+ public:
+  /// The parts will have from `shortest_part` to `longest_part` points.
+  RouteTables(const MatrixView& points, Index shortest_part, Index longest_part, bool screened,
+              Checkpoint& checkpoint);
+
+  RouteTables(const RouteTables&) = delete;
+  RouteTables& operator=(const RouteTables&) = delete;
+  RouteTables(RouteTables&&) = default;
+  RouteTables& operator=(RouteTables&&) = default;
+  ~RouteTables() = default;
+
+  [[nodiscard]] const kernels::Route& route() const { return route_; }
+
+ private:
+  Matrix coarse_;
+  Matrix head_;
+  Matrix tail_;
+  Matrix prefix_;
+  kernels::Route route_;
+};
+
+/// Enough for `cost_after`, and for `cost_at` with no weight.
+inline kernels::Route bare_route(const MatrixView& points) {
+  kernels::Route route{};
+  route.points = points.data();
+  route.size = points.rows();
+  return route;
+}
+
+/// For `kernels::Workspace::spend`.
+inline void spend_from(void* checkpoint, Index work) {
+  static_cast<Checkpoint*>(checkpoint)->spend(work);
+}
+
+/// Head, tail and coarse copies in 3-D, and a value or two for each offset.
+inline constexpr double table_bytes_a_point = 16 * sizeof(double);
+
+/// Refuses if the tables of that many routes of `size` points would not fit in memory.
+void require_table_memory(Index size, int routes);
+
+/// The number of points in the coarse copy of a trajectory of that size; 0 if it has none.
+inline Index coarse_size(Index size) {
+  return size < kernels::min_coarsened_size ? 0 : 2 * (size / kernels::block);
+}
+
+/// Writes the coarse copy that `kernels::block` describes.
+void coarsen(const MatrixView& points, double* coarse, Checkpoint& checkpoint);
+
+/// The norm of the segment vectors.
+double travel_of(const MatrixView& part, Checkpoint& checkpoint);
+
+/// Writes the `kernels::summary` of a part into a column.
+void summarise(const MatrixView& part, Matrix& summaries, Index column, Checkpoint& checkpoint);
+
+}  // namespace trajkit

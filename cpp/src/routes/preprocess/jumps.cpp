@@ -1,0 +1,214 @@
+// A lost detour does more harm than a kept jump, so each constant errs towards keeping a fix. They
+// were set by what vehicles can do, and checked on made logs with planted faults.
+
+#include "routes/preprocess/jumps.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <vector>
+
+#include "core/order_statistics.hpp"
+
+namespace trajkit {
+namespace {
+
+// Different places in one run. A place may repeat, as a receiver with no signal does.
+constexpr int max_places = 3;
+// The ways out and back are each this many times as long as the way past.
+constexpr double detour = 3;
+// Impossible is this many times the speed nearby, and more than 180 km/h as the crow flies.
+constexpr double too_fast = 5;
+constexpr double least_speed = 50;
+// In metres. A receiver's noise is less, however fast it looks at ten fixes a second.
+constexpr double least_jump = 100;
+// A run at either end has no way back to give it away, so it must be this much faster again.
+constexpr double at_an_end = 3;
+// With no real speed to go by, the way out is this many median steps and this many metres, and the
+// log is not tiny.
+constexpr double usual_steps = 20;
+constexpr double least_jump_alone = 10'000;
+constexpr Index least_others = 4;
+// A line with no times may have been drawn, with long straight legs. So the way out is also this
+// many times as long as all of its ordinary steps, and at an end that many times and metres.
+constexpr double whole_logs = 3;
+constexpr double whole_logs_at_an_end = 20;
+constexpr double least_end_jump = 100'000;
+// A recording has steps of about one length, unlike a drawing. So in a log of this many fixes that
+// gets this many metres from its start, less will do: this many median steps and metres, and this
+// many times the step that half of its length is made of.
+constexpr Index least_recorded = 10;
+constexpr double least_travel = 200;
+constexpr double recorded_steps = 8;
+constexpr double least_recorded_jump = 1000;
+constexpr double weighted_steps = 5;
+
+class Judge {
+ public:
+  Judge(const Log& log, std::optional<double> second) : log_(log) {
+    const Index steps = log.size() - 1;
+    // Coarse or equal times must not make a step look faster than it was.
+    tick_ = usual(steps, [&](Index j) { return log.duration(j, j + 1); });
+    real_speeds_ = log.on_earth() && second && tick_ > 0;
+    if (second && real_speeds_) least_speed_ = least_speed / *second;
+    if (log.on_earth()) least_length_ = real_speeds_ ? least_jump : least_recorded_jump;
+    if (real_speeds_) return;
+    // The median, since a short log's wild steps may be a quarter of all.
+    std::vector<double> lengths;
+    for (Index j = 0; j < steps; ++j) {
+      if (log.step(j) > 0) lengths.push_back(log.step(j));
+    }
+    if (lengths.empty()) return;
+    const double median = quantile(lengths, 0.5);
+    double ordinary = 0;
+    for (const double length : lengths) ordinary += length <= usual_steps * median ? length : 0;
+    least_length_ =
+        std::max(least_length_, (log.on_earth() ? recorded_steps : usual_steps) * median);
+    certain_length_ = std::max({log.on_earth() ? least_jump_alone : 0, usual_steps * median,
+                                tick_ > 0 ? 0 : whole_logs * ordinary});
+    least_at_an_end_ = tick_ > 0 ? certain_length_
+                                 : std::max({certain_length_, log.on_earth() ? least_end_jump : 0,
+                                             whole_logs_at_an_end * ordinary});
+  }
+
+  /// Leaves out the runs that are too short to be certain, unless the rest looks recorded.
+  void keep_certain(std::vector<Run>& runs) const {
+    if (real_speeds_ || runs.empty()) return;
+    const double within = std::min(certain_length_, weighted_steps * recorded_step(runs));
+    const auto is_doubtful = [&](Run run) {
+      if (run.begin == 0) return log_.step(run.end - 1) <= least_at_an_end_;
+      if (run.end == log_.size()) return log_.step(run.begin - 1) <= least_at_an_end_;
+      // A drawn spur comes back to the very vertex that it left.
+      const double least = log_.distance(run.begin - 1, run.end) == 0 ? certain_length_ : within;
+      return std::min(log_.step(run.begin - 1), log_.step(run.end - 1)) <= least;
+    };
+    runs.erase(std::remove_if(runs.begin(), runs.end(), is_doubtful), runs.end());
+  }
+
+  [[nodiscard]] bool is_long(Index step) const { return log_.step(step) > least_length_; }
+
+  /// The step from fix j to the next is the only way to or from the run at an end of the log.
+  [[nodiscard]] bool strays_at_an_end(Run run) const {
+    const bool first = run.begin == 0;
+    const Index j = first ? run.end - 1 : run.begin - 1;
+    const Index beside = first ? j + 1 : j - 1;
+    const Index count = run.end - run.begin;
+    if ((tick_ == 0 && log_.size() - count < least_recorded) || !is_few(run) ||
+        log_.size() - count <= count)
+      return false;
+    // The long step may be the way to or from a wild fix next to a good end.
+    for (Index k = run.begin; k + 1 < run.end; ++k) {
+      if (detour * log_.step(k) > log_.step(j)) return false;
+    }
+    double nearby = speed(beside);
+    for (Index k = 1; k <= max_places; ++k)
+      nearby = std::max(nearby, speed(beside + (first ? k : -k)));
+    return speed(j) > at_an_end * limit(nearby);
+  }
+
+  [[nodiscard]] bool strays(Run run, bool after_another) const {
+    const Index out = run.begin - 1;
+    const Index back = run.end - 1;
+    const double past = log_.distance(out, run.end);
+    if (!is_few(run) || std::min(log_.step(out), log_.step(back)) < detour * past) return false;
+    const double before = after_another ? 0 : speed(out - 1);
+    const double after = speed(back + 1);
+    const double steps = tick_ > 0 ? 1 : static_cast<double>(run.end - out);
+    const double through = speed(past / steps, log_.duration(out, run.end));
+    const auto [slower, faster] = std::minmax({speed(out), speed(back)});
+    // One slow way will do, as after a pause, if nothing else is amiss on either side.
+    return slower > limit(std::max(through, std::min(before, after))) ||
+           faster > limit(std::max({through, before, after}));
+  }
+
+ private:
+  /// The median by length of the steps outside the runs. Infinite if they are no recording.
+  [[nodiscard]] double recorded_step(const std::vector<Run>& runs) const {
+    std::vector<double> lengths;
+    double travel = 0;
+    auto run = runs.begin();
+    for (Index j = 0, first = run->begin == 0 ? run->end : 0; j + 1 < log_.size(); ++j) {
+      if (run != runs.end() && j + 1 >= run->begin) {
+        j = (run++)->end - 1;
+        continue;
+      }
+      lengths.push_back(log_.step(j));
+      travel = std::max(travel, log_.distance(first, j + 1));
+    }
+    if (static_cast<Index>(lengths.size()) < least_recorded ||
+        (log_.on_earth() && travel < least_travel)) {
+      return INFINITY;
+    }
+    std::sort(lengths.begin(), lengths.end());
+    std::vector<double> sums(lengths.size());
+    std::partial_sum(lengths.begin(), lengths.end(), sums.begin());
+    return lengths[std::lower_bound(sums.begin(), sums.end(), sums.back() / 2) - sums.begin()];
+  }
+
+  [[nodiscard]] bool is_few(Run run) const {
+    const Index count = run.end - run.begin;
+    return log_.size() - count >= std::max(count, real_speeds_ ? 2 : least_others);
+  }
+
+  [[nodiscard]] double limit(double nearby) const {
+    return std::max(least_speed_, too_fast * nearby);
+  }
+
+  /// Where a log has times but this step has none, it may have taken any time.
+  [[nodiscard]] double speed(double length, double duration) const {
+    if (tick_ == 0) return length;
+    return std::isnan(duration) ? 0 : length / std::max(duration, tick_);
+  }
+
+  [[nodiscard]] double speed(Index j) const {
+    return j < 0 || j + 1 >= log_.size() ? 0 : speed(log_.step(j), log_.duration(j, j + 1));
+  }
+
+  const Log& log_;
+  double tick_ = 0;
+  bool real_speeds_ = false;
+  double least_speed_ = 0;
+  double least_length_ = 0;
+  double certain_length_ = 0;
+  double least_at_an_end_ = 0;
+};
+
+/// The first fix from `j` on that is somewhere else than the one before it.
+Index next_place(const Log& log, Index j) {
+  while (j < log.size() && log.step(j - 1) == 0) ++j;
+  return j;
+}
+
+/// The shortest stray run that starts at `begin`, or an empty one.
+Run run_from(const Log& log, const Judge& judge, Index begin, bool after_another) {
+  Index end = begin;
+  for (int places = 0; places < max_places && end < log.size(); ++places) {
+    end = next_place(log, end + 1);
+    const Run run{begin, end};
+    const bool last = end == log.size();
+    if (last ? begin == 0 : !judge.is_long(end - 1)) continue;
+    const bool at_end = begin == 0 || last;
+    if (at_end ? judge.strays_at_an_end(run) : judge.strays(run, after_another)) return run;
+  }
+  return {begin, begin};
+}
+
+}  // namespace
+
+std::vector<Run> find_jumps(const Log& log, std::optional<double> second) {
+  std::vector<Run> runs;
+  if (log.size() < 3) return runs;
+  const Judge judge(log, second);
+  for (Index begin = 0; begin < log.size(); ++begin) {
+    if (begin > 0 && !judge.is_long(begin - 1)) continue;
+    const Run run = run_from(log, judge, begin, !runs.empty() && runs.back().end + 1 == begin);
+    if (run.end == begin) continue;
+    runs.push_back(run);
+    // The fix after a run has been relied on, so it starts no other.
+    begin = run.end;
+  }
+  judge.keep_certain(runs);
+  return runs;
+}
+
+}  // namespace trajkit

@@ -1,0 +1,170 @@
+// Too coarse a step misplaces near neighbours along their route by up to half a step. Too fine a
+// step follows the jitter, which lengthens each route by its own amount, so that they drift apart.
+// Both show as a larger distance between neighbours, so that is measured at a few steps.
+
+#include "trajkit/suggest_step.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+#include "core/order_statistics.hpp"
+#include "routes/geometry/cartesian.hpp"
+#include "routes/preprocess/movement.hpp"
+#include "trajkit/distance.hpp"
+#include "trajkit/resample.hpp"
+
+namespace trajkit {
+namespace {
+
+// Steps in a median route where nothing speaks for another number: enough to show its turns.
+constexpr double usual_steps = 32;
+// That step is doubled and halved this often, for 8 to 512 steps in a median route.
+constexpr int coarser_steps = 2;
+constexpr int finer_steps = 4;
+// The mean number of points that the step may give the moving trajectories.
+constexpr double max_mean_points = 2000;
+// The share of moving trajectories that may be left with fewer than four points.
+constexpr double short_share = 0.05;
+// Neighbours may be this much farther apart than at the best step. Under it, a finer step stopped
+// paying in nearest-neighbour accuracy on synthetic lanes and junctions.
+constexpr double good_enough = 1.2;
+// The sample: routes, and the routes among which each finds its neighbour.
+constexpr Index max_probes = 64;
+constexpr Index max_references = 512;
+
+/// At most `limit` evenly spaced numbers below `count`.
+std::vector<Index> spread(Index count, Index limit) {
+  std::vector<Index> chosen(std::min(count, limit));
+  const auto size = static_cast<Index>(chosen.size());
+  for (Index i = 0; i < size; ++i) chosen[i] = ((2 * i) + 1) * count / (2 * size);
+  return chosen;
+}
+
+/// A sample of the moving trajectories in Earth-centred or planar coordinates, shortest first.
+Trajectories sample_of(const Trajectories& set, const std::vector<Mover>& movers,
+                       const Execution& execution) {
+  std::vector<Index> sample = spread(static_cast<Index>(movers.size()), max_references);
+  for (Index& i : sample) i = movers[i].index;
+  return to_cartesian(set, sample, execution);
+}
+
+/// Pairs of a route and its nearest other. Exact copies are passed over. Under `cbmed`, the choice
+/// does not favour routes whose points happen to fall together at this step.
+std::vector<std::pair<Index, Index>> find_neighbours(const Trajectories& routes,
+                                                     const Execution& execution) {
+  const std::vector<Index> probes = spread(routes.size(), max_probes);
+  const Matrix distances =
+      cdist(to_cartesian(routes, probes, execution), routes, {Metric::cbmed}, execution);
+  std::vector<std::pair<Index, Index>> pairs;
+  for (Index row = 0; row < distances.rows(); ++row) {
+    const Index probe = probes[row];
+    Index nearest = -1;
+    double least = std::numeric_limits<double>::infinity();
+    for (Index other = 0; other < routes.size(); ++other) {
+      // A short route would otherwise match all that pass by.
+      const double ratio =
+          static_cast<double>(routes.count(probe)) / static_cast<double>(routes.count(other));
+      const double score = distances(row, other) * std::max(ratio, 1 / ratio);
+      if (score > 0 && score < least) std::tie(nearest, least) = std::pair(other, score);
+    }
+    if (nearest >= 0 &&
+        std::find(pairs.begin(), pairs.end(), std::pair(nearest, probe)) == pairs.end()) {
+      pairs.emplace_back(probe, nearest);
+    }
+  }
+  return pairs;
+}
+
+/// The mean logarithm of the distance between neighbours at each step. In that mean, no scale of
+/// route outweighs another.
+std::vector<double> blur_at(const std::vector<double>& steps, const Trajectories& sample,
+                            const std::vector<std::pair<Index, Index>>& pairs,
+                            const Execution& execution) {
+  // Gaps well under the finest step count alike.
+  const double least_gap = 0.1 * steps.back();
+  std::vector<double> blur(steps.size());
+  run_serially("choosing a step", execution, [&](Checkpoint& checkpoint) {
+    for (const auto& [first, second] : pairs) {
+      const Trajectories a = to_cartesian(sample, {first}, execution);
+      const Trajectories b = to_cartesian(sample, {second}, execution);
+      double gap = 0;
+      for (std::size_t i = 0; i < steps.size(); ++i) {
+        // The limits on the step often make several candidates equal.
+        if (i == 0 || steps[i] != steps[i - 1])
+          gap = distance(a, b, {Metric::bmed, steps[i]}, execution);
+        blur[i] += std::log(std::hypot(gap, least_gap)) / static_cast<double>(pairs.size());
+        checkpoint.spend(Checkpoint::interval);
+      }
+    }
+  });
+  return blur;
+}
+
+/// The median length of the routes, without the jitter that is finer than their step.
+double median_length(const Trajectories& routes, double step) {
+  std::vector<double> counts(routes.size());
+  for (Index i = 0; i < routes.size(); ++i) counts[i] = static_cast<double>(routes.count(i));
+  // Half a step is dropped from the end on average.
+  return (quantile(counts, 0.5) - 0.5) * step;
+}
+
+/// Down to two significant digits, as the double that a person would get by typing them.
+double round_down(double value) {
+  const double exponent = std::floor(std::log10(value)) - 1;
+  const double unit = std::pow(10.0, std::abs(exponent));
+  // A value that is round but for rounding stays as it is.
+  const double nudged = value * (1 + 1e-9);
+  return exponent < 0 ? std::floor(nudged * unit) / unit : std::floor(nudged / unit) * unit;
+}
+
+}  // namespace
+
+double suggest_step(const Trajectories& trajectories, const Execution& execution) {
+  if (const auto step = trajectories.step()) return *step;
+  const std::vector<Mover> movers = find_movers(trajectories, execution);
+  if (movers.empty()) return 1;
+
+  std::vector<double> reaches;
+  double total_length = 0;
+  for (const Mover& mover : movers) {
+    reaches.push_back(mover.reach);
+    total_length += mover.length;
+  }
+  const auto count = static_cast<double>(movers.size());
+  // A route that gets three steps from its start has four points. Rounding down takes up to a
+  // tenth off the finest step.
+  const double finest =
+      std::max(1.1 * total_length / (count * max_mean_points), 2 / max_coordinate);
+  const double coarsest = quantile(reaches, short_share) / 3 * (1 - 1e-6);
+  const auto allowed = [&](double step) { return std::max(std::min(step, coarsest), finest); };
+
+  const Trajectories sample = sample_of(trajectories, movers, execution);
+  const double raw_length = movers[(movers.size() - 1) / 2].length;
+  const double pilot = allowed(raw_length / usual_steps);
+  const Trajectories routes = resample(sample, pilot, execution);
+  // The ends aside, a SIT is as long as its route unless there is jitter.
+  const double smooth_length = median_length(routes, pilot);
+  const double length = smooth_length + pilot < raw_length ? smooth_length : raw_length;
+  // Laps add to the length, but bring no new shape.
+  const double usual = allowed(std::min(length, 2 * quantile(reaches, 0.5)) / usual_steps);
+
+  std::vector<double> steps;
+  for (int power = coarser_steps; power >= -finer_steps; --power) {
+    steps.push_back(round_down(allowed(std::ldexp(usual, power))));
+  }
+  const std::vector<double> blur =
+      blur_at(steps, sample, find_neighbours(routes, execution), execution);
+  const double limit = *std::min_element(blur.begin(), blur.end()) + std::log(good_enough);
+  // The first good step from the usual one down, or failing that from there up.
+  std::size_t chosen = coarser_steps;
+  while (chosen < steps.size() && blur[chosen] > limit) ++chosen;
+  if (chosen < steps.size()) return steps[chosen];
+  for (chosen = coarser_steps; blur[chosen] > limit;) --chosen;
+  return steps[chosen];
+}
+
+}  // namespace trajkit
