@@ -57,22 +57,22 @@ def test_completion_beats_straight_lines_on_runs_and_matches_them_on_scattered_g
     assert error(lambda gapped: complete(gapped, method="embedding")) < share_of_the_best_line * min(lines)
 
 
-@pytest.mark.parametrize("hide", [hide_ends, hide_at_random, hide_runs])
-def test_the_group_fills_gaps_far_better_than_a_track_alone(rng, hide):
+@pytest.mark.parametrize(("hide", "share"), [(hide_ends, 0.06), (hide_at_random, 0.25), (hide_runs, 0.1)])
+def test_the_group_fills_gaps_far_better_than_a_track_alone(rng, hide, share):
     wholes = [synthetic_scene([56, seed], n_frames=30).tracks for seed in range(20)]
     pairs = [(hide(rng, tracks, 0.3), tracks) for tracks in wholes]
     helped, alone = (
         np.mean([filling_error(complete(gapped, method=method), gapped, tracks) for gapped, tracks in pairs])
         for method in (None, "embedding")
     )
-    assert helped < 0.4 * alone
+    assert helped < share * alone
 
 
 def test_without_noise_an_affine_camera_is_followed_even_by_short_tracks(rng):
     tracks, truth = synthetic_scene(8, n_motions=2, n_tracks=600, n_frames=60, camera="affine", noise=0)
     gapped = keep_a_run(rng, tracks, 0.7)
     assert np.ptp(tracks, axis=1).mean() > 25
-    assert np.linalg.norm(complete(gapped, truth) - tracks, axis=2).mean() < 0.1
+    assert np.linalg.norm(complete(gapped, truth) - tracks, axis=2).mean() < 0.06
 
 
 def test_frames_that_nobody_sees_and_tracks_with_no_motion_are_filled_from_their_own_paths(rng):
@@ -113,7 +113,7 @@ def test_the_estimated_basis_fits_better_than_a_fixed_one(unseen):
         units, frames = scene_units(tracks)[0], tracks.shape[1]
         ours.append(residuals(units, estimate_bases(embed(tracks), frames).astype(float)).mean())
         fixed.append(residuals(units, dct_basis(frames)).mean())
-    assert np.mean(ours) < 0.6 * np.mean(fixed)
+    assert np.mean(ours) < 0.15 * np.mean(fixed)
 
 
 def test_a_feature_of_nan_has_a_basis_of_nan():

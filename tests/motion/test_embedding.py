@@ -27,13 +27,15 @@ def test_the_shipped_model_beats_ward_on_raw_tracks():
     scenes = [synthetic_scene([77, seed], n_motions=2, n_tracks=100) for seed in range(150)]
     raw = [cut_tree(ward(np.diff(tracks, axis=1).reshape(100, -1)), 2).ravel() for tracks, _ in scenes]
     ours = np.mean([error_rate(by_embedding(tracks, 2).labels, truth) for tracks, truth in scenes])
-    assert ours < 0.8 * np.mean([error_rate(labels, scene.labels) for labels, scene in zip(raw, scenes, strict=True)])
+    assert ours < 0.6 * np.mean([error_rate(labels, scene.labels) for labels, scene in zip(raw, scenes, strict=True)])
 
 
 def test_the_error_on_hopkins155(public_data):
     scenes = [tk.motion.read_scene(path) for path in (public_data / "motion/hopkins155").glob("*.mat")]
     assert len(scenes) == 155
-    assert np.mean([error_rate(by_embedding(tracks, truth.max() + 1).labels, truth) for tracks, truth in scenes]) <= 0.1
+    errors = [error_rate(by_embedding(tracks, truth.max() + 1).labels, truth) for tracks, truth in scenes]
+    # The published 6.60%, with room for rounding to tip one scene.
+    assert np.mean(errors) <= 0.068
 
 
 def test_a_feature_is_a_unit_vector_of_its_own_track(rng):

@@ -30,46 +30,50 @@ def unseen():
 
 def test_hopkins155(hopkins):
     # One scene that goes wrong adds 0.2, and which do depends on the samples.
-    assert np.mean([mean_error(hopkins, seed=seed) for seed in range(8)]) <= 0.6
+    assert np.mean([mean_error(hopkins, seed=seed) for seed in range(8)]) <= 0.45
 
 
 def test_hopkins155_on_each_instruction_set(hopkins, instruction_set):
-    assert mean_error(hopkins) <= 1
-    assert mean_error(hopkins, counted=False) <= 4
+    # The published 0.46 and 2.19, with room for rounding to tip one scene.
+    assert mean_error(hopkins) <= 0.65
+    assert mean_error(hopkins, counted=False) <= 2.4
 
 
-def test_kt3dmoseg(public_data):
+def test_kt3dmoseg_on_each_instruction_set(public_data, instruction_set):
     scenes = [tk.motion.read_scene(path) for path in (public_data / "motion/kt3dmoseg").glob("*.mat")]
     assert len(scenes) == 22
-    assert mean_error(scenes) <= 5.8
+    # The published 0.41 and 4.47.
+    assert mean_error(scenes) <= 0.5
+    assert mean_error(scenes, counted=False) <= 4.7
 
 
 @pytest.mark.parametrize("hide", [hide_runs, hide_ends])
 def test_hopkins155_with_gaps(hopkins, rng, hide):
-    assert mean_error([Scene(hide(rng, tracks, 0.3), truth) for tracks, truth in hopkins]) <= 2
+    assert mean_error([Scene(hide(rng, tracks, 0.3), truth) for tracks, truth in hopkins]) <= 0.7
 
 
 def test_hopkins155_with_random_walks(hopkins, rng):
     scenes = [add_random_walks(rng, scene, 0.1) for scene in hopkins]
-    assert mean_error(scenes) <= 1.5
-    assert (
-        np.mean([(segment(tracks, truth.max() + 1).labels[truth < 0] == -1).mean() for tracks, truth in scenes]) >= 0.9
-    )
+    assert mean_error(scenes) <= 0.45
+    rejected = [(segment(tracks, truth.max() + 1).labels[truth < 0] == -1).mean() for tracks, truth in scenes]
+    assert np.mean(rejected) >= 0.97
 
 
 def test_the_judge_beats_geometry_alone_where_perspective_is_strong():
     scenes = [rough_scene([89, seed], "street") for seed in range(40)]
-    assert mean_error(scenes) < min(3, mean_error(scenes, method="geometry") / 3)
+    assert mean_error(scenes) < min(1.3, mean_error(scenes, method="geometry") / 5)
 
 
-@pytest.mark.parametrize(("hide", "share"), [(hide_runs, 0.3), (keep_a_run, 0.7), (hide_at_random, 0.7)])
-def test_gaps_are_taken_as_they_are(unseen, rng, hide, share):
-    assert mean_error([Scene(hide(rng, tracks, share), truth) for tracks, truth in unseen]) < 5
+@pytest.mark.parametrize(
+    ("hide", "share", "most"), [(hide_runs, 0.3, 0.3), (keep_a_run, 0.7, 1.2), (hide_at_random, 0.7, 0.7)]
+)
+def test_gaps_are_taken_as_they_are(unseen, rng, hide, share, most):
+    assert mean_error([Scene(hide(rng, tracks, share), truth) for tracks, truth in unseen]) < most
 
 
-@pytest.mark.parametrize("frames", [5, 110])
-def test_short_and_long_clips(frames):
-    assert mean_error([synthetic_scene([90, seed], n_frames=frames) for seed in range(30)]) < 3
+@pytest.mark.parametrize(("frames", "most"), [(5, 1.2), (110, 2.8)])
+def test_short_and_long_clips(frames, most):
+    assert mean_error([synthetic_scene([90, seed], n_frames=frames) for seed in range(30)]) < most
 
 
 def test_the_count_is_estimated_one_motion_included():
@@ -79,15 +83,15 @@ def test_the_count_is_estimated_one_motion_included():
     ]
     right = np.equal(found, counts)
     assert right[::4].mean() > 0.9
-    assert right.mean() > 0.8
+    assert right.mean() > 0.86
 
 
 def test_random_walks_get_minus_one_and_little_else_does(unseen, rng):
     scenes = [add_random_walks(rng, scene, 0.1, pace=3) for scene in unseen]
     rejected = np.concatenate([segment(tracks).labels < 0 for tracks, _ in scenes])
     added = np.concatenate([scene.labels < 0 for scene in scenes])
-    assert rejected[added].mean() > 0.9
-    assert rejected[~added].mean() < 0.005
+    assert rejected[added].mean() > 0.94
+    assert rejected[~added].mean() < 0.001
 
 
 @pytest.mark.parametrize("start", [0, 1])
@@ -98,7 +102,7 @@ def test_strays_are_found_whichever_frames_are_empty(unseen, rng, start):
         spread = np.full((len(tracks), 60, 2), np.nan)
         spread[:, start::2] = tracks
         caught.append(segment(spread).labels[truth < 0] == -1)
-    assert np.mean(caught) > 0.9
+    assert np.mean(caught) > 0.97
 
 
 def test_pure_noise_holds_no_motion(rng):
@@ -153,7 +157,7 @@ def test_a_clip_far_longer_than_its_tracks_is_refused_unless_some_link_it(rng):
     with pytest.raises(ValueError, match=r"last for about 10 of 400 frames.*clips of up to 110 frames"):
         segment(brief)
     brief[::10] = tracks[::10]
-    assert error_rate(segment(brief, 2).labels, truth) < 0.05
+    assert error_rate(segment(brief, 2).labels, truth) < 0.005
 
 
 def test_a_track_that_is_seen_only_when_no_other_is_cannot_be_tested(rng):

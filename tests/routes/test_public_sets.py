@@ -22,8 +22,8 @@ def test_clusters_with_the_count_given(name, metric, least):
     assert tk.best_match_accuracy(classes, tk.cluster(trips, len(set(classes)), metric=metric).labels) >= least
 
 
-@pytest.mark.parametrize("metric", ["bmed", "pbmed"])
-def test_nearest_neighbours_on_cross(metric):
+@pytest.mark.parametrize(("metric", "least"), [("bmed", 0.99), ("pbmed", 0.993)])
+def test_nearest_neighbours_on_cross(metric, least):
     trips, classes = route_sets.labelled("CROSS")
     nearest = tk.KNeighborsClassifier(metric=metric).fit(trips, classes).kneighbors(return_distance=False)
-    assert np.mean(classes[nearest[:, 0]] == classes) >= 0.99
+    assert np.mean(classes[nearest[:, 0]] == classes) >= least

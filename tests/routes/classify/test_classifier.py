@@ -76,10 +76,10 @@ def test_it_leaves_pbmed_for_lanes_with_ragged_ends():
     known, new = make_highway(4, per_lane=10), make_highway(4, per_lane=50, seed=1)
     automatic = tk.KNeighborsClassifier().fit(*known)
     assert automatic.metric_ != "pbmed"
-    assert automatic.score(*new) > 0.93
-    assert tk.KNeighborsClassifier(metric="pbmed").fit(*known).score(*new) < 0.8
+    assert automatic.score(*new) > 0.97
+    assert tk.KNeighborsClassifier(metric="pbmed").fit(*known).score(*new) < 0.3
     oversampled = tk.KNeighborsClassifier().fit(list(known[0]) * 2, np.tile(known[1], 2))
-    assert oversampled.score(*new) > 0.93
+    assert oversampled.score(*new) > 0.97
     assert tk.KNeighborsClassifier(step=6).fit(*known).step_ == 6
 
 

@@ -16,7 +16,8 @@ def lane_accuracy(tracks, lanes, step):
 @pytest.mark.parametrize("fixes", [8, 40, 240])
 def test_close_lanes_get_a_step_that_tells_them_apart(rng, fixes):
     tracks, lanes = make_highway(fixes // 2, seed=rng)
-    assert lane_accuracy(tracks, lanes, "auto") >= 0.9 > lane_accuracy(tracks, lanes, 2400 / 32)
+    assert lane_accuracy(tracks, lanes, "auto") >= 0.96
+    assert lane_accuracy(tracks, lanes, 2400 / 32) < 0.9
 
 
 def test_jitter_gets_a_step_well_above_it(rng):
