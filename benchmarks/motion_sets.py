@@ -1,4 +1,4 @@
-"""The public motion data sets, from the folder that TRAJKIT_DATA names. docs/benchmarks.md lists them."""
+"""The public motion data sets, from the folder that TRAJKIT_DATA names. docs/reference/benchmarks.md lists them."""
 
 import json
 import sys

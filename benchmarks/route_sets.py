@@ -1,4 +1,4 @@
-"""The public route data sets, from the folder that TRAJKIT_DATA names. docs/benchmarks.md lists them."""
+"""The public route data sets, from the folder that TRAJKIT_DATA names. docs/reference/benchmarks.md lists them."""
 
 import os
 from pathlib import Path
@@ -13,7 +13,7 @@ LABELLED = {"CROSS": "cvrr/cross.mat", "VMT": "vmt/CASIA_tjc.mat", "i5": "cvrr/i
 
 def data_folder() -> Path:
     if "TRAJKIT_DATA" not in os.environ:
-        raise SystemExit("set TRAJKIT_DATA to the folder of public data; see docs/benchmarks.md")
+        raise SystemExit("set TRAJKIT_DATA to the folder of public data; see docs/reference/benchmarks.md")
     return Path(os.environ["TRAJKIT_DATA"])
 
 

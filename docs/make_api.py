@@ -14,10 +14,9 @@ PAGE = Path(__file__).parent / "reference/api.md"
 INTRODUCTION = """\
 # API reference
 
-`import trajkit as tk` gives all these names, and `help(tk.pdist)` the whole of each. Wherever a set is taken, a
-list of arrays will do. `**measure` stands for the options of the [route](measures.md#measures) and
-[classical](classical.md) measures, and `**reading` for those of [reading](files.md) and [cleaning](cleaning.md).
-For C++, see [its page](../how-to/cpp.md#reference).
+`import trajkit as tk` gives all these names, and `help(tk.pdist)` describes one in full. `**measure` stands for
+the options of the [route](measures.md#measures) and [classical](classical.md) measures, and `**reading` for those of
+[reading](../how-to/reading.md).
 """
 # A name that is in none of these goes under "The rest".
 SECTIONS = {
@@ -27,7 +26,7 @@ SECTIONS = {
     "Clustering": "cluster Clustering",
     "Classifying": "KNeighborsClassifier Classification Resampler accuracy best_match_accuracy",
 }
-MODULES = {"Motion": "motion", "Pictures": "plot", "Made sets": "datasets"}
+MODULES = {"Motion": "motion", "Pictures": "plot", "Synthetic data": "datasets"}
 
 
 def arguments(function: Any) -> str:

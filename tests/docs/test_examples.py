@@ -1,9 +1,11 @@
 """Runs the examples in the docstrings and the manual: Python, the commands of trajkit, and C++."""
 
 import doctest
+import gzip
 import importlib
 import re
 import shlex
+import shutil
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -70,6 +72,18 @@ def test_commands(page):
         for line in commands_in(text):
             done = call(*arguments_of(line))
             assert done.returncode == 0, f"{line}\n{done.stderr}"
+
+
+def test_the_tutorial_needs_only_its_file_and_shows_what_is_printed(example, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(example, tmp_path)
+    text = (ROOT / "docs/tutorial.md").read_text()
+    printed = [call(*arguments_of(line)).stdout for line in commands_in(text)]
+    assert blocks(text, "text") == printed[:1]
+    assert gzip.decompress(example.read_bytes()).decode().startswith(*blocks(text, "csv"))
+    named = re.findall(r"`((?:out|similar)/[\w.]+)`", text)
+    assert named
+    assert [name for name in named if not Path(name).exists()] == []
 
 
 def test_cpp(cpp_package, tmp_path):

@@ -19,7 +19,7 @@ def fnv1a(content):
 
 
 def file_of(parameters):
-    """The format as docs/formats.md gives it."""
+    """The format as docs/reference/stored-formats.md gives it."""
     content = b"trajkit.net\n" + struct.pack("<I", 1) + parameters.astype("<f4").tobytes()
     return content + struct.pack("<Q", fnv1a(content))
 
