@@ -5,7 +5,7 @@ BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-CORE := pyproject.toml CMakeLists.txt $(shell find cmake cpp third_party -type f)
+CORE := pyproject.toml CMakeLists.txt $(shell find cmake cpp models third_party -type f)
 CPP := $(shell find cpp tests benchmarks examples -name '*.cpp' -o -name '*.hpp')
 PACKAGES := "$(CURDIR)"/.venv/lib/python*/site-packages
 BIOME := npx --yes @biomejs/biome@2.6.12

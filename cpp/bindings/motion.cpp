@@ -52,6 +52,7 @@ void bind(py::module_& module) {
       .def(py::init(&from_parameters))
       .def(py::pickle([](const Model& model) { return py::bytes(model.bytes()); },
                       [](const py::bytes& bytes) { return Model::parse(std::string_view(bytes)); }))
+      .def_static("shipped", &Model::shipped)
       .def_static("load", &Model::load)
       .def("on_libtorch", &Model::on_libtorch)
       .def("parameters", &to_parameters)

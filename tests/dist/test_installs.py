@@ -34,17 +34,17 @@ def from_checkout(tmp_path_factory):
     return both_jobs(sys.executable, tmp_path_factory.mktemp("checkout"))
 
 
-def test_the_wheel_is_repaired_and_has_the_model_the_stubs_and_the_notices():
+def test_the_wheel_is_repaired_and_has_the_stubs_and_the_notices():
     with zipfile.ZipFile(wheel()) as archive:
         names = [re.sub(r"^trajkit-.*\.dist-info/", "", name) for name in archive.namelist()]
     assert "manylinux" in wheel().name
     assert set(names) >= {
-        *(f"trajkit/{name}" for name in ("_core.pyi", "py.typed", "motion/shipped.weights", "report/assets/page.js")),
+        *(f"trajkit/{name}" for name in ("_core.pyi", "py.typed", "report/assets/page.js")),
         *(f"licenses/{name}" for name in ("LICENSE", "third_party/eigen/README.md", "third_party/pybind11/LICENSE")),
     }
     carried = [re.match(r"trajkit\.libs/(\w+)", name) for name in names]
     assert [f"licenses/third_party/{found[1]}/LICENSE" in names for found in carried if found] == [True]
-    assert [name for name in names if name.endswith((".hpp", ".cmake", ".a", ".pyc"))] == []
+    assert [name for name in names if name.endswith((".hpp", ".cmake", ".a", ".pyc", ".weights"))] == []
 
 
 def test_the_sdist_has_what_git_does_and_nothing_else():

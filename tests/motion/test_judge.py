@@ -12,7 +12,7 @@ from trajkit.motion.tracks import as_rows
 from trajkit.motion.training.device import torch_threads
 from trajkit.motion.training.merge_classifier import train_judge
 
-SHIPPED = np.fromfile(Path(__file__).parents[2] / "cpp/src/motion/geometry/judge.weights", "<f4")
+SHIPPED = np.fromfile(Path(__file__).parents[2] / "models/judge.weights", "<f4")
 
 
 def lessons(parameters, seed):

@@ -1,13 +1,14 @@
 import pickle
 import struct
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 import trajkit as tk
 from trajkit import _core
-from trajkit.motion.model import SHIPPED
 
+SHIPPED = Path(__file__).parents[2] / "models/shipped.weights"
 WHOLE = SHIPPED.read_bytes()
 
 

@@ -4,10 +4,10 @@
 
 namespace trajkit::motion {
 
-/// The content of python/trajkit/motion/shipped.weights.
+/// The content of models/shipped.weights.
 std::string_view shipped_embedding();
 
-/// The content of geometry/judge.weights.
+/// The content of models/judge.weights.
 std::string_view shipped_judge();
 
 }  // namespace trajkit::motion

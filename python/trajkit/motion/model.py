@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import importlib.util
 import sys
 from os import PathLike
@@ -15,7 +14,6 @@ from trajkit._common.scalars import check_choice
 
 Backend = Literal["native", "libtorch"]
 
-SHIPPED = Path(__file__).with_name("shipped.weights")
 TORCH_ADVICE = 'install it with: pip install "torch>=2.10"'
 
 
@@ -27,7 +25,7 @@ class Model:
     """
 
     def __init__(self, path: str | PathLike[str] | None = None) -> None:
-        self._native = _shipped() if path is None else _core.Model.load(Path(path))
+        self._native = _core.Model.shipped() if path is None else _core.Model.load(Path(path))
 
     @classmethod
     def _from_core(cls, native: _core.Model) -> Model:
@@ -59,8 +57,3 @@ def libtorch_path() -> Path:
     if spec is None or spec.origin is None:
         raise ModuleNotFoundError(f'the backend "libtorch" needs PyTorch; {TORCH_ADVICE}', name="torch")
     return Path(spec.origin).with_name("lib") / f"libtorch_cpu.{'dylib' if sys.platform == 'darwin' else 'so'}"
-
-
-@functools.cache
-def _shipped() -> _core.Model:
-    return _core.Model.load(SHIPPED)

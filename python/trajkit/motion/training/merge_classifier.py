@@ -76,7 +76,7 @@ def _fit(examples: Examples, layers: Sequence[int], steps: int) -> tuple[NDArray
 
 
 def main(
-    output: Annotated[Path, typer.Argument(help="The core is built with cpp/src/motion/geometry/judge.weights.")],
+    output: Annotated[Path, typer.Argument(help="The core is built with models/judge.weights.")],
     scenes: Annotated[int, typer.Option(min=20)] = 40_000,
     seed: Annotated[int, typer.Option(min=0)] = 0,
 ) -> None:
