@@ -78,6 +78,7 @@ lint: .venv/lint.stamp
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 	$(BIOME) ci
 	@echo clang-format
 	@$(BIN)/clang-format --dry-run --Werror $(CPP)

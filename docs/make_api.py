@@ -52,7 +52,8 @@ def rows(name: str, thing: Any) -> Iterator[str]:
     if not inspect.isclass(thing):
         yield row(name + arguments(thing), thing)
         return
-    members = {key: member for key, member in vars(thing).items() if not key.startswith("_")}
+    bases = [base for base in reversed(thing.__mro__) if base.__module__.startswith("trajkit")]
+    members = {key: member for base in bases for key, member in vars(base).items() if not key.startswith("_")}
     methods = {
         key: getattr(thing, key)
         for key, member in members.items()

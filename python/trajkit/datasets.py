@@ -9,8 +9,9 @@ from trajkit._common.memory import require_room
 from trajkit._common.scalars import as_count, as_rng, as_size
 from trajkit.routes.geometry import sphere
 from trajkit.routes.geometry.arguments import SetLike, as_set
+from trajkit.routes.geometry.packed import Origin
 from trajkit.routes.geometry.space import Space
-from trajkit.routes.geometry.trajectories import Origin, Trajectories
+from trajkit.routes.geometry.trajectories import Trajectories, from_flat
 
 __all__ = ["make_highway", "make_variants"]
 
@@ -76,5 +77,5 @@ def make_variants(
     made = sphere.to_degrees(made) if trips.crs else made
     offsets = np.concatenate([[0], np.cumsum(counts)])
     origin = Origin(Space(trips.crs, pixels=trips.pixels))
-    logged = Trajectories._from_flat(made, offsets, np.arange(len(counts)), None, None, origin)
+    logged = from_flat(made, offsets, np.arange(len(counts)), None, None, origin)
     return logged, originals

@@ -20,8 +20,9 @@ from trajkit.report.style import thin
 from trajkit.routes.cluster.cluster import Clustering
 from trajkit.routes.geometry.arguments import OneLike, SetLike, Step, as_pair, as_set
 from trajkit.routes.geometry.frames import in_order_of
+from trajkit.routes.geometry.packed import origin_of
 from trajkit.routes.geometry.trajectories import Trajectories
-from trajkit.routes.index.index import Index
+from trajkit.routes.index.index import BaseIndex, as_queries
 from trajkit.routes.index.results import Neighbours, Passes
 from trajkit.routes.measures import distance
 from trajkit.routes.measures.measure import Options, takes_route_options
@@ -64,7 +65,7 @@ def match(a: OneLike, b: OneLike, metric: str = "bmed", step: Step = "auto", **o
     found = distance.match(a, b, metric, step, **options)
     routes = as_pair(a, b)[:: 1 if found.longer == "b" else -1]
     shorter, longer = (
-        Trajectories([points], route.ids, crs=route._origin.space.word)
+        Trajectories([points], route.ids, crs=origin_of(route).space.word)
         for points, route in zip((found.shorter_points, found.longer_points), routes, strict=True)
     )
     pair = side_by_side(shorter, longer)
@@ -73,9 +74,9 @@ def match(a: OneLike, b: OneLike, metric: str = "bmed", step: Step = "auto", **o
     return figure
 
 
-def matches(index: Index, queries: SetLike | OneLike, found: tuple[Any, Any] | Passes) -> Figure:
+def matches(index: BaseIndex, queries: SetLike | OneLike, found: tuple[Any, Any] | Passes) -> Figure:
     """A panel for each of the first six queries, with what `Index.query`, `within` or `find` gave for them."""
-    trips = index._in_frame(queries)
+    trips = as_queries(queries, index)
     rows: Neighbours | Passes
     if isinstance(found, Passes):
         rows, fits = found, found.segments.max(initial=-1) < len(trips)
@@ -141,7 +142,7 @@ def report(
     from trajkit.report.page import render_page
 
     trips, target = _clustered(trajectories, found), Path(path).expanduser()
-    check_outputs([target], trips._origin.files)
+    check_outputs([target], origin_of(trips).files)
     page = render_page(trips, found, title, {}, tiles)
     write_files({target: lambda file: file.write(page.encode())})
 

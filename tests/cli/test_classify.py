@@ -2,7 +2,7 @@ import pytest
 
 from commands import call, rows_of
 from trajkit.io.labels import read_labels
-from trajkit.io.request import Request
+from trajkit.io.tables.request import Request
 
 HEADER = ["id", "label", "distance", "margin", "nearest_id", "nearest_label", "rival_label"]
 

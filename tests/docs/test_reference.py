@@ -17,7 +17,8 @@ def public_members():
             if inspect.ismodule(member) or inspect.isbuiltin(member):
                 continue
             yield name, member
-            for key, value in vars(member).items() if inspect.isclass(member) else ():
+            bases = [base for base in getattr(member, "__mro__", ()) if base.__module__.startswith("trajkit")]
+            for key, value in (item for base in bases for item in vars(base).items()):
                 # scikit-learn adds the setters.
                 if (callable(value) or isinstance(value, property | classmethod)) and not key.startswith(("_", "set_")):
                     yield f"{name}.{key}", getattr(member, key)

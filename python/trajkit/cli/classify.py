@@ -97,7 +97,7 @@ def _labelled(
     """Those of the examples that have a label, and their labels."""
     from trajkit.io.label_matching import labels_of
     from trajkit.io.labels import read_labels
-    from trajkit.io.request import Request
+    from trajkit.io.tables.request import Request
 
     request = Request(encoding=reader.encoding, layer=None if labels else reader.layer)
     # A number counts the columns of the routes, not those of a file of labels.

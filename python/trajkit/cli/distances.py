@@ -12,6 +12,7 @@ from trajkit.cli.output import Voice, check_output, format_of, inputs_of, write_
 from trajkit.cli.scheduler import connected
 from trajkit.cli.shared import Measuring, Reader, parse_step, resampled, step_text
 from trajkit.io.write import square_rows, write_matrix_csv, write_matrix_npy
+from trajkit.routes.geometry.packed import origin_of
 from trajkit.routes.measures.measure import step_for
 from trajkit.routes.preprocess.resample import resolve_step
 
@@ -78,7 +79,7 @@ def distances(
 
         # Its header is ids, so only a record tells a later read of the folder that it holds no fixes.
         write = functools.partial(write_matrix_csv, rows=rows, row_ids=queries.ids, column_ids=routes.ids)
-        write_output(output, with_sidecar(write, Provenance(), queries._origin.files | routes._origin.files))
+        write_output(output, with_sidecar(write, Provenance(), origin_of(queries).files | origin_of(routes).files))
     voice.say(f"wrote {len(queries):,} by {len(routes):,} {metric} distances to {output or 'standard output'}")
     result = {"outputs": [output]} if output else {"distances": rows}
     voice.finish(metric=metric, rows=queries.ids, columns=routes.ids, **result)
@@ -93,9 +94,9 @@ def _distances_on(
     how: dict[str, Any],
     voice: Voice,
 ) -> None:
-    from trajkit.distributed.survey import survey
+    from trajkit.distributed.summary import summarise
 
-    found: list[Any] = [survey(client, partitions) for partitions in sets]
+    found: list[Any] = [summarise(client, partitions) for partitions in sets]
     sample = found[-1].sample
     size = resolve_step(sample, step_for(metric, parse_step(step, sample)), None)
     voice.say(step_text(size, sample), step=size)

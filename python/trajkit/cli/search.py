@@ -14,12 +14,13 @@ from trajkit.cli.output import Voice, as_png, clearing, inputs_of, records, writ
 from trajkit.cli.scheduler import connected
 from trajkit.cli.shared import Reader, length_of, parse_step, resampled, step_text
 from trajkit.io.write import write_columns
-from trajkit.routes.measures.measure import Options, as_measure
+from trajkit.routes.index.engine import SearchLimits
+from trajkit.routes.index.index import neighbours
+from trajkit.routes.index.results import Neighbours, pass_columns
+from trajkit.routes.measures.measure import MetricSpec, Options, as_measure
 
 if TYPE_CHECKING:
     from distributed import Client
-
-    from trajkit.routes.index.results import Neighbours
 
 Columns = dict[str, Any]
 
@@ -123,7 +124,8 @@ def search(
         else:
             within = length_of("--radius", radius, empty)
             count = k or (_DEFAULT_K if within is None else None)
-            found = opened._neighbours(asked, own, count, within, opened._ask(metric, threads, options))
+            spec = MetricSpec(metric or opened.metric, options, threads)
+            found = neighbours(opened, asked, own, SearchLimits.of(count, within), spec)
             columns = {"query": (opened.ids if asked is None else asked.ids)[found.queries], "rank": found.ranks + 1}
             columns |= {"id": opened.ids[found.indices], "distance": found.distances}
             what = f"matches under {metric or opened.metric}"
@@ -192,7 +194,7 @@ def _positions_of(opened: "tk.Index", names: list[str]) -> Any:
 
 
 def _pass_columns(passes: "tk.Passes", segments: "tk.Trajectories") -> Columns:
-    columns = passes._columns() | {"segment": segments.ids[passes.segments]}
+    columns = pass_columns(passes) | {"segment": segments.ids[passes.segments]}
     del columns["index"]
     for name in {"start_time", "end_time"} & set(columns):
         if columns[name].dtype.kind == "m":

@@ -6,10 +6,10 @@ from collections.abc import Generator, Iterable
 from typing import TYPE_CHECKING, Any
 
 from trajkit._common.execution import Progress
-from trajkit.distributed.survey import is_spread, survey
+from trajkit.distributed.summary import is_on_workers, summarise
 from trajkit.distributed.tasks import in_order, reading_files
 from trajkit.routes.geometry.arguments import Step, as_two_sets
-from trajkit.routes.measures.fill import Plan
+from trajkit.routes.measures.fill import TileSchedule
 from trajkit.routes.measures.tiles import Distances, Form, Job, Tiling
 from trajkit.routes.preprocess.resample import shared_step
 
@@ -20,16 +20,16 @@ if TYPE_CHECKING:
 _EDGE, _LEAST_EDGE, _CUTS = 3072, 128, 8
 
 
-def plan_on(client: Client, form: Form, sets: tuple[Any, Any], step: Step) -> Plan:
+def schedule_on_cluster(client: Client, form: Form, sets: tuple[Any, Any], step: Step) -> TileSchedule:
     if form != "rectangle":
-        rows = columns = survey(client, sets[0])
-    elif is_spread(sets[0]):
-        rows = survey(client, sets[0])
-        columns = survey(client, sets[1], rows.sample)
+        rows = columns = summarise(client, sets[0])
+    elif is_on_workers(sets[0]):
+        rows = summarise(client, sets[0])
+        columns = summarise(client, sets[1], rows.sample)
     else:
-        queries, references = sets if is_spread(sets[1]) else as_two_sets(*sets)
-        columns = survey(client, references)
-        rows = survey(client, queries, columns.sample)
+        queries, references = sets if is_on_workers(sets[1]) else as_two_sets(*sets)
+        columns = summarise(client, references)
+        rows = summarise(client, queries, columns.sample)
     as_two_sets(rows.sample, columns.sample)
     size = shared_step(rows.sample, columns.sample, step, None)
     across = columns.parts(size)
@@ -41,4 +41,4 @@ def plan_on(client: Client, form: Form, sets: tuple[Any, Any], step: Step) -> Pl
             yield from in_order(client, Job.run, ((job,) for job in jobs))
 
     edge = min(max(longer // _CUTS, _LEAST_EDGE), _EDGE)
-    return Plan(Tiling(form, down, across, edge), size, rows.files | columns.files, run)
+    return TileSchedule(Tiling(form, down, across, edge), size, rows.files | columns.files, run)

@@ -4,24 +4,23 @@ from __future__ import annotations
 
 import functools
 import threading
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from os import PathLike
 from pathlib import Path
 from typing import Any, Unpack
 
 from trajkit.io.read import Alone, ReadOptions, check_options, files_of, read_alone, takes_read_options
 from trajkit.io.sources import short_names
+from trajkit.routes.geometry.arguments import FileSet
 from trajkit.routes.geometry.trajectories import Trajectories
-from trajkit.routes.measures.measure import Question
-from trajkit.routes.measures.tiles import Held
+from trajkit.routes.measures.measure import MetricSpec
+from trajkit.routes.measures.tiles import MemoryPart
 from trajkit.routes.preprocess.resample import resample
 
 # Tiles come a pair of partitions at a time, and one more covers the change to the next pair.
 _KEPT_IN_MEMORY = 3
 
 
-class Partitions:
+class Partitions(FileSet):
     """Files, as a rule Parquet, that the workers of a Dask cluster read one at a time. Nothing is read here.
 
     Args:
@@ -41,12 +40,10 @@ class Partitions:
     def __repr__(self) -> str:
         return f"<Partitions: {len(self.files):,} files>"
 
-    def _sources(self) -> list[Source]:
-        names = short_names(self.files)
-        return [Source(file, name, len(names) > 1, self.options) for file, name in zip(self.files, names, strict=True)]
 
-
-Spread = Partitions | str | PathLike[str] | Sequence[str | PathLike[str]]
+def sources_of(files: list[Path], options: ReadOptions) -> list[Source]:
+    names = short_names(files)
+    return [Source(file, name, len(names) > 1, options) for file, name in zip(files, names, strict=True)]
 
 
 @dataclass(frozen=True)
@@ -62,7 +59,7 @@ class Source:
 
 
 @dataclass(frozen=True)
-class Stored:
+class FilePart:
     """Some or all trajectories of a file, at a step. It is small, and can be sent anywhere."""
 
     source: Source
@@ -74,13 +71,13 @@ class Stored:
     def __len__(self) -> int:
         return self.stop - self.start
 
-    def cut(self, start: int, stop: int, question: Question) -> Stored:
+    def cut(self, start: int, stop: int, spec: MetricSpec) -> FilePart:
         return replace(self, start=self.start + start, stop=self.start + stop)
 
     def read(self) -> Trajectories:
         """The whole file, afresh."""
         trips = self.source.read().trips
-        if Held(trips).digest != self.digest:
+        if MemoryPart(trips).digest != self.digest:
             raise ValueError(f"{self.source.file} has changed since the work began, or differs between machines")
         return resample(trips, self.step, threads=1)
 

@@ -15,26 +15,26 @@ import numpy as np
 from trajkit._common.execution import ProgressBar
 from trajkit._common.positions import groups_of
 from trajkit._common.types import Indices
-from trajkit.distributed.partitions import Stored
-from trajkit.distributed.survey import is_spread, messages, survey
+from trajkit.distributed.partitions import FilePart
+from trajkit.distributed.summary import in_batches, is_on_workers, summarise
 from trajkit.distributed.tasks import in_order, reading_files, submit
 from trajkit.routes.geometry.arguments import Step
 from trajkit.routes.geometry.trajectories import Trajectories
-from trajkit.routes.index.engine import Names, Reach
+from trajkit.routes.index.engine import Names, SearchLimits
 from trajkit.routes.index.local import BuiltIndex
 from trajkit.routes.index.results import Neighbours, Passes
-from trajkit.routes.measures.measure import Question
+from trajkit.routes.measures.measure import MetricSpec
 from trajkit.routes.preprocess.resample import resample, resolve_step
 
 if TYPE_CHECKING:
     from distributed import Client, Future
 
 
-class SpreadIndex:
+class DistributedIndex:
     def __init__(self, client: Client, trajectories: Any, step: Step, threads: int | None) -> None:
-        if not is_spread(trajectories):
+        if not is_on_workers(trajectories):
             raise ValueError("an index on a cluster is built from files; a set in memory needs no client")
-        found = survey(client, trajectories)
+        found = summarise(client, trajectories)
         size = resolve_step(found.sample, step, None)
         self._client, self._threads, self._parts = client, threads or 1, found.stored(size)
         self._firsts: list[int] = np.cumsum([0, *map(len, self._parts)]).tolist()
@@ -71,36 +71,39 @@ class SpreadIndex:
 
     def _ask_in_batches(self, function: Any, queries: Trajectories, *arguments: Any) -> Iterator[tuple[int, list[Any]]]:
         """The place of each batch among the queries, and each partition's answer to it. Workers run ahead."""
-        batches, done = messages(queries), 0
+        batches, done = in_batches(queries), 0
         asked = [(index, batch, *arguments) for batch in batches for index in self._indexes]
         with closing(in_order(self._client, function, asked, "searching")) as answers:
             for batch in batches:
                 yield done, list(itertools.islice(answers, len(self._parts)))
                 done += len(batch)
 
-    def search(self, queries: Trajectories, reach: Reach, question: Question) -> Neighbours:
-        ready, best = resample(queries, self.empty.step)._to_compare(question.either_direction), []
-        for _, answers in self._ask_in_batches(BuiltIndex.search, ready, reach, question.on_worker()):
+    def search(self, queries: Trajectories, limits: SearchLimits, spec: MetricSpec) -> Neighbours:
+        ready, best = spec.needed_of(resample(queries, self.empty.step)), []
+        for _, answers in self._ask_in_batches(BuiltIndex.search, ready, limits, spec.on_worker()):
             placed = [own.shifted(first) for first, own in zip(self._firsts, answers, strict=False)]
-            best.append(Neighbours.merged(placed, reach.k))
+            best.append(Neighbours.merged(placed, limits.k))
         return Neighbours.chained(best)
 
-    def find(self, segments: Trajectories, tolerance: float, question: Question) -> Passes:
+    def find(self, segments: Trajectories, tolerance: float, spec: MetricSpec) -> Passes:
         parts = [
             replace(own, segments=own.segments + done, indices=own.indices + first)
-            for done, answers in self._ask_in_batches(BuiltIndex.find, segments, tolerance, question.on_worker())
+            for done, answers in self._ask_in_batches(BuiltIndex.find, segments, tolerance, spec.on_worker())
             for first, own in zip(self._firsts, answers, strict=False)
         ]
-        return Passes._merged(parts)
+        order = np.argsort(np.concatenate([part.segments for part in parts]), kind="stable")
+        columns = zip(*(vars(part).values() for part in parts), strict=True)
+        merged: Any = (None if values[0] is None else np.concatenate(values)[order] for values in columns)
+        return Passes(*merged)
 
-    def graph(self, reach: Reach, question: Question) -> Neighbours:
+    def graph(self, limits: SearchLimits, spec: MetricSpec) -> Neighbours:
         """Each partition meets itself and then the others in turn, and each meeting narrows the next search."""
         placed, chains = list(zip(self._parts, self._firsts, strict=False)), []
         with reading_files(self._client), closing(ProgressBar()) as bar:
             for i, (part, first) in enumerate(placed):
-                best = submit(self._client, _own_graph, part, first, reach, question.on_worker())
+                best = submit(self._client, _own_graph, part, first, limits, spec.on_worker())
                 for other, start in placed[i + 1 :] + placed[:i]:
-                    best = submit(self._client, _improve, best, part, other, start, reach, question.on_worker())
+                    best = submit(self._client, _improve, best, part, other, start, limits, spec.on_worker())
                 chains.append(best)
             found: list[Neighbours] = []
             for chain in chains:
@@ -109,20 +112,22 @@ class SpreadIndex:
         return Neighbours.chained(found)
 
 
-def _build(part: Stored, threads: int) -> BuiltIndex:
+def _build(part: FilePart, threads: int) -> BuiltIndex:
     return BuiltIndex(part.read(), threads)
 
 
-def _own_graph(part: Stored, first: int, reach: Reach, question: Question) -> Neighbours:
-    return BuiltIndex(part.load(), question.threads).graph(reach, question).shifted(first)
+def _own_graph(part: FilePart, first: int, limits: SearchLimits, spec: MetricSpec) -> Neighbours:
+    return BuiltIndex(part.load(), spec.threads).graph(limits, spec).shifted(first)
 
 
-def _improve(best: Neighbours, part: Stored, other: Stored, first: int, reach: Reach, question: Question) -> Neighbours:
+def _improve(
+    best: Neighbours, part: FilePart, other: FilePart, first: int, limits: SearchLimits, spec: MetricSpec
+) -> Neighbours:
     queries = part.load()
-    radii = np.full(len(queries), np.inf if reach.radius is None else reach.radius)
-    full = best.counts == reach.k
+    radii = np.full(len(queries), np.inf if limits.radius is None else limits.radius)
+    full = best.counts == limits.k
     radii[full] = best.distances[best.offsets[1:][full] - 1]
-    found = BuiltIndex(other.load(), question.threads).search_each(queries, reach.k, radii.tolist(), question)
-    if question.metric != "pbmed":
+    found = BuiltIndex(other.load(), spec.threads).search_each(queries, limits.k, radii.tolist(), spec)
+    if spec.metric != "pbmed":
         found = found.kept(queries.counts[found.queries] > 1)
-    return Neighbours.merged([best, found.shifted(first)], reach.k)
+    return Neighbours.merged([best, found.shifted(first)], limits.k)

@@ -16,8 +16,9 @@ from trajkit.io.errors import mixed_up
 from trajkit.io.fixes import EMPTY, MIXED_SHARE, NO_TIME, Fixes, IdLevel, unique_names
 from trajkit.io.order import order_of
 from trajkit.routes.geometry import sphere
+from trajkit.routes.geometry.packed import Origin
 from trajkit.routes.geometry.times import second_of, to_numbers
-from trajkit.routes.geometry.trajectories import Origin, Trajectories
+from trajkit.routes.geometry.trajectories import Trajectories
 
 Rows = NDArray[np.int64]
 

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from trajkit.routes.geometry.packed import core_points
 from trajkit.routes.geometry.trajectories import Trajectories
 
 COLUMN = "fingerprint"
@@ -21,7 +22,7 @@ _CELLS_A_DEGREE = 2**20
 
 def fingerprints(trips: Trajectories) -> NDArray[Any]:
     """Stored results hold these, so the definition never changes. The letters in front keep them text."""
-    points = trips._native.points
+    points = core_points(trips)
     if trips.crs is None:
         cells: NDArray[Any] = (points + 0.0).astype("<f4")
     else:

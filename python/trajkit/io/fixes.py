@@ -9,9 +9,14 @@ from enum import Enum, IntEnum, auto
 import numpy as np
 from numpy.typing import NDArray
 
-from trajkit.io.tables.cells import Codes
-from trajkit.io.tables.spelled_dates import Readings
+from trajkit.io.cells import Codes
 from trajkit.routes.geometry.space import Space
+from trajkit.routes.geometry.times import Times
+
+# Every way to read a column, by what comes first in its dates, the likeliest first. Unknown times are NaN or NaT.
+Readings = dict[str, Times]
+# The one key where the spelling leaves no doubt.
+CERTAIN = "certain"
 
 # The keys of `left_out`. The part in brackets is for several.
 NO_POSITION = "row[s] with no position"

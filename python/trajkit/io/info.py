@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from trajkit._common.units import amount
 from trajkit.routes.geometry import sphere
+from trajkit.routes.geometry.packed import describe_space
 from trajkit.routes.geometry.times import second_of, to_numbers
 from trajkit.routes.geometry.trajectories import Trajectories
 from trajkit.routes.preprocess.resample import suggest_step
@@ -76,7 +77,7 @@ class Info:
     def __repr__(self) -> str:
         facts, trips = self.to_dict(), self.trajectories
         left, bottom, right, top = facts["bounds"]
-        lines = {"coordinates": f"{trips._space()}, from ({left:.8g}, {bottom:.8g}) to ({right:.8g}, {top:.8g})"}
+        lines = {"coordinates": f"{describe_space(trips)}, from ({left:.8g}, {bottom:.8g}) to ({right:.8g}, {top:.8g})"}
         if facts["start"] is not None:
             start, end = (
                 f"{time:.15g}" if isinstance(time, float) else time.removesuffix(".000000").replace("T", " ")

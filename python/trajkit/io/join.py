@@ -9,10 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from trajkit.io.fixes import Fixes, Naming
-from trajkit.io.tables.cells import Codes
+from trajkit.io.cells import Codes
+from trajkit.io.fixes import CERTAIN, Fixes, Naming, Readings
 from trajkit.io.tables.dates import unknown_like
-from trajkit.io.tables.spelled_dates import CERTAIN, Readings
 from trajkit.routes.geometry.space import WGS84, Space
 from trajkit.routes.geometry.times import Times, kind_of, second_of
 

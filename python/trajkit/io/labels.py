@@ -11,16 +11,16 @@ from typing import NamedTuple
 import numpy as np
 
 from trajkit.io import fingerprints
+from trajkit.io.cells import Codes, as_codes
 from trajkit.io.endings import ending_of
 from trajkit.io.errors import NoTrajectories, naming_errors
 from trajkit.io.geopackage import own_layer
-from trajkit.io.request import Request
 from trajkit.io.sources import module_for
 from trajkit.io.spreadsheet import unguard
-from trajkit.io.tables.cells import Codes, as_codes
 from trajkit.io.tables.columns import OBJECT_NAMES, all_named, find_column, find_ids, names_column
 from trajkit.io.tables.groups import cuts_across, paired, read_names
 from trajkit.io.tables.header import HeaderSearch
+from trajkit.io.tables.request import Request
 from trajkit.io.tables.table import Table
 
 _LABEL = ({"label", "class"}, {"cluster", "category", "route", "routeid"})

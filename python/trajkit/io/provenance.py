@@ -23,6 +23,7 @@ from typing import NamedTuple
 from trajkit._common.files import InstallingWriter, Writer, write_files
 from trajkit.io import geopackage
 from trajkit.io.endings import ending_of
+from trajkit.routes.geometry.packed import core_points, origin_of
 from trajkit.routes.geometry.trajectories import Trajectories
 
 KEY = geopackage.METADATA_KEY
@@ -58,15 +59,15 @@ class Provenance:
 
     @classmethod
     def of(cls, trips: Trajectories, output: Path | None, rows: int) -> Provenance:
-        if output is None or not trips._origin.files:
+        if output is None or not origin_of(trips).files:
             return cls(rows=rows)
-        files = trips._origin.files
+        files = origin_of(trips).files
         made = _made_from(files, id(files), output.resolve().parent)
         if len(files) > max(len(trips.points), _SAMPLED_SOURCES):
             # The record would outweigh a small part of a large set. With a sample, a repeat is refused instead.
             stride = len(files) // _SAMPLED_SOURCES
             made = cls((*made.sources[::stride], _LOST), made.originals and (*made.originals[::stride], _LOST))
-        starts = trips._native.points[trips.offsets[:-1], :2].astype("<f4")
+        starts = core_points(trips)[trips.offsets[:-1], :2].astype("<f4")
         digest = _hash("\n".join(map(str, trips.ids)).encode(errors="replace") + starts.tobytes())
         return replace(made, trips=digest, resampled=made.resampled or trips.step is not None, rows=rows)
 

@@ -26,11 +26,11 @@ from trajkit.io.fixes import NO_POSITION, Fixes, Naming
 from trajkit.io.formats import frames
 from trajkit.io.info import Info
 from trajkit.io.join import join_files, names_in, names_under_sources, sourced_names
-from trajkit.io.request import Request
 from trajkit.io.sources import files_in, module_for, short_names
 from trajkit.io.tables.columns import Wanted
 from trajkit.io.tables.coordinates import unset_rows
 from trajkit.io.tables.layouts import layout_named
+from trajkit.io.tables.request import Request
 from trajkit.routes.geometry.space import Space
 from trajkit.routes.geometry.trajectories import Trajectories
 

@@ -24,6 +24,7 @@ from trajkit.io.tables.coordinates import Points
 from trajkit.io.tables.geoarrow import CRS_KEY
 from trajkit.routes.geometry.arguments import SetLike, as_set
 from trajkit.routes.geometry.frames import Per, Results, geometries, time_column, to_arrow
+from trajkit.routes.geometry.packed import core_points, origin_of
 from trajkit.routes.geometry.space import WGS84
 from trajkit.routes.geometry.trajectories import Trajectories
 
@@ -40,7 +41,7 @@ def write(trajectories: SetLike, path: str | PathLike[str], results: Results = N
             two have a line for each trip. A CSV file of trips has their results, and no geometry.
     """
     trips, target = as_set(trajectories), Path(path).expanduser()
-    check_outputs([target], trips._origin.files)
+    check_outputs([target], origin_of(trips).files)
     check_ending(target)
     write_files({target: writer_for(target, trips, results, per)})
 
@@ -75,7 +76,7 @@ def writer_for(path: Path | None, trips: Trajectories, results: Results = None, 
 
     if ending == ".gpkg":
         return InstallingWriter(write_table, geopackage.install_layer)
-    return with_sidecar(write_table, record, trips._origin.files) if ending == ".csv" else write_table
+    return with_sidecar(write_table, record, origin_of(trips).files) if ending == ".csv" else write_table
 
 
 def check_format(ending: str, trips: Trajectories) -> None:
@@ -89,7 +90,7 @@ def _csv(file: IO[bytes], table: pa.Table, trips: Trajectories, per: Per, _recor
     # The file cannot say what system x and y are in, and they may not be metres.
     if per == "fix" and trips.crs not in (None, WGS84):
         _check_free(table, {"lon", "lat"})
-        for place, (name, degrees) in enumerate(zip(("lon", "lat"), trips._native.points.T, strict=False)):
+        for place, (name, degrees) in enumerate(zip(("lon", "lat"), core_points(trips).T, strict=False)):
             table = table.add_column(table.column_names.index("y") + 1 + place, name, pa.array(degrees))
     if per == "fix" and trips.pixels:
         _check_free(table, {"y_down"})
@@ -119,7 +120,7 @@ def _for_spreadsheet(column: pa.ChunkedArray) -> pa.ChunkedArray | pa.Array:
 def _parquet(file: IO[bytes], table: pa.Table, trips: Trajectories, per: Per, record: Provenance) -> None:
     import pyarrow.parquet
 
-    space = trips._origin.space
+    space = origin_of(trips).space
     metadata = {CRS_KEY: space.word}
     if per == "trip":
         import pyproj
@@ -134,7 +135,7 @@ def _parquet(file: IO[bytes], table: pa.Table, trips: Trajectories, per: Per, re
 
 def _geojson(file: IO[bytes], table: pa.Table, trips: Trajectories, per: Per, record: Provenance) -> None:
     """RFC 7946 has WGS84 only, with longitudes up to 180, and no member that names the system."""
-    degrees = trips._native.points.copy()
+    degrees = core_points(trips).copy()
     degrees[:, 0] -= 360 * np.rint(degrees[:, 0] / 360)
     table = _with_geometry(table, trips, per, degrees, as_text=True)
     # A line that is cut at ±180° would gain points that have no times.
@@ -147,7 +148,7 @@ def _gpkg(file: IO[bytes], table: pa.Table, trips: Trajectories, per: Per, recor
     kind = "Point" if per == "fix" else "LineString" if (trips.counts > 1).all() else "Unknown"
     kind += " Z" if trips.points.shape[1] == 3 and kind != "Unknown" else ""
     table = _with_geometry(table, trips, per, trips.points, as_text=True)
-    _through_gdal(file, table, "GPKG", trips._origin.space.gis_crs, kind, layer_metadata={KEY: record.text()})
+    _through_gdal(file, table, "GPKG", origin_of(trips).space.gis_crs, kind, layer_metadata={KEY: record.text()})
 
 
 def _with_geometry(table: pa.Table, trips: Trajectories, per: Per, points: Points, *, as_text: bool) -> pa.Table:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from trajkit.report.flat import Flat
 from trajkit.report.style import thin
+from trajkit.routes.geometry.packed import core_points, origin_of
 from trajkit.routes.geometry.trajectories import Trajectories
 
 Line = NDArray[np.float64]
@@ -48,7 +49,7 @@ class Canvas:
     def name_axes(self, axes: Axes) -> None:
         axes.ticklabel_format(useOffset=False)
         if self._flat is None:
-            system = f" ({self._trips._origin.space.name})" if self._trips.crs or self._trips.pixels else ""
+            system = f" ({origin_of(self._trips).space.name})" if self._trips.crs or self._trips.pixels else ""
             axes.set(xlabel=f"x{system}", ylabel="y")
         elif self._flat.pole:
             axes.set(xlabel=f"km from the {'north' if self._flat.pole > 0 else 'south'} pole", ylabel="km")
@@ -60,7 +61,7 @@ class Canvas:
 def side_by_side(first: Trajectories, second: Trajectories) -> Trajectories:
     """Two sets as one to draw: in their system if they share it, and else in degrees. An image sets a plane's y."""
     one_system = first.crs == second.crs
-    sides = [(side.points if one_system else side._native.points, side.offsets) for side in (first, second)]
+    sides = [(side.points if one_system else core_points(side), side.offsets) for side in (first, second)]
     routes = [route for points, offsets in sides for route in np.split(points[:, :2], offsets[1:])[:-1]]
     crs = "pixels" if first.pixels or second.pixels else first.crs if one_system else "lonlat"
     return Trajectories(routes, [*first.ids, *second.ids], crs=crs)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from trajkit.routes.geometry.packed import core_points
 from trajkit.routes.geometry.trajectories import Trajectories
 
 # Beyond this, longitude and latitude make a poor map, and web maps soon end.
@@ -22,7 +23,7 @@ class Flat:
     @classmethod
     def of(cls, trips: Trajectories) -> Flat:
         """Around where they start. The set is on the Earth, and not empty."""
-        lon, lat = trips._native.points[trips.offsets[:-1], :2].T
+        lon, lat = core_points(trips)[trips.offsets[:-1], :2].T
         return cls(float(np.angle(np.exp(1j * np.radians(lon)).mean(), deg=True)), float(np.median(lat)))
 
     @property

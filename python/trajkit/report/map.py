@@ -16,6 +16,7 @@ from bokeh.plotting import figure
 from numpy.typing import NDArray
 
 from trajkit.report.flat import Flat
+from trajkit.routes.geometry.packed import core_points
 from trajkit.routes.geometry.trajectories import Trajectories
 
 # About 4 MB of the page, and what a browser redraws in a moment.
@@ -59,7 +60,7 @@ def map_points(trips: Trajectories) -> NDArray[np.float64]:
     """Web Mercator, kilometres from a pole, or the set's own planar coordinates."""
     if trips.crs is None:
         return trips.points[:, :2]
-    points = Flat.of(trips).place(trips._native.points, trips.offsets)
+    points = Flat.of(trips).place(core_points(trips), trips.offsets)
     if is_mercator(trips):
         lon, lat = np.radians(points[:, 0]), np.radians(points[:, 1].clip(-_MERCATOR_LATITUDE, _MERCATOR_LATITUDE))
         points = _MERCATOR_RADIUS * np.column_stack([lon, np.arctanh(np.sin(lat))])

@@ -13,8 +13,9 @@ from trajkit._common.units import amount
 from trajkit.report.canvas import Canvas, Line, side_by_side
 from trajkit.report.style import GREY, colour
 from trajkit.routes.geometry import sphere
+from trajkit.routes.geometry.packed import before_resampling, origin_of
 from trajkit.routes.geometry.trajectories import Trajectories
-from trajkit.routes.index.index import Index
+from trajkit.routes.index.index import BaseIndex
 from trajkit.routes.index.results import Neighbours, Passes
 
 MAX_PANELS = 6
@@ -38,17 +39,19 @@ def _grid(queries: int) -> tuple[int, int]:
     return rows, math.ceil(shown / rows)
 
 
-def draw_matches(figure: Figure, index: Index, queries: Trajectories, count: int, found: Neighbours | Passes) -> None:
+def draw_matches(
+    figure: Figure, index: BaseIndex, queries: Trajectories, count: int, found: Neighbours | Passes
+) -> None:
     """`queries` need hold only the first few of `count`."""
-    rows = found._by_segment(count) if isinstance(found, Passes) else found
+    offsets = np.searchsorted(found.segments, np.arange(count + 1)) if isinstance(found, Passes) else found.offsets
     for i in range(min(count, MAX_PANELS)):
-        first, end = rows.offsets[i : i + 2]
-        best = first + np.argsort(rows.distances[first:end], kind="stable")[:_DRAWN]
-        matches = index.take(rows.indices[best])
+        first, end = offsets[i : i + 2]
+        best = first + np.argsort(found.distances[first:end], kind="stable")[:_DRAWN]
+        matches = index.take(found.indices[best])
         if isinstance(found, Passes):
-            matches = _cut_to(matches._as_given(), found.start[best], found.end[best])
+            matches = _cut_to(before_resampling(matches), found.start[best], found.end[best])
         axes = figure.add_subplot(*_grid(count), i + 1)
-        _draw_panel(axes, queries[[i]]._as_given(), matches, rows.distances[best])
+        _draw_panel(axes, before_resampling(queries[[i]]), matches, found.distances[best])
         total, word = end - first, "pass" if isinstance(found, Passes) else "match"
         heading = f"{queries.ids[i]}: {total:,} {word}{'es' * int(total != 1)}"
         axes.set_title(heading + f", the best {_DRAWN} drawn" * int(total > _DRAWN), fontsize=10, parse_math=False)
@@ -64,7 +67,8 @@ def _cut_to(trips: Trajectories, start: Line, end: Line) -> Trajectories:
     firsts, lasts, margin = trips.offsets[:-1], trips.offsets[1:] - 1, _CONTEXT * (end - start)
     low = np.maximum(np.searchsorted(ways, ways[firsts] + start - margin) - 1, firsts)
     high = np.minimum(np.searchsorted(ways, ways[firsts] + end + margin, "right"), lasts)
-    return trips._gather(low, high - low + 1, np.arange(len(trips)))
+    pieces = [trips.points[first : last + 1] for first, last in zip(low, high, strict=True)]
+    return Trajectories(pieces, trips.ids, crs=origin_of(trips).space.word)
 
 
 def _draw_panel(axes: Axes, query: Trajectories, matches: Trajectories, distances: Line) -> None:

@@ -18,6 +18,7 @@ from trajkit.report.map import Tiles, empty_plot, is_mercator, map_points, packe
 from trajkit.report.style import GREY, colour, thin
 from trajkit.routes.cluster.cluster import Clustering
 from trajkit.routes.geometry import sphere
+from trajkit.routes.geometry.packed import origin_of
 from trajkit.routes.geometry.trajectories import Trajectories
 
 _MAX_DRAWN = 20_000
@@ -100,7 +101,7 @@ def _settings(trips: Trajectories, found: Clustering, tiles: Tiles | None) -> di
         name.replace("_", " "): str(value) for name, value in likeness.options.items() if value not in (None, False)
     }
     return {
-        "coordinates": trips._origin.space.name,
+        "coordinates": origin_of(trips).space.name,
         "step": "none" if found.step is None else f"{found.step:.12g}{' m' if trips.crs else ''}",
         "measure": "auto (pbmed, with lanes parted and laps left aside)" if likeness.automatic else likeness.metric,
         **options,

@@ -11,12 +11,12 @@ from numpy.typing import NDArray
 
 from trajkit.io.errors import NoTrajectories
 from trajkit.io.fixes import Fixes, IdLevel, Naming
-from trajkit.io.request import Request
 from trajkit.io.tables.columns import Axes, Wanted, find_ids, plain_name
 from trajkit.io.tables.coordinates import look_like_degrees, read_axes
 from trajkit.io.tables.fix_rows import read_fix_rows
 from trajkit.io.tables.header import HeaderSearch, Row
 from trajkit.io.tables.layouts import LAYOUTS, KnownLayout, layout_of
+from trajkit.io.tables.request import Request
 from trajkit.io.tables.table import Spatial, Table, table_of
 from trajkit.routes.geometry.space import Space
 

@@ -10,9 +10,9 @@ import numpy as np
 import pyarrow as pa
 
 from trajkit.io.fixes import Fixes, IdLevel
-from trajkit.io.request import Request
 from trajkit.io.tables.from_table import read_table
 from trajkit.io.tables.geoarrow import spatial_of
+from trajkit.io.tables.request import Request
 from trajkit.io.tables.table import FIRST_ROWS, Cells, Geometry, Spatial, Table, Use, plain, table_of, typed_table
 from trajkit.routes.geometry.space import Space
 

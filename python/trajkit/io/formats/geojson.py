@@ -15,9 +15,9 @@ from trajkit.io.content import Content
 from trajkit.io.errors import NoTrajectories
 from trajkit.io.fixes import Fixes
 from trajkit.io.formats.gdal import layer_table, local_name, read_layer
-from trajkit.io.request import Request
 from trajkit.io.tables.from_table import read_table
 from trajkit.io.tables.header import HeaderSearch
+from trajkit.io.tables.request import Request
 from trajkit.io.tables.table import Table
 
 _OF_POSITIONS = ("LineString", "MultiLineString", "MultiPoint")

@@ -6,11 +6,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from trajkit.io.fixes import Fixes, IdLevel
-from trajkit.io.request import Request
 from trajkit.io.tables.columns import Wanted
 from trajkit.io.tables.csv import CsvFile
 from trajkit.io.tables.csv_layout import Layout
 from trajkit.io.tables.from_table import read_table
+from trajkit.io.tables.request import Request
 
 _HEADER = ["lat", "lon", "zero", "feet", "days", "date", "time"]
 

@@ -10,7 +10,7 @@ from trajkit.io.errors import NoTrajectories
 from trajkit.io.fixes import Fixes
 from trajkit.io.formats.tracks import Sample, Track, from_tracks
 from trajkit.io.formats.xml import elements_of
-from trajkit.io.request import Request
+from trajkit.io.tables.request import Request
 
 
 def read(path: Path, request: Request) -> Fixes:

@@ -17,7 +17,7 @@ from trajkit.io.formats.choice import chosen_layers
 from trajkit.io.formats.tracks import Sample, Track, from_tracks
 from trajkit.io.formats.xml import elements_of
 from trajkit.io.limits import require_room
-from trajkit.io.request import Request
+from trajkit.io.tables.request import Request
 from trajkit.io.zip import open_zip
 
 _NOT_FOLLOWED = "link[s] to other files"

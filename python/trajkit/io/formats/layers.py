@@ -9,9 +9,9 @@ from trajkit.io.fixes import Fixes
 from trajkit.io.formats.choice import chosen_layers, only_layer
 from trajkit.io.formats.gdal import count_features, layer_table, list_layers, local_name, read_layer
 from trajkit.io.limits import has_room, require_room
-from trajkit.io.request import Request
 from trajkit.io.tables.from_table import read_table
 from trajkit.io.tables.header import HeaderSearch
+from trajkit.io.tables.request import Request
 from trajkit.io.tables.table import Table
 
 _STARTS = (b"SQLite format 3\0", b"\0\0\x27\x0a")

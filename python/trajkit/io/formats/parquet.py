@@ -13,10 +13,10 @@ import pyarrow.parquet as pq
 
 from trajkit.io.fixes import Fixes
 from trajkit.io.limits import CELL_BYTES, require_room
-from trajkit.io.request import Request
 from trajkit.io.tables.from_table import read_table
 from trajkit.io.tables.geoarrow import spatial_of
 from trajkit.io.tables.header import HeaderSearch
+from trajkit.io.tables.request import Request
 from trajkit.io.tables.table import FIRST_ROWS, Cells, Table, Use, plain, typed_table
 
 

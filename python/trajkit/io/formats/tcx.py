@@ -9,7 +9,7 @@ from trajkit.io.content import Content
 from trajkit.io.fixes import Fixes
 from trajkit.io.formats.tracks import Sample, Track, from_tracks
 from trajkit.io.formats.xml import elements_of
-from trajkit.io.request import Request
+from trajkit.io.tables.request import Request
 
 _NAMES = {"Trackpoint", "Transition", "Activity", "Course"}
 

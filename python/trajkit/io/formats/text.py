@@ -7,12 +7,12 @@ from pathlib import Path
 from trajkit.io.errors import NoTrajectories
 from trajkit.io.fixes import Fixes
 from trajkit.io.formats.boxes import SEARCH, read_if_boxes
-from trajkit.io.request import Request
 from trajkit.io.tables.csv import CsvFile
 from trajkit.io.tables.csv_layout import find_layout
 from trajkit.io.tables.from_table import read_table
 from trajkit.io.tables.header import HeaderSearch, of_routes
 from trajkit.io.tables.layouts import layout_of
+from trajkit.io.tables.request import Request
 from trajkit.io.tables.table import Table
 
 

@@ -8,12 +8,12 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
+from trajkit.io.cells import as_text, to_floats, without_blanks
 from trajkit.io.errors import NoTrajectories
 from trajkit.io.fixes import NO_POSITION, Fixes, Naming, owners_of
-from trajkit.io.request import Request
-from trajkit.io.tables.cells import as_text, to_floats, without_blanks
 from trajkit.io.tables.coordinates import Points, has_position
 from trajkit.io.tables.dates import read_times
+from trajkit.io.tables.request import Request
 from trajkit.routes.geometry.space import WGS84, Space
 
 # The texts of a longitude, a latitude and a time.

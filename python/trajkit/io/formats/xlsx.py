@@ -17,9 +17,9 @@ from trajkit.io.errors import NoTrajectories
 from trajkit.io.fixes import Fixes
 from trajkit.io.formats.choice import chosen_layers, only_layer
 from trajkit.io.limits import has_room, require_room
-from trajkit.io.request import Request
 from trajkit.io.tables.from_table import read_table
 from trajkit.io.tables.header import MAX_ROWS_ABOVE, HeaderSearch, of_routes, shape_columns
+from trajkit.io.tables.request import Request
 from trajkit.io.tables.table import Cells, Table, Use
 from trajkit.io.zip import open_zip
 

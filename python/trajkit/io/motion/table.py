@@ -9,11 +9,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from trajkit.io.cells import all_match, to_floats, without_blanks
 from trajkit.io.limits import CELL_BYTES, require_room
 from trajkit.io.motion.file import TrackFile
 from trajkit.io.motion.flags import ambiguous_flag, is_ambiguous_flag, is_flag, seen_by
 from trajkit.io.spreadsheet import unguard
-from trajkit.io.tables.cells import all_match, to_floats, without_blanks
 from trajkit.io.tables.columns import Wanted, all_named, find_column
 from trajkit.io.tables.csv import CsvFile
 from trajkit.io.tables.csv_layout import find_layout

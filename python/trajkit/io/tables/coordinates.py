@@ -7,9 +7,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from trajkit.io.tables.cells import all_match, as_codes, as_text, fill, is_number, to_floats, without_blanks
+from trajkit.io.cells import all_match, as_codes, as_text, fill, is_number, to_floats, without_blanks
+from trajkit.io.fixes import Readings
 from trajkit.io.tables.columns import Axes, plain_name
-from trajkit.io.tables.spelled_dates import Readings
 from trajkit.io.tables.table import Cells, Table
 from trajkit.routes.geometry.space import WGS84, Space
 from trajkit.routes.geometry.times import second_of, to_numbers

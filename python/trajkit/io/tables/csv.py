@@ -13,9 +13,9 @@ import pyarrow as pa
 import pyarrow.csv
 
 from trajkit._core import TooLargeError
+from trajkit.io.cells import as_text, missing_words
 from trajkit.io.content import Content
 from trajkit.io.limits import CELL_BYTES, require_room
-from trajkit.io.tables.cells import as_text, missing_words
 from trajkit.io.tables.csv_layout import MAX_ROW_BYTES, SEPARATORS, Layout
 from trajkit.io.tables.header import shape_columns
 from trajkit.io.tables.quotes import find_stray_quote

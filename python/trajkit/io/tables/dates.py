@@ -10,9 +10,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from trajkit.io.tables.cells import all_match, as_codes, encode, fill, is_number, without_blanks
+from trajkit.io.cells import all_match, as_codes, encode, fill, is_number, without_blanks
+from trajkit.io.fixes import CERTAIN, Readings
 from trajkit.io.tables.clock_columns import Clock
-from trajkit.io.tables.spelled_dates import CERTAIN, TIME_OF_DAY, WHOLE_DATE, Readings, from_text
+from trajkit.io.tables.spelled_dates import TIME_OF_DAY, WHOLE_DATE, from_text
 from trajkit.io.tables.table import Cells, Table
 from trajkit.routes.geometry.times import Times
 

@@ -10,10 +10,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from trajkit.io.cells import Codes, as_codes, as_text
 from trajkit.io.errors import NoTrajectories
-from trajkit.io.fixes import NO_POSITION, Fixes, IdLevel, Naming
-from trajkit.io.request import Request
-from trajkit.io.tables.cells import Codes, as_codes, as_text
+from trajkit.io.fixes import CERTAIN, NO_POSITION, Fixes, IdLevel, Naming
 from trajkit.io.tables.clock_columns import find_clock
 from trajkit.io.tables.columns import all_named, find_axes, find_phase, plain_name
 from trajkit.io.tables.coordinates import (
@@ -31,7 +30,7 @@ from trajkit.io.tables.headings import is_heading
 from trajkit.io.tables.interleaving import part_objects
 from trajkit.io.tables.layouts import KnownLayout
 from trajkit.io.tables.paths import Paths
-from trajkit.io.tables.spelled_dates import CERTAIN
+from trajkit.io.tables.request import Request
 from trajkit.io.tables.table import Cells, Table, Use, plain
 from trajkit.routes.geometry.space import WGS84, Space
 

@@ -6,15 +6,15 @@ import re
 
 import numpy as np
 
+from trajkit.io.cells import as_codes
 from trajkit.io.errors import NoTrajectories
 from trajkit.io.fixes import Fixes
-from trajkit.io.request import Request
-from trajkit.io.tables.cells import as_codes
 from trajkit.io.tables.columns import find_column, names_position, one_of
 from trajkit.io.tables.fix_rows import read_fix_rows
 from trajkit.io.tables.groups import IdColumns
 from trajkit.io.tables.header import of_positions
 from trajkit.io.tables.layouts import layout_of
+from trajkit.io.tables.request import Request
 from trajkit.io.tables.shapes import read_shapes
 from trajkit.io.tables.table import Geometry, Table
 from trajkit.io.tables.trip_rows import read_trip_rows

@@ -12,9 +12,9 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from trajkit.io.cells import Codes, as_codes
 from trajkit.io.fixes import NO_ID, IdLevel, Naming
 from trajkit.io.spreadsheet import unguard
-from trajkit.io.tables.cells import Codes, as_codes
 from trajkit.io.tables.columns import (
     LESSER_NAMES,
     OBJECT_NAMES,

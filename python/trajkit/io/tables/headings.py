@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from trajkit.io.tables.cells import as_codes
+from trajkit.io.cells import as_codes
 from trajkit.io.tables.columns import plain_name
 from trajkit.io.tables.groups import Groups
 

@@ -8,9 +8,9 @@ from collections.abc import Callable
 
 import numpy as np
 
+from trajkit.io.cells import Codes, as_codes
 from trajkit.io.errors import mixed_up
 from trajkit.io.fixes import MIXED_SHARE, IdLevel, Naming
-from trajkit.io.tables.cells import Codes, as_codes
 from trajkit.io.tables.columns import LESSER_NAMES, SCOPE_NAMES, all_named, plain_name
 from trajkit.io.tables.groups import Groups
 from trajkit.io.tables.headings import is_doubtful

@@ -11,8 +11,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from trajkit.io.fixes import Readings
 from trajkit.io.tables.coordinates import Points, metre_of
-from trajkit.io.tables.spelled_dates import Readings
 from trajkit.routes.geometry.space import Space
 from trajkit.routes.geometry.times import second_of, to_numbers
 

@@ -14,7 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from trajkit.io.tables.cells import as_text, without_blanks
+from trajkit.io.cells import as_text, without_blanks
 
 SHAPE_NAMES = ({"geometry", "geom", "thegeom", "wkt", "wkb", "polyline", "linestring"},)
 _WKT = r"(SRID=\d+;)?\s*(MULTI)?(LINESTRING|POINT)\s*(Z|M|ZM)?\s*(\(|EMPTY)"

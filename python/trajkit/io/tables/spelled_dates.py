@@ -9,13 +9,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from trajkit.io.tables.cells import all_match, to_floats
+from trajkit.io.cells import all_match, to_floats
+from trajkit.io.fixes import CERTAIN, Readings
 from trajkit.routes.geometry.times import Times
-
-# Every way to read a column, by what comes first in its dates, the likeliest first. Unknown times are NaN or NaT.
-Readings = dict[str, Times]
-# The one key where the spelling leaves no doubt.
-CERTAIN = "certain"
 
 _FEW = 1000
 _TIDYING = (

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 import pyarrow as pa
 
-from trajkit.io.tables.cells import as_text
+from trajkit.io.cells import as_text
 from trajkit.io.tables.columns import names_column
 from trajkit.io.tables.shapes import SHAPE_NAMES, looks_like_shape
 

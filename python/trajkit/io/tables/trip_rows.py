@@ -8,17 +8,16 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from trajkit.io.cells import Codes, as_codes
 from trajkit.io.errors import NoTrajectories
-from trajkit.io.fixes import NO_LINE, NO_POSITION, WRONG_LENGTH, Fixes, Naming, owners_of
-from trajkit.io.request import Request
-from trajkit.io.tables.cells import Codes, as_codes
+from trajkit.io.fixes import CERTAIN, NO_LINE, NO_POSITION, WRONG_LENGTH, Fixes, Naming, Readings, owners_of
 from trajkit.io.tables.columns import all_named, find_column, one_of
 from trajkit.io.tables.coordinates import has_position, space_of_shapes
 from trajkit.io.tables.dates import read_times
 from trajkit.io.tables.groups import IdColumns, read_names
 from trajkit.io.tables.layouts import TRUE, FixedRate, KnownLayout
+from trajkit.io.tables.request import Request
 from trajkit.io.tables.shapes import Shapes
-from trajkit.io.tables.spelled_dates import CERTAIN, Readings
 from trajkit.io.tables.table import Table
 from trajkit.routes.geometry.space import Space
 from trajkit.routes.geometry.times import from_numbers, second_of, to_numbers

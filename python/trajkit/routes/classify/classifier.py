@@ -23,7 +23,7 @@ from trajkit.routes.geometry.arguments import SetLike, Step, as_set, as_set_like
 from trajkit.routes.geometry.trajectories import Trajectories
 from trajkit.routes.index.nearest import Nearest
 from trajkit.routes.measures.distance import cdist
-from trajkit.routes.measures.measure import Options, Question, as_measure, as_options, step_for
+from trajkit.routes.measures.measure import MetricSpec, Options, as_measure, as_options, step_for
 from trajkit.routes.preprocess.resample import resample, resolve_step
 
 
@@ -121,7 +121,7 @@ class KNeighborsClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc
         # Options that do not suit these trajectories fail here, and not at the first prediction.
         cdist(known[:1], known if metric == "euclidean" else known[:1], metric, None, threads=self.threads, **options)
         self._training, self._kept, self._numbers = routes, kept, numbers[kept]
-        self._nearest = Nearest(known, Question(metric, options, self.threads))
+        self._nearest = Nearest(known, MetricSpec(metric, options, self.threads))
         self.classes_, self.metric_, self.step_, self.n_too_short_ = classes, metric, step, len(trips) - len(kept)
         return self
 

@@ -17,7 +17,7 @@ from trajkit._common.types import Indices, Values
 from trajkit.routes.geometry import sphere
 from trajkit.routes.geometry.trajectories import Trajectories
 from trajkit.routes.measures.distance import cdist, pdist
-from trajkit.routes.measures.measure import Options, Question
+from trajkit.routes.measures.measure import MetricSpec, Options
 
 # Two routes are alike within this share of the smaller radius of gyration. For a straight route,
 # that is about a fifth of its length.
@@ -97,8 +97,8 @@ class Likeness:
         return "pbmed" if self.automatic else self.metric
 
     @property
-    def question(self) -> Question:
-        return Question(self.base_metric, self.options, self.threads)
+    def question(self) -> MetricSpec:
+        return MetricSpec(self.base_metric, self.options, self.threads)
 
     def is_plain(self, rows: Routes, columns: Routes) -> NDArray[np.bool_]:
         """Whether all distances of each row are those of the base metric."""

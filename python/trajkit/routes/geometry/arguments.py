@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from os import PathLike
 from typing import Any, Literal, cast
 
@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from trajkit._common.memory import shape_of
 from trajkit._common.scalars import shown, to_float
 from trajkit.routes.geometry.arrays import as_list, is_collection, named
+from trajkit.routes.geometry.packed import describe_space
 from trajkit.routes.geometry.trajectories import Trajectories
 from trajkit.routes.geometry.trajectory import Trajectory
 
@@ -20,12 +21,19 @@ OneLike = Trajectories | Trajectory | ArrayLike
 Step = float | Literal["auto"] | None
 
 
+class FileSet:
+    """The base of `Partitions`, by which it is known here."""
+
+
+FilesLike = FileSet | str | PathLike[str] | Sequence[str | PathLike[str]]
+
+
 def as_set(value: SetLike, beside: Trajectories | None = None) -> Trajectories:
     """Bare arrays take the frame of the set that they are passed `beside`."""
     if isinstance(value, Trajectories):
         return value
     if isinstance(value, Trajectory):
-        return value._alone()
+        return cast(Trajectories, value._alone())
     if beside is None or _has_frame(value):
         return Trajectories(value)
     return Trajectories(value, crs=beside.crs, elevation=beside.elevation)
@@ -35,7 +43,7 @@ def as_set_like(value: SetLike, fitted: Trajectories, they_are: str = "the fitte
     """New trajectories for something that was fitted on a set. They must be in its frame."""
     trips = as_set(_listed(value), fitted)
     if len(trips) and trips._native.frame != fitted._native.frame:
-        raise ValueError(f"these trajectories are {trips._space()}, but {they_are} {fitted._space()}")
+        raise ValueError(f"these trajectories are {describe_space(trips)}, but {they_are} {describe_space(fitted)}")
     return trips
 
 
@@ -56,7 +64,7 @@ def _depth(item: Any) -> int:
 def names_files(value: object) -> bool:
     """Whether it is a path, a list of paths or `Partitions`."""
     first = value[0] if isinstance(value, list | tuple) and value else value
-    return isinstance(first, str | PathLike) or hasattr(first, "_sources")
+    return isinstance(first, str | PathLike | FileSet)
 
 
 def refuse_files(*values: object) -> None:

@@ -10,15 +10,15 @@ from numpy.typing import NDArray
 
 from trajkit._common.memory import shape_of
 from trajkit.routes.geometry import sphere
+from trajkit.routes.geometry.packed import PackedTrajectories
 from trajkit.routes.geometry.times import Times
-from trajkit.routes.geometry.trajectories import Trajectories
 
 Per = Literal["fix", "trip"]
 # A `Clustering`, a `Classification`, a mapping or frame of columns, or None.
 Results: TypeAlias = Any
 
 
-def to_arrow(trips: Trajectories, results: Results, per: Per) -> pa.Table:
+def to_arrow(trips: PackedTrajectories, results: Results, per: Per) -> pa.Table:
     """The id comes first, and any source id last."""
     if per not in ("fix", "trip"):
         raise ValueError(f'per is {per!r}; it must be "fix" or "trip"')
@@ -56,7 +56,7 @@ def _named(results: Results) -> dict[str, Any]:
     return {str(name): results[name] for name in (results if isinstance(results, dict) else results.columns)}
 
 
-def in_order_of(trips: Trajectories, name: str, values: Any) -> Any:
+def in_order_of(trips: PackedTrajectories, name: str, values: Any) -> Any:
     """A dict, or a pandas Series with a named or text index, is looked up by id. An array goes by position."""
     index: Any = getattr(values, "index", None)
     if hasattr(index, "dtype") and not index.name and index.dtype.kind in "iu":
@@ -72,7 +72,7 @@ def in_order_of(trips: Trajectories, name: str, values: Any) -> Any:
     return [by_id[str(key)] for key in trips.ids]
 
 
-def _check_positions(trips: Trajectories, name: str, index: Any) -> None:
+def _check_positions(trips: PackedTrajectories, name: str, index: Any) -> None:
     """An unnamed index of whole numbers may hold ids, or the positions that the rows had before they were sorted."""
     keys, ids = list(map(str, index)), list(map(str, trips.ids))
     if keys != ids and (set(ids) <= set(keys) or not index.is_monotonic_increasing):
@@ -105,7 +105,7 @@ def time_column(times: Times) -> pa.Array:
     return pa.array(times.astype("M8[us]") if times.dtype.kind == "M" else times, from_pandas=True)
 
 
-def geometries(trips: Trajectories, per: Per, points: NDArray[np.float64] | None = None) -> NDArray[Any]:
+def geometries(trips: PackedTrajectories, per: Per, points: NDArray[np.float64] | None = None) -> NDArray[Any]:
     """Of Shapely. A trajectory of one fix is a point."""
     import shapely
 

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from trajkit._common.memory import require_room
-from trajkit.routes.geometry.trajectories import Trajectories
+from trajkit.routes.geometry.packed import PackedTrajectories
 
 _RADIUS = 6_371_000
 # Two angles, three coordinates, and those again while they are stacked.
@@ -19,7 +19,7 @@ def to_degrees(metres: NDArray[np.float64]) -> NDArray[np.float64]:
     return np.asarray(np.degrees(np.column_stack([np.arctan2(y, x), np.arctan2(z, np.hypot(x, y))])))
 
 
-def measured(trips: Trajectories) -> NDArray[np.float64]:
+def measured(trips: PackedTrajectories) -> NDArray[np.float64]:
     """All points, in a space where straight lines have the right length."""
     points = trips._native.points
     if trips.crs is None:
@@ -30,12 +30,12 @@ def measured(trips: Trajectories) -> NDArray[np.float64]:
     return np.asarray(radii * np.column_stack([np.cos(lat) * np.cos(lon), np.cos(lat) * np.sin(lon), np.sin(lat)]))
 
 
-def steps(trips: Trajectories) -> NDArray[np.float64]:
+def steps(trips: PackedTrajectories) -> NDArray[np.float64]:
     """For each point, the way from the one before it, or 0 for the first of a trajectory."""
     travelled = np.concatenate([[0], np.linalg.norm(np.diff(measured(trips), axis=0), axis=1)])[: trips.offsets[-1]]
     travelled[trips.offsets[:-1]] = 0
     return travelled
 
 
-def lengths(trips: Trajectories) -> NDArray[np.float64]:
+def lengths(trips: PackedTrajectories) -> NDArray[np.float64]:
     return np.add.reduceat(steps(trips), trips.offsets[:-1])

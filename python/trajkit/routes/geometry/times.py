@@ -1,4 +1,4 @@
-"""Times are kept as users gave them, numbers or datetime64, and reach the core as float64."""
+"""Times are kept as users gave them, numbers or datetime64, and limits the core as float64."""
 
 from __future__ import annotations
 

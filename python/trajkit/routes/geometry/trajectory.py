@@ -3,18 +3,16 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from trajkit._common.memory import check_array
 from trajkit.routes.geometry.arrays import Ids, as_ids, fault
+from trajkit.routes.geometry.packed import PackedTrajectories, describe_space
 from trajkit.routes.geometry.space import Space
 from trajkit.routes.geometry.times import Times, kind_of
-
-if TYPE_CHECKING:
-    from trajkit.routes.geometry.trajectories import Trajectories
 
 
 class Trajectory:
@@ -22,7 +20,7 @@ class Trajectory:
 
     __slots__ = ("_index", "_set")
 
-    def __init__(self, owner: Trajectories, index: int) -> None:
+    def __init__(self, owner: PackedTrajectories, index: int) -> None:
         self._set, self._index = owner, index
 
     @property
@@ -68,7 +66,7 @@ class Trajectory:
     def _rows(self) -> slice:
         return slice(*self._set.offsets[self._index : self._index + 2])
 
-    def _alone(self) -> Trajectories:
+    def _alone(self) -> PackedTrajectories:
         """A set of this one, on the same memory."""
         member, rows = slice(self._index, self._index + 1), self._rows()
         points, origin = self._set._native.points[rows], self._set._origin.part(member, rows)
@@ -93,10 +91,10 @@ class Trajectory:
         return Trajectory, (self._alone(), 0)
 
     def __repr__(self) -> str:
-        return f"<Trajectory {self.id!r}: {len(self):,} points, {self._set._space()}>"
+        return f"<Trajectory {self.id!r}: {len(self):,} points, {describe_space(self._set)}>"
 
 
-class Heritage(NamedTuple):
+class Inherited(NamedTuple):
     """What a new set takes over from trajectories of other sets. It needs all of them for ids and times."""
 
     ids: list[Any] | None = None
@@ -105,19 +103,19 @@ class Heritage(NamedTuple):
     files: frozenset[Path] = frozenset()
 
 
-_NOTHING = Heritage()
+_NOTHING = Inherited()
 
 
-def heritage_of(items: list[Any]) -> Heritage:
+def inherited_from(items: list[Any]) -> Inherited:
     members = [item for item in items if isinstance(item, Trajectory)]
     if not members:
         return _NOTHING
     files = frozenset[Path]().union(*{member._set._origin.files for member in members})
     if len(members) < len(items):
-        return Heritage(files=files)
+        return Inherited(files=files)
     times = [own for member in members if (own := member.times) is not None]
     sources = [own for member in members if (own := member.source_id) is not None]
-    return Heritage(
+    return Inherited(
         [member.id for member in members],
         times if len(times) == len(members) and len(set(map(kind_of, times))) == 1 else None,
         as_ids(sources, len(members)) if len(sources) == len(members) else None,
@@ -125,13 +123,15 @@ def heritage_of(items: list[Any]) -> Heritage:
     )
 
 
-def as_given(members: list[Trajectory]) -> list[Trajectory] | None:
+def unresampled_members(members: list[Trajectory]) -> list[Trajectory] | None:
     """Each of a resampled set as it was before, if all are known."""
     found = []
     for member in members:
-        if (given := member._set._origin.given) is None:
+        if (given := member._set._origin.unresampled) is None:
             return None
-        found.append(given.trips[member._index if given.members is None else int(given.members[member._index])])
+        found.append(
+            Trajectory(given.trips, member._index if given.members is None else int(given.members[member._index]))
+        )
     return found
 
 
@@ -147,7 +147,7 @@ def space_and_step(items: list[Any], names: Ids, given: Space, is_named: bool) -
             raise fault(name, f"its step is {step}, but another's is {first.step}; a set cannot mix steps")
         if isinstance(item, Trajectory):
             if (item.crs, item.elevation) != (own.crs, own.elevation):
-                raise fault(name, f"it is {item._set._space()}, but another is {first._set._space()}")
+                raise fault(name, f"it is {describe_space(item._set)}, but another is {describe_space(first._set)}")
             pixels |= item._set.pixels
     if (given.crs or given.pixels) and own.crs and given.crs != own.crs:
         raise ValueError(f"these trajectories are in {own.name}, not in {given.name}")

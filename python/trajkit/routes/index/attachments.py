@@ -16,30 +16,30 @@ from trajkit.routes.geometry.space import WGS84, Space
 from trajkit.routes.geometry.times import Times, kind_of
 from trajkit.routes.geometry.trajectories import Trajectories
 from trajkit.routes.index.engine import Names
-from trajkit.routes.measures.measure import Question
+from trajkit.routes.measures.measure import MetricSpec
 
 _TIME_TYPES = {"datetimes": "M8[us]", "durations": "m8[us]", "numbers": "f8"}
 
 
-def describe(empty: Trajectories, question: Question) -> bytes:
+def describe(empty: Trajectories, spec: MetricSpec) -> bytes:
     times = None if empty.times is None else kind_of(empty.times)
-    options = question.settled_options()
-    description = {"crs": empty.crs, "times": times, "metric": question.metric, "options": options}
+    options = spec.settled_options()
+    description = {"crs": empty.crs, "times": times, "metric": spec.metric, "options": options}
     return json.dumps(description | ({"pixels": True} if empty.pixels else {})).encode()
 
 
 def read_description(
     text: bytes, empty: _core.Trajectories, has_times: bool, path: Path
-) -> tuple[Space, Times | None, Question]:
+) -> tuple[Space, Times | None, MetricSpec]:
     """The space, an empty array of the type of the times, and the measure."""
     with _understood(path):
         found = json.loads(text or b"{}")
         crs = None if empty.frame == _core.Frame.planar else str(found.get("crs") or WGS84)
         pixels = crs is None and found.get("pixels") is True
         times = np.empty(0, _TIME_TYPES[found.get("times") or "numbers"]) if has_times else None
-        question = Question(found.get("metric", "pbmed"), found.get("options", {}))
-        question.measure.check_for_index()
-    return Space(crs, empty.frame == _core.Frame.lonlat_elevation, pixels), times, question
+        spec = MetricSpec(found.get("metric", "pbmed"), found.get("options", {}))
+        spec.measure.check_for_index()
+    return Space(crs, empty.frame == _core.Frame.lonlat_elevation, pixels), times, spec
 
 
 def pack(names: Names) -> bytes:

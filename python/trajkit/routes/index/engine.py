@@ -11,21 +11,21 @@ from trajkit._common.types import Indices
 from trajkit.routes.geometry.arrays import Ids
 from trajkit.routes.geometry.trajectories import Trajectories
 from trajkit.routes.index.results import Neighbours, Passes
-from trajkit.routes.measures.measure import Question
+from trajkit.routes.measures.measure import MetricSpec
 
 # Ids, and source ids if there are any.
 Names = tuple[Ids, Ids | None]
 
 
 @dataclass(frozen=True)
-class Reach:
+class SearchLimits:
     """The `k` nearest of those within `radius`. Either may be None."""
 
     k: int | None = None
     radius: float | None = None
 
     @classmethod
-    def of(cls, k: object, radius: object) -> Reach:
+    def of(cls, k: object, radius: object) -> SearchLimits:
         """From a caller's arguments."""
         if k is None and radius is None:
             raise ValueError("a search needs k or a radius")
@@ -48,6 +48,6 @@ class Engine(Protocol):
     @property
     def names(self) -> Names: ...
     def take(self, positions: Indices) -> Trajectories: ...
-    def search(self, queries: Trajectories, reach: Reach, question: Question) -> Neighbours: ...
-    def graph(self, reach: Reach, question: Question) -> Neighbours: ...
-    def find(self, segments: Trajectories, tolerance: float, question: Question) -> Passes: ...
+    def search(self, queries: Trajectories, limits: SearchLimits, spec: MetricSpec) -> Neighbours: ...
+    def graph(self, limits: SearchLimits, spec: MetricSpec) -> Neighbours: ...
+    def find(self, segments: Trajectories, tolerance: float, spec: MetricSpec) -> Passes: ...

@@ -4,108 +4,59 @@ from __future__ import annotations
 
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Unpack, cast
+from typing import TYPE_CHECKING, Any, Self, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from trajkit._common.files import check_outputs, write_files
 from trajkit._common.positions import as_positions
-from trajkit._common.scalars import as_size, as_word, shown
+from trajkit._common.scalars import as_size, as_word
 from trajkit._common.types import Indices, Values
-from trajkit.routes.geometry.arguments import OneLike, SetLike, Step, as_set, as_set_like, one_or_several, refuse_files
+from trajkit.routes.geometry.arguments import OneLike, SetLike, as_set, as_set_like, one_or_several
 from trajkit.routes.geometry.arrays import Ids
+from trajkit.routes.geometry.packed import before_resampling, describe_space
 from trajkit.routes.geometry.trajectories import Trajectories
-from trajkit.routes.index.engine import Engine, Reach
-from trajkit.routes.index.local import BuiltIndex, LocalIndex, OpenedIndex
+from trajkit.routes.index.engine import Engine, SearchLimits
+from trajkit.routes.index.local import LocalIndex, OpenedIndex
 from trajkit.routes.index.results import Neighbours, Passes
-from trajkit.routes.measures.measure import Options, Question, as_measure, as_options, takes_route_options
-from trajkit.routes.preprocess.resample import resample
+from trajkit.routes.measures.measure import MetricSpec, Options, as_options, takes_route_options
 
 if TYPE_CHECKING:
-    from distributed import Client
     from scipy.sparse import csr_array
 
-    from trajkit.distributed.partitions import Spread
 
+class BaseIndex:
+    """`trajkit.Index`, around an engine that is built already."""
 
-class Index:
-    """Finds routes among millions without comparing them all. It is exact: distances are those of `cdist`.
-
-    Args:
-        metric, options: The measure of `query`, `within` and `graph`: "pbmed", "bmed" or "cbmed", with options as
-            for `distance`. Each call may name another, since one index serves all three.
-        step: As for `pdist`. Queries are resampled at it.
-        threads: For building, and for each call that gives no count of its own.
-        client: A `distributed.Client`. `trajectories` is then a folder of files, or `Partitions`.
-
-    Results are in order of distance, and then of position. Under "bmed" and "cbmed", the `n_too_short` trajectories
-    that are shorter than the step are no neighbours.
-
-    >>> index = Index([[(0, y), (100, y)] for y in (0, 10, 30)], step=10)
-    >>> distances, indices = index.query([[(0, 12), (100, 12)]], k=2)
-    >>> distances.tolist(), indices.tolist()
-    ([[2.0, 12.0]], [[1, 0]])
-    """
-
-    _engine: Engine
-    _question: Question
-
-    @takes_route_options
-    def __init__(
-        self,
-        trajectories: SetLike | Spread,
-        metric: str = "pbmed",
-        step: Step = "auto",
-        *,
-        threads: int | None = None,
-        client: Client | None = None,
-        **options: Unpack[Options],
-    ) -> None:
-        if not isinstance(metric, str):
-            raise TypeError(f"metric is {shown(metric)}; to give the step, write step={shown(metric)}")
-        as_measure(metric, step, options).check_for_index()
-        self._question = Question(metric.lower(), as_options(options), threads)
-        if client is None:
-            refuse_files(trajectories)
-            self._engine = BuiltIndex(resample(cast(SetLike, trajectories), step, threads=threads), threads)
-        else:
-            from trajkit.distributed.search import SpreadIndex
-
-            self._engine = SpreadIndex(client, trajectories, step, threads)
+    def __init__(self, engine: Engine, spec: MetricSpec) -> None:
+        self._engine, self._spec = engine, spec
 
     @classmethod
-    def open(cls, path: str | PathLike[str]) -> Index:
+    def open(cls, path: str | PathLike[str]) -> Self:
         """Maps a saved index into memory. Each part is read and checked when a search first needs it."""
         index, engine = cls.__new__(cls), OpenedIndex(Path(path).expanduser())
-        index._engine, index._question = engine, engine.question
+        index._engine, index._spec = engine, engine.spec
         return index
 
     def save(self, path: str | PathLike[str]) -> None:
-        """Writes the index to one file, which appears whole or not at all.
-
-        It holds the trajectories before and after resampling, their ids, and the step, CRS and measure.
-        """
-        from trajkit.io.sources import check_index_name
-
         engine, target = self._engine, Path(path).expanduser()
         if not isinstance(engine, LocalIndex):
             raise ValueError("an index on a cluster cannot be saved; build it again from its files")
-        check_index_name(target)
         if not isinstance(engine, OpenedIndex):
             check_outputs([target], engine.empty._origin.files)
-        write_files({target: lambda file: engine.write(file, self._question)}, pack=False, durable=True)
+        write_files({target: lambda file: engine.write(file, self._spec)}, pack=False, durable=True)
 
     def __len__(self) -> int:
         return len(self._engine)
 
     def __repr__(self) -> str:
-        return f"<Index: {len(self):,} trajectories, {self._engine.empty._space()}, {self.metric}>"
+        return f"<Index: {len(self):,} trajectories, {describe_space(self._engine.empty)}, {self.metric}>"
 
     @property
     def metric(self) -> str:
         """The measure of each search that names no other."""
-        return self._question.metric
+        return self._spec.metric
 
     @property
     def step(self) -> float | None:
@@ -148,9 +99,9 @@ class Index:
         **options: Unpack[Options],
     ) -> tuple[Values, Indices]:
         """The distances and positions of the `k` nearest, with a row for each query."""
-        question, reach = self._ask(metric, threads, options), Reach.of(k, None)
-        self._check_enough(k, question, 0)
-        return self._search(queries, reach, question).table(k)
+        spec, limits = self._spec_for(metric, threads, options), SearchLimits.of(k, None)
+        self._check_enough(k, spec, 0)
+        return self._search(queries, limits, spec).table(k)
 
     @takes_route_options
     def within(
@@ -165,10 +116,13 @@ class Index:
     ) -> tuple[list[Values], list[Indices]]:
         """The distances and positions of all within `radius`, or of the nearest `k` of them: an array for each query.
 
+        >>> from trajkit import Index
         >>> Index([[(0, y), (100, y)] for y in (0, 10, 30)], step=10).within([[(0, 12), (100, 12)]], 5)
         ([array([2.])], [array([1])])
         """
-        found = self._search(queries, Reach.of(k, as_size("radius", radius)), self._ask(metric, threads, options))
+        found = self._search(
+            queries, SearchLimits.of(k, as_size("radius", radius)), self._spec_for(metric, threads, options)
+        )
         return np.split(found.distances, found.offsets[1:])[:-1], np.split(found.indices, found.offsets[1:])[:-1]
 
     @takes_route_options
@@ -186,15 +140,16 @@ class Index:
         With both, it has the nearest `k` within `radius`. Each row is in order of distance.
         An exact copy is a stored 0, which `eliminate_zeros` would lose.
 
+        >>> from trajkit import Index
         >>> Index([[(0, y), (100, y)] for y in (0, 10, 30)], step=10).graph(k=1).toarray().tolist()
         [[0.0, 10.0, 0.0], [10.0, 0.0, 0.0], [0.0, 20.0, 0.0]]
         """
         from scipy.sparse import csr_array
 
-        question, reach = self._ask(metric, threads, options), Reach.of(k, radius)
+        spec, limits = self._spec_for(metric, threads, options), SearchLimits.of(k, radius)
         if k is not None and radius is None:
-            self._check_enough(k, question, 1)
-        found = self._engine.graph(reach, question)
+            self._check_enough(k, spec, 1)
+        found = self._engine.graph(limits, spec)
         # Much of SciPy and scikit-learn takes only 32-bit indices.
         whole = np.int32 if max(len(self), len(found.indices)) < 2**31 else np.int64
         return csr_array((found.distances, found.indices.astype(whole), found.offsets.astype(whole)), (len(self),) * 2)
@@ -217,54 +172,59 @@ class Index:
             metric: "cbmed" or "bmed". They give the same passes, since a pass may start anywhere.
             either_direction: Also count passes against the segment. By default it is as the index was built.
 
+        >>> from trajkit import Index
         >>> laps = [(0, 0), (100, 0), (100, 100), (0, 100)] * 2
         >>> Index([laps], step=10).find([(25, 1), (75, 1)], tolerance=2).start.tolist()
         [25.0, 425.0]
         """
-        segments = self._in_frame(segment)._as_given()
-        question = self._ask(metric, threads, {"either_direction": either_direction})
-        return self._engine.find(segments, as_size("tolerance", tolerance), question)
+        segments = before_resampling(as_queries(segment, self))
+        spec = self._spec_for(metric, threads, {"either_direction": either_direction})
+        return self._engine.find(segments, as_size("tolerance", tolerance), spec)
 
-    def _ask(self, metric: str | None, threads: int | None, options: Options) -> Question:
-        own = self._question
+    def _spec_for(self, metric: str | None, threads: int | None, options: Options) -> MetricSpec:
+        own = self._spec
         name = own.metric if metric is None else as_word("metric", metric)
         # The penalties belong to pbmed.
         inherited: Any = {
             key: value for key, value in own.options.items() if name == own.metric or key == "either_direction"
         }
-        question = Question(name, inherited | as_options(options), own.threads if threads is None else threads)
-        question.measure.check_for_index()
-        return question
+        spec = MetricSpec(name, inherited | as_options(options), own.threads if threads is None else threads)
+        spec.measure.check_for_index()
+        return spec
 
-    def _in_frame(self, given: OneLike | SetLike) -> Trajectories:
-        queries = one_or_several(given)
-        return as_set_like(queries, self._engine.empty, "the index is") if len(self) else as_set(queries)
-
-    def _search(self, queries: OneLike | SetLike, reach: Reach, question: Question) -> Neighbours:
-        trips = self._in_frame(queries)
+    def _search(self, queries: OneLike | SetLike, limits: SearchLimits, spec: MetricSpec) -> Neighbours:
+        trips = as_queries(queries, self)
         if trips.step and self.step and trips.step != self.step:
             raise ValueError(
                 f"the queries have the step {trips.step:.12g}, but the index has {self.step:.12g}; "
                 "pass them as they were before resampling"
             )
-        return self._engine.search(trips, reach, question)
+        return self._engine.search(trips, limits, spec)
 
-    def _neighbours(
-        self, queries: Trajectories | None, own: Indices, k: int | None, radius: float | None, question: Question
-    ) -> Neighbours:
-        """Up to `k`. With no queries it is the graph. If `own` has their positions, none finds itself."""
-        if queries is None:
-            return self._engine.graph(Reach.of(k, radius), question)
-        if not len(own):
-            return self._search(queries, Reach.of(k, radius), question)
-        found = self._search(queries, Reach.of(k and k + 1, radius), question)
-        found = found.kept(found.indices != own[found.queries])
-        return found.kept(found.ranks < (k or len(self)))
-
-    def _check_enough(self, k: int, question: Question, itself: int) -> None:
-        short = 0 if question.metric == "pbmed" else self.n_too_short
+    def _check_enough(self, k: int, spec: MetricSpec, itself: int) -> None:
+        short = 0 if spec.metric == "pbmed" else self.n_too_short
         if k > (count := max(len(self) - short - itself, 0)):
             raise ValueError(
                 f"k is {k:,}, but there are only {count:,} trajectories to choose from"
                 + (f" ({short:,} more are shorter than the step)" if short else "")
             )
+
+
+def as_queries(given: OneLike | SetLike, index: BaseIndex) -> Trajectories:
+    """One trajectory or several, in the coordinates of the index."""
+    queries = one_or_several(given)
+    return as_set_like(queries, index._engine.empty, "the index is") if len(index) else as_set(queries)
+
+
+def neighbours(
+    index: BaseIndex, queries: Trajectories | None, own: Indices, limits: SearchLimits, asked: MetricSpec
+) -> Neighbours:
+    """Up to `limits.k`. With no queries it is the graph. If `own` has their positions, none finds itself."""
+    spec, k = index._spec_for(asked.metric, asked.threads, asked.options), limits.k
+    if queries is None:
+        return index._engine.graph(limits, spec)
+    if not len(own):
+        return index._search(queries, limits, spec)
+    found = index._search(queries, SearchLimits.of(k and k + 1, limits.radius), spec)
+    found = found.kept(found.indices != own[found.queries])
+    return found.kept(found.ranks < (k or len(index)))

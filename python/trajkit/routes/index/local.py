@@ -13,12 +13,13 @@ import numpy as np
 from trajkit import _core
 from trajkit._common.execution import execution
 from trajkit._common.types import Indices
+from trajkit.routes.geometry.packed import Origin, before_resampling
 from trajkit.routes.geometry.times import from_numbers
-from trajkit.routes.geometry.trajectories import Origin, Trajectories
+from trajkit.routes.geometry.trajectories import Trajectories
 from trajkit.routes.index import attachments
-from trajkit.routes.index.engine import Names, Reach
+from trajkit.routes.index.engine import Names, SearchLimits
 from trajkit.routes.index.results import Neighbours, Passes
-from trajkit.routes.measures.measure import Question
+from trajkit.routes.measures.measure import MetricSpec
 
 _NONE = np.empty(0, dtype=np.int64)
 
@@ -38,32 +39,32 @@ class LocalIndex(ABC):
     @abstractmethod
     def names(self) -> Names: ...
 
-    def search(self, queries: Trajectories, reach: Reach, question: Question) -> Neighbours:
-        return self.search_each(queries, reach.k, reach.radii, question)
+    def search(self, queries: Trajectories, limits: SearchLimits, spec: MetricSpec) -> Neighbours:
+        return self.search_each(queries, limits.k, limits.radii, spec)
 
     def search_each(
         self,
         queries: Trajectories,
         k: int | None,
         radii: list[float],
-        question: Question,
+        spec: MetricSpec,
         groups: Indices = _NONE,
         avoided: Indices = _NONE,
     ) -> Neighbours:
         """Each query may have its own radius, and may pass over the trajectories whose group it avoids."""
         # As in `for_core`. An index with no step compares the points as they are.
-        asked = queries._as_given() if question.either_direction and self.empty.step else queries
-        with execution(question.threads) as settings:
-            found = self._native.search(asked._native, k, radii, groups, avoided, question.measure, settings)
+        asked = before_resampling(queries) if spec.either_direction and self.empty.step else queries
+        with execution(spec.threads) as settings:
+            found = self._native.search(asked._native, k, radii, groups, avoided, spec.measure, settings)
         return Neighbours(*found)
 
-    def graph(self, reach: Reach, question: Question) -> Neighbours:
-        with execution(question.threads) as settings:
-            return Neighbours(*self._native.graph(reach.k, reach.radii, question.measure, settings))
+    def graph(self, limits: SearchLimits, spec: MetricSpec) -> Neighbours:
+        with execution(spec.threads) as settings:
+            return Neighbours(*self._native.graph(limits.k, limits.radii, spec.measure, settings))
 
-    def find(self, segments: Trajectories, tolerance: float, question: Question) -> Passes:
-        with execution(question.threads) as settings:
-            rows = self._native.find(segments._native, tolerance, question.measure, settings)
+    def find(self, segments: Trajectories, tolerance: float, spec: MetricSpec) -> Passes:
+        with execution(spec.threads) as settings:
+            rows = self._native.find(segments._native, tolerance, spec.measure, settings)
         found = {name: rows[name].copy() for name in rows.dtype.names or ()}
         like = self.empty.times
         return Passes(
@@ -78,8 +79,8 @@ class LocalIndex(ABC):
             reversed=found["reversed"],
         )
 
-    def write(self, file: IO[bytes], question: Question) -> None:
-        description, ids = attachments.describe(self.empty, question), attachments.pack(self.names)
+    def write(self, file: IO[bytes], spec: MetricSpec) -> None:
+        description, ids = attachments.describe(self.empty, spec), attachments.pack(self.names)
         with execution() as settings:
             self._native.write(file.write, description, ids, settings)
 
@@ -89,7 +90,7 @@ class BuiltIndex(LocalIndex):
 
     def __init__(self, routes: Trajectories, threads: int | None, from_version_1: bool = False) -> None:
         self._routes, self._threads, self.empty = routes, threads, routes._to_compare(False)[:0]
-        given = routes._as_given()
+        given = before_resampling(routes)
         with execution(threads) as settings:
             self._native = _core.Index(
                 routes._native, None if given is routes else given._native, from_version_1, settings
@@ -114,7 +115,7 @@ class OpenedIndex(LocalIndex):
     def __init__(self, path: Path) -> None:
         self._path, self._native = path, _core.Index.open(path)
         native, _ = self._copy(_NONE)
-        space, times, self.question = attachments.read_description(
+        space, times, self.spec = attachments.read_description(
             self._native.description(), native, self._native.has_times, path
         )
         self.empty = Trajectories._around(native, _NONE, times, Origin(space, files=frozenset([path.resolve()])))

@@ -13,7 +13,7 @@ from trajkit._common.types import Indices, Values
 from trajkit.routes.geometry.trajectories import Trajectories
 from trajkit.routes.index.local import BuiltIndex
 from trajkit.routes.measures.distance import cdist
-from trajkit.routes.measures.measure import Question
+from trajkit.routes.measures.measure import MetricSpec
 
 # Among fewer routes, a row of the matrix takes no longer than a search.
 _LEAST_INDEXED = 500
@@ -34,7 +34,7 @@ class Nearest:
     Under `bmed` and `cbmed`, all routes must have two points or more.
     """
 
-    def __init__(self, routes: Trajectories, question: Question) -> None:
+    def __init__(self, routes: Trajectories, question: MetricSpec) -> None:
         self.routes, self._question = routes._to_compare(question.either_direction), question
 
     @cached_property

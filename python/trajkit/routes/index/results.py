@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -106,19 +106,9 @@ class Passes:
         """A data frame with a row for each pass."""
         import pandas as pd
 
-        return pd.DataFrame(self._columns())
+        return pd.DataFrame(pass_columns(self))
 
-    def _by_segment(self, count: int) -> Neighbours:
-        """But in the order of the passes."""
-        return Neighbours(np.searchsorted(self.segments, np.arange(count + 1)), self.indices, self.distances)
 
-    def _columns(self) -> dict[str, NDArray[Any]]:
-        names = {"segments": "segment", "indices": "index", "ids": "id", "distances": "distance"}
-        return {names.get(name, name): values for name, values in vars(self).items() if values is not None}
-
-    @classmethod
-    def _merged(cls, parts: Sequence[Passes]) -> Passes:
-        """Those of one run of trajectories after another."""
-        order = np.argsort(np.concatenate([part.segments for part in parts]), kind="stable")
-        columns: Any = ([getattr(part, field.name) for part in parts] for field in fields(cls))
-        return cls(*(None if values[0] is None else np.concatenate(values)[order] for values in columns))  # type: ignore[arg-type]
+def pass_columns(passes: Passes) -> dict[str, NDArray[Any]]:
+    names = {"segments": "segment", "indices": "index", "ids": "id", "distances": "distance"}
+    return {names.get(name, name): values for name, values in vars(passes).items() if values is not None}

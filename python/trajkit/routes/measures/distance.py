@@ -2,25 +2,23 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
 from dataclasses import dataclass, field
-from os import PathLike
-from typing import TYPE_CHECKING, Any, Unpack, cast
+from typing import Any, Unpack
 
 import numpy as np
-from numpy.typing import DTypeLike, NDArray
+from numpy.typing import NDArray
 
 from trajkit import _core
 from trajkit._common.execution import execution
-from trajkit._common.scalars import shown
+from trajkit._common.types import Values
 from trajkit.routes.geometry.arguments import OneLike, SetLike, Step, as_pair, as_set, as_two_sets
 from trajkit.routes.geometry.times import from_numbers
-from trajkit.routes.measures.measure import Options, Question, as_measure, for_core, takes_options, takes_route_options
-
-if TYPE_CHECKING:
-    from distributed import Client
-
-    from trajkit.distributed.partitions import Spread
+from trajkit.routes.measures.measure import (
+    Options,
+    for_core,
+    takes_options,
+    takes_route_options,
+)
 
 
 @takes_options
@@ -66,89 +64,22 @@ def distance(
         return _core.distance(first, second, measure, settings)
 
 
-@takes_options
 def pdist(
-    trajectories: SetLike | Spread,
-    metric: str = "pbmed",
-    step: Step = "auto",
-    *,
-    threads: int | None = None,
-    out: str | PathLike[str] | None = None,
-    dtype: DTypeLike = np.float64,
-    client: Client | None = None,
-    **options: Unpack[Options],
-) -> NDArray[Any]:
-    """The distances of all pairs, in SciPy's condensed form.
-
-    Options are as for `distance`, but "auto" is `suggest_step` of the whole set. `threads=None`
-    uses all cores; the result does not depend on it.
-
-    Args:
-        out: A .npy file to write, a tile at a time, so that it may be larger than memory. The result is
-            that file, mapped read-only. If the run is cut off, the same call resumes it.
-        dtype: float64, or float32 for half the size. Values are computed in float64 either way.
-        client: A `distributed.Client` whose workers compute the tiles. A set may then be a folder of
-            files, or `Partitions`.
-
-    >>> pdist([[(0, y), (6, y)] for y in (0, 1, 5)], step=2).tolist()
-    [1.0, 5.0, 4.0]
-    """
-    as_measure(metric, step, options)
-    if not _in_one_go(out, dtype, client):
-        from trajkit.routes.measures.fill import fill
-
-        question = Question(metric.lower(), options, threads)
-        return fill("condensed", (trajectories, trajectories), question, step, out, _as_dtype(dtype), client)
-    measure, (trips,) = for_core(metric, step, options, as_set(cast(SetLike, trajectories)))
+    trips: SetLike, metric: str = "pbmed", step: Step = "auto", threads: int | None = None, **options: Unpack[Options]
+) -> Values:
+    """`trajkit.pdist`, in one call of the core."""
+    measure, (native,) = for_core(metric, step, options, as_set(trips))
     with execution(threads) as settings:
-        return _core.pdist(trips, measure, settings)
+        return _core.pdist(native, measure, settings)
 
 
-@takes_options
 def cdist(
-    queries: SetLike | Spread,
-    trajectories: SetLike | Spread,
-    metric: str = "pbmed",
-    step: Step = "auto",
-    *,
-    threads: int | None = None,
-    out: str | PathLike[str] | None = None,
-    dtype: DTypeLike = np.float64,
-    client: Client | None = None,
-    **options: Unpack[Options],
-) -> NDArray[Any]:
-    """The distances from each query (rows) to each of `trajectories` (columns).
-
-    Options are as for `pdist`. "auto" is never suggested from the queries, so a row does not depend
-    on the other rows.
-
-    >>> cdist([[(0, 2), (6, 2)]], [[(0, y), (6, y)] for y in (0, 1, 5)], step=2).tolist()
-    [[2.0, 1.0, 3.0]]
-    """
-    as_measure(metric, step, options)
-    if not _in_one_go(out, dtype, client):
-        from trajkit.routes.measures.fill import fill
-
-        question, sets = Question(metric.lower(), options, threads), (queries, trajectories)
-        return fill(
-            "square" if queries is trajectories else "rectangle", sets, question, step, out, _as_dtype(dtype), client
-        )
-    both = as_two_sets(cast(SetLike, queries), cast(SetLike, trajectories))
-    measure, (rows, columns) = for_core(metric, step, options, *both)
+    queries: SetLike, trips: SetLike, metric: str, step: Step, threads: int | None = None, **options: Unpack[Options]
+) -> Values:
+    """`trajkit.cdist`, in one call of the core."""
+    measure, (rows, columns) = for_core(metric, step, options, *as_two_sets(queries, trips))
     with execution(threads) as settings:
         return _core.cdist(rows, columns, measure, settings)
-
-
-def _as_dtype(dtype: DTypeLike) -> np.dtype[Any]:
-    # A list would describe a record, to any depth.
-    with suppress(TypeError):
-        if not isinstance(dtype, list | tuple | dict) and (kind := np.dtype(dtype)) in (np.float32, np.float64):
-            return kind
-    raise ValueError(f"dtype is {shown(dtype)}; it must be float64 or float32")
-
-
-def _in_one_go(out: object, dtype: DTypeLike, client: object) -> bool:
-    return out is None and client is None and (dtype is np.float64 or _as_dtype(dtype) == np.float64)
 
 
 @dataclass(frozen=True, eq=False)

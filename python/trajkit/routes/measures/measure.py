@@ -13,6 +13,7 @@ from trajkit._common.memory import shape_of
 from trajkit._common.scalars import as_word, shown, to_float
 from trajkit._common.signatures import keywords
 from trajkit.routes.geometry.arguments import Step, fixed_step
+from trajkit.routes.geometry.packed import before_resampling
 from trajkit.routes.geometry.trajectories import Trajectories
 
 
@@ -77,12 +78,18 @@ def as_measure(metric: str, step: Step, options: Mapping[str, object]) -> _core.
 
 
 @dataclass(frozen=True)
-class Question:
+class MetricSpec:
     """A measure for trajectories that are at their step already, in a form that can be sent to another process."""
 
     metric: str
     options: Options
     threads: int | None = None
+
+    @classmethod
+    def of(cls, metric: str, options: Mapping[str, object], threads: int | None) -> MetricSpec:
+        """From a caller's arguments."""
+        as_measure(metric, None, options)
+        return cls(metric.lower(), as_options(options), threads)
 
     @property
     def measure(self) -> _core.Measure:
@@ -92,7 +99,11 @@ class Question:
     def either_direction(self) -> bool:
         return bool(self.options.get("either_direction"))
 
-    def on_worker(self) -> Question:
+    def needed_of(self, trips: Trajectories) -> Trajectories:
+        """The set without what this measure does not read, so that it is lighter to send."""
+        return trips._to_compare(self.either_direction)
+
+    def on_worker(self) -> MetricSpec:
         """Dask runs a task on each of a worker's threads."""
         return replace(self, threads=self.threads or 1)
 
@@ -120,5 +131,5 @@ def for_core(
         if asked is not None:
             steps = (steps | {fixed_step(asked)}) - {None}
         if len(steps) == 1 and (size := steps.pop()):
-            return as_measure(metric, size, options), [trips._as_given()._native for trips in sets]
+            return as_measure(metric, size, options), [before_resampling(trips)._native for trips in sets]
     return measure, [trips._native for trips in sets]

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from trajkit import _core
 from trajkit._common.execution import Progress, execution
 from trajkit.routes.geometry.trajectories import Trajectories
-from trajkit.routes.measures.measure import Question, for_core
+from trajkit.routes.measures.measure import MetricSpec, for_core
 
 # In float64 or float32.
 Distances = NDArray[np.floating[Any]]
@@ -28,11 +28,11 @@ class Part(Protocol):
     @property
     def digest(self) -> str: ...
     def load(self) -> Trajectories: ...
-    def cut(self, start: int, stop: int, question: Question) -> Part: ...
+    def cut(self, start: int, stop: int, spec: MetricSpec) -> Part: ...
 
 
 @dataclass(frozen=True)
-class Held:
+class MemoryPart:
     trips: Trajectories
 
     def __len__(self) -> int:
@@ -50,8 +50,8 @@ class Held:
     def load(self) -> Trajectories:
         return self.trips
 
-    def cut(self, start: int, stop: int, question: Question) -> Held:
-        return Held(self.trips._to_compare(question.either_direction)[start:stop])
+    def cut(self, start: int, stop: int, spec: MetricSpec) -> MemoryPart:
+        return MemoryPart(spec.needed_of(self.trips)[start:stop])
 
 
 @dataclass(frozen=True)
@@ -71,10 +71,10 @@ class Tile:
     columns: Span
     on_diagonal: bool
 
-    def job(self, question: Question, dtype: np.dtype[Any]) -> Job:
+    def job(self, spec: MetricSpec, dtype: np.dtype[Any]) -> Job:
         rows, columns = self.rows, self.columns
-        other = None if self.on_diagonal else columns.part.cut(columns.start, columns.stop, question)
-        return Job(rows.part.cut(rows.start, rows.stop, question), other, question, dtype)
+        other = None if self.on_diagonal else columns.part.cut(columns.start, columns.stop, spec)
+        return Job(rows.part.cut(rows.start, rows.stop, spec), other, spec, dtype)
 
 
 @dataclass(frozen=True)
@@ -83,13 +83,13 @@ class Job:
 
     rows: Part
     columns: Part | None
-    question: Question
+    spec: MetricSpec
     dtype: np.dtype[Any]
 
     def run(self, progress: Progress | None = None) -> Distances:
         sets = [part.load() for part in (self.rows, self.columns) if part is not None]
-        measure, sides = for_core(self.question.metric, None, self.question.options, *sets)
-        with execution(self.question.threads, progress) as settings:
+        measure, sides = for_core(self.spec.metric, None, self.spec.options, *sets)
+        with execution(self.spec.threads, progress) as settings:
             if self.columns is None:
                 return narrowed(_core.pdist(sides[0], measure, settings), self.dtype)
             return narrowed(_core.cdist(sides[0], sides[1], measure, settings), self.dtype)

@@ -1,0 +1,30 @@
+from . import datasets as datasets
+from . import motion as motion
+from . import plot as plot
+from ._api import Index as Index
+from ._api import cdist as cdist
+from ._api import pdist as pdist
+from ._common.scores import accuracy as accuracy
+from ._common.scores import best_match_accuracy as best_match_accuracy
+from ._core import TooLargeError as TooLargeError
+from ._core import instruction_sets as instruction_sets
+from .distributed.partitions import Partitions as Partitions
+from .io.info import Info as Info
+from .io.read import info as info
+from .io.read import read as read
+from .io.write_routes import write as write
+from .routes.classify.classifier import Classification as Classification
+from .routes.classify.classifier import KNeighborsClassifier as KNeighborsClassifier
+from .routes.classify.resampler import Resampler as Resampler
+from .routes.cluster.cluster import Clustering as Clustering
+from .routes.cluster.cluster import cluster as cluster
+from .routes.geometry.trajectories import Trajectories as Trajectories
+from .routes.geometry.trajectory import Trajectory as Trajectory
+from .routes.index.results import Passes as Passes
+from .routes.measures.distance import Match as Match
+from .routes.measures.distance import distance as distance
+from .routes.measures.distance import match as match
+from .routes.preprocess.resample import resample as resample
+from .routes.preprocess.resample import suggest_step as suggest_step
+
+__version__: str

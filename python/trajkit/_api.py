@@ -1,0 +1,173 @@
+"""The public calls that span layers: each hands its work to `routes`, or with a `client` to `distributed`."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Unpack, cast
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from trajkit._common.scalars import shown
+from trajkit.routes.geometry.arguments import FilesLike, SetLike, Step, refuse_files
+from trajkit.routes.index.index import BaseIndex
+from trajkit.routes.index.local import BuiltIndex
+from trajkit.routes.measures import distance
+from trajkit.routes.measures.measure import (
+    MetricSpec,
+    Options,
+    as_measure,
+    step_for,
+    takes_options,
+    takes_route_options,
+)
+from trajkit.routes.preprocess.resample import resample
+
+if TYPE_CHECKING:
+    from distributed import Client
+
+    from trajkit.routes.measures.tiles import Form
+
+
+@takes_options
+def pdist(
+    trajectories: SetLike | FilesLike,
+    metric: str = "pbmed",
+    step: Step = "auto",
+    *,
+    threads: int | None = None,
+    out: str | PathLike[str] | None = None,
+    dtype: DTypeLike = np.float64,
+    client: Client | None = None,
+    **options: Unpack[Options],
+) -> NDArray[Any]:
+    """The distances of all pairs, in SciPy's condensed form.
+
+    Options are as for `distance`, but "auto" is `suggest_step` of the whole set. `threads=None`
+    uses all cores; the result does not depend on it.
+
+    Args:
+        out: A .npy file to write, a tile at a time, so that it may be larger than memory. The result is
+            that file, mapped read-only. If the run is cut off, the same call resumes it.
+        dtype: float64, or float32 for half the size. Values are computed in float64 either way.
+        client: A `distributed.Client` whose workers compute the tiles. A set may then be a folder of
+            files, or `Partitions`.
+
+    >>> pdist([[(0, y), (6, y)] for y in (0, 1, 5)], step=2).tolist()
+    [1.0, 5.0, 4.0]
+    """
+    if out is None and client is None and _as_dtype(dtype) == np.float64:
+        return distance.pdist(cast(SetLike, trajectories), metric, step, threads, **options)
+    spec = MetricSpec.of(metric, options, threads)
+    return _in_tiles("condensed", (trajectories, trajectories), spec, step, out, dtype, client)
+
+
+@takes_options
+def cdist(
+    queries: SetLike | FilesLike,
+    trajectories: SetLike | FilesLike,
+    metric: str = "pbmed",
+    step: Step = "auto",
+    *,
+    threads: int | None = None,
+    out: str | PathLike[str] | None = None,
+    dtype: DTypeLike = np.float64,
+    client: Client | None = None,
+    **options: Unpack[Options],
+) -> NDArray[Any]:
+    """The distances from each query (rows) to each of `trajectories` (columns).
+
+    Options are as for `pdist`. "auto" is never suggested from the queries, so a row does not depend
+    on the other rows.
+
+    >>> cdist([[(0, 2), (6, 2)]], [[(0, y), (6, y)] for y in (0, 1, 5)], step=2).tolist()
+    [[2.0, 1.0, 3.0]]
+    """
+    if out is None and client is None and _as_dtype(dtype) == np.float64:
+        return distance.cdist(cast(SetLike, queries), cast(SetLike, trajectories), metric, step, threads, **options)
+    form: Form = "square" if queries is trajectories else "rectangle"
+    return _in_tiles(form, (queries, trajectories), MetricSpec.of(metric, options, threads), step, out, dtype, client)
+
+
+def _in_tiles(
+    form: Form,
+    sets: tuple[Any, Any],
+    spec: MetricSpec,
+    step: Step,
+    out: str | PathLike[str] | None,
+    dtype: DTypeLike,
+    client: Client | None,
+) -> NDArray[Any]:
+    """`sets` has the rows and the columns, which are one set unless the form is "rectangle"."""
+    from trajkit.routes.measures.fill import fill, schedule_locally
+
+    path, kind, step = None if out is None else Path(out).expanduser(), _as_dtype(dtype), step_for(spec.metric, step)
+    if path and (path.suffix.lower() != ".npy" or (path.exists() and not path.is_file())):
+        raise ValueError(f"out is {path}; it must be a file whose name ends in .npy")
+    if client is None:
+        return fill(schedule_locally(form, sets, step, spec.threads), spec, path, kind)
+    from trajkit.distributed.matrices import schedule_on_cluster
+
+    return fill(schedule_on_cluster(client, form, sets, step), spec.on_worker(), path, kind)
+
+
+def _as_dtype(dtype: DTypeLike) -> np.dtype[Any]:
+    with suppress(TypeError):
+        if (kind := np.dtype(dtype)) in (np.float32, np.float64):
+            return kind
+    raise ValueError(f"dtype is {shown(dtype)}; it must be float64 or float32")
+
+
+class Index(BaseIndex):
+    """Finds routes among millions without comparing them all. It is exact: distances are those of `cdist`.
+
+    Args:
+        metric, options: The measure of `query`, `within` and `graph`: "pbmed", "bmed" or "cbmed", with options as
+            for `distance`. Each call may name another, since one index serves all three.
+        step: As for `pdist`. Queries are resampled at it.
+        threads: For building, and for each call that gives no count of its own.
+        client: A `distributed.Client`. `trajectories` is then a folder of files, or `Partitions`.
+
+    Results are in order of distance, and then of position. Under "bmed" and "cbmed", the `n_too_short` trajectories
+    that are shorter than the step are no neighbours.
+
+    >>> index = Index([[(0, y), (100, y)] for y in (0, 10, 30)], step=10)
+    >>> distances, indices = index.query([[(0, 12), (100, 12)]], k=2)
+    >>> distances.tolist(), indices.tolist()
+    ([[2.0, 12.0]], [[1, 0]])
+    """
+
+    @takes_route_options
+    def __init__(
+        self,
+        trajectories: SetLike | FilesLike,
+        metric: str = "pbmed",
+        step: Step = "auto",
+        *,
+        threads: int | None = None,
+        client: Client | None = None,
+        **options: Unpack[Options],
+    ) -> None:
+        if not isinstance(metric, str):
+            raise TypeError(f"metric is {shown(metric)}; to give the step, write step={shown(metric)}")
+        as_measure(metric, step, options).check_for_index()
+        spec = MetricSpec.of(metric, options, threads)
+        if client is None:
+            refuse_files(trajectories)
+            super().__init__(BuiltIndex(resample(cast(SetLike, trajectories), step, threads=threads), threads), spec)
+        else:
+            from trajkit.distributed.search import DistributedIndex
+
+            super().__init__(DistributedIndex(client, trajectories, step, threads), spec)
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Writes the index to one file, which appears whole or not at all.
+
+        It holds the trajectories before and after resampling, their ids, and the step, CRS and measure.
+        """
+        from trajkit.io.sources import check_index_name
+
+        check_index_name(Path(path).expanduser())
+        super().save(path)
