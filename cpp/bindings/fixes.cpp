@@ -1,6 +1,7 @@
 #include "fixes.hpp"
 
 #include <pybind11/eigen.h>
+#include <pybind11/native_enum.h>
 #include <pybind11/numpy.h>
 #include <pybind11/stl.h>
 
@@ -8,15 +9,18 @@
 #include <utility>
 #include <vector>
 
-#include "trajkit/clean.hpp"
 #include "trajkit/order_fixes.hpp"
+#include "trajkit/split.hpp"
 
 namespace py = pybind11;
+using namespace py::literals;
 
 namespace trajkit {
 namespace {
 
 using Numbers = py::array_t<double, py::array::c_style>;
+template <class T>
+using Converted = py::array_t<T, py::array::c_style | py::array::forcecast>;
 
 auto order_rows(const py::array_t<std::int32_t, py::array::c_style>& owners, Index size,
                 const Numbers& times, const Numbers& points, bool degrees, double least_detour,
@@ -31,23 +35,47 @@ auto order_rows(const py::array_t<std::int32_t, py::array::c_style>& owners, Ind
                     std::move(order.contradicted));
 }
 
+py::tuple split_set(const py::object& set, SplitOptions options,
+                    const std::optional<Converted<std::int32_t>>& labels,
+                    const Converted<IdLevel>& levels, const Converted<Index>& contradicted,
+                    const Execution& execution) {
+  const auto& logs = set.cast<const Trajectories&>();
+  if (labels && (labels->ndim() != 1 || labels->size() != logs.count())) {
+    throw py::value_error("split_on must have one value for each row of the set's points");
+  }
+  options.split_on = labels ? labels->data() : nullptr;
+  options.id_levels.assign(levels.data(), levels.data() + levels.size());
+  options.contradicted.assign(contradicted.data(), contradicted.data() + contradicted.size());
+  Split found = [&] {
+    const py::gil_scoped_release release;
+    return split(logs, options, execution);
+  }();
+  const py::object trips = py::cast(found.trips);
+  // Only then do they share its points. Otherwise the set is free to go.
+  if (found.trips.count() == logs.count()) py::detail::keep_alive_impl(trips, set);
+  const auto [jumps, at_stops, mixed, excluded] = found.dropped;
+  return py::make_tuple(trips, std::move(found.sources), std::move(found.first),
+                        std::move(found.last), std::move(found.kept),
+                        py::dict("jumps"_a = jumps, "at_stops"_a = at_stops, "mixed"_a = mixed,
+                                 "excluded"_a = excluded));
+}
+
 }  // namespace
 
 void bind_fixes(py::module_& module) {
-  py::enum_<Fate>(module, "Fate")
-      .value("kept", Fate::kept)
-      .value("contested", Fate::contested)
-      .value("after_gap", Fate::after_gap)
-      .value("after_stop", Fate::after_stop)
-      .value("jump", Fate::jump)
-      .value("at_stop", Fate::at_stop);
+  py::native_enum<IdLevel>(module, "IdLevel", "enum.IntEnum")
+      .value("WHOLE", IdLevel::whole)
+      .value("TRIP", IdLevel::trip)
+      .value("LOG", IdLevel::log)
+      .finalize();
+  using Number = std::optional<double>;
   py::class_<Wrap>(module, "Wrap").def(py::init<double, double, double, double>());
-  py::class_<Stop>(module, "Stop").def(py::init<double, double>());
-  py::class_<Cleaning>(module, "Cleaning")
-      .def(py::init<bool, bool, std::optional<double>, std::optional<Stop>,
-                    std::optional<double>>());
+  py::class_<SplitOptions>(module, "SplitOptions")
+      .def(py::init<bool, bool, Number, Number, Number, Number>());
   module.def("order_fixes", &order_rows);
-  module.def("clean", &clean, py::call_guard<py::gil_scoped_release>());
+  module.def("split", &split_set);
+  module.def("second_of",
+             [](const Numbers& times) { return second_of({times.data(), times.size()}); });
 }
 
 }  // namespace trajkit

@@ -26,5 +26,7 @@ from .routes.measures.distance import distance as distance
 from .routes.measures.distance import match as match
 from .routes.preprocess.resample import resample as resample
 from .routes.preprocess.resample import suggest_step as suggest_step
+from .routes.preprocess.split import Split as Split
+from .routes.preprocess.split import split as split
 
 __version__: str

@@ -1,10 +1,11 @@
 import builtins
 from collections.abc import Callable
+from enum import IntEnum
 from pathlib import Path
 from typing import ClassVar
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 class TooLargeError(MemoryError, ValueError): ...
 class InvalidTrajectory(ValueError): ...
@@ -95,25 +96,16 @@ class Index:
     def description(self) -> bytes: ...
     def ids(self) -> bytes: ...
 
-class Fate:
-    kept: ClassVar[Fate]
-    contested: ClassVar[Fate]
-    after_gap: ClassVar[Fate]
-    after_stop: ClassVar[Fate]
-    jump: ClassVar[Fate]
-    at_stop: ClassVar[Fate]
-    value: int
+class IdLevel(IntEnum):
+    WHOLE = 0
+    TRIP = 1
+    LOG = 2
 
 class Wrap:
     def __init__(self, period: float, cycle: float, earliest: float, latest: float, /) -> None: ...
 
-class Stop:
-    def __init__(self, duration: float, radius: float, /) -> None: ...
-
-class Cleaning:
-    def __init__(
-        self, drop_jumps: bool, split_gaps: bool, max_gap: float | None, stop: Stop | None, second: float | None, /
-    ) -> None: ...
+class SplitOptions:
+    def __init__(self, drop_jumps: bool, split_gaps: bool, /, *gap_stops_radius_second: float | None) -> None: ...
 
 def require_memory(size: float, what: str, advice: str, /) -> None: ...
 def order_fixes(
@@ -127,7 +119,18 @@ def order_fixes(
     execution: Execution,
     /,
 ) -> tuple[NDArray[np.int64], NDArray[np.int64], NDArray[np.float64], list[int]]: ...
-def clean(trajectories: Trajectories, cleaning: Cleaning, execution: Execution, /) -> NDArray[np.uint8]: ...
+def split(
+    trajectories: Trajectories,
+    options: SplitOptions,
+    split_on: ArrayLike | None,
+    id_levels: ArrayLike,
+    contradicted: ArrayLike,
+    execution: Execution,
+    /,
+) -> tuple[
+    Trajectories, NDArray[np.int64], NDArray[np.int64], NDArray[np.int64], NDArray[np.bool_], dict[str, int]
+]: ...
+def second_of(times: NDArray[np.float64], /) -> float | None: ...
 def instruction_sets() -> list[str]: ...
 def suggest_step(trajectories: Trajectories, execution: Execution, /) -> float: ...
 def resample(trajectories: Trajectories, step: float, execution: Execution, /) -> Trajectories: ...

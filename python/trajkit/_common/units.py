@@ -29,13 +29,13 @@ class Amount:
             )
         return self.value
 
-    def duration(self, second: float | None) -> float:
-        """`second` is one in the unit of the times, if known. A plain number then counts seconds."""
-        if self.has_unit and second is None:
+    def duration(self, is_unit_known: bool) -> float:
+        """In seconds if the unit of the times is known, and else in that unit."""
+        if self.has_unit and not is_unit_known:
             raise ValueError(
                 f'{self.option} is "{self.text}", but the times are numbers whose unit is unknown; give a plain number'
             )
-        return self.value * (second or 1)
+        return self.value
 
 
 def parse_length(option: str, value: object) -> Amount:

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections import Counter
 from dataclasses import dataclass, field
-from enum import Enum, IntEnum, auto
+from enum import Enum, auto
 
 import numpy as np
 from numpy.typing import NDArray
 
+from trajkit._core import IdLevel as IdLevel
 from trajkit.io.cells import Codes
 from trajkit.routes.geometry.space import Space
 from trajkit.routes.geometry.times import Times
@@ -25,7 +26,7 @@ NO_TIME = "fix[es] with no time among rows that are out of order"
 EMPTY = "empty trip[s]"
 NO_LINE = "feature[s] with no line"
 WRONG_LENGTH = "list[s] of times of the wrong length"
-# Up to this share of all fixes may leap back and forth, and are left out as damage. More are refused.
+# Up to this share of all fixes may leap back and forth, as in split.cpp. More are refused.
 MIXED_SHARE = 0.01
 
 
@@ -36,14 +37,6 @@ class Naming(Enum):
     UNSURE = auto()  # trip 1 may go on in the next file, or each file may have its own
     FEATURE = auto()  # a line is whole, so the same name again is another trajectory
     LOCAL = auto()  # it means nothing without the name of the file
-
-
-class IdLevel(IntEnum):
-    """What the fixes of one name are, and so where they are split by default."""
-
-    WHOLE = auto()  # one trajectory, whatever its gaps
-    TRIP = auto()  # a trip, whose id may come again on another day
-    LOG = auto()  # all that an object did
 
 
 @dataclass
@@ -65,21 +58,3 @@ class Fixes:
 
 def owners_of(counts: NDArray[np.integer] | list[int]) -> NDArray[np.int32]:
     return np.repeat(np.arange(len(counts), dtype=np.int32), counts)
-
-
-def unique_names(names: list[str]) -> list[str]:
-    """The second "a" becomes "a#2", unless that is taken."""
-    taken = set(names)
-    if len(taken) == len(names):
-        return names
-    seen: Counter[str] = Counter()
-
-    def unique(name: str) -> str:
-        seen[name] += 1
-        if seen[name] == 1:
-            return name
-        while f"{name}#{seen[name]}" in taken:
-            seen[name] += 1
-        return f"{name}#{seen[name]}"
-
-    return [unique(name) for name in names]

@@ -18,8 +18,7 @@ from trajkit._common.execution import ProgressBar
 from trajkit._common.memory import Tally, require_room
 from trajkit._common.scalars import as_word
 from trajkit._common.signatures import keywords
-from trajkit._common.units import parse_duration, parse_length
-from trajkit.io.assemble import Cleaning, assemble
+from trajkit.io.assemble import assemble
 from trajkit.io.copies import leave_out_copies
 from trajkit.io.errors import NoTrajectories, naming_errors
 from trajkit.io.fixes import NO_POSITION, Fixes, Naming
@@ -33,6 +32,7 @@ from trajkit.io.tables.layouts import layout_named
 from trajkit.io.tables.request import Request
 from trajkit.routes.geometry.space import Space
 from trajkit.routes.geometry.trajectories import Trajectories
+from trajkit.routes.preprocess.split import Splitter
 
 _FILES_NAMED = 3
 # With what is noted about its file.
@@ -102,7 +102,7 @@ def read(path: Any, **options: Unpack[ReadOptions]) -> Trajectories:
 def info(path: Any, **options: Unpack[ReadOptions]) -> Info:
     """Reads as `read` does, and tells what was found instead of warning. Print the result."""
     check_options(options)
-    request, cleaning = _request(options), _cleaning(options)
+    request, splitter = _request(options), _splitter(options)
     notes: list[str] = []
     if frames.is_frame(path):
         files, parts = [], {"data": _without_unset(frames.read(path, request))}
@@ -113,7 +113,7 @@ def info(path: Any, **options: Unpack[ReadOptions]) -> Info:
             leave_out_copies(parts.values())
     count, fixes = len(parts) if files else 0, join_files(parts, options.get("join_files"))
     del parts
-    trips = _finish(fixes, cleaning, files, notes)
+    trips = _finish(fixes, splitter, files, notes)
     left_out = {re.sub(r"[][]", "", what): n for what, n in (+fixes.left_out).items()}
     return Info(trips, count, fixes.columns, left_out, notes)
 
@@ -138,7 +138,7 @@ def read_alone(file: Path, name: str, among_others: bool, under_sources: bool, o
     if (among_others and (local or options.get("join_files") is False)) or (local and fixes.names == [""]):
         fixes.names, open_ids = names_in(name, fixes), []
     notes: list[str] = []
-    return Alone(_finish(fixes, _cleaning(options), [file], notes), notes, open_ids, sourced)
+    return Alone(_finish(fixes, _splitter(options), [file], notes), notes, open_ids, sourced)
 
 
 def check_options(options: ReadOptions) -> None:
@@ -146,10 +146,10 @@ def check_options(options: ReadOptions) -> None:
         raise TypeError(f"there is no option {unknown.pop()!r}; there are {', '.join(ReadOptions.__annotations__)}")
 
 
-def _finish(fixes: Fixes, cleaning: Cleaning, files: list[Path], notes: list[str]) -> Trajectories:
+def _finish(fixes: Fixes, splitter: Splitter, files: list[Path], notes: list[str]) -> Trajectories:
     notes += fixes.notes
     with naming_errors(files[0]) if len(files) == 1 else nullcontext():
-        trips = assemble(fixes, cleaning, frozenset(file.resolve() for file in files), notes)
+        trips = assemble(fixes, splitter, frozenset(file.resolve() for file in files), notes)
     if left_out := +fixes.left_out:
         notes.insert(0, f"left out {_counted(left_out)}")
     return trips
@@ -226,16 +226,9 @@ def _request(options: ReadOptions) -> Request:
     return Request(wanted, space, first, encoding, options.get("layer"), known, keep_jumps)
 
 
-def _cleaning(options: ReadOptions) -> Cleaning:
-    gaps, stops, radius = options.get("split_gaps", True), options.get("split_stops"), options.get("stop_radius")
-    if radius is not None and stops is None:
-        raise ValueError("stop_radius needs split_stops, the least duration of a stop")
-    return Cleaning(
-        bool(options.get("drop_jumps", True)),
-        bool(gaps) if gaps is None or isinstance(gaps, bool) else parse_duration("split_gaps", gaps),
-        None if stops is None else parse_duration("split_stops", stops),
-        None if radius is None else parse_length("stop_radius", radius),
-    )
+def _splitter(options: ReadOptions) -> Splitter:
+    jumps, gaps = options.get("drop_jumps", True), options.get("split_gaps", True)
+    return Splitter.of(jumps, gaps, options.get("split_stops"), options.get("stop_radius"))
 
 
 def _counted(left_out: Counter[str]) -> str:

@@ -25,10 +25,6 @@ void check_penalty(const std::string& name, double value, double limit, Metric m
   }
 }
 
-void require(bool holds, const char* message) {
-  if (!holds) throw std::invalid_argument(message);
-}
-
 void check_window(double window) {
   if (!std::isfinite(window) || window < 0 || (window > 1 && window != std::floor(window))) {
     throw std::invalid_argument("window is " + text(window) +
@@ -68,6 +64,10 @@ std::string space_of(const Trajectories& set) {
 }
 
 }  // namespace
+
+void require(bool holds, const char* message) {
+  if (!holds) throw std::invalid_argument(message);
+}
 
 void check_positive(const char* name, std::optional<double> value) {
   if (value && (*value <= 0 || !std::isfinite(*value))) {

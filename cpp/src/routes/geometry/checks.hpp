@@ -7,6 +7,9 @@
 
 namespace trajkit {
 
+/// Throws `std::invalid_argument` with the message unless it holds.
+void require(bool holds, const char* message);
+
 /// If there is a value.
 void check_positive(const char* name, std::optional<double> value);
 

@@ -9,6 +9,22 @@
 
 namespace trajkit {
 
+Storage Storage::like(const Trajectories& set, Indices offsets) {
+  const Index rows = offsets[offsets.size() - 1];
+  return {allocate_points(rows, set.dimensions()), std::move(offsets),
+          allocate<Vector>(set.has_times() ? static_cast<double>(rows) : 0, 1,
+                           "a copy of the times", "take fewer trajectories")};
+}
+
+Trajectories Storage::with_offsets(const Trajectories& set, Indices offsets) {
+  const auto kept = std::make_shared<std::pair<Trajectories, Indices>>(set, std::move(offsets));
+  Trajectories cut = set;
+  cut.data_.offsets = kept->second.data();
+  cut.data_.size = kept->second.size() - 1;
+  cut.owner_ = kept;
+  return cut;
+}
+
 Trajectories Storage::finish(Frame frame, std::optional<double> step) && {
   const auto kept = std::make_shared<const Storage>(std::move(*this));
   Trajectories set;
@@ -25,15 +41,12 @@ Trajectories Storage::finish(Frame frame, std::optional<double> step) && {
 
 Trajectories gather(const Trajectories& like, Index size, const Execution& execution,
                     const std::function<Member(Index)>& member) {
-  Storage copy{{}, Indices::Zero(size + 1), {}};
+  Indices offsets = Indices::Zero(size + 1);
   for (Index i = 0; i < size; ++i) {
     const Member from = member(i);
-    copy.offsets[i + 1] = copy.offsets[i] + from.set.count(from.index);
+    offsets[i + 1] = offsets[i] + from.set.count(from.index);
   }
-  const Index rows = copy.offsets[size];
-  copy.points = allocate_points(rows, like.dimensions());
-  copy.times = allocate<Vector>(like.has_times() ? static_cast<double>(rows) : 0, 1,
-                                "a copy of the times", "take fewer trajectories");
+  Storage copy = Storage::like(like, std::move(offsets));
   copy.fill_runs("copying", 5, execution, [&](Index i, Index first, Index count, double* to) {
     const Member from = member(i);
     const Index* ends = from.set.offsets().data() + from.index;

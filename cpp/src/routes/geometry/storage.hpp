@@ -16,6 +16,12 @@ struct Storage {
   Indices offsets;
   Vector times;  ///< empty if there are none
 
+  /// Room for trajectories at these offsets, with the dimensions of `set`, and times if it has any.
+  static Storage like(const Trajectories& set, Indices offsets);
+
+  /// The points and times of `set`, not copied, and cut at other offsets.
+  static Trajectories with_offsets(const Trajectories& set, Indices offsets);
+
   /// Calls `write(i, k, count, row)` for runs of points from point k of trajectory i on, until all
   /// rows are written. A point takes `work` nanoseconds.
   template <class Write>

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence, Sized
 from typing import Any
 
@@ -77,6 +78,19 @@ def as_ids(ids: Iterable[Any] | None, count: int) -> Ids:
     if not values or (all(map(_is_whole, set(map(type, values)))) and -(2**63) < min(values) <= max(values) < 2**63):
         return np.array(values, dtype=np.int64)
     return np.fromiter(values, dtype=object, count=count)
+
+
+def unique_ids(ids: Iterable[str]) -> Ids:
+    """The second "a" becomes "a#2", unless that is taken."""
+    names = list(ids)
+    taken, seen = set(names), Counter[str]()
+    for place, name in enumerate(names if len(taken) < len(names) else ()):
+        seen[name] += 1
+        if seen[name] > 1:
+            while f"{name}#{seen[name]}" in taken:
+                seen[name] += 1
+            names[place] = f"{name}#{seen[name]}"
+    return np.array(names, dtype=object)
 
 
 def _is_whole(kind: type) -> bool:

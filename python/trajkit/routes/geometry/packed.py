@@ -44,7 +44,7 @@ class Origin:
     files: frozenset[Path] = frozenset()
     unresampled: Unresampled | None = None
 
-    def part(self, members: slice | NDArray[np.int64], rows: slice | NDArray[np.int64]) -> Origin:
+    def part(self, members: slice | NDArray[np.int64], rows: slice | NDArray[Any]) -> Origin:
         return replace(
             self,
             points=None if self.points is None else self.points[rows],
@@ -103,11 +103,15 @@ class PackedTrajectories:
         return result
 
     @classmethod
+    def _holding(cls, native: _core.Trajectories, ids: Ids, times: Times | None, origin: Origin) -> Self:
+        result = cls.__new__(cls)
+        result._hold(native, ids, times, origin)
+        return result
+
+    @classmethod
     def _around(cls, native: _core.Trajectories, ids: Ids, times_like: Times | None, origin: Origin) -> Self:
         """A set that the core has made."""
-        result = cls.__new__(cls)
-        result._hold(native, ids, None if times_like is None else from_numbers(native.times, times_like), origin)
-        return result
+        return cls._holding(native, ids, None if times_like is None else from_numbers(native.times, times_like), origin)
 
     def _with_points(self, native: _core.Trajectories) -> Self:
         """The same trajectories after the core has resampled them."""
@@ -119,9 +123,7 @@ class PackedTrajectories:
         """Without what it was resampled from, unless the measure needs that. It is then lighter to keep or send."""
         if either_direction or self._origin.unresampled is None:
             return self
-        result = self.__new__(type(self))
-        result._hold(self._native, self._ids, self._times, replace(self._origin, unresampled=None))
-        return result
+        return self._holding(self._native, self._ids, self._times, replace(self._origin, unresampled=None))
 
     def _without_times(self) -> Self:
         if self._times is None:
@@ -135,7 +137,7 @@ class PackedTrajectories:
 
     @property
     def source_ids(self) -> Ids | None:
-        """The ship, car or log that each trip is from, if `read` found one beside the trip's id or split a log."""
+        """The ship, car or log that each trip is from, if the file named one or a log was split."""
         return self._origin.source_ids
 
     @property

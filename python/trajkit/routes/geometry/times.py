@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from trajkit import _core
 from trajkit._common.memory import as_array
 
 Times = NDArray[Any]
@@ -72,10 +73,4 @@ def from_numbers(numbers: NDArray[np.float64], like: Times) -> Times:
 
 def second_of(times: Times) -> float | None:
     """One second in the unit of `to_numbers`. Numbers show theirs if they count from 1970 to a year from 1980 on."""
-    if times.dtype.kind in "Mm":
-        return 1e6
-    # The median, as a receiver that has not found the time yet gives 0.
-    sample = times[:: len(times) // 1000 + 1]
-    known = sample[~np.isnan(sample)]
-    usual = np.median(known) if len(known) else 0
-    return next((unit for unit in (1, 1e3, 1e6, 1e9) if 3e8 * unit < usual < 5e9 * unit), None)
+    return 1e6 if times.dtype.kind in "Mm" else _core.second_of(to_numbers(times))
