@@ -50,7 +50,7 @@ function(trajkit_build_in name file)
   file(CONFIGURE OUTPUT generated/${name}.inc CONTENT "\"${bytes}\"")
 endfunction()
 
-trajkit_build_in(judge_weights ${PROJECT_SOURCE_DIR}/models/judge.weights)
+trajkit_build_in(classifier_weights ${PROJECT_SOURCE_DIR}/models/classifiers.weights)
 trajkit_build_in(shipped_weights ${PROJECT_SOURCE_DIR}/models/shipped.weights)
 set_source_files_properties(src/motion/shipped.cpp PROPERTIES
                             COMPILE_OPTIONS -Wno-overlength-strings SKIP_PRECOMPILE_HEADERS ON)

@@ -3,7 +3,7 @@ find_package(pybind11 CONFIG REQUIRED)
 
 pybind11_add_module(_core NO_EXTRAS fixes.cpp index.cpp module.cpp motion.cpp)
 trajkit_own_target(_core)
-# For what only Python needs, such as the lessons that the judge is trained on.
+# For what only Python needs, such as the samples that the classifiers are trained on.
 target_include_directories(_core PRIVATE ../src)
 target_link_libraries(_core PRIVATE trajkit)
 if(NOT APPLE)

@@ -7,7 +7,7 @@
 
 #include <utility>
 
-#include "motion/geometry/lessons.hpp"
+#include "motion/geometry/training_samples.hpp"
 #include "motion/placeholders.hpp"
 #include "motion/step_ratio.hpp"
 #include "trajkit/trajkit.hpp"
@@ -29,17 +29,19 @@ Parameters to_parameters(const Model& model) {
   return Parameters(static_cast<Index>(model.parameters().size()), model.parameters().data());
 }
 
-void bind_lessons(py::module_& module) {
-  py::class_<JudgeWeights>(module, "JudgeWeights").def(py::init<const std::vector<float>&>());
-  py::class_<Lesson>(module, "Lesson")
-      .def_readonly("inputs", &Lesson::inputs)
-      .def_readonly("logits", &Lesson::logits)
-      .def_readonly("subjects", &Lesson::subjects);
-  module.def("take_lessons", &take_lessons, Release());
-  module.def("judge_layers", [] {
+void bind_training(py::module_& module) {
+  py::class_<ClassifierWeights>(module, "ClassifierWeights")
+      .def(py::init<const std::vector<float>&>());
+  py::class_<TrainingSamples>(module, "TrainingSamples")
+      .def_readonly("inputs", &TrainingSamples::inputs)
+      .def_readonly("logits", &TrainingSamples::logits)
+      .def_readonly("track_sets", &TrainingSamples::track_sets);
+  module.def("collect_training_samples", &collect_training_samples, Release());
+  module.def("classifier_layers", [] {
     std::vector<std::array<Index, 3>> layers;
-    layers.reserve(shapes.size());
-    for (const Shape& shape : shapes) layers.push_back({shape.inputs, shape.first, shape.second});
+    layers.reserve(mlp_shapes.size());
+    for (const MlpShape& shape : mlp_shapes)
+      layers.push_back({shape.inputs, shape.first, shape.second});
     return layers;
   });
 }
@@ -47,7 +49,7 @@ void bind_lessons(py::module_& module) {
 }  // namespace
 
 void bind(py::module_& module) {
-  bind_lessons(module);
+  bind_training(module);
   py::class_<Model>(module, "Model")
       .def(py::init(&from_parameters))
       .def(py::pickle([](const Model& model) { return py::bytes(model.bytes()); },

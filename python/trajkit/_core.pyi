@@ -172,23 +172,23 @@ def segment_by_embedding(
     tracks: NDArray[np.float64], n_motions: int | None, model: Model, execution: Execution, /
 ) -> NDArray[np.int64]: ...
 
-class JudgeWeights:
+class ClassifierWeights:
     def __init__(self, parameters: NDArray[np.float32], /) -> None: ...
 
-class Lesson:
+class TrainingSamples:
     inputs: NDArray[np.float32]
     logits: NDArray[np.float32]
-    subjects: NDArray[np.int64]
+    track_sets: NDArray[np.int64]
 
-def judge_layers() -> list[list[int]]: ...
-def take_lessons(
+def classifier_layers() -> list[list[int]]: ...
+def collect_training_samples(
     tracks: NDArray[np.float64],
     truth: NDArray[np.int64],
-    weights: JudgeWeights | None,
+    weights: ClassifierWeights | None,
     seed: int,
     execution: Execution,
     /,
-) -> list[Lesson]: ...
+) -> list[TrainingSamples]: ...
 def fit_subspaces(
     tracks: NDArray[np.float64], labels: NDArray[np.int64], model: Model, execution: Execution, /
 ) -> tuple[list[NDArray[np.float64]], NDArray[np.float64]]: ...

@@ -8,7 +8,7 @@
 
 #include "all_widths.hpp"
 #include "expect.hpp"
-#include "motion/geometry/kernels/views.hpp"
+#include "motion/geometry/kernels/correspondences.hpp"
 #include "motion/random.hpp"
 
 namespace {
@@ -24,7 +24,7 @@ struct Setting {
 
 /// One rigid motion in each pair, with no noise. The last track is moved off by a hundredth.
 std::vector<float> rigid_views(Setting setting) {
-  std::vector<float> views(tracks * field_count * pairs);
+  std::vector<float> matches(tracks * field_count * pairs);
   const Eigen::Matrix3Xd points = Eigen::Matrix3Xd::Random(3, tracks);
   for (Index pair = 0; pair < pairs; ++pair) {
     const Eigen::Affine3d motion = Eigen::Translation3d(0.3 * Eigen::Vector3d::Random()) *
@@ -40,17 +40,17 @@ std::vector<float> rigid_views(Setting setting) {
       row << see(point),
           see(motion * point) + off * Eigen::Vector2d(std::cos(pair), std::sin(pair)), 1.0 / pairs;
       for (Index field = 0; field < field_count; ++field)
-        views[(((track * field_count) + field) * pairs) + pair] = static_cast<float>(row[field]);
+        matches[(((track * field_count) + field) * pairs) + pair] = static_cast<float>(row[field]);
     }
   }
-  return views;
+  return matches;
 }
 
 void each_model_fits_the_scenes_that_it_describes_and_no_others() {
-  const std::vector<std::pair<Setting, std::vector<Misfit>>> exact = {
-      {{0, false}, {off_affine, off_homography, off_fundamental, off_subspace}},
-      {{0, true}, {off_homography, off_fundamental, off_subspace}},
-      {{1, true}, {off_fundamental}}};
+  const std::vector<std::pair<Setting, std::vector<Residual>>> exact = {
+      {{0, false}, {affine_residual, homography_residual, epipolar_residual, subspace_residual}},
+      {{0, true}, {homography_residual, epipolar_residual, subspace_residual}},
+      {{1, true}, {epipolar_residual}}};
   std::vector<Index> all(tracks);
   std::iota(all.begin(), all.end(), 0);
   std::vector<float> weights(tracks, 1), room(((2 * pairs) + 1) * tracks),
@@ -58,13 +58,13 @@ void each_model_fits_the_scenes_that_it_describes_and_no_others() {
   weights.back() = 0;
   for (const auto* kernel : all_widths<FitKernels>()) {
     for (const auto& [setting, fitting] : exact) {
-      const std::vector<float> views = rigid_views(setting);
-      Eigen::Array<float, tracks, misfit_count, Eigen::RowMajor> logs;
-      kernel->fit({views.data(), pairs}, {all.data(), weights.data(), tracks}, room.data(),
+      const std::vector<float> matches = rigid_views(setting);
+      Eigen::Array<float, tracks, residual_count, Eigen::RowMajor> logs;
+      kernel->fit({matches.data(), pairs}, {all.data(), weights.data(), tracks}, room.data(),
                   models.data());
-      kernel->measure({views.data(), pairs}, all.data(), tracks, models.data(), logs.data());
-      for (const Misfit model :
-           {off_shift, off_affine, off_homography, off_fundamental, off_subspace}) {
+      kernel->measure({matches.data(), pairs}, all.data(), tracks, models.data(), logs.data());
+      for (const Residual model : {translation_residual, affine_residual, homography_residual,
+                                    epipolar_residual, subspace_residual}) {
         const float distance = std::exp2(logs.col(model).head<tracks - 1>().mean() / 2);
         const bool fits = std::count(fitting.begin(), fitting.end(), model) > 0;
         expect(fits ? distance < 1e-4 : distance > 5e-4,
@@ -77,16 +77,16 @@ void each_model_fits_the_scenes_that_it_describes_and_no_others() {
 }
 
 void one_depth_explains_what_an_affine_camera_sees_of_a_solid() {
-  const std::vector<float> views = rigid_views({1, false}), weights(tracks, 1);
+  const std::vector<float> matches = rigid_views({1, false}), weights(tracks, 1);
   std::vector<Index> all(tracks - 1);
   std::iota(all.begin(), all.end(), 0);
   std::vector<float> room(((2 * pairs) + 1) * tracks), models(model_rows * pairs);
   for (const auto* kernel : all_widths<FitKernels>()) {
-    Eigen::Array<float, tracks - 1, misfit_count, Eigen::RowMajor> logs;
-    kernel->fit({views.data(), pairs}, {all.data(), weights.data(), tracks - 1}, room.data(),
+    Eigen::Array<float, tracks - 1, residual_count, Eigen::RowMajor> logs;
+    kernel->fit({matches.data(), pairs}, {all.data(), weights.data(), tracks - 1}, room.data(),
                 models.data());
-    kernel->measure({views.data(), pairs}, all.data(), tracks - 1, models.data(), logs.data());
-    expect(logs.col(off_subspace).mean() < logs.col(off_homography).mean() - 4,
+    kernel->measure({matches.data(), pairs}, all.data(), tracks - 1, models.data(), logs.data());
+    expect(logs.col(subspace_residual).mean() < logs.col(homography_residual).mean() - 4,
            "it leaves under a quarter");
   }
 }

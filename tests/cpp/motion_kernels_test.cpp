@@ -5,7 +5,7 @@
 
 #include "all_widths.hpp"
 #include "expect.hpp"
-#include "motion/kernels/merges.hpp"
+#include "motion/kernels/linkage.hpp"
 #include "motion/network/kernels/products.hpp"
 #include "trajkit/motion/tracks.hpp"
 
@@ -29,15 +29,15 @@ void products_agree_with_eigen() {
 }
 
 void the_first_least_place_is_found() {
-  for (const auto* kernel : all_widths<kernels::MergeKernel>()) {
+  for (const auto* kernel : all_widths<kernels::LinkageKernel>()) {
     for (int trial = 0; trial < 500; ++trial) {
       // Few distinct values, so that there are many ties.
       const Eigen::ArrayXf values = (Eigen::ArrayXf::Random(96) * 20).round();
-      const Eigen::ArrayXf bars =
+      const Eigen::ArrayXf mask =
           (Eigen::ArrayXf::Random(96) < 0)
               .select(std::numeric_limits<float>::infinity(), Eigen::ArrayXf::Zero(96));
-      const Eigen::ArrayXf sums = values + bars;
-      expect(kernel->least(values.data(), bars.data(), 96) ==
+      const Eigen::ArrayXf sums = values + mask;
+      expect(kernel->argmin(values.data(), mask.data(), 96) ==
                  std::min_element(sums.begin(), sums.end()) - sums.begin(),
              "the first least place");
     }
@@ -50,10 +50,10 @@ void a_merge_gives_the_cost_of_the_joined_group() {
   const auto costs = [&](float place, float size) -> Eigen::ArrayXf {
     return 2 * size * sizes / (size + sizes) * (places - place).square();
   };
-  for (const auto* kernel : all_widths<kernels::MergeKernel>()) {
+  for (const auto* kernel : all_widths<kernels::LinkageKernel>()) {
     Eigen::ArrayXf kept = costs(2, 3);
     const Eigen::ArrayXf absorbed = costs(6, 1);
-    kernel->merge({kept.data(), absorbed.data(), sizes.data(), 64, 3, 1, 2.0F * 3 / 4 * 16});
+    kernel->ward({kept.data(), absorbed.data(), sizes.data(), 64, 3, 1, 2.0F * 3 / 4 * 16});
     expect(kept.isApprox(costs(3, 4), 1e-5F), "the cost from the joint mean");
     kept = places;
     kernel->average({kept.data(), absorbed.data(), sizes.data(), 64, 3, 1, 0});

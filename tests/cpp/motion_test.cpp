@@ -25,13 +25,13 @@ void finds_the_body_and_its_subspace() {
          "both motions are fitted");
 }
 
-void needs_no_weights_and_no_count_to_find_the_body_and_a_stray() {
+void needs_no_weights_and_no_count_to_find_the_body_and_an_outlier() {
   Matrix tracks = two_motions(200, 30);
   tracks.row(0) += 20 * Eigen::RowVectorXd::Random(60);
   const Segmentation found = segment(tracks);
   expect(found.labels[0] == -1 && (found.labels.segment(1, 149).array() == 0).all() &&
              (found.labels.tail(50).array() == 1).all(),
-         "the body is motion 1, and the stray has none");
+         "the body is motion 1, and the outlier has none");
   expect(found.confidence.minCoeff() > 0.9, "all labels are sure");
   Matrix gapped = tracks;
   gapped.block(160, 4, 10, 56).setConstant(std::numeric_limits<double>::quiet_NaN());
@@ -120,9 +120,10 @@ void agrees_with_the_native_pass() {
 
 int main(int count, char** arguments) {
   libtorch = count > 1 ? arguments[1] : nullptr;
-  const int status = run_tests(
-      {finds_the_body_and_its_subspace, needs_no_weights_and_no_count_to_find_the_body_and_a_stray,
-       finds_the_body_in_large_and_in_flickering_scenes, fills_a_gap_in_borrowed_memory,
-       takes_a_placeholder_for_an_unseen_point, refuses_bad_arguments});
+  const int status =
+      run_tests({finds_the_body_and_its_subspace,
+                 needs_no_weights_and_no_count_to_find_the_body_and_an_outlier,
+                 finds_the_body_in_large_and_in_flickering_scenes, fills_a_gap_in_borrowed_memory,
+                 takes_a_placeholder_for_an_unseen_point, refuses_bad_arguments});
   return libtorch ? run_tests({agrees_with_the_native_pass}) + status : status;
 }

@@ -22,7 +22,7 @@ constexpr Index large_page = Index{2} << 20;
 constexpr std::align_val_t cache_line{64};
 
 // Smaller buffers malloc reuses well itself. With larger ones, a call's work outweighs its faults.
-constexpr Index least_pooled = Index{64} << 10, most_pooled = Index{2} << 20;
+constexpr Index min_pooled = Index{64} << 10, max_pooled = Index{2} << 20;
 
 struct FreeAligned {
   void operator()(void* data) const { ::operator delete(data, cache_line); }
@@ -92,7 +92,7 @@ void require_memory(double bytes, const std::string& what, const std::string& ad
 
 PooledBuffer::PooledBuffer(Index bytes) {
   for (FreeBuffer& buffer : pool) {
-    if (bytes < least_pooled || buffer.bytes < bytes) continue;
+    if (bytes < min_pooled || buffer.bytes < bytes) continue;
     data_ = {buffer.data.release(), {std::exchange(buffer.bytes, 0)}};
     sort_pool();
     return;
@@ -102,7 +102,7 @@ PooledBuffer::PooledBuffer(Index bytes) {
 
 void PooledBuffer::Release::operator()(void* data) const noexcept {
   FreeBuffer buffer{{data, {}}, bytes};
-  if (bytes < least_pooled || bytes > most_pooled || bytes <= pool[0].bytes) return;
+  if (bytes < min_pooled || bytes > max_pooled || bytes <= pool[0].bytes) return;
   pool[0] = std::move(buffer);
   sort_pool();
 }

@@ -12,7 +12,7 @@
 #include <thread>
 #include <vector>
 
-#include "core/leader.hpp"
+#include "core/primary_thread.hpp"
 
 #ifdef _OPENMP
 #include <omp.h>
@@ -109,7 +109,7 @@ void run_team(const Job& job, const Execution& execution, const Body& body,
   };
   std::future<void> team;
   try {
-    team = run_on_leader([&] {
+    team = run_on_primary_thread([&] {
 #ifdef _OPENMP
 #pragma omp parallel num_threads(affordable_team(threads))
 #endif

@@ -9,7 +9,7 @@
 
 namespace trajkit {
 
-/// The place where a long loop can be stopped. Work is counted in rough nanoseconds.
+/// A cancellation point for a long loop. Work is counted in rough nanoseconds.
 class Checkpoint {
  public:
   explicit Checkpoint(std::function<void()> poll) : poll_(std::move(poll)) {}

@@ -10,7 +10,7 @@
 
 #include "core/memory.hpp"
 #include "core/parallel_for.hpp"
-#include "motion/members.hpp"
+#include "motion/index_list.hpp"
 
 namespace trajkit::motion {
 namespace {
@@ -19,13 +19,13 @@ namespace {
 // the next three, the public and the synthetic scenes have no placeholder, also in whole pixels.
 constexpr double jump_ratio = 3;
 // It is also this share of the scene's interquartile range, since a track at rest has no steps.
-constexpr double least_jump_share = 0.1;
+constexpr double min_jump_share = 0.1;
 // Two mismatches that meet in one pixel by chance make four jumps.
 constexpr std::size_t many_jumps = 5;
 // Two tracks may agree by chance, or as copies.
 constexpr Index several_tracks = 3;
 // This sample shows a value that a tenth of the tracks hold, and takes 1% of a small call.
-constexpr Index most_sampled = 64;
+constexpr Index max_sampled_tracks = 64;
 
 constexpr double unseen = std::numeric_limits<double>::quiet_NaN();
 constexpr double any_value = std::numeric_limits<double>::infinity();
@@ -120,10 +120,10 @@ class Candidates {
 };
 
 /// How tracks get to each candidate, and how they move otherwise.
-class Evidence {
+class JumpStatistics {
  public:
   void add(const Tracks& tracks, Index track, const Candidates& candidates) {
-    struct Sighting {
+    struct Observation {
       Index frame = -1;
       Point point{};
     } last, last_ordinary;
@@ -131,7 +131,7 @@ class Evidence {
     double longest = 0;
     bool moves = false;
     for_each_seen(tracks, track, [&](Index frame, const Point& point) {
-      const auto speed_from = [&](const Sighting& from) {
+      const auto speed_from = [&](const Observation& from) {
         return distance(from.point, point) / static_cast<double>(frame - from.frame);
       };
       const bool ordinary = !candidates.has(point);
@@ -166,19 +166,19 @@ class Evidence {
       const auto [low, high] = std::minmax(value[0], value[1]);
       const bool many = visits.jump_origins.size() >= many_jumps;
       const bool most = 2 * visits.jumps >= visits.steps;
-      if (low == high && is_customary(low)) {
+      if (low == high && is_outside_image(low)) {
         if (many || most) found.insert(value);
-      } else if (many && most && (high != any_value || is_customary(low))) {
+      } else if (many && most && (high != any_value || is_outside_image(low))) {
         found.insert(value);
       }
     }
     Index other_still_tracks = still_tracks_;
     for (const auto& [value, count] : still_tracks_at_)
-      other_still_tracks -= is_customary(value) ? count : 0;
+      other_still_tracks -= is_outside_image(value) ? count : 0;
     for (const auto& [value, count] : still_tracks_at_) {
       // Tracks that are clamped to the image rest in its corner too, but others walk there.
       const bool pads = count >= several_tracks && count > other_still_tracks &&
-                        is_customary(value) && visited.count({value, value}) == 0;
+                        is_outside_image(value) && visited.count({value, value}) == 0;
       if (pads || std::abs(value) > jump_ratio * largest_) found.insert({value, value});
     }
     return found;
@@ -197,21 +197,21 @@ class Evidence {
   };
 
   /// Placeholders are usually chosen to lie outside the image, or on its edge.
-  [[nodiscard]] bool is_customary(double value) const { return value <= 0 || value > largest_; }
+  [[nodiscard]] bool is_outside_image(double value) const { return value <= 0 || value > largest_; }
 
   [[nodiscard]] std::map<Point, Visits> visits_by_value() {
-    double least_jump = longest_steps_.empty() ? 0 : jump_ratio * quantile(longest_steps_, 0.5);
+    double min_jump = longest_steps_.empty() ? 0 : jump_ratio * quantile(longest_steps_, 0.5);
     for (std::vector<double>& values : starts_) {
       const double range = quantile(values, 0.75) - quantile(values, 0.25);
-      least_jump = std::max(least_jump, least_jump_share * range);
+      min_jump = std::max(min_jump, min_jump_share * range);
     }
     // With no other step and no other track, nothing shows how far a point may move.
-    if (least_jump == 0) least_jump = jump_ratio * largest_;
+    if (min_jump == 0) min_jump = jump_ratio * largest_;
     std::map<Point, Visits> found;
     for (const Step& step : steps_) {
       Visits& visits = found[step.value];
       ++visits.steps;
-      if (step.length <= std::max(least_jump, jump_ratio * step.longest_other)) continue;
+      if (step.length <= std::max(min_jump, jump_ratio * step.longest_other)) continue;
       ++visits.jumps;
       if (visits.jump_origins.size() < many_jumps) visits.jump_origins.insert(step.origin);
     }
@@ -226,15 +226,15 @@ class Evidence {
   std::map<double, Index> still_tracks_at_;  // by the x that equals their y
 };
 
-Members tracks_with(const Candidates& candidates, const Tracks& tracks,
-                    const Execution& execution) {
+IndexList tracks_with(const Candidates& candidates, const Tracks& tracks,
+                      const Execution& execution) {
   std::vector<char> flags(tracks.rows());
   parallel_ranges("checking", tracks.rows(), static_cast<double>(tracks.cols()) / 2, execution,
                   [&](Index begin, Index end, Checkpoint&) {
                     for (Index track = begin; track < end; ++track)
                       flags[track] = static_cast<char>(candidates.any_in(tracks, track));
                   });
-  Members found;
+  IndexList found;
   for (Index track = 0; track < tracks.rows(); ++track) {
     if (flags[track] != 0) found.push_back(track);
   }
@@ -244,20 +244,20 @@ Members tracks_with(const Candidates& candidates, const Tracks& tracks,
 }  // namespace
 
 std::optional<Matrix> mask_placeholders(const Tracks& tracks, const Execution& execution) {
-  const Index stride = 1 + (tracks.rows() / most_sampled);
+  const Index stride = 1 + (tracks.rows() / max_sampled_tracks);
   const Candidates candidates(tracks, stride);
-  const Members suspects = tracks_with(candidates, tracks, execution);
+  const IndexList suspects = tracks_with(candidates, tracks, execution);
   std::optional<Matrix> masked;
   if (suspects.empty()) return masked;
   run_serially("checking", execution, [&](Checkpoint& checkpoint) {
-    Evidence evidence;
+    JumpStatistics statistics;
     for (Index track = 0; track < tracks.rows(); ++track) {
       if (track % stride != 0 && !std::binary_search(suspects.begin(), suspects.end(), track))
         continue;
       checkpoint.spend(5 * tracks.cols());
-      evidence.add(tracks, track, candidates);
+      statistics.add(tracks, track, candidates);
     }
-    const std::set<Point> placeholders = evidence.placeholders();
+    const std::set<Point> placeholders = statistics.placeholders();
     if (placeholders.empty()) return;
     Matrix& copy =
         masked.emplace(allocate<Matrix>(static_cast<double>(tracks.rows()), tracks.cols(),

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <utility>
 
-#include "motion/members.hpp"
+#include "motion/index_list.hpp"
 
 namespace trajkit::motion {
 
@@ -24,7 +24,7 @@ class Random {
   Index below(Index limit) { return static_cast<Index>(uniform() * static_cast<double>(limit)); }
 
   /// Leaves that many of the items, or all, in a random order.
-  void sample(Members& items, Index count) {
+  void sample(IndexList& items, Index count) {
     const Index size = size_of(items);
     count = std::min(count, size);
     for (Index i = 0; i < count; ++i) std::swap(items[i], items[i + below(size - i)]);

@@ -15,13 +15,13 @@
 namespace trajkit::motion {
 namespace {
 
-// A point is wild if it is this many times farther from the median position than nine in ten are,
-// as when a tracker diverges. No point of an image comes near that.
-constexpr double wild_ratio = 20;
-// Wild points are sought only if one lies this many scales away. Up to 2% of them always do.
-constexpr double suspect_scales = 6;
-// In scene units. It keeps the network's sums finite for a wild point.
-constexpr double farthest = 1000;
+// A point is an outlier if it is this many times farther from the median position than nine in ten
+// are, as when a tracker diverges. No point of an image comes near that.
+constexpr double outlier_distance_ratio = 20;
+// Outliers are sought only if one lies this many scales away. Up to 2% of them always do.
+constexpr double outlier_check_scales = 6;
+// In scene units. It keeps the network's sums finite for an outlier.
+constexpr double max_scene_units = 1000;
 
 /// The mean and the spread of points. Sums are taken about the first, so a far origin costs no
 /// digits.
@@ -32,13 +32,13 @@ class Spread {
     const double square = (point - first_).squaredNorm();
     sum_ += point - first_;
     squares_ += square;
-    reach_ = std::max(reach_, square);
+    max_square_ = std::max(max_square_, square);
   }
 
   [[nodiscard]] Index count() const { return count_; }
   [[nodiscard]] Eigen::RowVector2d centre() const { return first_ + mean(); }
   /// From the first point to the farthest.
-  [[nodiscard]] double reach() const { return std::sqrt(reach_); }
+  [[nodiscard]] double max_distance() const { return std::sqrt(max_square_); }
 
   [[nodiscard]] double scale() const {
     const double variance = (squares_ / static_cast<double>(count_)) - mean().squaredNorm();
@@ -49,12 +49,12 @@ class Spread {
   [[nodiscard]] Eigen::RowVector2d mean() const { return sum_ / static_cast<double>(count_); }
 
   Eigen::RowVector2d first_ = Eigen::RowVector2d::Zero(), sum_ = Eigen::RowVector2d::Zero();
-  double squares_ = 0, reach_ = 0;
+  double squares_ = 0, max_square_ = 0;
   Index count_ = 0;
 };
 
-/// The spread of the seen points that are not wild.
-Spread tame_spread(const Scene& scene, Checkpoint& checkpoint) {
+/// The spread of the seen points that are not outliers.
+Spread robust_spread(const Scene& scene, Checkpoint& checkpoint) {
   const auto for_each_point = [&](const auto& visit) {
     for (Index track = 0; track < scene.size(); ++track) {
       checkpoint.spend(5 * scene.frames());
@@ -71,7 +71,7 @@ Spread tame_spread(const Scene& scene, Checkpoint& checkpoint) {
   const Eigen::RowVector2d median(quantile(5, [](const auto& point) { return point[0]; }),
                                   quantile(5, [](const auto& point) { return point[1]; }));
   const auto distance = [&](const Eigen::RowVector2d& point) { return (point - median).norm(); };
-  const double limit = wild_ratio * quantile(9, distance);
+  const double limit = outlier_distance_ratio * quantile(9, distance);
   Spread spread;
   for_each_point([&](const Eigen::RowVector2d& point) {
     if (limit == 0 || distance(point) <= limit) spread.add(point);
@@ -85,28 +85,28 @@ void check_size(Index count, Index limit, const std::string& what, const std::st
                  std::to_string(limit) + "; " + advice);
 }
 
-void check_shape(const Tracks& tracks, Index least_frames) {
+void check_shape(const Tracks& tracks, Index min_frames) {
   if (tracks.cols() % 2 != 0) {
     throw std::invalid_argument("tracks has " + std::to_string(tracks.cols()) +
                                 " columns; it must have an x and a y for each frame");
   }
   if (tracks.rows() == 0) throw std::invalid_argument("there are no tracks");
-  if (tracks.cols() / 2 < least_frames) {
+  if (tracks.cols() / 2 < min_frames) {
     throw std::invalid_argument("too few frames: the tracks have " +
                                 std::to_string(tracks.cols() / 2) + ", and this needs at least " +
-                                std::to_string(least_frames));
+                                std::to_string(min_frames));
   }
   check_size(tracks.cols() / 2, max_frames, "frames", "cut it into shorter clips");
   check_size(tracks.rows(), max_tracks, "tracks", "take a sample of them");
 }
 
-std::optional<Matrix> check_and_mask(const Tracks& tracks, Index least_frames,
+std::optional<Matrix> check_and_mask(const Tracks& tracks, Index min_frames,
                                      const Execution& execution) {
-  check_shape(tracks, least_frames);
+  check_shape(tracks, min_frames);
   return mask_placeholders(tracks, execution);
 }
 
-[[noreturn]] void refuse_point(Index track, Index frame, const Eigen::RowVector2d& point) {
+[[noreturn]] void throw_bad_point(Index track, Index frame, const Eigen::RowVector2d& point) {
   const bool infinite = point.array().isInf().any();
   throw std::invalid_argument(
       "track " + std::to_string(track) + ": frame " + std::to_string(frame) + " is " +
@@ -116,8 +116,8 @@ std::optional<Matrix> check_and_mask(const Tracks& tracks, Index least_frames,
 
 }  // namespace
 
-Scene::Scene(const Tracks& tracks, Index least_frames, const Execution& execution)
-    : masked_(check_and_mask(tracks, least_frames, execution)),
+Scene::Scene(const Tracks& tracks, Index min_frames, const Execution& execution)
+    : masked_(check_and_mask(tracks, min_frames, execution)),
       tracks_(masked_ ? Tracks(*masked_) : tracks) {
   seen_frames_.setZero(size());
   Spread spread;
@@ -128,7 +128,8 @@ Scene::Scene(const Tracks& tracks, Index least_frames, const Execution& executio
       const auto points = pixels(track);
       for (Index frame = 0; frame < points.rows(); ++frame) {
         const Eigen::RowVector2d point = points.row(frame);
-        if ((point.array().abs() > max_pixel).any()) refuse_point(track, frame, points.row(frame));
+        if ((point.array().abs() > max_pixel).any())
+          throw_bad_point(track, frame, points.row(frame));
         if (!std::isnan(point.sum())) grown.add(point);
       }
       seen_frames_[track] = grown.count() - spread.count();
@@ -136,15 +137,16 @@ Scene::Scene(const Tracks& tracks, Index least_frames, const Execution& executio
       checkpoint.spend(3 * frames());
     }
     if (spread.count() == 0) return;
-    if (spread.reach() > suspect_scales * spread.scale()) spread = tame_spread(*this, checkpoint);
+    if (spread.max_distance() > outlier_check_scales * spread.scale())
+      spread = robust_spread(*this, checkpoint);
     centre_ = spread.centre();
     scale_ = spread.scale();
     unit_ = 1 / scale_;
   });
 }
 
-Members Scene::usable_tracks() const {
-  Members usable;
+IndexList Scene::usable_tracks() const {
+  IndexList usable;
   for (Index track = 0; track < size(); ++track) {
     if (seen_frames(track) >= frames_to_embed) usable.push_back(track);
   }
@@ -152,8 +154,8 @@ Members Scene::usable_tracks() const {
   return usable;
 }
 
-Members Scene::frames_that_see(const Members& tracks) const {
-  Members found;
+IndexList Scene::frames_that_see(const IndexList& tracks) const {
+  IndexList found;
   for (Index frame = 0; frame < frames(); ++frame) {
     if (std::any_of(tracks.begin(), tracks.end(), [&](Index track) { return seen(track, frame); }))
       found.push_back(frame);
@@ -169,7 +171,8 @@ void Scene::check_labels(const Eigen::Ref<const Indices>& labels) const {
 }
 
 void Scene::read(const Eigen::Map<const Track>& pixels, Track& into) const {
-  into = ((pixels.rowwise() - centre_) * unit_).cwiseMin(farthest).cwiseMax(-farthest);
+  into =
+      ((pixels.rowwise() - centre_) * unit_).cwiseMin(max_scene_units).cwiseMax(-max_scene_units);
   for (Index frame = 0; frame < frames(); ++frame) {
     if (std::isnan(pixels.row(frame).sum()))
       into.row(frame).setConstant(std::numeric_limits<double>::quiet_NaN());

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "motion/members.hpp"
+#include "motion/index_list.hpp"
 #include "trajkit/execution.hpp"
 #include "trajkit/motion/tracks.hpp"
 
@@ -26,11 +26,11 @@ Rows rows_of(const Eigen::Ref<const Rows>& all, const std::vector<Index>& chosen
 }
 
 /// Checked tracks, with their one shift and scale. In scene units, the seen positions have a mean
-/// of 0 and a root mean square distance of 1 from it. Wild points are left out of both.
+/// of 0 and a root mean square distance of 1 from it. Outliers are left out of both.
 class Scene {
  public:
   /// Views `tracks`, which must outlive it. Placeholders in them count as unseen.
-  Scene(const Tracks& tracks, Index least_frames, const Execution& execution);
+  Scene(const Tracks& tracks, Index min_frames, const Execution& execution);
   Scene(const Scene&) = delete;
   Scene& operator=(const Scene&) = delete;
 
@@ -41,10 +41,10 @@ class Scene {
   [[nodiscard]] Index seen_frames(Index track) const { return seen_frames_[track]; }
 
   /// Those that are seen in two frames or more. It throws if there are none.
-  [[nodiscard]] Members usable_tracks() const;
+  [[nodiscard]] IndexList usable_tracks() const;
 
   /// The frames in which any of the tracks is seen.
-  [[nodiscard]] Members frames_that_see(const Members& tracks) const;
+  [[nodiscard]] IndexList frames_that_see(const IndexList& tracks) const;
 
   /// Whether the track has gaps, and enough seen frames to fill them from.
   [[nodiscard]] bool can_fill(Index track) const {

@@ -4,8 +4,8 @@
 #include <stdexcept>
 #include <string>
 
-#include "motion/geometry/group.hpp"
-#include "motion/geometry/judge.hpp"
+#include "motion/geometry/mlp_classifier.hpp"
+#include "motion/geometry/pipeline.hpp"
 #include "motion/network/count.hpp"
 #include "motion/network/runs.hpp"
 #include "motion/network/ward.hpp"
@@ -18,14 +18,14 @@ namespace trajkit::motion {
 namespace {
 
 // Ward's method takes 36 MB for this many, and grows with the square.
-constexpr Index most_grouped = 3000;
+constexpr Index max_ward_tracks = 3000;
 // The time for merging grows with up to the fourth power of the count.
-constexpr Index most_motions = 100;
+constexpr Index max_motions = 100;
 // Three took a third off the error on the `tune` half of Hopkins155, for a tenth more time.
 constexpr int attempts = 3;
 // In lifetimes of a track. On synthetic clips of 20 the error was 1%, at 30 it was 8%, and at 50 it
 // was 41%, all with a confidence of 0.9: the frame pairs no longer link the tracks of one motion.
-constexpr Index longest_clip = 22;
+constexpr Index max_clip_lifetimes = 22;
 
 void check_count(Index n_motions, Index usable, Index limit) {
   const std::string start = "n_motions is " + std::to_string(n_motions);
@@ -40,8 +40,8 @@ void check_count(Index n_motions, Index usable, Index limit) {
 
 /// Lengths count only the frames that see any track. The mean lifetime is that of a seen point's
 /// track, so that many brief tracks do not outweigh those that link the clip.
-void check_lifetimes(const Scene& scene, const Members& usable) {
-  const Members frames = scene.frames_that_see(usable);
+void check_lifetimes(const Scene& scene, const IndexList& usable) {
+  const IndexList frames = scene.frames_that_see(usable);
   Index points = 0, lifetimes = 0;
   for (const Index track : usable) {
     const auto sees = [&](Index frame) { return scene.seen(track, frame); };
@@ -51,34 +51,35 @@ void check_lifetimes(const Scene& scene, const Members& usable) {
     lifetimes += scene.seen_frames(track) * lifetime;
   }
   const Index lifetime = lifetimes / points;
-  if (size_of(frames) <= longest_clip * lifetime) return;
+  if (size_of(frames) <= max_clip_lifetimes * lifetime) return;
   throw std::invalid_argument(
       "the tracks last for about " + std::to_string(lifetime) + " of " +
       std::to_string(frames.size()) +
       " frames, too few to link the whole clip; cut it into clips of up to " +
-      std::to_string(longest_clip * lifetime / 2) + " frames");
+      std::to_string(max_clip_lifetimes * lifetime / 2) + " frames");
 }
 
 /// Numbers the motions from the largest down, and leaves no number out.
 void sort_by_size(Indices& labels) {
-  std::vector<Members> groups = members_of(labels);
-  std::sort(groups.begin(), groups.end(), [](const Members& a, const Members& b) {
+  std::vector<IndexList> groups = members_of(labels);
+  std::sort(groups.begin(), groups.end(), [](const IndexList& a, const IndexList& b) {
     return a.size() != b.size() ? a.size() > b.size() : a < b;
   });
   Index label = 0;
-  for (const Members& group : groups) labels(group).setConstant(label++);
+  for (const IndexList& group : groups) labels(group).setConstant(label++);
 }
 
 Segmentation segment_by_geometry(const Scene& scene, const SegmentOptions& options,
                                  const Execution& execution) {
-  const Members usable = scene.usable_tracks();
-  check_count(options.n_motions.value_or(1), size_of(usable), most_motions);
+  const IndexList usable = scene.usable_tracks();
+  check_count(options.n_motions.value_or(1), size_of(usable), max_motions);
   check_lifetimes(scene, usable);
   Segmentation found =
       options.method == Method::geometry
-          ? group_spectrally(scene, usable, options, execution)
-          : group_with_advice(scene, usable, options, Judge(JudgeWeights::shipped(), execution),
-                              attempts, execution);
+          ? segment_spectrally(scene, usable, options, execution)
+          : segment_with_classifier(scene, usable, options,
+                                    MlpClassifier(ClassifierWeights::shipped(), execution),
+                                    attempts, execution);
   sort_by_size(found.labels);
   return found;
 }
@@ -96,20 +97,20 @@ Segmentation segment(const Tracks& tracks, const SegmentOptions& options,
 Indices segment(const Tracks& tracks, std::optional<Index> n_motions, const Model& model,
                 const Execution& execution) {
   const Scene scene(tracks, frames_to_fit, execution);
-  const Members usable = scene.usable_tracks();
-  check_count(n_motions.value_or(1), size_of(usable), most_grouped);
+  const IndexList usable = scene.usable_tracks();
+  check_count(n_motions.value_or(1), size_of(usable), max_ward_tracks);
   check_lifetimes(scene, usable);
   Index seen = 0;
   for (const Index track : usable) seen += scene.seen_frames(track);
 
   const FloatMatrix features = embed(scene, model, execution);
-  Members sample = usable;
-  if (size_of(sample) > most_grouped) Random(0).sample(sample, most_grouped);
+  IndexList sample = usable;
+  if (size_of(sample) > max_ward_tracks) Random(0).sample(sample, max_ward_tracks);
   auto sampled = rows_of<FloatMatrix>(features, sample);
   const auto points = static_cast<double>(usable.size() * scene.frames());
   const Whitening whiten(sampled, 1 - (static_cast<double>(seen) / points), execution);
   sampled = whiten(sampled);
-  const Hierarchy tree = ward(sampled, execution);
+  const Dendrogram tree = ward(sampled, execution);
   const Indices cut =
       tree.cut(n_motions ? *n_motions : count_motions(scene, sample, tree, model, execution));
 

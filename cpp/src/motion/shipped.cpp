@@ -12,9 +12,9 @@ std::string_view shipped_embedding() {
       ""sv;
 }
 
-std::string_view shipped_judge() {
+std::string_view shipped_classifiers() {
   return
-#include "judge_weights.inc"
+#include "classifier_weights.inc"
       ""sv;
 }
 

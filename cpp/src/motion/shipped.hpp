@@ -7,7 +7,7 @@ namespace trajkit::motion {
 /// The content of models/shipped.weights.
 std::string_view shipped_embedding();
 
-/// The content of models/judge.weights.
-std::string_view shipped_judge();
+/// The content of models/classifiers.weights.
+std::string_view shipped_classifiers();
 
 }  // namespace trajkit::motion

@@ -12,10 +12,10 @@ Matrix complete(const Scene& scene, const Eigen::Ref<const Indices>& labels, con
                 const Execution& execution);
 
 /// The tracks of a scene after `complete`, without a copy if there is nothing to fill.
-class Filled {
+class CompletedTracks {
  public:
-  Filled(const Scene& scene, const Eigen::Ref<const Indices>& labels, const Model& model,
-         const Execution& execution)
+  CompletedTracks(const Scene& scene, const Eigen::Ref<const Indices>& labels, const Model& model,
+                  const Execution& execution)
       : completed_(scene.has_gaps_to_fill() ? complete(scene, labels, model, execution) : Matrix()),
         given_(scene.tracks()) {}
 

@@ -7,15 +7,16 @@
 namespace trajkit::motion {
 namespace {
 
-constexpr Index probes = 6;
-constexpr double least_steps = 8;
+constexpr Index sampled_lines = 6;
+constexpr double min_steps = 8;
 
 /// The mean square of the steps along a few lines, between seen points.
 template <class Point>
 double mean_square(Index lines, Index length, const Point& point) {
   double sum = 0, steps = 0;
   // Short lines hold few steps, so more of them are taken.
-  const Index stride = 1 + (lines / std::max(probes, 4 * probes / std::max<Index>(length, 1)));
+  const Index stride =
+      1 + (lines / std::max(sampled_lines, 4 * sampled_lines / std::max<Index>(length, 1)));
   for (Index line = 0; line < lines; line += stride) {
     Eigen::RowVector2d last = point(line, 0);
     for (Index i = 1; i < length; ++i) {
@@ -27,7 +28,7 @@ double mean_square(Index lines, Index length, const Point& point) {
       last = point(line, i);
     }
   }
-  return steps < least_steps ? std::numeric_limits<double>::quiet_NaN() : sum / steps;
+  return steps < min_steps ? std::numeric_limits<double>::quiet_NaN() : sum / steps;
 }
 
 }  // namespace

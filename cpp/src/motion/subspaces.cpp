@@ -2,8 +2,8 @@
 
 #include <limits>
 
-#include "motion/fit.hpp"
 #include "motion/stages.hpp"
+#include "motion/subspace_fit.hpp"
 
 namespace trajkit::motion {
 
@@ -11,9 +11,9 @@ Subspaces fit_subspaces(const Tracks& tracks, const Eigen::Ref<const Indices>& l
                         const Model& model, const Execution& execution) {
   const Scene scene(tracks, frames_to_fit, execution);
   scene.check_labels(labels);
-  const std::vector<Members> groups = members_of(labels);
+  const std::vector<IndexList> groups = members_of(labels);
   const auto count = static_cast<Index>(groups.size());
-  const Filled filled(scene, labels, model, execution);
+  const CompletedTracks filled(scene, labels, model, execution);
   Subspaces found{std::vector<Matrix>(count),
                   Vector::Constant(scene.size(), std::numeric_limits<double>::quiet_NaN())};
   const Job job{"fitting subspaces", count,

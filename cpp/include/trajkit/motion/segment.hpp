@@ -10,7 +10,7 @@
 namespace trajkit::motion {
 
 enum class Method : std::uint8_t {
-  /// Two-frame geometry, with a small built-in network that judges what belongs together.
+  /// Two-frame geometry, with small built-in classifiers that decide what belongs together.
   hybrid,
   /// The same geometry with a spectral cut, and nothing learned. It rejects no track.
   geometry

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "core/memory.hpp"
-#include "motion/completion/carry.hpp"
+#include "motion/completion/propagate.hpp"
 #include "motion/network/network.hpp"
 #include "motion/stages.hpp"
 
@@ -14,20 +14,20 @@ namespace {
 // were about 1% worse on synthetic scenes.
 constexpr int rounds = 2;
 // The same as in training.
-constexpr double ridge = 1e-5;
+constexpr double basis_ridge = 1e-5;
 
 /// The track with its gaps filled from a basis.
 void fill(const Track& seen, const Basis& basis, Track& filled) {
   // The missing entries that minimise |x - B B⁺ x|² are those of the best fit to the seen ones.
-  const Vector flat = basis * fit_weights(basis, seen.data(), ridge);
+  const Vector flat = basis * fit_weights(basis, seen.data(), basis_ridge);
   const Eigen::Map<const Track> fitted(flat.data(), seen.rows(), 2);
   filled = seen - fitted;
   bridge_and_hold(filled);
   filled += fitted;
 }
 
-/// Fills a track from where it was carried forwards and backwards, trusting each by how near it
-/// started. Where only one got to, that one stands.
+/// Fills a track's gaps by blending its forward and backward propagations, linearly in time. Where
+/// only one reaches, that one is taken.
 void blend(const Scene& scene, Index track, const Matrix& forwards, const Matrix& backwards,
            Index place, Matrix& result) {
   const Index frames = scene.frames();
@@ -48,11 +48,11 @@ void blend(const Scene& scene, Index track, const Matrix& forwards, const Matrix
   }
 }
 
-void fill_from_groups(const Scene& scene, const std::vector<Members>& groups, Matrix& result,
+void fill_from_groups(const Scene& scene, const std::vector<IndexList>& groups, Matrix& result,
                       const Execution& execution) {
-  std::vector<Members> gapped;
+  std::vector<IndexList> gapped;
   double unseen = 0;
-  for (const Members& group : groups) {
+  for (const IndexList& group : groups) {
     const double before = unseen;
     for (const Index track : group)
       unseen += static_cast<double>(scene.frames() - scene.seen_frames(track));
@@ -62,25 +62,26 @@ void fill_from_groups(const Scene& scene, const std::vector<Members>& groups, Ma
   require_memory(16 * static_cast<double>(result.size()), "completing the tracks",
                  "use fewer tracks");
   const auto count = static_cast<Index>(gapped.size());
-  std::vector<Matrix> carried(2 * count);
-  parallel_for({"completing", 2 * count, 1000 * unseen}, execution,
-               [&](Index task, Checkpoint& checkpoint) {
-                 carried[task] = carry_along(scene, gapped[task / 2], task % 2 == 1, checkpoint);
-               });
+  std::vector<Matrix> propagated(2 * count);
   parallel_for(
-      {"blending", count, 20 * unseen}, execution, [&](Index group, Checkpoint& checkpoint) {
-        for (Index i = 0; i < size_of(gapped[group]); ++i) {
-          checkpoint.spend(10 * scene.frames());
-          blend(scene, gapped[group][i], carried[2 * group], carried[(2 * group) + 1], i, result);
-        }
+      {"completing", 2 * count, 1000 * unseen}, execution, [&](Index task, Checkpoint& checkpoint) {
+        propagated[task] = propagate_tracks(scene, gapped[task / 2], task % 2 == 1, checkpoint);
       });
+  parallel_for({"blending", count, 20 * unseen}, execution,
+               [&](Index group, Checkpoint& checkpoint) {
+                 for (Index i = 0; i < size_of(gapped[group]); ++i) {
+                   checkpoint.spend(10 * scene.frames());
+                   blend(scene, gapped[group][i], propagated[2 * group],
+                         propagated[(2 * group) + 1], i, result);
+                 }
+               });
 }
 
 /// Fills what is still missing in `result`, each track from its own basis.
 void fill_from_bases(const Scene& scene, const Model& model, Matrix& result,
                      const Execution& execution) {
   const Index frames = scene.frames();
-  Members gapped;
+  IndexList gapped;
   for (Index track = 0; track < scene.size(); ++track) {
     if (scene.can_fill(track) && result.row(track).hasNaN()) gapped.push_back(track);
   }
@@ -95,9 +96,9 @@ void fill_from_bases(const Scene& scene, const Model& model, Matrix& result,
       scene.read(Eigen::Map<const Track>(&result(gapped[first + i], 0), frames, 2), seen[i]);
     std::vector<Track> filled = seen;
     for (int round = 0; round < rounds; ++round) {
-      FloatMatrix inputs = extractor.blank_inputs(count);
+      FloatMatrix inputs = extractor.allocate_inputs(count);
       for (Index i = 0; i < count; ++i)
-        Extractor::describe(filled[i], run_to_embed(filled[i]), inputs, i);
+        Extractor::write_inputs(filled[i], run_to_embed(filled[i]), inputs, i);
       estimator.for_each_basis(extractor.features(inputs), [&](Index i, const Basis& basis) {
         fill(seen[i], basis, filled[i]);
       });

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "motion/geometry/pull.hpp"
+#include "motion/geometry/affinity_pooling.hpp"
 
 namespace trajkit::motion {
 namespace {
@@ -12,107 +12,112 @@ using kernels::centre_rows;
 
 // A motion with a smaller share of a track's affinity is not considered for it. That spares
 // many fits, and changed no error on the `tune` halves or on synthetic scenes.
-constexpr float least_share = 0.003F;
-constexpr float least_affinity = 1e-6F;
-// The judge has not met a body that the sample missed, or a scene of nothing but noise, and is
-// overruled there. A track is rejected if it is usually 45 times further than others from the
-// homographies and 11 times from the epipolar lines, and a motion if its tracks are usually a
-// sixteenth of the scene's size from those lines. These are the logarithms of the squares.
-constexpr float far_off_homography = 11, far_off_lines = 7, never_rigid = -8;
-constexpr float overruled = -6;
+constexpr float min_affinity_share = 0.003F;
+constexpr float affinity_floor = 1e-6F;
+// The classifier was not trained on bodies that the sample missed, or on pure noise, so fixed
+// thresholds override it there. A track is rejected if its robust residuals are 45 times the
+// group's for the homographies and 11 times for the epipolar lines. A motion is rejected if its
+// robust epipolar residual is a sixteenth of the scene's size. All are log2 of squares.
+constexpr float homography_rejection = 11, epipolar_rejection = 7, max_rigid_residual = -8;
+constexpr float rejected_logit = -6;
 
-bool is_far(const Misfit& beyond_usual) {
-  return beyond_usual[kernels::usually_off_homography] > far_off_homography &&
-         beyond_usual[kernels::usually_off_fundamental] > far_off_lines;
+bool fails_both_models(const Residuals& excess) {
+  return excess[kernels::robust_homography_residual] > homography_rejection &&
+         excess[kernels::robust_epipolar_residual] > epipolar_rejection;
 }
 
-/// The logarithm of a track's squared distance from the centre of a group, over the group's spread.
-float remoteness(const Views& views, Index track, const Models& models) {
+/// log2 of a track's squared distance from the centre of a group, over the group's variance.
+float log_relative_distance(const Correspondences& matches, Index track,
+                            const MotionModels& models) {
   const auto weights =
-      views.row(track, kernels::pair_weight) * models.row(kernels::support_row).min(1.0F);
-  const auto apart = (views.row(track, kernels::from_x) - models.row(centre_rows)).square() +
-                     (views.row(track, kernels::from_y) - models.row(centre_rows + 1)).square();
-  return rough_log(((weights * apart).sum() + 1e-6F) /
+      matches.row(track, kernels::pair_weight) * models.row(kernels::support_row).min(1.0F);
+  const auto apart = (matches.row(track, kernels::from_x) - models.row(centre_rows)).square() +
+                     (matches.row(track, kernels::from_y) - models.row(centre_rows + 1)).square();
+  return fast_log2(((weights * apart).sum() + 1e-6F) /
                    ((weights * models.row(kernels::spread_row)).sum() + 1e-6F));
 }
 
 }  // namespace
 
-Assigner::Assigner(const Batch& sample, const Grouping& grouping, const std::vector<float>& weights,
-                   bool may_dissolve, const Advisor& advisor, const Execution& execution)
+Assigner::Assigner(const TrackBatch& sample, const Grouping& grouping,
+                   const std::vector<float>& weights, bool reject_nonrigid,
+                   const Classifier& classifier, const Execution& execution)
     : sample_(sample.tracks),
       grouping_(grouping),
-      may_dissolve_(may_dissolve),
-      advisor_(advisor),
+      reject_nonrigid_(reject_nonrigid),
+      classifier_(classifier),
       execution_(execution) {
-  const auto fit = [&](const Members& tracks) {
-    Models models(sample.views.pairs(), execution);
-    models.fit(sample.views, tracks, weights);
-    const Misfit usual = models.mean_misfit(sample.views, tracks);
-    return Fitted{tracks, std::move(models), usual};
+  const auto fit = [&](const IndexList& tracks) {
+    MotionModels models(sample.matches.pairs(), execution);
+    models.fit(sample.matches, tracks, weights);
+    const Residuals mean = models.mean_residuals(sample.matches, tracks);
+    return Fitted{tracks, std::move(models), mean};
   };
-  for (const Members& piece : grouping.pieces) pieces_.push_back(fit(piece));
-  for (const Members& group : grouping.groups()) motions_.push_back(fit(group));
+  for (const IndexList& piece : grouping.pieces) pieces_.push_back(fit(piece));
+  for (const IndexList& group : grouping.groups()) motions_.push_back(fit(group));
 }
 
-std::vector<Assigner::Candidate> Assigner::candidates(const Batch& batch) const {
-  const Pull pull(batch.affinities, grouping_.pieces, execution_);
+std::vector<Assigner::Candidate> Assigner::candidates(const TrackBatch& batch) const {
+  const AffinityPooling pooling(batch.affinities, grouping_.pieces, execution_);
   std::vector<Candidate> found, own(motions_.size());
-  found.reserve(2 * batch.views.size());
-  for (Index track = 0; track < batch.views.size(); ++track) {
+  found.reserve(2 * batch.matches.size());
+  for (Index track = 0; track < batch.matches.size(); ++track) {
     Index motion = 0;
-    for (Candidate& candidate : own) candidate = {track, motion++, 0, least_affinity, 0, 0, 0};
+    for (Candidate& candidate : own) candidate = {track, motion++, 0, affinity_floor, 0, 0, 0};
     float total = 0, best = 0;
     for (Index piece = 0; piece < grouping_.motions.size(); ++piece) {
       Candidate& candidate = own[grouping_.motions[piece]];
-      const float sum = pull.sum(piece, track), most = pull.most(piece, track) + least_affinity;
+      const float sum = pooling.sum(piece, track), max = pooling.max(piece, track) + affinity_floor;
       candidate.sum += sum;
-      candidate.piece = most > candidate.most ? piece : candidate.piece;
-      candidate.most = std::max(candidate.most, most);
+      candidate.piece = max > candidate.max ? piece : candidate.piece;
+      candidate.max = std::max(candidate.max, max);
       total += sum;
-      best = std::max(best, most);
+      best = std::max(best, max);
     }
     for (Candidate& candidate : own) {
-      candidate.share_of_sum = candidate.sum / (total + least_affinity);
-      candidate.share_of_most = candidate.most / best;
-      if (total > 0 && candidate.share_of_sum > least_share) found.push_back(candidate);
+      candidate.share_of_sum = candidate.sum / (total + affinity_floor);
+      candidate.share_of_max = candidate.max / best;
+      if (total > 0 && candidate.share_of_sum > min_affinity_share) found.push_back(candidate);
     }
   }
   return found;
 }
 
-FloatMatrix Assigner::operator()(const Batch& batch, const Eigen::VectorXf& strays) const {
-  const Views& views = batch.views;
+FloatMatrix Assigner::operator()(const TrackBatch& batch,
+                                 const Eigen::VectorXf& outlier_logits) const {
+  const Correspondences& matches = batch.matches;
   const std::vector<Candidate> rows = candidates(batch);
-  FloatMatrix inputs(rows.size(), shapes[belongs_to].inputs);
-  Members hopeless;
+  FloatMatrix inputs(rows.size(), mlp_shapes[assignment_task].inputs);
+  IndexList rejected;
   for (Index row = 0; row < inputs.rows(); ++row) {
-    const auto [track, motion, piece, sum, most, share_of_sum, share_of_most] = rows[row];
+    const auto [track, motion, piece, sum, max, share_of_sum, share_of_max] = rows[row];
     const Fitted &whole = motions_[motion], &part = pieces_[piece];
-    const Misfit off_whole = whole.models.misfit(views, track) - whole.usual;
-    const Misfit off_part = part.models.misfit(views, track) - part.usual;
-    const bool dissolved =
-        may_dissolve_ && whole.usual[kernels::usually_off_fundamental] > never_rigid;
-    if (dissolved || (is_far(off_whole) && is_far(off_part))) hopeless.push_back(row);
-    Inputs(&inputs(row, 0))
-        .add(off_whole)
-        .add(off_part)
-        .add(whole.usual)
-        .add(part.usual - whole.usual)
-        .add({rough_log(sum), rough_log(share_of_sum), rough_log(most), rough_log(share_of_most)})
-        .add({rough_log(size_of(whole.tracks)), rough_log(size_of(part.tracks))})
-        .add({remoteness(views, track, part.models), strays[track],
-              views.row(track, kernels::pair_weight).sum()});
+    const Residuals motion_excess = whole.models.residuals(matches, track) - whole.mean_residuals;
+    const Residuals piece_excess = part.models.residuals(matches, track) - part.mean_residuals;
+    const bool is_nonrigid =
+        reject_nonrigid_ &&
+        whole.mean_residuals[kernels::robust_epipolar_residual] > max_rigid_residual;
+    if (is_nonrigid || (fails_both_models(motion_excess) && fails_both_models(piece_excess)))
+      rejected.push_back(row);
+    FeatureWriter(&inputs(row, 0))
+        .add(motion_excess)
+        .add(piece_excess)
+        .add(whole.mean_residuals)
+        .add(part.mean_residuals - whole.mean_residuals)
+        .add({fast_log2(sum), fast_log2(share_of_sum), fast_log2(max), fast_log2(share_of_max)})
+        .add({fast_log2(size_of(whole.tracks)), fast_log2(size_of(part.tracks))})
+        .add({log_relative_distance(matches, track, part.models), outlier_logits[track],
+              matches.row(track, kernels::pair_weight).sum()});
   }
-  Eigen::VectorXf answers = advisor_.answer(belongs_to, inputs, [&](Index row) {
-    return Subject{
+  Eigen::VectorXf predicted = classifier_.predict(assignment_task, inputs, [&](Index row) {
+    return TrackSets{
         {{batch.tracks[rows[row].track]}, pick(sample_, motions_[rows[row].motion].tracks)}};
   });
-  for (const Index row : hopeless) answers[row] = std::min(answers[row], overruled);
-  FloatMatrix logits = FloatMatrix::Constant(views.size(), static_cast<Index>(motions_.size()),
+  for (const Index row : rejected) predicted[row] = std::min(predicted[row], rejected_logit);
+  FloatMatrix logits = FloatMatrix::Constant(matches.size(), static_cast<Index>(motions_.size()),
                                              -std::numeric_limits<float>::infinity());
   for (Index row = 0; row < inputs.rows(); ++row)
-    logits(rows[row].track, rows[row].motion) = answers[row];
+    logits(rows[row].track, rows[row].motion) = predicted[row];
   return logits;
 }
 

@@ -2,43 +2,44 @@
 
 #include <vector>
 
-#include "motion/geometry/advisor.hpp"
+#include "motion/geometry/classifier.hpp"
 #include "motion/geometry/labelling.hpp"
-#include "motion/geometry/models.hpp"
+#include "motion/geometry/motion_models.hpp"
 
 namespace trajkit::motion {
 
-/// Gives any track of the scene to one of the motions or to none, by how it fits each motion as a
-/// whole and the piece of it that the track has most affinity for.
+/// Assigns any track of the scene to one motion or to none. The features are its residuals from the
+/// models of each motion, and from those of the motion's piece that it has most affinity for.
 class Assigner {
  public:
-  /// `weights` has one for each track of the sample, for fitting. With `may_dissolve`, a motion
-  /// that is nothing like a rigid one gets no tracks.
-  Assigner(const Batch& sample, const Grouping& grouping, const std::vector<float>& weights,
-           bool may_dissolve, const Advisor& advisor, const Execution& execution);
+  /// `weights` has a fitting weight for each track of the sample. With `reject_nonrigid`, a motion
+  /// whose residuals are far beyond those of a rigid one gets no tracks.
+  Assigner(const TrackBatch& sample, const Grouping& grouping, const std::vector<float>& weights,
+           bool reject_nonrigid, const Classifier& classifier, const Execution& execution);
 
-  /// What a `Labeller` returns. `strays` is from `Screen`.
-  [[nodiscard]] FloatMatrix operator()(const Batch& batch, const Eigen::VectorXf& strays) const;
+  /// What a `Labeller` returns. `outlier_logits` is from `OutlierDetector`.
+  [[nodiscard]] FloatMatrix operator()(const TrackBatch& batch,
+                                       const Eigen::VectorXf& outlier_logits) const;
 
  private:
   struct Fitted {
-    Members tracks;
-    Models models;
-    Misfit usual;
+    IndexList tracks;
+    MotionModels models;
+    Residuals mean_residuals;
   };
 
   /// A motion that a track may belong to, with the sum and the greatest of their affinities.
   struct Candidate {
     Index track, motion, piece;
-    float sum, most, share_of_sum, share_of_most;
+    float sum, max, share_of_sum, share_of_max;
   };
 
-  [[nodiscard]] std::vector<Candidate> candidates(const Batch& batch) const;
+  [[nodiscard]] std::vector<Candidate> candidates(const TrackBatch& batch) const;
 
-  const Members& sample_;
+  const IndexList& sample_;
   const Grouping& grouping_;
-  bool may_dissolve_;
-  const Advisor& advisor_;
+  bool reject_nonrigid_;
+  const Classifier& classifier_;
   const Execution& execution_;
   std::vector<Fitted> pieces_, motions_;
 };

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "core/dispatch.hpp"
-#include "motion/geometry/kernels/views.hpp"
+#include "motion/geometry/kernels/correspondences.hpp"
 
 namespace trajkit::motion {
 namespace {
@@ -21,19 +21,20 @@ constexpr int chosen_in_pair = set_count * kernels::preferred,
 // counting ten times as far. Anything from 2 to 10 did about as well on synthetic scenes.
 constexpr float step_weight = 100;
 // The most local sample is the nearest among this share of the tracks.
-constexpr double most_local = 0.7;
+constexpr double max_neighbourhood_share = 0.7;
 
 /// In each pair, the tracks that it sees, in an order of its own and repeated to the given length.
 /// Returns how many a pair sees on average.
-double shuffle(const Views& views, Index length, Random& random, Aligned<float>& shuffled) {
-  const Index pairs = views.pairs();
+double shuffle(const Correspondences& matches, Index length, Random& random,
+               Aligned<float>& shuffled) {
+  const Index pairs = matches.pairs();
   Index total = 0;
-  std::vector<Members> orders(pairs);
+  std::vector<IndexList> orders(pairs);
   for (Index pair = 0; pair < pairs; ++pair) {
-    Members& order = orders[pair];
+    IndexList& order = orders[pair];
     order.reserve(length);
-    for (Index track = 0; track < views.size(); ++track) {
-      if (views.seen(track, pair)) order.push_back(track);
+    for (Index track = 0; track < matches.size(); ++track) {
+      if (matches.seen(track, pair)) order.push_back(track);
     }
     total += size_of(order);
     // An unseen track is all zeros.
@@ -44,7 +45,7 @@ double shuffle(const Views& views, Index length, Random& random, Aligned<float>&
   float* to = shuffled.data();
   for (Index i = 0; i < length; ++i, to += field_count * pairs) {
     for (Index pair = 0; pair < pairs; ++pair) {
-      const float* from = views.from(orders[pair][i]).data + pair;
+      const float* from = matches.from(orders[pair][i]).data + pair;
       for (Index field = 0; field < kernels::pair_weight; ++field)
         to[(field * pairs) + pair] = from[field * pairs];
     }
@@ -54,50 +55,50 @@ double shuffle(const Views& views, Index length, Random& random, Aligned<float>&
 
 }  // namespace
 
-Hypotheses::Hypotheses(const Views& views, Random& random, const Execution& execution)
-    : set_floats_(set_size * kernels::hypothesis_rows * views.pairs()),
+Hypotheses::Hypotheses(const Correspondences& matches, Random& random, const Execution& execution)
+    : set_floats_(set_size * kernels::hypothesis_rows * matches.pairs()),
       values_(set_count * set_floats_) {
   const auto& kernel = kernel_for<kernels::PreferenceKernels>(execution);
-  const Index length = views.size() + (2 * kernels::largest_sample);
-  Aligned<float> shuffled(length * field_count * views.pairs());
-  const double seen = shuffle(views, length, random, shuffled);
+  const Index length = matches.size() + (2 * kernels::largest_sample);
+  Aligned<float> shuffled(length * field_count * matches.pairs());
+  const double seen = shuffle(matches, length, random, shuffled);
   float* hypothesis = values_.data();
   for (const auto [geometry, sample] : hypothesis_sets) {
     // The nearest of a few tracks are a uniform sample, and the nearest of many a local one.
     const auto fewest = static_cast<double>(sample);
-    const double range = std::max(seen * most_local / fewest, 1.0);
+    const double range = std::max(seen * max_neighbourhood_share / fewest, 1.0);
     for (Index i = 0; i < set_size; ++i, hypothesis += set_floats_ / set_size) {
       const auto among = static_cast<Index>(
           fewest * std::pow(range, (static_cast<double>(i) + random.uniform()) / set_size));
       const Index first = random.below(length - among + 1);
-      kernel.propose({shuffled.data(), views.pairs()}, geometry,
+      kernel.propose({shuffled.data(), matches.pairs()}, geometry,
                      {first, first + among, sample, step_weight}, hypothesis);
     }
   }
 }
 
-Preferences::Preferences(const Hypotheses& hypotheses, const Views& views,
+Preferences::Preferences(const Hypotheses& hypotheses, const Correspondences& matches,
                          const Execution& execution)
-    : size_(views.size()),
+    : size_(matches.size()),
       words_((size_ + word_block - 1) / word_block * lane_block),
-      rows_(size_ * (chosen_in_pair + 1) * views.pairs()),
-      table_((1 + (rows_in_pair * views.pairs())) * words_),
-      misfits_(size_, set_count) {
+      rows_(size_ * (chosen_in_pair + 1) * matches.pairs()),
+      table_((1 + (rows_in_pair * matches.pairs())) * words_),
+      residuals_(size_, set_count) {
   const auto& kernel = kernel_for<kernels::PreferenceKernels>(execution);
-  const Index pairs = views.pairs(), choices = chosen_in_pair * pairs;
+  const Index pairs = matches.pairs(), choices = chosen_in_pair * pairs;
   for (Index set = 0; set < set_count; ++set) {
     for (Index track = 0; track < size_; ++track) {
-      misfits_(track, set) =
-          kernel.prefer(views.from(track), hypothesis_sets[set].geometry, hypotheses.set(set),
+      residuals_(track, set) =
+          kernel.prefer(matches.from(track), hypothesis_sets[set].geometry, hypotheses.set(set),
                         &rows_[(track * (choices + pairs)) + (set * kernels::preferred * pairs)]);
     }
   }
-  number_rows(views);
+  number_rows(matches);
 }
 
 // The rows take the place of the kernel's numbers, and never run ahead of them.
-void Preferences::number_rows(const Views& views) {
-  const Index pairs = views.pairs(), words = words_;
+void Preferences::number_rows(const Correspondences& matches) {
+  const Index pairs = matches.pairs(), words = words_;
   std::int32_t* end = rows_.data();
   const auto close = [&] {
     while ((end - rows_.data()) % lane_block != 0) *end++ = 0;
@@ -107,7 +108,7 @@ void Preferences::number_rows(const Views& views) {
   // For each pair its first row, and 0 if it does not see the track.
   Eigen::ArrayXi firsts(pairs);
   for (Index track = 0; track < size_; ++track) {
-    const auto weights = views.row(track, kernels::pair_weight);
+    const auto weights = matches.row(track, kernels::pair_weight);
     for (int pair = 0; pair < pairs; ++pair)
       firsts[pair] = weights[pair] > 0 ? 1 + (pair * rows_in_pair) : 0;
     const bool whole = firsts.minCoeff() > 0;

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "motion/geometry/views.hpp"
+#include "motion/geometry/correspondences.hpp"
 #include "motion/random.hpp"
 
 namespace trajkit::motion {
@@ -26,7 +26,7 @@ inline constexpr Index set_count = hypothesis_sets.size();
 /// For each frame pair, maps that were fitted to a few tracks: some close together, some far apart.
 class Hypotheses {
  public:
-  Hypotheses(const Views& views, Random& random, const Execution& execution);
+  Hypotheses(const Correspondences& matches, Random& random, const Execution& execution);
 
   [[nodiscard]] const float* set(Index number) const { return &values_[number * set_floats_]; }
 
@@ -38,26 +38,27 @@ class Hypotheses {
 /// Which hypotheses fit each track best, after Xu, Cheong and Li (2018).
 class Preferences {
  public:
-  Preferences(const Hypotheses& hypotheses, const Views& views, const Execution& execution);
+  Preferences(const Hypotheses& hypotheses, const Correspondences& matches,
+              const Execution& execution);
 
   /// For each track and set, the logarithm of a squared distance from its preferred hypotheses.
-  [[nodiscard]] const FloatMatrix& misfits() const { return misfits_; }
+  [[nodiscard]] const FloatMatrix& residuals() const { return residuals_; }
 
   /// A row for each of these tracks and a column for each of the others, with zeros after them. It
   /// is from 0 to 1, and 0 between a track and itself if the others are these very tracks.
   [[nodiscard]] FloatMatrix affinities(const Preferences& others, const Execution& execution) const;
 
  private:
-  void number_rows(const Views& views);
+  void number_rows(const Correspondences& matches);
 
   Index size_, words_;
   /// The numbers of rows in a table: for each track those of its hypotheses, then those of the
   /// pairs that see it. Both are filled up with 0, the number of an empty row.
   Aligned<std::int32_t> rows_;
-  Members starts_;  // in `rows_`, two for each track and the end
+  IndexList starts_;  // in `rows_`, two for each track and the end
   /// For each pair, a row for each hypothesis and one for being seen, with a column for each track.
   Aligned<kernels::Word> table_;
-  FloatMatrix misfits_;
+  FloatMatrix residuals_;
 };
 
 }  // namespace trajkit::motion

@@ -6,48 +6,50 @@ namespace trajkit::motion {
 namespace {
 
 // Eigenvalues far below this are all alike. Chosen on synthetic scenes and the `tune` halves.
-constexpr double least_value = 0.001;
-constexpr Index most_groups = 8;
-constexpr int rounds = 5;
+constexpr double eigenvalue_floor = 0.001;
+constexpr Index max_clusters = 8;
+constexpr int kmeans_rounds = 5;
 
 }  // namespace
 
-Spectrum::Spectrum(const Eigen::MatrixXf& links) {
-  const Eigen::MatrixXd graph = links.cast<double>().array() + 1e-9;
+SpectralClustering::SpectralClustering(const Eigen::MatrixXf& affinity_sums) {
+  const Eigen::MatrixXd graph = affinity_sums.cast<double>().array() + 1e-9;
   const Eigen::VectorXd roots = graph.rowwise().sum().cwiseSqrt(), scale = roots.cwiseInverse();
   const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> solver(
       Eigen::MatrixXd(-(scale.asDiagonal() * graph * scale.asDiagonal())));
-  values_ = (solver.eigenvalues().array() + 1).max(0.0);
-  places_ = roots.asDiagonal() * solver.eigenvectors();
+  eigenvalues_ = (solver.eigenvalues().array() + 1).max(0.0);
+  embedding_ = roots.asDiagonal() * solver.eigenvectors();
 }
 
-Index Spectrum::likely_count() const {
-  const Index steps = std::min(most_groups, values_.size() - 1);
+Index SpectralClustering::eigengap_count() const {
+  const Index steps = std::min(max_clusters, eigenvalues_.size() - 1);
   Index before = 0;
   if (steps > 0) {
-    const Eigen::ArrayXd raised = values_.array() + least_value;
+    const Eigen::ArrayXd raised = eigenvalues_.array() + eigenvalue_floor;
     (raised.segment(1, steps) / raised.head(steps)).maxCoeff(&before);
   }
   return before + 1;
 }
 
 // Spherical k-means. It starts from the nodes that are most nearly orthogonal, and they stay apart.
-Indices Spectrum::group(Index count) const {
-  const Eigen::MatrixXd heavy = places_.leftCols(count), unit = heavy.rowwise().normalized();
-  Eigen::MatrixXd left = heavy, centres(count, count);
-  Indices seeds(count), labels(places_.rows());
+Indices SpectralClustering::cluster(Index count) const {
+  const Eigen::MatrixXd weighted = embedding_.leftCols(count),
+                        unit = weighted.rowwise().normalized();
+  Eigen::MatrixXd left = weighted, centres(count, count);
+  Indices seeds(count), labels(embedding_.rows());
   for (Index i = 0; i < count; ++i) {
     left.rowwise().squaredNorm().maxCoeff(&seeds[i]);
     centres.row(i) = unit.row(seeds[i]);
     const Eigen::RowVectorXd along = left.row(seeds[i]).normalized();
     left -= (left * along.transpose()) * along;
   }
-  for (int round = 0; round < rounds; ++round) {
+  for (int round = 0; round < kmeans_rounds; ++round) {
     const Eigen::MatrixXd cosines = unit.lazyProduct(centres.transpose());
     for (Index node = 0; node < labels.size(); ++node) cosines.row(node).maxCoeff(&labels[node]);
     for (Index i = 0; i < count; ++i) labels[seeds[i]] = i;
     centres.setZero();
-    for (Index node = 0; node < labels.size(); ++node) centres.row(labels[node]) += heavy.row(node);
+    for (Index node = 0; node < labels.size(); ++node)
+      centres.row(labels[node]) += weighted.row(node);
     centres.rowwise().normalize();
   }
   return labels;

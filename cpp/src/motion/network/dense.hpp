@@ -11,7 +11,7 @@ namespace trajkit::motion {
 class Dense {
  public:
   Dense(const std::vector<float>& parameters, const Layer& layer)
-      : weights_(FloatMatrix::Zero(layer.inputs, layer.outputs + kernels::spacing)),
+      : weights_(FloatMatrix::Zero(layer.inputs, layer.outputs + kernels::row_padding)),
         biases_(Eigen::Map<const Eigen::VectorXf>(&parameters[layer.biases()], layer.outputs)) {
     weights_.leftCols(layer.outputs) =
         Eigen::Map<const FloatMatrix>(&parameters[layer.offset], layer.outputs, layer.inputs)

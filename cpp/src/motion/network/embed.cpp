@@ -26,15 +26,15 @@ FloatMatrix embed(const Scene& scene, const Model& model, const Execution& execu
   const Extractor extractor(model, scene.frames(), execution);
   for_each_block("embedding", scene.size(), scene.frames(), 1, model, execution,
                  [&](Index first, Index count) {
-                   FloatMatrix inputs = extractor.blank_inputs(count);
+                   FloatMatrix inputs = extractor.allocate_inputs(count);
                    Track track;
                    for (Index i = 0; i < count; ++i) {
                      if (scene.seen_frames(first + i) < frames_to_embed) continue;
                      scene.read(scene.pixels(first + i), track);
                      // Another thread of the caller's may have hidden its points since they were
                      // counted.
-                     if (const Run run = run_to_embed(track); run.size() >= frames_to_embed) {
-                       Extractor::describe(track, run, inputs, i);
+                     if (const FrameRun run = run_to_embed(track); run.size() >= frames_to_embed) {
+                       Extractor::write_inputs(track, run, inputs, i);
                      }
                    }
                    features.middleRows(first, count) = extractor.features(inputs);

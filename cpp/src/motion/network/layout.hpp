@@ -18,9 +18,9 @@ inline constexpr Index hidden_count = 96;
 inline constexpr Index feature_count = 64;
 inline constexpr Index estimator_count = 192;
 inline constexpr Index cosine_count = 32;
-/// The second half of a feature is this much quieter. The estimator amplifies it again, so it can
-/// carry the shape of a track, which differs within a motion, without disturbing the grouping.
-inline constexpr float quiet = 1.0F / 32;
+/// The second half of a feature is scaled by this. The estimator undoes that, so this half can hold
+/// the shape of a track, which differs within a motion, without disturbing the grouping.
+inline constexpr float shape_feature_scale = 1.0F / 32;
 /// An x and a y over time for each column of the basis.
 inline constexpr Index curve_count = 2 * rank;
 

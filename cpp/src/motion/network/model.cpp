@@ -17,7 +17,8 @@ namespace trajkit::motion {
 namespace {
 
 // A weights file is the signature, the version, the parameters as floats, and a checksum of all
-// that. The version fixes the layers, the inputs and the scales; see docs/formats.md.
+// that. The version fixes the layers, the inputs and the scales; see
+// docs/reference/stored-formats.md.
 static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the file's numbers are little-endian");
 constexpr std::string_view signature = "trajkit.net\n";
 constexpr std::uint32_t version = 1;

@@ -8,30 +8,30 @@
 #include <string>
 
 #include "core/dispatch.hpp"
-#include "core/leader.hpp"
 #include "core/parallel_for.hpp"
+#include "core/primary_thread.hpp"
 #include "motion/network/kernels/products.hpp"
 
 namespace trajkit::motion {
 namespace {
 
 // Slower than this, in scene units for the whole scene, a track's direction is mostly noise.
-constexpr double least_speed = 0.01;
-constexpr Index pace_steps = 3;
+constexpr double speed_floor = 0.01;
+constexpr Index velocity_steps = 3;
 
 /// From 0 at the start of the first frame to 1 at the end of the last.
 Eigen::ArrayXd scene_time(const Vector& times, Index frames) {
   return (times.array() + 0.5) / static_cast<double>(frames);
 }
 
-/// Beyond its run, a track goes straight on at the pace of the run's nearest steps.
-void go_on(Track& track, Run run) {
-  const Index steps = std::min(pace_steps, run.size() - 1);
+/// Extrapolates a track linearly beyond its run, from the run's nearest steps.
+void extrapolate(Track& track, FrameRun run) {
+  const Index steps = std::min(velocity_steps, run.size() - 1);
   const auto extend = [&](Index from, Index outwards) {
-    const Eigen::RowVector2d pace =
+    const Eigen::RowVector2d velocity =
         (track.row(from) - track.row(from - (outwards * steps))) / static_cast<double>(steps);
     for (Index frame = from + outwards; frame >= 0 && frame < track.rows(); frame += outwards) {
-      track.row(frame) = track.row(frame - outwards) + pace;
+      track.row(frame) = track.row(frame - outwards) + velocity;
     }
   };
   extend(run.begin, -1);
@@ -39,9 +39,9 @@ void go_on(Track& track, Run run) {
 }
 
 /// The root mean square of a velocity's two coordinates, as the network is given it.
-struct Size {
-  explicit Size(double mean_square) {
-    const double size = std::sqrt((mean_square / 2) + (least_speed * least_speed));
+struct RmsSpeed {
+  explicit RmsSpeed(double mean_square) {
+    const double size = std::sqrt((mean_square / 2) + (speed_floor * speed_floor));
     inverse = 1 / size;
     logarithm = (std::log(size) / 2) + 0.7;
   }
@@ -65,17 +65,18 @@ Extractor::Extractor(const Model& model, Index frames, const Execution& executio
   const auto length = static_cast<double>(frames);
   const Eigen::ArrayXd time = scene_time(Vector::LinSpaced(frames, 0, length - 1), frames);
   for (Index pool = 0; pool < pool_count; ++pool) {
-    const auto order = static_cast<double>(pool);
-    pooling_.row(pool) = ((M_PI * order * time).cos() * (1 + (order / 2)) / length).cast<float>();
+    const auto pending = static_cast<double>(pool);
+    pooling_.row(pool) =
+        ((M_PI * pending * time).cos() * (1 + (pending / 2)) / length).cast<float>();
   }
 }
 
-FloatMatrix Extractor::blank_inputs(Index tracks) const {
+FloatMatrix Extractor::allocate_inputs(Index tracks) const {
   return FloatMatrix::Zero(tracks, (pooling_.cols() + 2) * input_count);
 }
 
-void Extractor::describe(Track& track, Run run, FloatMatrix& inputs, Index row) {
-  go_on(track, run);
+void Extractor::write_inputs(Track& track, FrameRun run, FloatMatrix& inputs, Index row) {
+  extrapolate(track, run);
   const Index frames = track.rows();
   const auto count = static_cast<double>(frames);
   // The step into a frame. The first has none, and takes the step out of it.
@@ -90,8 +91,8 @@ void Extractor::describe(Track& track, Run run, FloatMatrix& inputs, Index row) 
     squares += velocity(frame).squaredNorm();
   }
   mean /= count;
-  const Size speed(squares / count);
-  const Size change(std::max((squares / count) - mean.squaredNorm(), 0.0));
+  const RmsSpeed speed(squares / count);
+  const RmsSpeed change(std::max((squares / count) - mean.squaredNorm(), 0.0));
   for (Index frame = 0; frame < frames; ++frame) {
     const Eigen::RowVector2d direction = velocity(frame) * speed.inverse;
     const Eigen::RowVector2d turn = (velocity(frame) - mean) * change.inverse;
@@ -106,7 +107,7 @@ void Extractor::describe(Track& track, Run run, FloatMatrix& inputs, Index row) 
 FloatMatrix Extractor::features(const FloatMatrix& inputs) const {
   FloatMatrix features = engine_.extract(inputs, pooling_, kernel_);
   check_finite(features, "features");
-  features.rightCols(feature_count / 2) *= quiet;
+  features.rightCols(feature_count / 2) *= shape_feature_scale;
   for (auto row : features.rowwise()) row.normalize();
   return features;
 }
@@ -131,7 +132,7 @@ Estimator::Estimator(const Model& model, Index frames, const Vector& times,
 void Estimator::for_each_basis(const FloatMatrix& features,
                                const std::function<void(Index, const Basis&)>& use) const {
   FloatMatrix amplified = features;
-  amplified.rightCols(feature_count / 2) /= quiet;
+  amplified.rightCols(feature_count / 2) /= shape_feature_scale;
   FloatMatrix coefficients = engine_.estimate(amplified, kernel_);
   check_finite(coefficients, "bases");
   Eigen::Map<FloatMatrix> by_column(coefficients.data(), features.rows() * rank, 2 * cosine_count);
@@ -168,7 +169,7 @@ void for_each_block(std::string_view stage, Index tracks, Index frames, int pass
     }
     // libtorch's OpenMP team would hang in a forked child, unless a new thread starts it there.
     std::packaged_task<void()> task(run);
-    run_on_leader([&] { task(); }).get();
+    run_on_primary_thread([&] { task(); }).get();
     task.get_future().get();
   });
 }

@@ -5,9 +5,9 @@
 #include <functional>
 #include <string_view>
 
-#include "motion/fit.hpp"
 #include "motion/network/engine.hpp"
 #include "motion/network/runs.hpp"
+#include "motion/subspace_fit.hpp"
 #include "trajkit/motion/model.hpp"
 
 namespace trajkit::motion {
@@ -18,11 +18,11 @@ class Extractor {
   Extractor(const Model& model, Index frames, const Execution& execution);
 
   /// Room for the inputs of that many tracks.
-  [[nodiscard]] FloatMatrix blank_inputs(Index tracks) const;
+  [[nodiscard]] FloatMatrix allocate_inputs(Index tracks) const;
 
   /// Writes the inputs for a run of a track in scene units into a blank row. The rest of the
   /// track is overwritten.
-  static void describe(Track& track, Run run, FloatMatrix& inputs, Index row);
+  static void write_inputs(Track& track, FrameRun run, FloatMatrix& inputs, Index row);
 
   /// A unit vector for each row.
   [[nodiscard]] FloatMatrix features(const FloatMatrix& inputs) const;

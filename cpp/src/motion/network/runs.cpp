@@ -12,15 +12,15 @@ namespace {
 constexpr Index short_gap = 4;
 constexpr Index short_gaps_in_scene = 5;
 // Bridging began to help on the `tune` scenes when about half their points were hidden at random.
-constexpr double least_unbroken = 0.5;
+constexpr double min_unbroken_share = 0.5;
 
 Index longest_short_gap(Index frames) { return std::max(short_gap, frames / short_gaps_in_scene); }
 
 bool seen(const Track& track, Index frame) { return !std::isnan(track.row(frame).sum()); }
 
-Run longest_run(const Track& track) {
-  Run best;
-  for (Run run; run.end < track.rows();) {
+FrameRun longest_run(const Track& track) {
+  FrameRun best;
+  for (FrameRun run; run.end < track.rows();) {
     if (!seen(track, run.end++)) run.begin = run.end;
     if (run.size() > best.size()) best = run;
   }
@@ -45,15 +45,15 @@ void bridge(Track& track, Index longest_gap) {
 
 void bridge_and_hold(Track& track) {
   bridge(track, track.rows());
-  const Run run = longest_run(track);
+  const FrameRun run = longest_run(track);
   track.topRows(run.begin).rowwise() = track.row(run.begin);
   track.bottomRows(track.rows() - run.end).rowwise() = track.row(run.end - 1);
 }
 
-Run run_to_embed(Track& track) {
+FrameRun run_to_embed(Track& track) {
   bridge(track, longest_short_gap(track.rows()));
-  if (const Run run = longest_run(track); run.size() >= frames_to_fit) return run;
-  // Only glimpses far apart: the lines between them say more than any one of them.
+  if (const FrameRun run = longest_run(track); run.size() >= frames_to_fit) return run;
+  // Only brief runs far apart: the lines between them say more than any one of them.
   bridge(track, track.rows());
   return longest_run(track);
 }
@@ -61,14 +61,14 @@ Run run_to_embed(Track& track) {
 std::optional<Matrix> bridged_if_flickering(const Scene& scene) {
   if (!scene.has_gaps_to_fill()) return std::nullopt;
   // Frames that see nothing break no run.
-  const Members all = numbers_below(scene.size()), frames = scene.frames_that_see(all);
+  const IndexList all = numbers_below(scene.size()), frames = scene.frames_that_see(all);
   Index steps = 0, unbroken = 0;
   for (const Index track : all) {
     steps += std::max<Index>(scene.seen_frames(track) - 1, 0);
     for (std::size_t i = 1; i < frames.size(); ++i)
       unbroken += scene.seen(track, frames[i - 1]) && scene.seen(track, frames[i]) ? 1 : 0;
   }
-  if (static_cast<double>(unbroken) >= least_unbroken * static_cast<double>(steps))
+  if (static_cast<double>(unbroken) >= min_unbroken_share * static_cast<double>(steps))
     return std::nullopt;
   auto bridged = allocate<Matrix>(static_cast<double>(scene.size()), 2 * scene.frames(),
                                   "a working copy of the tracks", "use fewer tracks");

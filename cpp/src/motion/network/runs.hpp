@@ -7,7 +7,7 @@
 namespace trajkit::motion {
 
 /// The frames [begin, end).
-struct Run {
+struct FrameRun {
   Index begin = 0, end = 0;
 
   [[nodiscard]] Index size() const { return end - begin; }
@@ -20,7 +20,7 @@ void bridge(Track& track, Index longest_gap);
 void bridge_and_hold(Track& track);
 
 /// Bridges the short gaps as a first guess, and returns the longest run without a gap.
-Run run_to_embed(Track& track);
+FrameRun run_to_embed(Track& track);
 
 /// If most runs of the scene are a frame or two long, too few tracks are seen together in any two
 /// frames. Then this gives the tracks with their short gaps bridged, and otherwise nothing.

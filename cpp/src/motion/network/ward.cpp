@@ -4,7 +4,7 @@
 
 #include "core/dispatch.hpp"
 #include "core/parallel_for.hpp"
-#include "motion/kernels/merges.hpp"
+#include "motion/kernels/linkage.hpp"
 #include "motion/network/engine.hpp"
 #include "motion/network/kernels/products.hpp"
 
@@ -16,7 +16,7 @@ class Distances {
  public:
   Distances(const FloatMatrix& among, const Execution& execution)
       : kernel_(kernel_for<kernels::ProductKernel>(execution)),
-        columns_(FloatMatrix::Zero(among.cols(), padded(among.rows()) + kernels::spacing)),
+        columns_(FloatMatrix::Zero(among.cols(), padded(among.rows()) + kernels::row_padding)),
         squares_(FloatRow::Zero(columns_.cols())) {
     columns_.leftCols(among.rows()) = -2 * among.transpose();
     squares_.head(among.rows()) = among.rowwise().squaredNorm().transpose();
@@ -43,7 +43,7 @@ class Distances {
 FloatMatrix first_costs(const FloatMatrix& points, const Execution& execution) {
   const Index size = points.rows();
   const Distances distances(points, execution);
-  FloatMatrix costs = Hierarchy::blank_costs(size);
+  FloatMatrix costs = Dendrogram::allocate_costs(size);
   run_serially("grouping", execution, [&](Checkpoint& checkpoint) {
     for (Index first = 0; first < size; first += kernels::column_block) {
       const Index end = std::min(first + kernels::column_block, size);
@@ -60,21 +60,21 @@ FloatMatrix first_costs(const FloatMatrix& points, const Execution& execution) {
 
 }  // namespace
 
-Hierarchy ward(const FloatMatrix& points, const Execution& execution) {
+Dendrogram ward(const FloatMatrix& points, const Execution& execution) {
   return {first_costs(points, execution), FloatRow::Ones(points.rows()), Linkage::ward, execution};
 }
 
 Indices nearest_rows(const FloatMatrix& points, const FloatMatrix& among,
                      const Execution& execution) {
   const Distances distances(among, execution);
-  const auto& kernel = kernel_for<kernels::MergeKernel>(execution);
-  const FloatRow bars = bars_for(among.rows());
+  const auto& kernel = kernel_for<kernels::LinkageKernel>(execution);
+  const FloatRow mask = padding_mask(among.rows());
   Indices nearest(points.rows());
   const auto search = [&](Index begin, Index end, Checkpoint&) {
-    FloatMatrix found(end - begin, bars.size());
-    distances.from(points.middleRows(begin, end - begin), bars.size(), found);
+    FloatMatrix found(end - begin, mask.size());
+    distances.from(points.middleRows(begin, end - begin), mask.size(), found);
     for (Index i = begin; i < end; ++i)
-      nearest[i] = kernel.least(found.row(i - begin).data(), bars.data(), bars.size());
+      nearest[i] = kernel.argmin(found.row(i - begin).data(), mask.data(), mask.size());
   };
   parallel_ranges("assigning", points.rows(), 3 * static_cast<double>(among.rows()), execution,
                   search);

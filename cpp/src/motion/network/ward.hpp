@@ -1,12 +1,12 @@
 #pragma once
 
-#include "motion/hierarchy.hpp"
+#include "motion/dendrogram.hpp"
 
 namespace trajkit::motion {
 
-/// Ward's hierarchy over the rows of a matrix. Here and in `nearest_rows` the rows must be centred,
-/// since distances come from their products.
-Hierarchy ward(const FloatMatrix& points, const Execution& execution);
+/// Ward's dendrogram over the rows of a matrix. Here and in `nearest_rows` the rows must be
+/// centred, since distances come from their products.
+Dendrogram ward(const FloatMatrix& points, const Execution& execution);
 
 /// For each row of `points`, the nearest row of `among`.
 Indices nearest_rows(const FloatMatrix& points, const FloatMatrix& among,

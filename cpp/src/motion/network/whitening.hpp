@@ -14,7 +14,7 @@ class Whitening {
   /// `unseen` is the share of the scene's points that are unseen.
   Whitening(const FloatMatrix& features, double unseen, const Execution& execution);
 
-  /// Leaves out the quiet half of each feature, which changes no group.
+  /// Leaves out the scaled-down half of each feature, which changes no group.
   [[nodiscard]] FloatMatrix operator()(const FloatMatrix& features) const;
 
  private:

@@ -26,14 +26,14 @@ class Examples(NamedTuple):
     weights: NDArray[np.float32]  # for each example
 
 
-def examples_of(scene: Scene, weights: _core.JudgeWeights | None, seed: int) -> list[Examples]:
+def examples_of(scene: Scene, weights: _core.ClassifierWeights | None, seed: int) -> list[Examples]:
     """What the core asks while it segments the scene with those weights."""
     with execution(1) as settings:
-        lessons = _core.take_lessons(as_rows(scene.tracks), scene.labels, weights, seed, settings)
+        recorded = _core.collect_training_samples(as_rows(scene.tracks), scene.labels, weights, seed, settings)
     rng = np.random.default_rng(seed)
     found = []
-    for question, (lesson, kept) in enumerate(zip(lessons, _KEPT, strict=True)):
-        label, size, track, other_label, other_size, _ = lesson.subjects.T
+    for question, (samples, kept) in enumerate(zip(recorded, _KEPT, strict=True)):
+        label, size, track, other_label, other_size, _ = samples.track_sets.T
         right = label < 0 if question == 0 else (label == other_label) & (label >= 0)
         owner = np.cumsum(np.diff(track, prepend=-1) != 0) - 1 if question == 2 else np.arange(len(label))
         sizes, hits = np.bincount(owner), np.bincount(owner, right)
@@ -45,17 +45,19 @@ def examples_of(scene: Scene, weights: _core.JudgeWeights | None, seed: int) -> 
         else:
             # A track whose motion was not found says nothing.
             worth = ((question == 0) | (hits == 1) | (label[starts] < 0)) / max(len(sizes), 100)
-        chance = np.minimum(_interest(lesson, owner, right) * kept / max(len(sizes), 1), 1) * (worth > 0)
+        chance = np.minimum(_interest(samples, owner, right) * kept / max(len(sizes), 1), 1) * (worth > 0)
         taken = rng.random(len(sizes)) < chance
         rows = taken[owner]
         found.append(
-            Examples(lesson.inputs[rows], right[rows], sizes[taken], (worth[taken] / chance[taken]).astype(np.float32))
+            Examples(samples.inputs[rows], right[rows], sizes[taken], (worth[taken] / chance[taken]).astype(np.float32))
         )
     return found
 
 
-def _interest(lesson: _core.Lesson, owner: NDArray[np.int64], right: NDArray[np.bool_]) -> NDArray[np.float64]:
+def _interest(
+    samples: _core.TrainingSamples, owner: NDArray[np.int64], right: NDArray[np.bool_]
+) -> NDArray[np.float64]:
     """Examples that the judge is unsure of or gets wrong are kept more often, and weigh less to make up for it."""
-    odds = np.exp(np.minimum(lesson.logits.astype(np.float64), 60))
+    odds = np.exp(np.minimum(samples.logits.astype(np.float64), 60))
     if_right = np.where(np.bincount(owner, right) > 0, np.bincount(owner, odds * right), 1)
     return np.asarray(0.5 + 40 * np.sqrt(np.maximum(1 - if_right / (1 + np.bincount(owner, odds)), 0)))

@@ -26,7 +26,7 @@ _RATE, _DECAY = 6e-3, 0.2
 
 @torch.random.fork_rng(devices=[])
 def train_judge(scenes: int, seed: int = 0, report: Callable[[str], object] = print) -> NDArray[np.float32]:
-    """All parameters, in the order of judge.weights. It takes a step for every other scene."""
+    """All parameters, in the order of classifiers.weights. It takes a step for every other scene."""
     torch.default_generator.manual_seed(seed)
     weights, first = None, 0
     gathered: list[list[Examples]] = [[] for _ in QUESTIONS]
@@ -36,13 +36,13 @@ def train_judge(scenes: int, seed: int = 0, report: Callable[[str], object] = pr
             for kept, more in zip(gathered, examples_of(rough_scene([seed, number]), weights, number), strict=True):
                 kept.append(more)
         parts = []
-        for question, kept, layers in zip(QUESTIONS, gathered, _core.judge_layers(), strict=True):
+        for question, kept, layers in zip(QUESTIONS, gathered, _core.classifier_layers(), strict=True):
             kept[:] = [Examples(*map(np.concatenate, zip(*kept, strict=True)))]
             part, loss = _fit(kept[0], layers, steps=20 + last // 2)
             report(f"{last:,} scenes, {question}: {len(kept[0].sizes):,} examples, loss {loss:.4f}")
             parts.append(part)
         parameters, first = np.concatenate(parts), last
-        weights = _core.JudgeWeights(parameters)
+        weights = _core.ClassifierWeights(parameters)
     return parameters
 
 
@@ -76,7 +76,7 @@ def _fit(examples: Examples, layers: Sequence[int], steps: int) -> tuple[NDArray
 
 
 def main(
-    output: Annotated[Path, typer.Argument(help="The core is built with models/judge.weights.")],
+    output: Annotated[Path, typer.Argument(help="The core is built with models/classifiers.weights.")],
     scenes: Annotated[int, typer.Option(min=20)] = 40_000,
     seed: Annotated[int, typer.Option(min=0)] = 0,
 ) -> None:

@@ -3,37 +3,38 @@
 namespace trajkit::kernels {
 namespace {
 
-// The judge needs only a rough fit, and is trained on this one.
+// The classifiers need only a rough fit, and are trained on this one.
 constexpr int depth_rounds = 2;
 
 /// A pair in which few tracks were seen says little about others.
-Floats trust(Rows<const float> rows) {
+Floats pair_reliability(Rows<const float> rows) {
   return min(max((rows.get(support_row) - 2) / 6, Floats{}), Floats{} + 1);
 }
 
-/// What the homography leaves of a step, measured from depth 0.
-Offset parallax_of(Rows<const float> rows, const Step& step, Offset left) {
+/// The residual of the homography, measured from depth 0.
+Offset parallax_of(Rows<const float> rows, const Correspondence& step, Offset remainder) {
   const Floats plane = rows.form(parallax_rows + 2).at(step);
-  return {left.x + (plane * rows.get(parallax_rows)),
-          left.y + (plane * rows.get(parallax_rows + 1))};
+  return {remainder.x + (plane * rows.get(parallax_rows)),
+          remainder.y + (plane * rows.get(parallax_rows + 1))};
 }
 
-/// Fits the models of a group. Depths and parallax come by alternating least squares.
+/// Fits the models of a group. The plane-plus-parallax model, residual = depth * parallax, comes by
+/// alternating least squares.
 class Fitter {
  public:
-  Fitter(Views views, Members members, float* room, float* models)
-      : views_(views),
+  Fitter(Correspondences matches, WeightedTracks members, float* scratch, float* models)
+      : matches_(matches),
         members_(members),
-        depths_(room),
-        left_(room + members.size),
+        depths_(scratch),
+        remainders_(scratch + members.size),
         models_(models) {}
 
   void fit_maps(Index pair) const {
     const auto steps = [&](Index i) { return step(i, pair); };
     const AffineFit affine(members_.size, steps);
-    const Rows<float> rows{models_ + pair, views_.pairs};
-    rows.set(shift_rows, affine.shift.x);
-    rows.set(shift_rows + 1, affine.shift.y);
+    const Rows<float> rows{models_ + pair, matches_.pairs};
+    rows.set(translation_rows, affine.shift.x);
+    rows.set(translation_rows + 1, affine.shift.y);
     rows.set(centre_rows, affine.centre.x);
     rows.set(centre_rows + 1, affine.centre.y);
     rows.set(spread_row, affine.spread);
@@ -48,11 +49,11 @@ class Fitter {
   void fit_depths() const {
     for (Index i = 0; i < members_.size; ++i) {
       Floats along{}, length{};
-      for (Index pair = 0; pair < views_.pairs; pair += float_lanes) {
-        const Rows<const float> rows{models_ + pair, views_.pairs};
-        const Step s = step(i, pair);
+      for (Index pair = 0; pair < matches_.pairs; pair += float_lanes) {
+        const Rows<const float> rows{models_ + pair, matches_.pairs};
+        const Correspondence s = step(i, pair);
         const Offset unit{rows.get(parallax_rows), rows.get(parallax_rows + 1)};
-        const Offset off = parallax_of(rows, s, left(i, pair));
+        const Offset off = parallax_of(rows, s, remainder(i, pair));
         along += s.weight * ((off.x * unit.x) + (off.y * unit.y));
         length += s.weight * unit.square();
       }
@@ -64,12 +65,12 @@ class Fitter {
   /// Each pair has its own plane of depth 0, since it sees other tracks.
   void fit_parallax(Index pair) const {
     Floats sum{}, x{}, y{}, xx{}, xy{}, yy{}, z{}, zx{}, zy{}, zz{};
-    const Rows<float> rows{models_ + pair, views_.pairs};
+    const Rows<float> rows{models_ + pair, matches_.pairs};
     const Offset centre{rows.get(centre_rows), rows.get(centre_rows + 1)};
     Offset moved{};
     for (Index i = 0; i < members_.size; ++i) {
-      const Step s = step(i, pair);
-      const Offset off = left(i, pair);
+      const Correspondence s = step(i, pair);
+      const Offset off = remainder(i, pair);
       const Floats weighted = s.weight * depths_[i];
       x = s.x - centre.x;
       y = s.y - centre.y;
@@ -83,102 +84,105 @@ class Fitter {
       zz += weighted * depths_[i];
       moved = {moved.x + (weighted * off.x), moved.y + (weighted * off.y)};
     }
-    const Floats least = (1e-4F * (xx + yy)) + 1e-12F;
-    xx += least;
-    yy += least;
+    const Floats regulariser = (1e-4F * (xx + yy)) + 1e-12F;
+    xx += regulariser;
+    yy += regulariser;
     const Floats inverse = 1 / ((xx * yy) - (xy * xy)), mean = z / (sum + 1e-12F);
     const Floats by_x = ((yy * zx) - (xy * zy)) * inverse, by_y = ((xx * zy) - (xy * zx)) * inverse;
-    const Floats relief = max(zz - (mean * z) - (by_x * zx) - (by_y * zy), (1e-3F * zz) + 1e-20F);
-    rows.set(parallax_rows, moved.x / relief);
-    rows.set(parallax_rows + 1, moved.y / relief);
-    rows.set(parallax_rows + 2, Form{mean - (by_x * centre.x) - (by_y * centre.y), by_x, by_y});
+    const Floats depth_variance =
+        max(zz - (mean * z) - (by_x * zx) - (by_y * zy), (1e-3F * zz) + 1e-20F);
+    rows.set(parallax_rows, moved.x / depth_variance);
+    rows.set(parallax_rows + 1, moved.y / depth_variance);
+    rows.set(parallax_rows + 2,
+             LinearForm{mean - (by_x * centre.x) - (by_y * centre.y), by_x, by_y});
   }
 
  private:
-  [[nodiscard]] Step step(Index i, Index pair) const {
-    Step s = load_step(views_, members_.tracks[i], pair);
+  [[nodiscard]] Correspondence step(Index i, Index pair) const {
+    Correspondence s = load_correspondence(matches_, members_.tracks[i], pair);
     s.weight *= members_.weights[members_.tracks[i]];
     return s;
   }
 
-  [[nodiscard]] Rows<float> left_rows(Index i, Index pair) const {
-    return {left_ + (2 * i * views_.pairs) + pair, views_.pairs};
+  [[nodiscard]] Rows<float> remainder_rows(Index i, Index pair) const {
+    return {remainders_ + (2 * i * matches_.pairs) + pair, matches_.pairs};
   }
 
-  [[nodiscard]] Offset left(Index i, Index pair) const {
-    return {left_rows(i, pair).get(0), left_rows(i, pair).get(1)};
+  [[nodiscard]] Offset remainder(Index i, Index pair) const {
+    return {remainder_rows(i, pair).get(0), remainder_rows(i, pair).get(1)};
   }
 
-  /// The third moment of what the homography leaves has the same sign in all pairs.
+  /// The third moment of the homography's residuals has the same sign in all pairs.
   void start_parallax(Index pair) const {
     Offset skew{};
     Floats squares{};
     for (Index i = 0; i < members_.size; ++i) {
-      const Step s = step(i, pair);
-      const Offset off = off_projective_map({models_ + pair, views_.pairs}, homography_rows, s);
-      left_rows(i, pair).set(0, off.x);
-      left_rows(i, pair).set(1, off.y);
+      const Correspondence s = step(i, pair);
+      const Offset off = homography_error({models_ + pair, matches_.pairs}, homography_rows, s);
+      remainder_rows(i, pair).set(0, off.x);
+      remainder_rows(i, pair).set(1, off.y);
       const Floats weight = s.weight * off.square();
       skew = {skew.x + (weight * off.x), skew.y + (weight * off.y)};
       squares += weight;
     }
-    const Rows<float> rows{models_ + pair, views_.pairs};
+    const Rows<float> rows{models_ + pair, matches_.pairs};
     rows.set(parallax_rows, skew.x / (squares + 1e-20F));
     rows.set(parallax_rows + 1, skew.y / (squares + 1e-20F));
-    rows.set(parallax_rows + 2, Form{});
+    rows.set(parallax_rows + 2, LinearForm{});
   }
 
-  Views views_;
-  Members members_;
-  float *depths_, *left_, *models_;
+  Correspondences matches_;
+  WeightedTracks members_;
+  float *depths_, *remainders_, *models_;
 };
 
-void fit(Views views, Members members, float* room, float* models) {
-  const Fitter fitter(views, members, room, models);
-  for (Index pair = 0; pair < views.pairs; pair += float_lanes) fitter.fit_maps(pair);
+void fit(Correspondences matches, WeightedTracks members, float* scratch, float* models) {
+  const Fitter fitter(matches, members, scratch, models);
+  for (Index pair = 0; pair < matches.pairs; pair += float_lanes) fitter.fit_maps(pair);
   for (int round = 0; round < depth_rounds; ++round) {
     fitter.fit_depths();
-    for (Index pair = 0; pair < views.pairs; pair += float_lanes) fitter.fit_parallax(pair);
+    for (Index pair = 0; pair < matches.pairs; pair += float_lanes) fitter.fit_parallax(pair);
   }
 }
 
-void measure(Views views, const Index* tracks, Index size, const float* models, float* misfits) {
+void measure(Correspondences matches, const Index* tracks, Index size, const float* models,
+             float* residual_rows) {
   using FourInts = std::int32_t __attribute__((vector_size(16)));
-  for (Index i = 0; i < size; ++i, misfits += misfit_count) {
+  for (Index i = 0; i < size; ++i, residual_rows += residual_count) {
     Floats shift{}, affine{}, homography{}, fundamental{}, parallax{}, along{}, length{}, total{};
     Floats log_homography{}, log_fundamental{};
-    for (Index pair = 0; pair < views.pairs; pair += float_lanes) {
-      const Rows<const float> rows{models + pair, views.pairs};
-      const Step s = load_step(views, tracks[i], pair);
-      const Floats weight = s.weight * trust(rows);
-      const Offset left = off_projective_map(rows, homography_rows, s);
-      const Offset off = parallax_of(rows, s, left);
+    for (Index pair = 0; pair < matches.pairs; pair += float_lanes) {
+      const Rows<const float> rows{models + pair, matches.pairs};
+      const Correspondence s = load_correspondence(matches, tracks[i], pair);
+      const Floats weight = s.weight * pair_reliability(rows);
+      const Offset remainder = homography_error(rows, homography_rows, s);
+      const Offset off = parallax_of(rows, s, remainder);
       const Offset unit{rows.get(parallax_rows), rows.get(parallax_rows + 1)};
       const Floats epipolar =
-          min(square_off_epipolar_line(rows, fundamental_rows, s), Floats{} + 1e4F);
+          min(squared_epipolar_distance(rows, fundamental_rows, s), Floats{} + 1e4F);
       total += weight;
-      shift +=
-          weight *
-          Offset{s.u - s.x - rows.get(shift_rows), s.v - s.y - rows.get(shift_rows + 1)}.square();
-      affine += weight * off_affine_map(rows, affine_rows, s).square();
-      homography += weight * left.square();
+      shift += weight * Offset{s.u - s.x - rows.get(translation_rows),
+                               s.v - s.y - rows.get(translation_rows + 1)}
+                            .square();
+      affine += weight * affine_error(rows, affine_rows, s).square();
+      homography += weight * remainder.square();
       fundamental += weight * epipolar;
       parallax += weight * off.square();
       along += weight * ((off.x * unit.x) + (off.y * unit.y));
       length += weight * unit.square();
-      log_homography += weight * rough_log<Floats, Ints>(left.square());
-      log_fundamental += weight * rough_log<Floats, Ints>(epipolar);
+      log_homography += weight * fast_log2<Floats, Ints>(remainder.square());
+      log_fundamental += weight * fast_log2<Floats, Ints>(epipolar);
     }
     const Four depth = sum_each(parallax, along, length, total);
     const float share = 1 / (depth[3] + 1e-12F);
     const float subspace = depth[0] - (depth[1] * depth[1] / (depth[2] + 1e-20F));
     const Four logs = sum_each(log_homography, log_fundamental, total, total) * share;
-    store(misfits,
-          rough_log<Four, FourInts>(sum_each(shift, affine, homography, fundamental) * share));
-    misfits[off_subspace] = rough_log<Four, FourInts>(Four{subspace * share})[0];
-    misfits[usually_off_homography] = logs[0];
-    misfits[usually_off_fundamental] = logs[1];
-    misfits[evidence] = depth[3];
+    store(residual_rows,
+          fast_log2<Four, FourInts>(sum_each(shift, affine, homography, fundamental) * share));
+    residual_rows[subspace_residual] = fast_log2<Four, FourInts>(Four{subspace * share})[0];
+    residual_rows[robust_homography_residual] = logs[0];
+    residual_rows[robust_epipolar_residual] = logs[1];
+    residual_rows[total_weight] = depth[3];
   }
 }
 

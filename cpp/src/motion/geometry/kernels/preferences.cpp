@@ -8,10 +8,10 @@ using Words = Word __attribute__((vector_size(vector_bytes)));
 /// The least few of some values, each with its number in its lowest bits. The bits of floats that
 /// are not negative sort as the floats do, with NaN last.
 template <int Count, int Bits>
-struct Least {
+struct SmallestKeys {
   Ints keys[Count];
 
-  Least() {
+  SmallestKeys() {
     for (Ints& key : keys) key = Ints{} + INT32_MAX;
   }
 
@@ -31,22 +31,24 @@ struct Least {
 };
 
 template <int Size>
-void gather_nearest(Views shuffled, const Draw& draw, Index pair, Step* sample) {
-  const Step seed = load_step(shuffled, draw.first, pair);
-  Least<Size, number_bits> nearest;
-  for (Index track = draw.first; track < draw.last; ++track) {
-    const Step s = load_step(shuffled, track, pair);
+void gather_nearest(Correspondences shuffled, const LocalSample& local, Index pair,
+                    Correspondence* sample) {
+  const Correspondence seed = load_correspondence(shuffled, local.first, pair);
+  SmallestKeys<Size, number_bits> nearest;
+  for (Index track = local.first; track < local.last; ++track) {
+    const Correspondence s = load_correspondence(shuffled, track, pair);
     const Offset apart{s.x - seed.x, s.y - seed.y};
-    const Offset drift{s.u - seed.u - apart.x, s.v - seed.v - apart.y};
-    nearest.add(apart.square() + (draw.step_weight * drift.square()), track - draw.first);
+    const Offset flow_difference{s.u - seed.u - apart.x, s.v - seed.v - apart.y};
+    nearest.add(apart.square() + (local.step_weight * flow_difference.square()),
+                track - local.first);
   }
   const Index pairs = shuffled.pairs;
-  for (Index i = 0; i < draw.size; ++i) {
+  for (Index i = 0; i < local.size; ++i) {
     const Ints numbers = nearest.number(i);
     float fields[pair_weight][float_lanes];
     for (Index lane = 0; lane < float_lanes; ++lane) {
       const float* at =
-          shuffled.data + ((draw.first + numbers[lane]) * field_count * pairs) + pair + lane;
+          shuffled.data + ((local.first + numbers[lane]) * field_count * pairs) + pair + lane;
       for (Index field = 0; field < pair_weight; ++field) fields[field][lane] = at[field * pairs];
     }
     sample[i] = {load<Floats>(fields[from_x]), load<Floats>(fields[from_y]),
@@ -54,57 +56,59 @@ void gather_nearest(Views shuffled, const Draw& draw, Index pair, Step* sample) 
   }
 }
 
-void propose(Views shuffled, Geometry geometry, const Draw& draw, float* hypothesis) {
+void propose(Correspondences shuffled, Geometry geometry, const LocalSample& local,
+             float* hypothesis) {
   for (Index pair = 0; pair < shuffled.pairs; pair += float_lanes) {
-    Step sample[largest_sample];
-    if (draw.size <= largest_sample / 2) {
-      gather_nearest<largest_sample / 2>(shuffled, draw, pair, sample);
+    Correspondence sample[largest_sample];
+    if (local.size <= largest_sample / 2) {
+      gather_nearest<largest_sample / 2>(shuffled, local, pair, sample);
     } else {
-      gather_nearest<largest_sample>(shuffled, draw, pair, sample);
+      gather_nearest<largest_sample>(shuffled, local, pair, sample);
     }
     const auto steps = [&](Index i) { return sample[i]; };
     const Rows<float> rows{hypothesis + pair, shuffled.pairs};
-    const AffineFit affine(draw.size, steps);
+    const AffineFit affine(local.size, steps);
     if (geometry == Geometry::affine) {
       affine.write(rows, 0);
     } else if (geometry == Geometry::homography) {
-      ProjectiveFit(affine, draw.size, steps).write_homography(rows, 0);
+      ProjectiveFit(affine, local.size, steps).write_homography(rows, 0);
     } else {
-      ProjectiveFit(affine, draw.size, steps).write_fundamental(rows, 0);
+      ProjectiveFit(affine, local.size, steps).write_fundamental(rows, 0);
     }
   }
 }
 
 template <class Square>
-float prefer_by(Views track, const float* set, std::int32_t* numbers, const Square& square) {
+float prefer_by(Correspondences track, const float* set, std::int32_t* numbers,
+                const Square& square) {
   Floats logs{}, weights{};
   for (Index pair = 0; pair < track.pairs; pair += float_lanes) {
-    const Step step = load_step(track, 0, pair);
-    Least<preferred, 5> best;
+    const Correspondence step = load_correspondence(track, 0, pair);
+    SmallestKeys<preferred, 5> best;
     for (Index i = 0; i < set_size; ++i)
       best.add(square({set + (i * hypothesis_rows * track.pairs) + pair, track.pairs}, step), i);
     for (Index place = 0; place < preferred; ++place)
       store(numbers + (place * track.pairs) + pair, best.number(place));
-    logs += step.weight * rough_log<Floats, Ints>(reinterpret_cast<Floats>(best.keys[1]));
+    logs += step.weight * fast_log2<Floats, Ints>(reinterpret_cast<Floats>(best.keys[1]));
     weights += step.weight;
   }
   const Four sums = sum_each(logs, weights, logs, weights);
   return sums[0] / (sums[1] + 1e-12F);
 }
 
-float prefer(Views track, Geometry geometry, const float* set, std::int32_t* numbers) {
+float prefer(Correspondences track, Geometry geometry, const float* set, std::int32_t* numbers) {
   if (geometry == Geometry::affine) {
-    return prefer_by(track, set, numbers, [](Rows<const float> rows, const Step& step) {
-      return off_affine_map(rows, 0, step).square();
+    return prefer_by(track, set, numbers, [](Rows<const float> rows, const Correspondence& step) {
+      return affine_error(rows, 0, step).square();
     });
   }
   if (geometry == Geometry::homography) {
-    return prefer_by(track, set, numbers, [](Rows<const float> rows, const Step& step) {
-      return off_projective_map(rows, 0, step).square();
+    return prefer_by(track, set, numbers, [](Rows<const float> rows, const Correspondence& step) {
+      return homography_error(rows, 0, step).square();
     });
   }
-  return prefer_by(track, set, numbers, [](Rows<const float> rows, const Step& step) {
-    return square_off_epipolar_line(rows, 0, step);
+  return prefer_by(track, set, numbers, [](Rows<const float> rows, const Correspondence& step) {
+    return squared_epipolar_distance(rows, 0, step);
   });
 }
 
@@ -141,14 +145,14 @@ void transpose_bits(Words* words) {
 /// For each of the first bits of some words, in how many of the rows it is set. Carry-save adders,
 /// after Harley and Seal, count all bits at once, with a word for each binary digit of the counts.
 void count_rows(const Word* words, Index stride, BitRows rows, Index bits, Words* counts) {
-  constexpr Index most_in_a_byte = 15 * lane_block;
-  for (Index first = 0; first == 0 || first < rows.size; first += most_in_a_byte) {
+  constexpr Index max_byte_count = 15 * lane_block;
+  for (Index first = 0; first == 0 || first < rows.size; first += max_byte_count) {
     Words digits[8] = {};
     const auto row = [&](Index i) { return load<Words>(words + (rows.numbers[i] * stride)); };
     const auto two = [&](Index i) { return add_bits(digits[0], row(i), row(i + 1)); };
     const auto four = [&](Index i) { return add_bits(digits[1], two(i), two(i + 2)); };
     const auto eight = [&](Index i) { return add_bits(digits[2], four(i), four(i + 4)); };
-    for (Index i = first; i < min(rows.size, first + most_in_a_byte); i += lane_block) {
+    for (Index i = first; i < min(rows.size, first + max_byte_count); i += lane_block) {
       Words carry = add_bits(digits[3], eight(i), eight(i + 8));
 #pragma GCC unroll 4
       for (int digit = 4; digit < 8; ++digit) carry = add_bits(digits[digit], carry, Words{});
@@ -184,7 +188,7 @@ void affinities(BitTable table, BitRows chosen, Index each, BitRows seen, float*
 
 template <int Vectors>
 void pool_some(const float* matrix, Index stride, const Index* rows, Index size, float* sum,
-               float* most) {
+               float* largest) {
   Floats totals[Vectors] = {};
   Ints keys[Vectors] = {};
   for (Index i = 0; i < size; ++i) {
@@ -198,17 +202,17 @@ void pool_some(const float* matrix, Index stride, const Index* rows, Index size,
   }
   for (Index j = 0; j < Vectors; ++j) {
     store(sum + (j * float_lanes), totals[j]);
-    store(most + (j * float_lanes), keys[j]);
+    store(largest + (j * float_lanes), keys[j]);
   }
 }
 
 void pool(const float* matrix, Index columns, const Index* rows, Index size, float* sum,
-          float* most) {
+          float* largest) {
   Index first = 0;
   for (; first + (4 * float_lanes) <= columns; first += 4 * float_lanes)
-    pool_some<4>(matrix + first, columns, rows, size, sum + first, most + first);
+    pool_some<4>(matrix + first, columns, rows, size, sum + first, largest + first);
   for (; first < columns; first += float_lanes)
-    pool_some<1>(matrix + first, columns, rows, size, sum + first, most + first);
+    pool_some<1>(matrix + first, columns, rows, size, sum + first, largest + first);
 }
 
 }  // namespace

@@ -3,34 +3,36 @@
 // Least-squares maps between two frames, with one frame pair in each lane.
 
 #include "core/simd.hpp"
-#include "motion/geometry/kernels/views.hpp"
+#include "motion/geometry/kernels/correspondences.hpp"
 
 namespace trajkit::kernels {
 namespace {
 
-/// A track: it steps from (x, y) to (u, v).
-struct Step {
+/// A track in a frame pair: it moves from (x, y) to (u, v).
+struct Correspondence {
   Floats x, y, u, v, weight;
 };
 
-inline Step load_step(Views views, Index track, Index pair) {
-  const float* at = views.data + (track * field_count * views.pairs) + pair;
-  const auto field = [&](Index row) { return load<Floats>(at + (row * views.pairs)); };
+inline Correspondence load_correspondence(Correspondences matches, Index track, Index pair) {
+  const float* at = matches.data + (track * field_count * matches.pairs) + pair;
+  const auto field = [&](Index row) { return load<Floats>(at + (row * matches.pairs)); };
   return {field(from_x), field(from_y), field(to_x), field(to_y), field(pair_weight)};
 }
 
 /// A linear function of the position in the first frame.
-struct Form {
+struct LinearForm {
   Floats one, x, y;
 
-  [[nodiscard]] Floats at(const Step& step) const { return one + (x * step.x) + (y * step.y); }
+  [[nodiscard]] Floats at(const Correspondence& step) const {
+    return one + (x * step.x) + (y * step.y);
+  }
 };
 
-inline Form operator+(const Form& a, const Form& b) {
+inline LinearForm operator+(const LinearForm& a, const LinearForm& b) {
   return {a.one + b.one, a.x + b.x, a.y + b.y};
 }
-inline Form operator+(const Form& a, Floats b) { return {a.one + b, a.x, a.y}; }
-inline Form operator*(Floats a, const Form& b) { return {a * b.one, a * b.x, a * b.y}; }
+inline LinearForm operator+(const LinearForm& a, Floats b) { return {a.one + b, a.x, a.y}; }
+inline LinearForm operator*(Floats a, const LinearForm& b) { return {a * b.one, a * b.x, a * b.y}; }
 
 /// Rows over the pairs, from one pair on.
 template <class Float>
@@ -39,10 +41,10 @@ struct Rows {
   Index pairs;
 
   [[nodiscard]] Floats get(Index row) const { return load<Floats>(data + (row * pairs)); }
-  [[nodiscard]] Form form(Index row) const { return {get(row), get(row + 1), get(row + 2)}; }
+  [[nodiscard]] LinearForm form(Index row) const { return {get(row), get(row + 1), get(row + 2)}; }
   void set(Index row, Floats value) const { store(data + (row * pairs), value); }
 
-  void set(Index row, const Form& form) const {
+  void set(Index row, const LinearForm& form) const {
     set(row, form.one);
     set(row + 1, form.x);
     set(row + 2, form.y);
@@ -55,50 +57,51 @@ struct Offset {
   [[nodiscard]] Floats square() const { return (x * x) + (y * y); }
 };
 
-inline Offset off_affine_map(Rows<const float> rows, Index first, const Step& step) {
+inline Offset affine_error(Rows<const float> rows, Index first, const Correspondence& step) {
   return {step.u - rows.form(first).at(step), step.v - rows.form(first + 3).at(step)};
 }
 
 /// Not divided: the divisor is 1 at the centre of the tracks that were fitted.
-inline Offset off_projective_map(Rows<const float> rows, Index first, const Step& step) {
+inline Offset homography_error(Rows<const float> rows, Index first, const Correspondence& step) {
   const Floats divisor = rows.form(first + 6).at(step);
   return {(step.u * divisor) - rows.form(first).at(step),
           (step.v * divisor) - rows.form(first + 3).at(step)};
 }
 
-inline Floats square_off_epipolar_line(Rows<const float> rows, Index first, const Step& step) {
+inline Floats squared_epipolar_distance(Rows<const float> rows, Index first,
+                                        const Correspondence& step) {
   const Offset normal{rows.form(first).at(step), rows.form(first + 3).at(step)};
   const Floats off = rows.form(first + 6).at(step) + (step.u * normal.x) + (step.v * normal.y);
   return off * off / (normal.square() + 1e-20F);
 }
 
 // Squared distances count as at least this, in scene units: about a hundredth of a pixel.
-constexpr float least_square = 2.5e-9F;
+constexpr float min_square = 2.5e-9F;
 
 /// Within 0.05 of the base-2 logarithm: the bits of a float, read as a whole number.
 template <class V, class I>
-V rough_log(V square) {
-  const V bounded = max(min(square, V{} + 1e4F), V{}) + least_square;
+V fast_log2(V square) {
+  const V bounded = max(min(square, V{} + 1e4F), V{}) + min_square;
   return (__builtin_convertvector(reinterpret_cast<I>(bounded), V) * 0x1p-23F) - 126.957F;
 }
 
 // Shares of a variance that keep equations solvable, for tracks in a line or at one point. They are
 // a few roundings in single precision.
-constexpr float ridge = 2e-6F, least_variance = 1e-7F;
+constexpr float ridge = 2e-6F, min_variance = 1e-7F;
 
 /// The weighted means and covariance of the positions, and the affine map of the steps.
 struct AffineFit {
   Floats share, support;  ///< 1 over the sum of the weights, and the count that they amount to
   Offset centre, shift;
   Floats spread, inverse_xx, inverse_xy, inverse_yy;
-  Form x, y;  ///< where a point goes, from where the centre goes
+  LinearForm x, y;  ///< where a point goes, from where the centre goes
 
   template <class Steps>
   AffineFit(Index size, const Steps& steps) {
     Floats sum{}, squares{}, xx{}, xy{}, yy{};
     Offset place{}, move{}, move_x{}, move_y{};
     for (Index i = 0; i < size; ++i) {
-      const Step s = steps(i);
+      const Correspondence s = steps(i);
       const Floats wx = s.weight * s.x, wy = s.weight * s.y, dx = s.u - s.x, dy = s.v - s.y;
       sum += s.weight;
       squares += s.weight * s.weight;
@@ -114,21 +117,22 @@ struct AffineFit {
     support = sum * sum / (squares + 1e-24F);
     centre = {place.x * share, place.y * share};
     shift = {move.x * share, move.y * share};
-    const Floats least = (ridge * share * (xx + yy)) + least_variance;
-    xx = (xx * share) - (centre.x * centre.x) + least;
+    const Floats regulariser = (ridge * share * (xx + yy)) + min_variance;
+    xx = (xx * share) - (centre.x * centre.x) + regulariser;
     xy = (xy * share) - (centre.x * centre.y);
-    yy = (yy * share) - (centre.y * centre.y) + least;
+    yy = (yy * share) - (centre.y * centre.y) + regulariser;
     spread = xx + yy;
-    const Floats inverse = 1 / max((xx * yy) - (xy * xy), least * least);
+    const Floats inverse = 1 / max((xx * yy) - (xy * xy), regulariser * regulariser);
     inverse_xx = yy * inverse;
     inverse_xy = -xy * inverse;
     inverse_yy = xx * inverse;
-    x = slope(shift.x, move_x) + Form{-centre.x, Floats{} + 1, Floats{}};
-    y = slope(shift.y, move_y) + Form{-centre.y, Floats{}, Floats{} + 1};
+    x = slope(shift.x, move_x) + LinearForm{-centre.x, Floats{} + 1, Floats{}};
+    y = slope(shift.y, move_y) + LinearForm{-centre.y, Floats{}, Floats{} + 1};
   }
 
-  /// The form that best gives a value less its mean, from the weighted sums of it times x and y.
-  [[nodiscard]] Form slope(Floats mean, const Offset& sums) const {
+  /// The linear regression of a centred value on the position, from the weighted sums of the value
+  /// times x and y.
+  [[nodiscard]] LinearForm slope(Floats mean, const Offset& sums) const {
     const Floats with_x = (sums.x * share) - (mean * centre.x);
     const Floats with_y = (sums.y * share) - (mean * centre.y);
     const Floats by_x = (inverse_xx * with_x) + (inverse_xy * with_y);
@@ -155,7 +159,7 @@ class ProjectiveFit {
   ProjectiveFit(const AffineFit& affine, Index size, const Steps& steps) : affine_(affine) {
     const Offset target = affine.target();
     for (Index i = 0; i < size; ++i) {
-      const Step s = steps(i);
+      const Correspondence s = steps(i);
       const Floats a = affine.x.at(s), b = affine.y.at(s), p = s.u - target.x, q = s.v - target.y;
       const Floats term[terms] = {Floats{} + 1, a,     b,
                                   p * a,        q * b, (p * b) + (q * a),
@@ -190,7 +194,7 @@ class ProjectiveFit {
     Floats for_y[terms] = {no, no, no, no, h, g / 2, no, yes, -g / 2};
     substitute<3>(for_x);
     substitute<3>(for_y);
-    const Form divisor = combine(yes, g, h);
+    const LinearForm divisor = combine(yes, g, h);
     const Offset target = affine_.target();
     rows.set(first, (target.x * divisor) + combine(-for_x[0], 1 - for_x[1], -for_x[2]));
     rows.set(first + 3, (target.y * divisor) + combine(-for_y[0], -for_y[1], 1 - for_y[2]));
@@ -203,7 +207,8 @@ class ProjectiveFit {
     Floats f[terms] = {};
     find_epipole(f + 6);
     substitute<6>(f);
-    const Form for_u = combine(f[6], f[3], f[5] + f[8]), for_v = combine(f[7], f[5] - f[8], f[4]);
+    const LinearForm for_u = combine(f[6], f[3], f[5] + f[8]),
+                     for_v = combine(f[7], f[5] - f[8], f[4]);
     const Offset target = affine_.target();
     rows.set(first, for_u);
     rows.set(first + 3, for_v);
@@ -222,7 +227,7 @@ class ProjectiveFit {
   /// Far beyond any true coefficient. It also turns NaN into a number.
   static Floats bounded(Floats value) { return min(max(value, Floats{} - 1e3F), Floats{} + 1e3F); }
 
-  [[nodiscard]] Form combine(Floats one, Floats a, Floats b) const {
+  [[nodiscard]] LinearForm combine(Floats one, Floats a, Floats b) const {
     return (a * affine_.x) + (b * affine_.y) + one;
   }
 
@@ -256,7 +261,8 @@ class ProjectiveFit {
     }
   }
 
-  /// The mix of the small terms that leaves least, by inverse iteration with the adjugate.
+  /// The combination of the small terms with the least residual, by inverse iteration with the
+  /// adjugate.
   void find_epipole(Floats* epipole) const {
     // Noise moves the last term by the distance from the centre.
     const Floats unit = 1 / sqrt(affine_.spread);
@@ -267,8 +273,8 @@ class ProjectiveFit {
     const Floats ac = at(6, 8) * unit * scale, bc = at(7, 8) * unit * scale;
     const Floats xx = (b * c) - (bc * bc), yy = (a * c) - (ac * ac), zz = (a * b) - (ab * ab);
     const Floats xy = (ac * bc) - (ab * c), xz = (ab * bc) - (ac * b), yz = (ab * ac) - (a * bc);
-    const Floats most = max(xx, max(yy, zz)), no{}, yes = no + 1;
-    Floats x = xx == most ? yes : no, y = yy == most ? yes - x : no, z = 1 - x - y;
+    const Floats largest = max(xx, max(yy, zz)), no{}, yes = no + 1;
+    Floats x = xx == largest ? yes : no, y = yy == largest ? yes - x : no, z = 1 - x - y;
     const Floats shrink = 1 / (abs(xx) + abs(yy) + abs(zz) + 1e-20F);
     for (int round = 0; round < 4; ++round) {
       const Floats next_x = (xx * x) + (xy * y) + (xz * z), next_y = (xy * x) + (yy * y) + (yz * z);

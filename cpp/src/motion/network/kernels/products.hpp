@@ -1,6 +1,6 @@
 #pragma once
 
-// The contract of the kernel for matrix products.
+// The kernel for matrix products.
 
 #include "core/kernel.hpp"
 
@@ -10,7 +10,7 @@ namespace trajkit::kernels {
 inline constexpr Index column_block = 32;
 
 /// One more cache line in each row keeps a column from crowding into a few sets of the cache.
-inline constexpr Index spacing = 16;
+inline constexpr Index row_padding = 16;
 
 /// out = left * right + bias, all row-major. The rows of `left` may overlap, as in a convolution.
 struct Product {

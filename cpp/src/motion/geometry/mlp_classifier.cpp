@@ -1,0 +1,72 @@
+#include "motion/geometry/mlp_classifier.hpp"
+
+#include <cstring>
+#include <stdexcept>
+#include <string>
+
+#include "core/dispatch.hpp"
+#include "motion/network/kernels/products.hpp"
+#include "motion/shipped.hpp"
+
+namespace trajkit::motion {
+namespace {
+
+static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
+              "classifiers.weights holds little-endian floats");
+
+// The hidden layers of so many rows stay in the nearest cache.
+constexpr Index rows_per_block = 96;
+
+}  // namespace
+
+ClassifierWeights::ClassifierWeights(const std::vector<float>& parameters) {
+  const auto size = static_cast<Index>(parameters.size());
+  Layer last{};
+  for (const MlpShape& shape : mlp_shapes) {
+    const Layer first = last.next(shape.inputs, shape.first),
+                second = first.next(shape.first, shape.second);
+    last = second.next(shape.second, 1);
+    if (last.biases() >= size) break;
+    perceptrons_.push_back({Dense(parameters, first), Dense(parameters, second),
+                            Eigen::VectorXf::Map(&parameters[last.offset], shape.second),
+                            parameters[last.biases()]});
+  }
+  if (last.biases() + 1 != size) {
+    throw std::invalid_argument(std::to_string(size) +
+                                " parameters do not fit the classifiers' layers");
+  }
+}
+
+const ClassifierWeights& ClassifierWeights::shipped() {
+  static const ClassifierWeights weights = [] {
+    const std::string_view bytes = shipped_classifiers();
+    std::vector<float> parameters(bytes.size() / sizeof(float));
+    std::memcpy(parameters.data(), bytes.data(), parameters.size() * sizeof(float));
+    return ClassifierWeights(parameters);
+  }();
+  return weights;
+}
+
+MlpClassifier::MlpClassifier(const ClassifierWeights& weights, const Execution& execution)
+    : weights_(weights), kernel_(kernel_for<kernels::ProductKernel>(execution)) {}
+
+Eigen::VectorXf MlpClassifier::predict(ClassifierTask task, const FloatMatrix& inputs,
+                                       const std::function<TrackSets(Index)>& /*tracks_of*/) const {
+  const auto& [first, second, last, bias] = weights_.perceptrons_[task];
+  const Index block_rows = std::min(rows_per_block, inputs.rows());
+  FloatMatrix low(block_rows, mlp_shapes[task].first), high(block_rows, mlp_shapes[task].second);
+  Eigen::VectorXf logits(inputs.rows());
+  for (Index begin = 0; begin < inputs.rows(); begin += rows_per_block) {
+    const Index rows = std::min(rows_per_block, inputs.rows() - begin);
+    first.apply(kernel_, &inputs(begin, 0), inputs.cols(), rows, low.data(), true);
+    second.apply(kernel_, low.data(), low.cols(), rows, high.data(), true);
+    for (Index row = 0; row < rows; ++row) {
+      const float logit = high.row(row).dot(last) + bias;
+      // The merging loops end only if every logit is finite.
+      logits[begin + row] = std::isfinite(logit) ? logit : 0;
+    }
+  }
+  return logits;
+}
+
+}  // namespace trajkit::motion

@@ -1,0 +1,94 @@
+#include "motion/geometry/outliers.hpp"
+
+#include <algorithm>
+
+#include "motion/geometry/affinity_pooling.hpp"
+
+namespace trajkit::motion {
+namespace {
+
+constexpr Index outlier_feature_count = set_count + 8;
+// The features are relative to their medians over this many tracks. More changed nothing.
+constexpr Index max_median_tracks = 63;
+
+/// How a track moves beside another, over the frames that see both. All are logarithms of squares.
+void compare(const Scene& scene, Index track, Index other, FeatureWriter& inputs) {
+  const auto own = scene.pixels(track), beside = scene.pixels(other);
+  const double unit = 1 / scene.scale();
+  // Each holds x and y from the other track, then x and y in the scene.
+  Eigen::Array4f position = Eigen::Array4f::Zero(), last_velocity = position, logs = position;
+  float accelerations = 0, count = 0;
+  for (Index frame = 0, last = 0; frame < scene.frames(); ++frame) {
+    const Eigen::RowVector2d apart = (own.row(frame) - beside.row(frame)) * unit;
+    if (std::isnan(apart.sum())) continue;
+    const Eigen::RowVector2d where = scene.to_units(own.row(frame));
+    const Eigen::Array4f now = Eigen::Array4d(apart[0], apart[1], where[0], where[1]).cast<float>();
+    Eigen::Array4f velocity = now - position;
+    if (frame - last > 1) velocity /= static_cast<float>(frame - last);
+    if (++count > 2) {
+      const Eigen::Array4f acceleration = (velocity - last_velocity).square().min(1.0F),
+                           speed = velocity.square(), far = now.square();
+      const Eigen::Array4f squares =
+          Eigen::Array4f(acceleration[0], acceleration[2], speed[0], far[0]) +
+          Eigen::Array4f(acceleration[1], acceleration[3], speed[1], far[1]);
+      accelerations += squares[0];
+      logs += fast_log2s(squares.min(Eigen::Array4f(2, 2, 1, 100)));
+    }
+    position = now;
+    last_velocity = velocity;
+    last = frame;
+  }
+  count = std::max(count - 2, 0.0F);
+  inputs.add((logs - 1.5F) / (count + 0.1F))
+      .add({fast_log2((accelerations + 1e-5F) / (count + 0.1F)), fast_log2(count + 1)});
+}
+
+}  // namespace
+
+OutlierDetector::OutlierDetector(const PreferenceAnalysis& analysis, const Classifier& classifier,
+                                 const Execution& execution)
+    : analysis_(analysis),
+      classifier_(classifier),
+      execution_(execution),
+      sample_features_(features_of(analysis.sample())),
+      medians_(Eigen::RowVectorXf::Zero(outlier_feature_count)) {
+  const Correspondences& matches = analysis.sample().matches;
+  IndexList seen;
+  for (Index track = 0; track < matches.size() && size_of(seen) < max_median_tracks; ++track) {
+    if (matches.row(track, kernels::pair_weight).sum() > 0) seen.push_back(track);
+  }
+  const auto some = rows_of<FloatMatrix>(sample_features_, seen);
+  for (Index i = 0; !seen.empty() && i < outlier_feature_count; ++i)
+    medians_[i] = median(some.col(i));
+}
+
+FloatMatrix OutlierDetector::features_of(const TrackBatch& batch) const {
+  const IndexList& sample = analysis_.sample().tracks;
+  const AffinityPooling pooling(batch.affinities, {numbers_below(batch.affinities.rows())},
+                                execution_);
+  FloatMatrix features(batch.matches.size(), outlier_feature_count);
+  for (Index i = 0; i < features.rows(); ++i) {
+    FeatureWriter inputs(&features(i, 0));
+    inputs.add(batch.preferences.residuals().row(i))
+        .add({fast_log2(pooling.max(0, i)), fast_log2(pooling.sum(0, i))});
+    compare(analysis_.scene(), batch.tracks[i], sample[pooling.closest(0, i)], inputs);
+  }
+  return features;
+}
+
+Eigen::VectorXf OutlierDetector::classify(const TrackBatch& batch,
+                                          const FloatMatrix& features) const {
+  const Correspondences& matches = batch.matches;
+  FloatMatrix inputs(matches.size(), mlp_shapes[outlier_task].inputs);
+  for (Index i = 0; i < matches.size(); ++i) {
+    FeatureWriter(&inputs(i, 0))
+        .add(features.row(i) - medians_)
+        .add(medians_)
+        .add({matches.row(i, kernels::pair_weight).sum(), fast_log2(batch.affinities.rows()),
+              fast_log2(matches.pairs()), fast_log2(matches.mean_gap())});
+  }
+  return classifier_.predict(outlier_task, inputs,
+                             [&](Index row) { return TrackSets{{{batch.tracks[row]}, {}}}; });
+}
+
+}  // namespace trajkit::motion

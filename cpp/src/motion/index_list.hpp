@@ -1,0 +1,40 @@
+#pragma once
+
+#include <numeric>
+#include <vector>
+
+#include "core/order_statistics.hpp"
+#include "trajkit/arrays.hpp"
+
+namespace trajkit::motion {
+
+/// The numbers of some tracks, frames or groups.
+using IndexList = std::vector<Index>;
+
+inline Index size_of(const IndexList& members) { return static_cast<Index>(members.size()); }
+
+inline IndexList numbers_below(Index count) {
+  IndexList numbers(count);
+  std::iota(numbers.begin(), numbers.end(), 0);
+  return numbers;
+}
+
+inline IndexList pick(const IndexList& all, const IndexList& places) {
+  IndexList picked;
+  picked.reserve(places.size());
+  for (const Index place : places) picked.push_back(all[place]);
+  return picked;
+}
+
+/// The places that hold each label from 0. Those with -1 are left out.
+inline std::vector<IndexList> members_of(const Eigen::Ref<const Indices>& labels) {
+  std::vector<IndexList> groups(labels.maxCoeff() + 1);
+  for (Index i = 0; i < labels.size(); ++i) {
+    if (labels[i] >= 0) groups[labels[i]].push_back(i);
+  }
+  return groups;
+}
+
+inline float median(Eigen::VectorXf values) { return value_at_rank(values, values.size() / 2); }
+
+}  // namespace trajkit::motion
