@@ -20,7 +20,7 @@ namespace trajkit {
 /// How a call runs. No result depends on the thread count; instruction sets differ by rounding.
 struct TRAJKIT_LAYOUT Execution {
   /// 0 takes every core that the process may use, or `OMP_NUM_THREADS` if that is fewer. A call
-  /// takes at most four for each core, and fewer if the system allows no more.
+  /// takes at most four for each core.
   int threads = 0;
 
   /// One of `instruction_sets()`. Empty takes the widest.

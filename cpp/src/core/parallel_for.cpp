@@ -8,9 +8,7 @@
 #include <future>
 #include <stdexcept>
 #include <string>
-#include <system_error>
 #include <thread>
-#include <vector>
 
 #include "core/primary_thread.hpp"
 
@@ -28,7 +26,7 @@ constexpr auto report_interval = std::chrono::milliseconds(50);
 // Waking a thread takes up to 0.1 ms, so each should get five times that to do.
 constexpr double work_per_thread = 5e5;
 // More would only wait for each other.
-constexpr int threads_a_core = 4;
+constexpr int max_threads_per_core = 4;
 
 struct Stopped : std::exception {};
 
@@ -40,26 +38,6 @@ int default_threads() {
 #else
   return 1;
 #endif
-}
-
-/// OpenMP ends the process if it cannot start a thread, as under a limit on tasks or on address
-/// space. It keeps those of a leader's last team, so a leader first tries to start any beyond them.
-[[maybe_unused]] int affordable_team(int wanted) {
-  thread_local int kept = 1;
-  if (wanted <= kept) return kept = wanted;
-  std::promise<void> end;
-  const std::shared_future<void> ended = end.get_future();
-  std::vector<std::thread> trials;
-  try {
-    trials.reserve(wanted);
-    for (int i = kept; i < wanted; ++i) trials.emplace_back([ended] { ended.wait(); });
-  } catch (const std::exception&) {
-    // Half of them, which leaves room for the work.
-    wanted = kept + (static_cast<int>(trials.size()) / 2);
-  }
-  end.set_value();
-  for (std::thread& trial : trials) trial.join();
-  return kept = wanted;
 }
 
 void report(const Job& job, const Execution& execution, std::int64_t done) {
@@ -107,19 +85,12 @@ void run_team(const Job& job, const Execution& execution, const Body& body,
       stop();
     }
   };
-  std::future<void> team;
-  try {
-    team = run_on_primary_thread([&] {
+  std::future<void> team = run_on_primary_thread([&] {
 #ifdef _OPENMP
-#pragma omp parallel num_threads(affordable_team(threads))
+#pragma omp parallel num_threads(threads)
 #endif
-      work();
-    });
-  } catch (const std::system_error&) {
-    // Not even the leader could start.
-    run_here(job, execution, body);
-    return;
-  }
+    work();
+  });
   try {
     while (team.wait_for(report_interval) != std::future_status::ready) {
       report(job, execution, done);
@@ -138,7 +109,8 @@ int thread_count(const Execution& execution, double work) {
     throw std::invalid_argument("threads is " + std::to_string(execution.threads) +
                                 "; it must be positive, or 0 for all cores");
   }
-  static const double most = threads_a_core * std::max(std::thread::hardware_concurrency(), 1U);
+  static const double most =
+      max_threads_per_core * std::max(std::thread::hardware_concurrency(), 1U);
   const double worthwhile = std::min(work / work_per_thread, most);
   if (worthwhile < 2) return 1;
   return std::min(execution.threads > 0 ? execution.threads : default_threads(),
