@@ -40,7 +40,7 @@ void every_version_of_the_index_finds_what_cdist_does() {
     const RouteIndex index =
         RouteIndex::open(fixtures / ("index-" + std::to_string(version) + ".tki"));
     expect(index.size() == 40 && index.step() == 100 && index.has_times(),
-           "the facts are the same");
+           "the metadata are the same");
     Indices all(40);
     std::iota(all.begin(), all.end(), 0);
     const Trajectories routes = index.take({all.data(), 40});

@@ -43,8 +43,8 @@ struct FixOrder {
   std::vector<Index> contradicted;
 };
 
-/// Sorts the rows of a table of fixes by trajectory and then by time. docs/cleaning.md has the
-/// rules.
+/// Sorts the rows of a table of fixes by trajectory and then by time. docs/reference/cleaning.md
+/// has the rules.
 ///
 /// `owners` has a number below `size` for each row, or -1 to leave the row out. `times` has one for
 /// each row, or is empty. Equal times keep the order of their rows, or its reverse if the newest

@@ -48,7 +48,8 @@ struct Pass {
   bool reversed = false;
 };
 
-/// Bytes that a file carries for its user. docs/formats.md says what the Python package puts there.
+/// Bytes that a file carries for its user. docs/reference/stored-formats.md says what the Python
+/// package puts there.
 struct Attachments {
   std::string_view description;
   std::string_view ids;
@@ -99,10 +100,10 @@ class RouteIndex {
                                  const Execution& execution = {}) const;
 
   /// Every pass along each segment, by segment, trajectory and start. A pass is a stretch of a
-  /// trajectory whose root mean square gap to the segment is at most `tolerance`; docs/search.md
-  /// says how the two are matched. Both are measured as they were given, so the step plays no part,
-  /// and `bmed` is the same as `cbmed`.
-  /// A file of format version 1 has only resampled points, and refuses a tolerance under its step.
+  /// trajectory whose root mean square gap to the segment is at most `tolerance`;
+  /// docs/how-to/searching.md says how the two are matched. Both are measured as they were given,
+  /// so the step plays no part, and `bmed` is the same as `cbmed`. A file of format version 1 has
+  /// only resampled points, and refuses a tolerance under its step.
   [[nodiscard]] std::vector<Pass> find(const Trajectories& segments, double tolerance,
                                        const Measure& measure = {Metric::cbmed},
                                        const Execution& execution = {}) const;

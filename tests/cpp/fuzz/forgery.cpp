@@ -201,8 +201,8 @@ std::vector<Edit> edits_in(std::string_view bytes) {
 }
 
 std::string forge_index(unsigned kind, const std::vector<Edit>& edits) {
-  static const std::vector<std::string> sound = sound_indexes();
-  std::string file = sound[kind % sound.size()];
+  static const std::vector<std::string> valid = sound_indexes();
+  std::string file = valid[kind % valid.size()];
   const index::Header header = header_of(file);
   for (const Edit& edit : edits) {
     Index start = 0, size = sizeof header;
@@ -217,8 +217,8 @@ std::string forge_index(unsigned kind, const std::vector<Edit>& edits) {
 }
 
 std::string forge_weights(const std::vector<Edit>& edits) {
-  static const std::string sound = motion::Model::shipped().bytes();
-  std::string file = sound;
+  static const std::string valid = motion::Model::shipped().bytes();
+  std::string file = valid;
   const auto checked = static_cast<Index>(file.size() - sizeof(std::uint64_t));
   const Index words = checked / 4;
   for (const Edit& edit : edits) {

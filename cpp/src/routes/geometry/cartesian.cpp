@@ -23,11 +23,11 @@ void Converter::write(const MatrixView& points, double* to) const {
   }
 }
 
-MatrixView Converter::operator()(const MatrixView& points, Matrix& room) const {
+MatrixView Converter::operator()(const MatrixView& points, Matrix& scratch) const {
   if (frame_ == Frame::planar) return points;
-  if (room.rows() < points.rows()) room = allocate_points(points.rows(), 3);
-  write(points, room.data());
-  return {room.data(), points.rows(), 3};
+  if (scratch.rows() < points.rows()) scratch = allocate_points(points.rows(), 3);
+  write(points, scratch.data());
+  return {scratch.data(), points.rows(), 3};
 }
 
 Trajectories to_cartesian(const Trajectories& set, const Execution& execution) {

@@ -30,8 +30,8 @@ class Converter {
   [[nodiscard]] int dimensions() const { return dimensions_; }
 
   void write(const MatrixView& points, double* to) const;
-  /// Planar points as they are, and others in `room`, which grows as needed.
-  MatrixView operator()(const MatrixView& points, Matrix& room) const;
+  /// Planar points as they are, and others in `scratch`, which grows as needed.
+  MatrixView operator()(const MatrixView& points, Matrix& scratch) const;
 
  private:
   Frame frame_;

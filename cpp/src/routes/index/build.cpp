@@ -1,4 +1,4 @@
-// One pass over the points sketches every trajectory. Then both trees are ordered and boxed.
+// One pass over the points sketches every trajectory. Then both bounding-box trees are bulk-loaded.
 
 #include <algorithm>
 #include <cmath>
@@ -12,25 +12,25 @@
 #include "core/parallel_for.hpp"
 #include "routes/geometry/cartesian.hpp"
 #include "routes/index/contents.hpp"
-#include "routes/index/orders.hpp"
+#include "routes/index/spatial_order.hpp"
 #include "trajkit/errors.hpp"
 
 namespace trajkit::index {
 namespace {
 
-using kernels::bead_points;
+using kernels::block_points;
 
 // A band is closed once it holds this many times the root of the count of trajectories. Each band
-// costs a query a table, and a wide one blunts its bounds.
+// costs a query an envelope, and a wide one loosens its bounds.
 constexpr double band_size = 4;
 // Nor does it reach beyond this multiple of its shortest size.
 constexpr double band_ratio = 1.25;
-// Points that are converted at a time; a multiple of a bead.
+// Points that are converted at a time; a multiple of a block.
 constexpr Index chunk = 1024;
 
 // Resampling puts points within a thousandth of a step of it.
 constexpr double step_slack = 2e-3;
-constexpr double max_grains = 127;
+constexpr double max_quanta = 127;
 
 /// Not initialised.
 template <class T>
@@ -53,46 +53,46 @@ class Builder {
  public:
   Builder(Trajectories set, const Execution& execution)
       : set_(std::move(set)), plane_(Plane::of(set_)) {
-    const Index slots = first_bead(set_.size(), set_.count());
+    const Index slots = first_block(set_.size(), set_.count());
     if (slots > max_count) {
       throw TooLarge("an index holds up to 17 billion points, less four for each trajectory");
     }
     require_memory((64 * static_cast<double>(slots)) + (100 * static_cast<double>(set_.size())),
                    "an index of " + std::to_string(set_.count()) + " points",
                    "use a larger step, or index the set in parts");
-    beads_ = Buffer<Bead>(slots);
-    outlines_ = Buffer<Outline>(set_.size());
+    blocks_ = Buffer<Block>(slots);
+    descriptors_ = Buffer<Descriptor>(set_.size());
     sketch_all(form_bands(), execution);
-    box_outlines(execution);
-    box_beads(execution);
-    post_signs();
+    box_descriptors(execution);
+    box_blocks(execution);
+    build_skip_table();
   }
 
   [[nodiscard]] Contents contents() const {
     Contents contents;
-    contents.facts = {set_.size(),
-                      set_.dimensions(),
-                      static_cast<Index>(set_.frame()),
-                      !bands_.empty() && bands_[0].longest == 1 ? bands_[0].count : 0,
-                      bands_.empty() ? 0 : bands_.back().longest,
-                      set_.step().value_or(0),
-                      longest_segment_,
-                      grain_,
-                      grain_error(),
-                      plane_};
+    contents.metadata = {set_.size(),
+                         set_.dimensions(),
+                         static_cast<Index>(set_.frame()),
+                         !bands_.empty() && bands_[0].longest == 1 ? bands_[0].count : 0,
+                         bands_.empty() ? 0 : bands_.back().longest,
+                         set_.step().value_or(0),
+                         longest_segment_,
+                         quantum_,
+                         quantisation_error(),
+                         plane_};
     static_cast<Polylines&>(contents) = Polylines::of(set_);
     contents.bands = {bands_.data(), static_cast<Index>(bands_.size())};
-    contents.outlines = outlines_.section();
-    contents.outline_boxes = outline_boxes_.section();
-    contents.beads = beads_.section();
-    contents.bead_order = bead_order_.section();
-    contents.bead_boxes = bead_boxes_.section();
-    contents.signposts = {signposts_.data(), static_cast<Index>(signposts_.size())};
+    contents.descriptors = descriptors_.section();
+    contents.descriptor_boxes = descriptor_boxes_.section();
+    contents.blocks = blocks_.section();
+    contents.block_order = block_order_.section();
+    contents.block_boxes = block_boxes_.section();
+    contents.skip_table = {skip_table_.data(), static_cast<Index>(skip_table_.size())};
     return contents;
   }
 
  private:
-  /// Returns the place of each trajectory among the outlines. One point makes a band of its own.
+  /// Returns the place of each trajectory among the descriptors. One point makes a band of its own.
   std::vector<std::uint32_t> form_bands() {
     std::map<Index, Index> of_size;
     for (Index i = 0; i < set_.size(); ++i) ++of_size[set_.count(i)];
@@ -117,9 +117,9 @@ class Builder {
                                       const Execution& execution) const {
     double longest = 0;
     run_serially("indexing", execution, [&](Checkpoint& checkpoint) {
-      Matrix room;
+      Matrix scratch;
       for (Index i = 0; i < set_.size(); ++i) {
-        const MatrixView points = converter(set_[i], room);
+        const MatrixView points = converter(set_[i], scratch);
         for (Index k = 1; k < points.rows(); ++k) {
           longest = std::max(longest, (points.row(k) - points.row(k - 1)).squaredNorm());
           checkpoint.spend(10);
@@ -130,46 +130,46 @@ class Builder {
   }
 
   /// Rounding, and more if a set has longer segments than its step says.
-  [[nodiscard]] double grain_error() const {
+  [[nodiscard]] double quantisation_error() const {
     const double farthest =
-        std::min(bead_radius * longest_segment_ / plane_.unit, 2 * Plane::reach);
-    return 1.5 * ((0.5 * grain_) + std::max(farthest - (max_grains * grain_), 0.0));
+        std::min(block_radius * longest_segment_ / plane_.unit, 2 * Plane::reach);
+    return 1.5 * ((0.5 * quantum_) + std::max(farthest - (max_quanta * quantum_), 0.0));
   }
 
   /// The last of a trajectory may have fewer points.
-  [[nodiscard]] Bead bead_of(const Point<2>* points, Index count) const {
-    Eigen::Array<double, 2, bead_points> own;
-    for (Index k = 0; k < bead_points; ++k) own.col(k) = points[std::min(k, count - 1)];
-    const Eigen::Array2d mean = own.rowwise().sum() / bead_points;
-    Bead bead{static_cast<float>(mean.x()), static_cast<float>(mean.y()), {}, {}};
-    const double per_grain = 1.0 / grain_;
-    for (Index k = 0; k < bead_points; ++k) {
-      const Eigen::Array2d grains =
-          ((own.col(k) - mean) * per_grain).max(-max_grains).min(max_grains) + (max_grains + 0.5);
-      bead.dx[k] =
-          static_cast<std::int8_t>(static_cast<int>(grains.x()) - static_cast<int>(max_grains));
-      bead.dy[k] =
-          static_cast<std::int8_t>(static_cast<int>(grains.y()) - static_cast<int>(max_grains));
+  [[nodiscard]] Block block_of(const Point<2>* points, Index count) const {
+    Eigen::Array<double, 2, block_points> own;
+    for (Index k = 0; k < block_points; ++k) own.col(k) = points[std::min(k, count - 1)];
+    const Eigen::Array2d mean = own.rowwise().sum() / block_points;
+    Block block{static_cast<float>(mean.x()), static_cast<float>(mean.y()), {}, {}};
+    const double per_quantum = 1.0 / quantum_;
+    for (Index k = 0; k < block_points; ++k) {
+      const Eigen::Array2d quanta =
+          ((own.col(k) - mean) * per_quantum).max(-max_quanta).min(max_quanta) + (max_quanta + 0.5);
+      block.dx[k] =
+          static_cast<std::int8_t>(static_cast<int>(quanta.x()) - static_cast<int>(max_quanta));
+      block.dy[k] =
+          static_cast<std::int8_t>(static_cast<int>(quanta.y()) - static_cast<int>(max_quanta));
     }
-    return bead;
+    return block;
   }
 
   void sketch_all(const std::vector<std::uint32_t>& places, const Execution& execution) {
     const Converter converter(set_.frame(), set_.dimensions(), execution);
     const double stride =
         set_.step() ? *set_.step() * (1 + step_slack) : longest_of_all(converter, execution);
-    grain_ = static_cast<float>(
-        std::clamp(bead_radius * stride / plane_.unit, 1e-20, 2 * Plane::reach) / max_grains);
+    quantum_ = static_cast<float>(
+        std::clamp(block_radius * stride / plane_.unit, 1e-20, 2 * Plane::reach) / max_quanta);
     std::vector<double> longest(set_.size());
     const double work = 10 * static_cast<double>(set_.count()) /
                         static_cast<double>(std::max<Index>(set_.size(), 1));
     parallel_ranges("indexing", set_.size(), 50 + work, execution,
                     [&](Index begin, Index end, Checkpoint& checkpoint) {
-                      Matrix room;
+                      Matrix scratch;
                       for (Index i = begin; i < end; ++i) {
                         longest[i] = with_dimensions(converter.dimensions(), [&](auto d) {
-                          return sketch<decltype(d)::value>(i, outlines_[places[i]], converter,
-                                                            room, checkpoint);
+                          return sketch<decltype(d)::value>(i, descriptors_[places[i]], converter,
+                                                            scratch, checkpoint);
                         });
                       }
                     });
@@ -178,21 +178,21 @@ class Builder {
     }
   }
 
-  /// Writes the outline and the beads, and returns the longest squared segment.
+  /// Writes the descriptor and the blocks, and returns the longest squared segment.
   template <int D>
-  double sketch(Index i, Outline& outline, const Converter& converter, Matrix& room,
+  double sketch(Index i, Descriptor& descriptor, const Converter& converter, Matrix& scratch,
                 Checkpoint& checkpoint) const {
     const MatrixView given = set_[i];
     const Index size = given.rows();
-    Bead* bead = &beads_[first_bead(i, set_.offsets()[i])];
-    std::array<Point<2>, kernels::marks> marks;
-    marks.fill(Point<2>::Zero());
+    Block* block = &blocks_[first_block(i, set_.offsets()[i])];
+    std::array<Point<2>, kernels::key_point_count> key_points;
+    key_points.fill(Point<2>::Zero());
     std::array<Point<2>, chunk> flat;
     Point<D> previous = Point<D>::Zero();
     double longest = 0;
     for (Index begin = 0; begin < size; begin += chunk) {
       const Index count = std::min(chunk, size - begin);
-      const MatrixView points = converter({given.row(begin).data(), count, given.cols()}, room);
+      const MatrixView points = converter({given.row(begin).data(), count, given.cols()}, scratch);
       if (begin == 0) previous = point<D>(points, 0);
       for (Index k = 0; k < count; ++k) {
         const Point<D> next = point<D>(points, k);
@@ -205,102 +205,102 @@ class Builder {
         for (Index k = std::max<Index>(from, 0); k < std::min(to, count); ++k) total += flat[k];
         return total;
       };
-      for (Index k = 0; k < count; k += bead_points) {
-        *bead++ = bead_of(&flat[k], count - k);
+      for (Index k = 0; k < count; k += block_points) {
+        *block++ = block_of(&flat[k], count - k);
       }
       for (int k = 0; k < kernels::quarters; ++k) {
-        const Run run = quarter_of(size, k);
-        marks[k] +=
+        const Range run = quarter_of(size, k);
+        key_points[k] +=
             sum(run.begin - begin, run.begin + run.count - begin) / static_cast<double>(run.count);
       }
-      if (begin == 0) marks[kernels::quarters] = flat[0];
-      marks[kernels::quarters + 1] = flat[count - 1];
+      if (begin == 0) key_points[kernels::quarters] = flat[0];
+      key_points[kernels::quarters + 1] = flat[count - 1];
       checkpoint.spend(10 * count);
     }
-    std::fill(bead, beads_.data() + first_bead(i + 1, set_.offsets()[i + 1]), Bead{});
-    for (int k = 0; k < kernels::outline_floats; ++k) {
-      outline.marks[k] = static_cast<float>(marks[k / 2][k % 2]);
+    std::fill(block, blocks_.data() + first_block(i + 1, set_.offsets()[i + 1]), Block{});
+    for (int k = 0; k < kernels::descriptor_floats; ++k) {
+      descriptor.key_points[k] = static_cast<float>(key_points[k / 2][k % 2]);
     }
-    outline.size = static_cast<std::uint32_t>(size);
-    outline.trajectory = static_cast<std::uint32_t>(i);
-    outline.first_row = set_.offsets()[i];
+    descriptor.size = static_cast<std::uint32_t>(size);
+    descriptor.trajectory = static_cast<std::uint32_t>(i);
+    descriptor.first_row = set_.offsets()[i];
     return longest;
   }
 
-  void box_outlines(const Execution& execution) {
+  void box_descriptors(const Execution& execution) {
     Index boxes = 0;
     for (Band& band : bands_) {
-      band.first_box = std::exchange(boxes, boxes + OutlineTree(band.count).boxes());
+      band.first_box = std::exchange(boxes, boxes + DescriptorTree(band.count).boxes());
     }
-    outline_boxes_ = Buffer<OutlineBox>(boxes);
+    descriptor_boxes_ = Buffer<DescriptorBox>(boxes);
     const Job job{"indexing", static_cast<Index>(bands_.size()),
                   300 * static_cast<double>(set_.size())};
     parallel_for(job, execution, [&](Index task, Checkpoint& checkpoint) {
       const Band& band = bands_[task];
-      Outline* outlines = &outlines_[band.first_outline];
-      order_outlines(outlines, band.count, checkpoint);
-      const OutlineTree tree(band.count);
+      Descriptor* descriptors = &descriptors_[band.first_descriptor];
+      order_descriptors(descriptors, band.count, checkpoint);
+      const DescriptorTree tree(band.count);
       for (Index leaf = 0; leaf < tree.count(1); ++leaf) {
-        const Run run = tree.children(1, leaf);
-        OutlineBox box = OutlineBox::of(outlines[run.begin].marks);
+        const Range run = tree.children(1, leaf);
+        DescriptorBox box = DescriptorBox::of(descriptors[run.begin].key_points);
         for (Index i = 1; i < run.count; ++i)
-          box.add(OutlineBox::of(outlines[run.begin + i].marks));
-        outline_boxes_[band.first_box + leaf] = box;
+          box.add(DescriptorBox::of(descriptors[run.begin + i].key_points));
+        descriptor_boxes_[band.first_box + leaf] = box;
       }
-      tree.join_upwards(&outline_boxes_[band.first_box]);
+      tree.join_upwards(&descriptor_boxes_[band.first_box]);
     });
   }
 
-  void box_beads(const Execution& execution) {
-    const Index slots = first_bead(set_.size(), set_.count());
-    const Buffer<PlacedBead> placed(slots);
+  void box_blocks(const Execution& execution) {
+    const Index slots = first_block(set_.size(), set_.count());
+    const Buffer<PlacedBlock> placed(slots);
     Index count = 0;
     run_serially("indexing", execution, [&](Checkpoint& checkpoint) {
       for (Index i = 0; i < set_.size(); ++i) {
-        Index place = first_bead(i, set_.offsets()[i]);
-        for (Index k = 0; k < set_.count(i); k += bead_points, ++place) {
-          placed[count++] = {key_of(beads_[place], grain_), static_cast<std::uint32_t>(place)};
+        Index place = first_block(i, set_.offsets()[i]);
+        for (Index k = 0; k < set_.count(i); k += block_points, ++place) {
+          placed[count++] = {key_of(blocks_[place], quantum_), static_cast<std::uint32_t>(place)};
         }
         checkpoint.spend(set_.count(i));
       }
     });
-    order_beads(placed.data(), Buffer<PlacedBead>(count).data(), count, execution);
-    const BeadTree tree(count);
-    bead_order_ = Buffer<std::uint32_t>(count);
-    bead_boxes_ = Buffer<BeadBox>(tree.boxes());
+    order_blocks(placed.data(), Buffer<PlacedBlock>(count).data(), count, execution);
+    const BlockTree tree(count);
+    block_order_ = Buffer<std::uint32_t>(count);
+    block_boxes_ = Buffer<BlockBox>(tree.boxes());
     parallel_ranges("indexing", tree.count(1), 50, execution, [&](Index begin, Index end, auto&) {
       for (Index leaf = begin; leaf < end; ++leaf) {
-        const Run run = tree.children(1, leaf);
-        BeadBox box = BeadBox::of(placed[run.begin].key);
+        const Range run = tree.children(1, leaf);
+        BlockBox box = BlockBox::of(placed[run.begin].key);
         for (Index i = run.begin; i < run.begin + run.count; ++i) {
-          box.add(BeadBox::of(placed[i].key));
-          bead_order_[i] = placed[i].place;
+          box.add(BlockBox::of(placed[i].key));
+          block_order_[i] = placed[i].place;
         }
-        bead_boxes_[leaf] = box;
+        block_boxes_[leaf] = box;
       }
     });
-    tree.join_upwards(bead_boxes_.data());
+    tree.join_upwards(block_boxes_.data());
   }
 
-  void post_signs() {
+  void build_skip_table() {
     for (Index i = 0; i < set_.size(); ++i) {
-      const Index end = first_bead(i + 1, set_.offsets()[i + 1]);
-      signposts_.resize(((end - 1) / beads_a_signpost) + 1, static_cast<std::uint32_t>(i));
+      const Index end = first_block(i + 1, set_.offsets()[i + 1]);
+      skip_table_.resize(((end - 1) / blocks_per_skip) + 1, static_cast<std::uint32_t>(i));
     }
-    if (set_.size() > 0) signposts_.push_back(static_cast<std::uint32_t>(set_.size() - 1));
+    if (set_.size() > 0) skip_table_.push_back(static_cast<std::uint32_t>(set_.size() - 1));
   }
 
   Trajectories set_;
   Plane plane_;
   double longest_segment_ = 0;
-  float grain_ = 0;
+  float quantum_ = 0;
   std::vector<Band> bands_;
-  Buffer<Outline> outlines_;
-  Buffer<OutlineBox> outline_boxes_;
-  Buffer<Bead> beads_;
-  Buffer<std::uint32_t> bead_order_;
-  Buffer<BeadBox> bead_boxes_;
-  std::vector<std::uint32_t> signposts_;
+  Buffer<Descriptor> descriptors_;
+  Buffer<DescriptorBox> descriptor_boxes_;
+  Buffer<Block> blocks_;
+  Buffer<std::uint32_t> block_order_;
+  Buffer<BlockBox> block_boxes_;
+  std::vector<std::uint32_t> skip_table_;
 };
 
 }  // namespace

@@ -11,20 +11,20 @@ const index::Band& RouteIndex::Contents::band(Index i) const {
   const auto within = [](Index value, Index low, Index high) {
     return low <= value && value <= high;
   };
-  const bool sound = within(found.shortest, 1, found.longest) && found.longest <= facts.longest &&
-                     within(found.count, 1, facts.size) &&
-                     within(found.first_outline, 0, facts.size - found.count) &&
-                     within(found.first_box, 0, outline_boxes.size);
-  if (!sound) bands.refuse();
+  const bool valid = within(found.shortest, 1, found.longest) &&
+                     found.longest <= metadata.longest && within(found.count, 1, metadata.size) &&
+                     within(found.first_descriptor, 0, metadata.size - found.count) &&
+                     within(found.first_box, 0, descriptor_boxes.size);
+  if (!valid) bands.refuse();
   return found;
 }
 
-Index RouteIndex::Contents::trajectory_of(Index bead) const {
-  const std::uint32_t* ends = signposts.read(bead / index::beads_a_signpost, 2);
+Index RouteIndex::Contents::trajectory_of(Index block) const {
+  const std::uint32_t* ends = skip_table.read(block / index::blocks_per_skip, 2);
   Index low = ends[0];
   for (Index count = ends[1] - low + 1; count > 1; count -= count / 2) {
     const Index middle = low + (count / 2);
-    low = index::first_bead(middle, offsets[middle]) <= bead ? middle : low;
+    low = index::first_block(middle, offsets[middle]) <= block ? middle : low;
   }
   return low;
 }
@@ -32,7 +32,7 @@ Index RouteIndex::Contents::trajectory_of(Index bead) const {
 const RouteIndex::Contents& RouteIndex::Contents::backward(const Execution& execution) const {
   const std::scoped_lock lock(backward_->mutex);
   if (!backward_->contents) {
-    Indices all(facts.size);
+    Indices all(metadata.size);
     std::iota(all.begin(), all.end(), 0);
     const IndicesView view(all.data(), all.size());
     const Trajectories set =

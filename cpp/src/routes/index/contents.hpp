@@ -1,7 +1,7 @@
 #pragma once
 
-// What an index holds, the same in memory and in its file. Any change here, or to the constants of
-// kernels/sketches.hpp, needs a new version of the format.
+// What an index holds, the same in memory and in its file. kernels/sketches.hpp defines descriptors
+// and blocks. Any change here, or to its constants, needs a new version of the format.
 
 #include <array>
 #include <cstdint>
@@ -17,10 +17,10 @@
 
 namespace trajkit::index {
 
-/// Trajectories and beads are numbered in 32 bits.
+/// Trajectories and blocks are numbered in 32 bits.
 inline constexpr Index max_count = 0xffffffff;
 
-struct Facts {
+struct IndexMetadata {
   Index size;
   Index dimensions;
   Index frame;
@@ -28,40 +28,40 @@ struct Facts {
   Index longest;  ///< the most points of one trajectory
   double step;    ///< or 0
   double longest_segment;
-  /// On the plane: the unit of the points within a bead, and how far off such a point may be.
-  double grain;
-  double grain_error;
+  /// On the plane: the quantisation step of the points within a block, and their largest error.
+  double quantum;
+  double quantisation_error;
   Plane plane;
 };
 
-struct Outline {
-  std::array<float, kernels::outline_floats> marks;
+struct Descriptor {
+  std::array<float, kernels::descriptor_floats> key_points;
   std::uint32_t size;
   std::uint32_t trajectory;
   Index first_row;
 };
 
 /// The points that quarter k of a trajectory averages. Under four points, quarters share them.
-inline Run quarter_of(Index size, int k) {
+inline Range quarter_of(Index size, int k) {
   const Index begin = k * size / kernels::quarters;
   return {begin, std::max<Index>(((k + 1) * size / kernels::quarters) - begin, 1)};
 }
 
-/// Trajectories of about one size, with a tree of their own.
+/// The trajectories in one range of sizes, which have a tree of their own.
 struct Band {
   Index shortest, longest;
-  Index first_outline, count;
+  Index first_descriptor, count;
   Index first_box;
 };
 
-using kernels::Bead;
+using kernels::Block;
 
-/// No point is farther from the mean of its bead than this many of the longest segment.
-inline constexpr double bead_radius = 0.5 * (kernels::bead_points - 1);
+/// No point is farther from the mean of its block than this many of the longest segment.
+inline constexpr double block_radius = 0.5 * (kernels::block_points - 1);
 
 /// The mean and the slope of four points, scaled so that four times the squared distance between
 /// two keys is at most the cost between their points.
-using Key = std::array<float, 4>;
+using BlockKey = std::array<float, 4>;
 
 /// Sums that are in proportion to the slope, and the factor that makes them part of a key.
 template <class T>
@@ -70,23 +70,23 @@ auto moment_of(const T* values) {
 }
 inline constexpr float per_moment = 0.11180339F;  // 1 / sqrt(80)
 
-inline Key key_of(const Bead& bead, float grain) {
-  return {bead.x, bead.y, per_moment * grain * static_cast<float>(moment_of(bead.dx)),
-          per_moment * grain * static_cast<float>(moment_of(bead.dy))};
+inline BlockKey key_of(const Block& block, float quantum) {
+  return {block.x, block.y, per_moment * quantum * static_cast<float>(moment_of(block.dx)),
+          per_moment * quantum * static_cast<float>(moment_of(block.dy))};
 }
 
-/// Beads lie in the order of the points, the last of a trajectory holding what is left.
-/// This leaves room for each trajectory's, and needs no table.
-inline Index first_bead(Index trajectory, Index first_row) {
-  return (first_row / kernels::bead_points) + trajectory;
+/// Blocks lie in the order of the points, the last of a trajectory holding what is left. This
+/// formula leaves room for each trajectory's, and needs no table.
+inline Index first_block(Index trajectory, Index first_row) {
+  return (first_row / kernels::block_points) + trajectory;
 }
 
-inline constexpr Index beads_a_signpost = 64;
+inline constexpr Index blocks_per_skip = 64;
 
-using OutlineTree = Tree<8, 4>;
-using OutlineBox = Box<kernels::outline_floats>;
-using BeadTree = Tree<32, 8>;
-using BeadBox = Box<4>;
+using DescriptorTree = Tree<8, 4>;
+using DescriptorBox = Box<kernels::descriptor_floats>;
+using BlockTree = Tree<32, 8>;
+using BlockBox = Box<4>;
 
 /// A set of trajectories, in memory or in a file.
 struct Polylines {
@@ -99,10 +99,10 @@ struct Polylines {
   static Polylines of(const Trajectories& set);
 
   /// The rows of a trajectory among the points and times.
-  [[nodiscard]] Run rows(Index trajectory) const;
-  [[nodiscard]] MatrixView points_at(Run run) const;
+  [[nodiscard]] Range rows(Index trajectory) const;
+  [[nodiscard]] MatrixView points_at(Range run) const;
   /// Null if there are none.
-  [[nodiscard]] const double* times_at(Run run) const;
+  [[nodiscard]] const double* times_at(Range run) const;
   [[nodiscard]] Trajectories take(const IndicesView& indices, Frame frame,
                                   std::optional<double> step, const Execution& execution) const;
 };
@@ -113,16 +113,16 @@ namespace trajkit {
 
 /// Its own polylines are the resampled ones.
 struct RouteIndex::Contents : index::Polylines {
-  index::Facts facts{};
+  index::IndexMetadata metadata{};
   index::Section<index::Band> bands;
-  index::Section<index::Outline> outlines;
-  index::Section<index::OutlineBox> outline_boxes;
-  index::Section<index::Bead> beads;
-  /// The places in `beads`, in the order of their tree.
-  index::Section<std::uint32_t> bead_order;
-  index::Section<index::BeadBox> bead_boxes;
-  /// The trajectory of each `beads_a_signpost`-th bead, and then the last.
-  index::Section<std::uint32_t> signposts;
+  index::Section<index::Descriptor> descriptors;
+  index::Section<index::DescriptorBox> descriptor_boxes;
+  index::Section<index::Block> blocks;
+  /// Indices into `blocks`, in the order of their tree.
+  index::Section<std::uint32_t> block_order;
+  index::Section<index::BlockBox> block_boxes;
+  /// The trajectory of each `blocks_per_skip`-th block, and then the last.
+  index::Section<std::uint32_t> skip_table;
   index::Section<char> description;
   index::Section<char> ids;
   /// The trajectories before resampling. Empty if the index did not resample them.
@@ -137,18 +137,18 @@ struct RouteIndex::Contents : index::Polylines {
   template <class Self, class Visit>
   static void each_section(Self& self, Visit visit) {
     const auto each = [&](auto&... section) { (visit(section), ...); };
-    each(self.offsets, self.points, self.times, self.bands, self.outlines, self.outline_boxes,
-         self.beads, self.bead_order, self.bead_boxes, self.signposts, self.description, self.ids,
-         self.given.offsets, self.given.points, self.given.times);
+    each(self.offsets, self.points, self.times, self.bands, self.descriptors, self.descriptor_boxes,
+         self.blocks, self.block_order, self.block_boxes, self.skip_table, self.description,
+         self.ids, self.given.offsets, self.given.points, self.given.times);
   }
 
-  [[nodiscard]] Frame frame() const { return static_cast<Frame>(facts.frame); }
+  [[nodiscard]] Frame frame() const { return static_cast<Frame>(metadata.frame); }
   [[nodiscard]] std::optional<double> step() const {
-    return facts.step > 0 ? std::optional(facts.step) : std::nullopt;
+    return metadata.step > 0 ? std::optional(metadata.step) : std::nullopt;
   }
 
   [[nodiscard]] const index::Band& band(Index i) const;
-  [[nodiscard]] Index trajectory_of(Index bead) const;
+  [[nodiscard]] Index trajectory_of(Index block) const;
   [[nodiscard]] bool has_given() const { return given.offsets.size > 0; }
   [[nodiscard]] const index::Polylines& as_given() const { return has_given() ? given : *this; }
 

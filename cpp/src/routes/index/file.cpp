@@ -44,7 +44,7 @@ std::shared_ptr<const char> map_file(const std::filesystem::path& path, Index& s
 }
 
 /// Neither a thread nor a process id is unique among all who may share a folder.
-std::filesystem::path draft_for(const std::filesystem::path& target) {
+std::filesystem::path temporary_for(const std::filesystem::path& target) {
   std::random_device random;
   return target.parent_path() /
          (".trajkit-" + std::to_string(random()) + "-" + std::to_string(random()) + ".part");
@@ -66,26 +66,26 @@ bool check_target(const std::filesystem::path& path) {
 }
 
 /// The mode and any access list, and the owner and the group where that is allowed. On a file
-/// system that has none of those, the draft stays as it is.
-void copy_permissions(const std::filesystem::path& source, int draft) {
+/// system that has none of those, the temporary file stays as it is.
+void copy_permissions(const std::filesystem::path& source, int temporary) {
   struct stat wanted{};
   if (stat(source.c_str(), &wanted) != 0) return;
-  if (fchown(draft, wanted.st_uid, wanted.st_gid) != 0 &&
-      fchown(draft, static_cast<uid_t>(-1), wanted.st_gid) != 0) {
+  if (fchown(temporary, wanted.st_uid, wanted.st_gid) != 0 &&
+      fchown(temporary, static_cast<uid_t>(-1), wanted.st_gid) != 0) {
     // Another group gets only what everyone had.
-    fchmod(draft, wanted.st_mode & (0707U | (wanted.st_mode & 0007U) << 3U));
+    fchmod(temporary, wanted.st_mode & (0707U | (wanted.st_mode & 0007U) << 3U));
     return;
   }
 #ifdef __linux__
   const char* name = "system.posix_acl_access";
   std::string list(std::size_t{1} << 16U, '\0');  // the most that an attribute holds
   if (const auto size = getxattr(source.c_str(), name, list.data(), list.size()); size > 0) {
-    fsetxattr(draft, name, list.data(), size, 0);
+    fsetxattr(temporary, name, list.data(), size, 0);
   } else {
-    fremovexattr(draft, name);
+    fremovexattr(temporary, name);
   }
 #endif
-  fchmod(draft, wanted.st_mode & 07777U);
+  fchmod(temporary, wanted.st_mode & 07777U);
 }
 
 }  // namespace
@@ -98,17 +98,18 @@ RouteIndex RouteIndex::open(const std::filesystem::path& path) {
 
 void RouteIndex::save(const std::filesystem::path& path, const Attachments& attachments,
                       const Execution& execution) const {
-  // Only its owner may open the draft of a file that exists, until it gets that file's permissions.
+  // Only its owner may open the temporary copy of a file that exists, until it gets that file's
+  // permissions.
   const bool replaces = check_target(path);
   const std::filesystem::path target = replaces ? std::filesystem::canonical(path) : path;
-  const std::filesystem::path draft = draft_for(target);
-  const int descriptor =
-      ::open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, replaces ? 0600 : 0666);
-  if (descriptor < 0) fail(path);
-  const File file(fdopen(descriptor, "wb"), std::fclose);
+  const std::filesystem::path temporary = temporary_for(target);
+  const int fd =
+      ::open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, replaces ? 0600 : 0666);
+  if (fd < 0) fail(path);
+  const File file(fdopen(fd, "wb"), std::fclose);
   try {
     if (!file) {
-      close(descriptor);
+      close(fd);
       fail(path);
     }
     const auto sink = [&](std::string_view bytes) {
@@ -116,12 +117,12 @@ void RouteIndex::save(const std::filesystem::path& path, const Attachments& atta
         fail(path);
     };
     write(sink, attachments, execution);
-    copy_permissions(target, descriptor);
-    if (std::fflush(file.get()) != 0 || fsync(descriptor) != 0) fail(path);
-    std::filesystem::rename(draft, target);
+    copy_permissions(target, fd);
+    if (std::fflush(file.get()) != 0 || fsync(fd) != 0) fail(path);
+    std::filesystem::rename(temporary, target);
   } catch (...) {
     std::error_code ignored;
-    std::filesystem::remove(draft, ignored);
+    std::filesystem::remove(temporary, ignored);
     throw;
   }
 }

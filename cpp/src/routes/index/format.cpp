@@ -16,7 +16,7 @@ namespace {
 
 static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the file is mapped as it is");
 
-constexpr Index pages_a_write = 1024;
+constexpr Index pages_per_write = 1024;
 
 template <class S>
 constexpr Index entry_bytes = sizeof(typename std::decay_t<S>::Value);
@@ -34,7 +34,7 @@ Header read_header(std::string_view bytes, const std::string& name) {
   // Any file is longer, as its header is padded.
   if (bytes.size() < sizeof(Header)) throw_damaged(name, "it is cut short");
   Header header{};
-  std::memcpy(&header, bytes.data(), offsetof(Header, facts));
+  std::memcpy(&header, bytes.data(), offsetof(Header, metadata));
   std::memcpy(&header, bytes.data(), header.summed().size());
   std::memcpy(&header.sum, bytes.data() + header.summed().size(), sizeof header.sum);
   if (header.version > format_version) {
@@ -49,30 +49,33 @@ Header read_header(std::string_view bytes, const std::string& name) {
 }
 
 bool is_consistent(const Contents& contents) {
-  const Facts& facts = contents.facts;
-  const Plane& plane = facts.plane;
+  const IndexMetadata& metadata = contents.metadata;
+  const Plane& plane = metadata.plane;
   const auto is_length = [](double value) { return value >= 0 && value <= 10 * max_coordinate; };
   const auto is_place = [&](const std::array<double, 3>& values) {
     return std::all_of(values.begin(), values.end(),
                        [&](double value) { return is_length(std::abs(value)); });
   };
-  if (facts.dimensions < 2 || facts.dimensions > 3 || facts.size < 0 || facts.size > max_count) {
+  if (metadata.dimensions < 2 || metadata.dimensions > 3 || metadata.size < 0 ||
+      metadata.size > max_count) {
     return false;
   }
   const auto is_whole = [&](const Polylines& set) {
-    return set.offsets.size == facts.size + 1 &&
-           (set.times.size == 0 || set.times.size == set.points.size / facts.dimensions);
+    return set.offsets.size == metadata.size + 1 &&
+           (set.times.size == 0 || set.times.size == set.points.size / metadata.dimensions);
   };
-  const Index rows = contents.points.size / facts.dimensions;
-  return facts.frame >= 0 && facts.frame <= facts.dimensions - 1 && facts.too_short >= 0 &&
-         facts.too_short <= facts.size && facts.longest >= 0 && facts.longest <= rows &&
-         is_length(facts.step) && is_length(facts.longest_segment) && is_length(plane.unit) &&
-         facts.grain >= 0 && facts.grain <= Plane::reach && facts.grain_error >= 0 &&
+  const Index rows = contents.points.size / metadata.dimensions;
+  return metadata.frame >= 0 && metadata.frame <= metadata.dimensions - 1 &&
+         metadata.too_short >= 0 && metadata.too_short <= metadata.size && metadata.longest >= 0 &&
+         metadata.longest <= rows && is_length(metadata.step) &&
+         is_length(metadata.longest_segment) && is_length(plane.unit) && metadata.quantum >= 0 &&
+         metadata.quantum <= Plane::reach && metadata.quantisation_error >= 0 &&
          plane.unit >= 1 / max_coordinate && is_place(plane.origin) && is_place(plane.axes[0]) &&
          is_place(plane.axes[1]) && is_whole(contents) && is_whole(contents.as_given()) &&
-         (facts.step > 0 || !contents.has_given()) && contents.outlines.size == facts.size &&
-         contents.bands.size <= facts.size && contents.beads.size == first_bead(facts.size, rows) &&
-         contents.bead_order.size <= std::min(contents.beads.size, max_count);
+         (metadata.step > 0 || !contents.has_given()) &&
+         contents.descriptors.size == metadata.size && contents.bands.size <= metadata.size &&
+         contents.blocks.size == first_block(metadata.size, rows) &&
+         contents.block_order.size <= std::min(contents.blocks.size, max_count);
 }
 
 }  // namespace
@@ -93,8 +96,8 @@ std::shared_ptr<const Contents> parse(const std::shared_ptr<const char>& start, 
   }
 
   Contents contents;
-  contents.facts = header.facts;
-  contents.dimensions = contents.given.dimensions = header.facts.dimensions;
+  contents.metadata = header.metadata;
+  contents.dimensions = contents.given.dimensions = header.metadata.dimensions;
   contents.from_version_1 = header.version == 1;
   contents.owner = start;
   const auto* sums = reinterpret_cast<const std::uint64_t*>(start.get() + sums_start);
@@ -129,12 +132,12 @@ void RouteIndex::write(const std::function<void(std::string_view)>& sink,
   });
   // A later version would claim to know the trajectories as they were given.
   Header header{
-      {}, contents.from_version_1 ? std::uint16_t{1} : format_version, contents.facts, {}, 0};
+      {}, contents.from_version_1 ? std::uint16_t{1} : format_version, contents.metadata, {}, 0};
   signature.copy(header.signed_as.data(), signature.size());
   std::vector<std::pair<Index, Index>> pieces;
   for (Index i = 0; i < Contents::sections; ++i) {
     header.bytes[i] = sections[i].size;
-    for (Index at = 0; at < sections[i].size; at += pages_a_write * page_bytes) {
+    for (Index at = 0; at < sections[i].size; at += pages_per_write * page_bytes) {
       pieces.emplace_back(i, at);
     }
   }
@@ -151,7 +154,7 @@ void RouteIndex::write(const std::function<void(std::string_view)>& sink,
   // With no work named, the pieces stay on this thread and in order.
   parallel_for({"saving", static_cast<Index>(pieces.size())}, execution, [&](Index task, auto&) {
     const auto [i, at] = pieces[task];
-    const Index count = std::min(pages_a_write * page_bytes, sections[i].size - at);
+    const Index count = std::min(pages_per_write * page_bytes, sections[i].size - at);
     const std::string_view bytes = bytes_of(sections[i].read(at, count), count);
     for (Index start = 0; start < count; start += page_bytes) {
       sums.push_back(checksum(bytes.substr(start, page_bytes), header.sum + sums.size()));

@@ -1,7 +1,7 @@
 #pragma once
 
 // The bytes of an index: a header, the sections, each padded to 64 bytes, and the checksums of
-// their pages. docs/formats.md describes it.
+// their pages. docs/reference/stored-formats.md describes it.
 
 #include <array>
 #include <cstddef>
@@ -22,7 +22,7 @@ inline constexpr Index alignment = 64;
 struct Header {
   std::array<char, signature.size()> signed_as;
   std::uint16_t version;
-  Facts facts;
+  IndexMetadata metadata;
   std::array<Index, Contents::sections> bytes;
   std::uint64_t sum;  ///< of all above; it also seeds the pages, which ties them to this file
 

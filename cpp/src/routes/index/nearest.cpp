@@ -2,36 +2,36 @@
 #include <unordered_set>
 #include <utility>
 
-#include "routes/index/probe.hpp"
+#include "routes/index/query_sketch.hpp"
+#include "routes/index/search_context.hpp"
 #include "routes/index/searches.hpp"
-#include "routes/index/task.hpp"
 #include "routes/measures/pair_distance.hpp"
 
 namespace trajkit::index {
 namespace {
 
-// With less weight on the overhang, an outline says too little of a longer candidate.
-constexpr double min_outlined_weight = 0.05;
+// With less weight on the overhang, a descriptor bounds a longer candidate too loosely.
+constexpr double min_descriptor_weight = 0.05;
 // In rough nanoseconds, to measure a candidate.
 constexpr double pair_work = 300;
 constexpr double point_work = 10;
 
 class Nearest {
  public:
-  Nearest(const Task& task, const MatrixView& query, Index k, double radius, Barred barred,
-          Checkpoint& checkpoint)
-      : task_(task),
+  Nearest(const SearchContext& context, const MatrixView& query, Index k, double radius,
+          ExclusionFilter excluded, Checkpoint& checkpoint)
+      : context_(context),
         k_(k),
         limit_(radius),
-        pair_(query, task.measure, task.offsets, checkpoint),
-        barred_(std::move(barred)) {}
+        pair_(query, context.measure, context.offsets, checkpoint),
+        excluded_(std::move(excluded)) {}
 
-  [[nodiscard]] const Barred& barred() const { return barred_; }
+  [[nodiscard]] const ExclusionFilter& excluded() const { return excluded_; }
   [[nodiscard]] double limit() const { return limit_; }
 
   double offer(Index trajectory) {
-    if (barred_(trajectory) || !seen_.insert(trajectory).second) return limit_;
-    const Contents& contents = task_.contents;
+    if (excluded_(trajectory) || !seen_.insert(trajectory).second) return limit_;
+    const Contents& contents = context_.contents;
     const Neighbour found{distance_to(contents.points_at(contents.rows(trajectory))), trajectory};
     if (found.distance > limit_) return limit_;
     best_.push_back(found);
@@ -42,7 +42,7 @@ class Nearest {
     }
     if (static_cast<Index>(best_.size()) < k_) return limit_;
     limit_ = best_.front().distance;
-    if (limit_ == 0) barred_.last = best_.front().index;
+    if (limit_ == 0) excluded_.last = best_.front().index;
     return limit_;
   }
 
@@ -56,30 +56,30 @@ class Nearest {
   double distance_to(const MatrixView& points) {
     if (points.size() != last_size_ ||
         !std::equal(points.data(), points.data() + last_size_, last_points_)) {
-      last_distance_ = pair_.to(task_.converter(points, room_), limit_);
+      last_distance_ = pair_.to(context_.converter(points, scratch_), limit_);
       last_points_ = points.data();
       last_size_ = points.size();
     }
     return last_distance_;
   }
 
-  const Task& task_;
+  const SearchContext& context_;
   Index k_;
   double limit_;
   PairDistance pair_;
-  Barred barred_;
+  ExclusionFilter excluded_;
   std::unordered_set<Index> seen_;
   std::vector<Neighbour> best_;
-  Matrix room_;
+  Matrix scratch_;
   const double* last_points_ = nullptr;
   Index last_size_ = 0;
   double last_distance_ = 0;
 };
 
-/// By their beads, or one by one where a wide limit makes that the cheaper way.
-void search_longer(const Task& task, const std::vector<Probe>& probes, Index shortest,
-                   Nearest& nearest, Checkpoint& checkpoint) {
-  const Contents& contents = task.contents;
+/// By their blocks, or one by one where a wide limit makes that the cheaper way.
+void search_longer(const SearchContext& context, const std::vector<QuerySketch>& sketches,
+                   Index shortest, Nearest& nearest, Checkpoint& checkpoint) {
+  const Contents& contents = context.contents;
   double budget = 0;
   for (Index i = 0; i < contents.bands.size; ++i) {
     const Band& band = contents.band(i);
@@ -88,16 +88,16 @@ void search_longer(const Task& task, const std::vector<Probe>& probes, Index sho
               (pair_work + (point_work * static_cast<double>(band.longest)));
   }
   const auto offer = [&](const Window& window) { return nearest.offer(window.trajectory); };
-  const auto by_beads = [&](const Probe& probe) {
-    return search_beads(contents, probe, shortest, nearest.limit(), budget, task.sketches, offer,
-                        checkpoint);
+  const auto by_blocks = [&](const QuerySketch& sketch) {
+    return search_blocks(contents, sketch, shortest, nearest.limit(), budget, context.bounds, offer,
+                         checkpoint);
   };
-  if (std::all_of(probes.begin(), probes.end(), by_beads)) return;
+  if (std::all_of(sketches.begin(), sketches.end(), by_blocks)) return;
   for (Index i = 0; i < contents.bands.size; ++i) {
     const Band& band = contents.band(i);
     for (Index k = 0; band.longest >= shortest && k < band.count; ++k) {
-      const Outline& outline = contents.outlines[band.first_outline + k];
-      if (outline.size >= shortest) nearest.offer(outline.trajectory);
+      const Descriptor& descriptor = contents.descriptors[band.first_descriptor + k];
+      if (descriptor.size >= shortest) nearest.offer(descriptor.trajectory);
       checkpoint.spend(100);
     }
   }
@@ -105,17 +105,20 @@ void search_longer(const Task& task, const std::vector<Probe>& probes, Index sho
 
 }  // namespace
 
-std::vector<Neighbour> find_nearest(const Task& task, const MatrixView& query, Index k,
-                                    double radius, const Barred& barred, Checkpoint& checkpoint) {
-  const Contents& contents = task.contents;
-  const std::vector<Probe> probes = probes_of(query, contents.facts, task.measure, checkpoint);
-  Nearest nearest(task, query, k, radius, barred, checkpoint);
-  const Index outlined =
-      probes[0].weight() < min_outlined_weight ? query.rows() : contents.facts.longest;
-  search_outlines(
-      contents, probes, fewest_points(task.measure), outlined, nearest.barred(), radius,
-      task.sketches, [&](Index trajectory) { return nearest.offer(trajectory); }, checkpoint);
-  search_longer(task, probes, outlined + 1, nearest, checkpoint);
+std::vector<Neighbour> find_nearest(const SearchContext& context, const MatrixView& query, Index k,
+                                    double radius, const ExclusionFilter& excluded,
+                                    Checkpoint& checkpoint) {
+  const Contents& contents = context.contents;
+  const std::vector<QuerySketch> sketches =
+      sketch_query(query, contents.metadata, context.measure, checkpoint);
+  Nearest nearest(context, query, k, radius, excluded, checkpoint);
+  const Index longest_by_descriptor =
+      sketches[0].weight() < min_descriptor_weight ? query.rows() : contents.metadata.longest;
+  search_descriptors(
+      contents, sketches, fewest_points(context.measure), longest_by_descriptor, nearest.excluded(),
+      radius, context.bounds, [&](Index trajectory) { return nearest.offer(trajectory); },
+      checkpoint);
+  search_longer(context, sketches, longest_by_descriptor + 1, nearest, checkpoint);
   return std::move(nearest).in_order();
 }
 

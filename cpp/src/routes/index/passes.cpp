@@ -3,9 +3,9 @@
 #include <tuple>
 #include <utility>
 
-#include "routes/index/fits.hpp"
+#include "routes/index/search_context.hpp"
 #include "routes/index/searches.hpp"
-#include "routes/index/task.hpp"
+#include "routes/index/segment_fit.hpp"
 
 namespace trajkit::index {
 namespace {
@@ -39,21 +39,21 @@ std::vector<Fit> distinct(std::vector<Fit> fits, const Polyline& route) {
 
 }  // namespace
 
-std::vector<Pass> find_passes(const Task& task, const MatrixView& segment, double tolerance,
-                              Checkpoint& checkpoint) {
-  const Contents& contents = task.contents;
+std::vector<Pass> find_passes(const SearchContext& context, const MatrixView& segment,
+                              double tolerance, Checkpoint& checkpoint) {
+  const Contents& contents = context.contents;
   Polyline line(contents.frame(), std::min(sag_share * tolerance, max_sag));
-  Matrix room;
+  Matrix scratch;
   std::vector<Segment> directions;
   std::vector<Index> candidates;
   const auto add_direction = [&](const MatrixView& points) {
-    line.assign(task.converter(points, room), nullptr, checkpoint);
+    line.assign(context.converter(points, scratch), nullptr, checkpoint);
     directions.emplace_back(line, tolerance, checkpoint);
     const std::vector<Index> own = search_near(contents, directions.back(), checkpoint);
     candidates.insert(candidates.end(), own.begin(), own.end());
   };
   add_direction(segment);
-  if (task.measure.either_direction && directions[0].size() > 1) {
+  if (context.measure.either_direction && directions[0].size() > 1) {
     const Matrix reversed = segment.colwise().reverse();
     add_direction({reversed.data(), reversed.rows(), reversed.cols()});
     std::sort(candidates.begin(), candidates.end());
@@ -67,11 +67,11 @@ std::vector<Pass> find_passes(const Task& task, const MatrixView& segment, doubl
       return candidates[std::min(i + by, candidates.size() - 1)];
     };
     routes.offsets.prefetch(coming(2 * fetched_ahead), 2);
-    const Run next = routes.rows(coming(fetched_ahead));
+    const Range next = routes.rows(coming(fetched_ahead));
     routes.points.prefetch(next.begin * routes.dimensions,
                            std::min(next.count * routes.dimensions, fetched_numbers));
-    const Run rows = routes.rows(candidates[i]);
-    const MatrixView points = task.converter(routes.points_at(rows), room);
+    const Range rows = routes.rows(candidates[i]);
+    const MatrixView points = context.converter(routes.points_at(rows), scratch);
     checkpoint.spend(20 * rows.count);
     const auto may_pass = [&](const Segment& own) {
       return own.may_pass(points, contents.frame());
@@ -89,7 +89,7 @@ std::vector<Pass> find_passes(const Task& task, const MatrixView& segment, doubl
       passes.push_back({0, candidates[i], std::min(fit.gap, tolerance), line.along(fit.start),
                         line.along(fit.end), line.time(fit.start), line.time(fit.end),
                         fit.reversed});
-      task.add_result_bytes(sizeof(Pass));
+      context.add_result_bytes(sizeof(Pass));
     }
   }
   return passes;

@@ -16,22 +16,22 @@ Polylines Polylines::of(const Trajectories& set) {
           set.dimensions()};
 }
 
-Run Polylines::rows(Index trajectory) const {
+Range Polylines::rows(Index trajectory) const {
   const Index* ends = offsets.read(trajectory, 2);
   if (ends[0] < 0 || ends[1] <= ends[0] || ends[1] > points.size / dimensions) offsets.refuse();
   return {ends[0], ends[1] - ends[0]};
 }
 
-MatrixView Polylines::points_at(Run run) const {
+MatrixView Polylines::points_at(Range run) const {
   const MatrixView view(points.read(run.begin * dimensions, run.count * dimensions), run.count,
                         dimensions);
   // A file may have been made to pass its checksums. This keeps the kernels finite.
-  const bool sound = !points.pages || view.squaredNorm() < 1e120;
-  if (!sound) points.refuse();
+  const bool valid = !points.pages || view.squaredNorm() < 1e120;
+  if (!valid) points.refuse();
   return view;
 }
 
-const double* Polylines::times_at(Run run) const {
+const double* Polylines::times_at(Range run) const {
   return times.size > 0 ? times.read(run.begin, run.count) : nullptr;
 }
 
@@ -53,7 +53,7 @@ Trajectories Polylines::take(const IndicesView& indices, Frame frame, std::optio
   parallel_ranges("copying", indices.size(), 500, execution,
                   [&](Index begin, Index end, Checkpoint& checkpoint) {
                     for (Index i = begin; i < end; ++i) {
-                      const Run run = rows(indices[i]);
+                      const Range run = rows(indices[i]);
                       copy.points.middleRows(copy.offsets[i], run.count) = points_at(run);
                       checkpoint.spend(5 * run.count);
                       if (copy.times.size() == 0) continue;

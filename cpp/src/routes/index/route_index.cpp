@@ -1,4 +1,4 @@
-// The public face: checks the arguments, and spreads the queries over threads.
+// Checks the arguments, and spreads the queries over threads.
 
 #include "trajkit/route_index.hpp"
 
@@ -15,7 +15,7 @@
 #include "routes/geometry/checks.hpp"
 #include "routes/geometry/storage.hpp"
 #include "routes/index/contents.hpp"
-#include "routes/index/task.hpp"
+#include "routes/index/search_context.hpp"
 #include "routes/measures/backward.hpp"
 #include "routes/preprocess/resample.hpp"
 #include "trajkit/resample.hpp"
@@ -26,7 +26,7 @@ namespace {
 
 using index::Contents;
 using index::Neighbour;
-using index::Task;
+using index::SearchContext;
 
 // In rough nanoseconds.
 constexpr double query_work = 1e5;
@@ -98,17 +98,17 @@ void merge(std::vector<Neighbour>& found, const std::vector<Neighbour>& more, In
 }
 
 /// The neighbours of each query, gathered in any order. Directions combine as in `Prepared`.
-class Gathering {
+class NeighbourCollector {
  public:
-  Gathering(const Contents& contents, const Measure& measure, const Reach& reach, Index queries,
-            bool backward_queries, const Execution& execution)
-      : task_(contents, backward_queries && contents.has_given() ? one_way(measure) : measure,
-              execution),
+  NeighbourCollector(const Contents& contents, const Measure& measure, const Reach& reach,
+                     Index queries, bool backward_queries, const Execution& execution)
+      : context_(contents, backward_queries && contents.has_given() ? one_way(measure) : measure,
+                 execution),
         one_way_(contents, one_way(measure), execution),
         reach_(reach),
-        k_(reach.k.value_or(contents.facts.size)) {
-    check_reach(reach, queries, contents.facts.size);
-    const Index sure = reach.radii.empty() ? std::min(k_, contents.facts.size) : 0;
+        k_(reach.k.value_or(contents.metadata.size)) {
+    check_reach(reach, queries, contents.metadata.size);
+    const Index sure = reach.radii.empty() ? std::min(k_, contents.metadata.size) : 0;
     require_memory(static_cast<double>(queries) * (48 + (32 * static_cast<double>(sure))),
                    std::to_string(sure) + " neighbours for each of " + std::to_string(queries),
                    "ask for fewer, or pass fewer queries at a time");
@@ -123,25 +123,26 @@ class Gathering {
     const std::vector<double>& radii = reach_.radii;
     const double radius =
         radii.empty() ? std::numeric_limits<double>::infinity() : radii[radii.size() == 1 ? 0 : i];
-    index::Barred barred{itself,
-                         {reach_.groups.data(), reach_.groups.size()},
-                         reach_.groups.size() > 0 ? reach_.avoided[i] : 0};
+    index::ExclusionFilter excluded{itself,
+                                    {reach_.groups.data(), reach_.groups.size()},
+                                    reach_.groups.size() > 0 ? reach_.avoided[i] : 0};
     std::vector<Neighbour>& found = found_[i];
-    const auto nearest = [&](const Task& task, const MatrixView& points) {
+    const auto nearest = [&](const SearchContext& context, const MatrixView& points) {
       const double limit = static_cast<Index>(found.size()) == k_ ? found.back().distance : radius;
-      Matrix room;
-      return index::find_nearest(task, task.converter(points, room), k_, limit, barred, checkpoint);
+      Matrix scratch;
+      return index::find_nearest(context, context.converter(points, scratch), k_, limit, excluded,
+                                 checkpoint);
     };
-    found = nearest(task_, query);
+    found = nearest(context_, query);
     if (backward_query) merge(found, nearest(one_way_, *backward_query), k_);
     if (backward_) {
-      if (index::fewest_points(task_.measure) > 1) barred.forward = &task_.contents;
+      if (index::fewest_points(context_.measure) > 1) excluded.forward = &context_.contents;
       merge(found, nearest(*backward_, query), k_);
       if (backward_query) merge(found, nearest(*backward_, *backward_query), k_);
     }
     found.shrink_to_fit();
     if (!radii.empty())
-      task_.add_result_bytes(static_cast<Index>(found.size() * sizeof(Neighbour)));
+      context_.add_result_bytes(static_cast<Index>(found.size() * sizeof(Neighbour)));
   }
 
   [[nodiscard]] Neighbours finish() const {
@@ -163,9 +164,9 @@ class Gathering {
   }
 
  private:
-  Task task_;
-  Task one_way_;
-  std::optional<Task> backward_;
+  SearchContext context_;
+  SearchContext one_way_;
+  std::optional<SearchContext> backward_;
   const Reach& reach_;
   Index k_;
   std::vector<std::vector<Neighbour>> found_;
@@ -188,12 +189,13 @@ Neighbours RouteIndex::search(const Trajectories& queries, const Reach& reach,
   const Trajectories ready =
       own_step ? resample_to_compare(queries, *own_step, execution) : queries;
   const auto backward = backward_for(measure, queries, ready, execution);
-  Gathering gathering(*contents_, measure, reach, queries.size(), backward.has_value(), execution);
+  NeighbourCollector collector(*contents_, measure, reach, queries.size(), backward.has_value(),
+                               execution);
   each_query(size() > 0 ? ready.size() : 0, execution, [&](Index i, Checkpoint& checkpoint) {
-    gathering.search(i, ready[i], backward ? std::optional((*backward)[i]) : std::nullopt, -1,
+    collector.search(i, ready[i], backward ? std::optional((*backward)[i]) : std::nullopt, -1,
                      checkpoint);
   });
-  return gathering.finish();
+  return collector.finish();
 }
 
 Neighbours RouteIndex::graph(const Reach& reach, const Measure& measure,
@@ -201,25 +203,25 @@ Neighbours RouteIndex::graph(const Reach& reach, const Measure& measure,
   check_indexed(measure);
   const Contents& contents = *contents_;
   const bool both_ways = measure.either_direction && contents.has_given();
-  Gathering gathering(contents, measure, reach, size(), both_ways, execution);
+  NeighbourCollector collector(contents, measure, reach, size(), both_ways, execution);
   const Contents& backward = both_ways ? contents.backward(execution) : contents;
   // Neighbours in the tree have the same candidates, which then stay in the cache.
   std::vector<Index> order(size());
   std::vector<bool> taken(size());
   for (Index rank = 0; rank < size(); ++rank) {
-    order[rank] = contents.outlines[rank].trajectory;
-    if (order[rank] >= size() || taken[order[rank]]) contents.outlines.refuse();
+    order[rank] = contents.descriptors[rank].trajectory;
+    if (order[rank] >= size() || taken[order[rank]]) contents.descriptors.refuse();
     taken[order[rank]] = true;
   }
   each_query(size(), execution, [&](Index rank, Checkpoint& checkpoint) {
     const Index i = order[rank];
-    const index::Run rows = contents.rows(i);
+    const index::Range rows = contents.rows(i);
     if (rows.count < index::fewest_points(measure)) return;
-    gathering.search(i, contents.points_at(rows),
+    collector.search(i, contents.points_at(rows),
                      both_ways ? std::optional(backward.points_at(backward.rows(i))) : std::nullopt,
                      i, checkpoint);
   });
-  return gathering.finish();
+  return collector.finish();
 }
 
 std::vector<Pass> RouteIndex::find(const Trajectories& segments, double tolerance,
@@ -229,21 +231,21 @@ std::vector<Pass> RouteIndex::find(const Trajectories& segments, double toleranc
     throw std::invalid_argument("find looks for a part of a route, so its metric is cbmed or bmed");
   }
   check_queries(*this, segments, measure);
-  if (const double own_step = contents_->facts.step;
+  if (const double own_step = contents_->metadata.step;
       contents_->from_version_1 && tolerance < own_step) {
     throw std::invalid_argument("the tolerance is " + text(tolerance) +
                                 ", but an index of format version 1 knows its " +
                                 "trajectories only to within its step, " + text(own_step) +
                                 "; give a tolerance of at least that, or build the index again");
   }
-  const Task task(*contents_, measure, execution);
+  const SearchContext context(*contents_, measure, execution);
   std::vector<std::vector<Pass>> found(segments.size());
   each_query(size() > 0 ? segments.size() : 0, execution, [&](Index i, Checkpoint& checkpoint) {
-    found[i] = index::find_passes(task, segments[i], tolerance, checkpoint);
+    found[i] = index::find_passes(context, segments[i], tolerance, checkpoint);
     for (Pass& pass : found[i]) pass.segment = i;
   });
   std::vector<Pass> passes;
-  passes.reserve(task.result_bytes / sizeof(Pass));
+  passes.reserve(context.result_bytes / sizeof(Pass));
   for (const std::vector<Pass>& own : found) passes.insert(passes.end(), own.begin(), own.end());
   return passes;
 }
@@ -258,8 +260,8 @@ std::optional<Trajectories> RouteIndex::take_given(const IndicesView& indices,
   return contents_->given.take(indices, contents_->frame(), std::nullopt, execution);
 }
 
-Index RouteIndex::size() const { return contents_->facts.size; }
-Index RouteIndex::too_short() const { return contents_->facts.too_short; }
+Index RouteIndex::size() const { return contents_->metadata.size; }
+Index RouteIndex::too_short() const { return contents_->metadata.too_short; }
 std::optional<double> RouteIndex::step() const { return contents_->step(); }
 bool RouteIndex::has_times() const { return contents_->times.size > 0; }
 std::string_view RouteIndex::description() const { return whole(contents_->description); }

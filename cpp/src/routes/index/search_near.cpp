@@ -15,9 +15,9 @@ namespace {
 constexpr Index max_discs = 5;
 // Covers the slack of resampling, and the bulge of the Earth over an edge.
 constexpr double step_margin = 1.01;
-constexpr double float_rounding = 0x1p-20;
-constexpr std::size_t fetched_ahead = 6;
-constexpr Index fetched_beads = 48;
+constexpr double projection_rounding = 0x1p-20;
+constexpr std::size_t owners_ahead = 6;
+constexpr Index fetched_blocks = 48;
 
 /// On the plane of the sketches.
 struct Disc {
@@ -28,22 +28,22 @@ struct Disc {
 /// The segment on that plane.
 class FlatSegment {
  public:
-  FlatSegment(const Facts& facts, const Segment& segment)
+  FlatSegment(const IndexMetadata& metadata, const Segment& segment)
       : segment_(segment),
-        grain_(static_cast<float>(facts.grain)),
-        bead_radius_(static_cast<float>(step_margin * bead_radius * facts.longest_segment /
-                                        facts.plane.unit)),
-        unit_(facts.plane.unit) {
+        quantum_(static_cast<float>(metadata.quantum)),
+        block_radius_(static_cast<float>(step_margin * block_radius * metadata.longest_segment /
+                                         metadata.plane.unit)),
+        unit_(metadata.plane.unit) {
     double farthest = 0;
     for (Index i = 0; i < segment.size(); ++i) {
-      const Point<2> point = facts.plane.project(segment[i].data(), 3);
+      const Point<2> point = metadata.plane.project(segment[i].data(), 3);
       points_.emplace_back(point.cast<float>());
       farthest = std::max(farthest, point.norm());
     }
-    slack_ = (step_margin * std::max(facts.step, facts.longest_segment) / unit_) +
-             facts.grain_error + (float_rounding * (farthest + bead_radius_));
+    slack_ = (step_margin * std::max(metadata.step, metadata.longest_segment) / unit_) +
+             metadata.quantisation_error + (projection_rounding * (farthest + block_radius_));
     const auto disc = [&](Index i, double gap) {
-      const double radius = ((gap / unit_) + slack_) * (1 + float_rounding);
+      const double radius = ((gap / unit_) + slack_) * (1 + projection_rounding);
       return Disc{points_[i], radius < 1e18 ? static_cast<float>(radius) : INFINITY};
     };
     whole_ = disc(segment.size() / 2, segment.radius());
@@ -55,38 +55,38 @@ class FlatSegment {
   }
 
   [[nodiscard]] const std::vector<Disc>& discs() const { return discs_; }
-  /// The mean of a bead with a point in the disc is this near its centre.
-  [[nodiscard]] float reach(const Disc& disc) const { return disc.radius + bead_radius_; }
+  /// The mean of a block with a point in the disc is this near its centre.
+  [[nodiscard]] float reach(const Disc& disc) const { return disc.radius + block_radius_; }
 
-  [[nodiscard]] bool touches(const Bead& bead, const Disc& disc) const {
-    return is_within(bead, disc.centre, reach(disc)) &&
-           points_of(bead).squared_gaps(disc.centre).minCoeff() <= disc.radius * disc.radius;
+  [[nodiscard]] bool touches(const Block& block, const Disc& disc) const {
+    return is_within(block, disc.centre, reach(disc)) &&
+           points_of(block).squared_gaps(disc.centre).minCoeff() <= disc.radius * disc.radius;
   }
 
-  /// Of all beads of one trajectory.
-  [[nodiscard]] bool may_pass(const Bead* beads, Index count) {
+  /// Of all blocks of one trajectory.
+  [[nodiscard]] bool may_pass(const Block* blocks, Index count) {
     Index next = 0;
     Index first = -1;
     for (const Disc& disc : discs_) {
-      while (next < count && !touches(beads[next], disc)) ++next;
+      while (next < count && !touches(blocks[next], disc)) ++next;
       if (first < 0) first = next;
     }
     if (next == count) return false;
     near_.clear();
-    for (const Bead* bead = beads + first; bead < beads + count; ++bead) {
-      if (is_within(*bead, whole_.centre, reach(whole_))) near_.push_back(points_of(*bead));
+    for (const Block* block = blocks + first; block < blocks + count; ++block) {
+      if (is_within(*block, whole_.centre, reach(whole_))) near_.push_back(points_of(*block));
     }
     return segment_.may_pass([&](Index i) {
       Lanes least = Lanes::Constant(INFINITY);
-      for (const BeadPoints& own : near_) least = least.min(own.squared_gaps(points_[i]));
-      return ((std::sqrt(least.minCoeff()) * (1 - float_rounding)) - slack_) * unit_;
+      for (const BlockPoints& own : near_) least = least.min(own.squared_gaps(points_[i]));
+      return ((std::sqrt(least.minCoeff()) * (1 - projection_rounding)) - slack_) * unit_;
     });
   }
 
  private:
-  using Lanes = Eigen::Array<float, kernels::bead_points, 1>;
+  using Lanes = Eigen::Array<float, kernels::block_points, 1>;
 
-  struct BeadPoints {
+  struct BlockPoints {
     Lanes x, y;
 
     [[nodiscard]] Lanes squared_gaps(const Eigen::Array2f& point) const {
@@ -94,47 +94,47 @@ class FlatSegment {
     }
   };
 
-  static bool is_within(const Bead& bead, const Eigen::Array2f& point, float reach) {
-    return (Eigen::Array2f(bead.x, bead.y) - point).square().sum() <= reach * reach;
+  static bool is_within(const Block& block, const Eigen::Array2f& point, float reach) {
+    return (Eigen::Array2f(block.x, block.y) - point).square().sum() <= reach * reach;
   }
 
-  [[nodiscard]] BeadPoints points_of(const Bead& bead) const {
-    const auto spread = [&](const std::int8_t* grains, float mean) -> Lanes {
-      return (grain_ * Eigen::Array4i(grains[0], grains[1], grains[2], grains[3]).cast<float>()) +
+  [[nodiscard]] BlockPoints points_of(const Block& block) const {
+    const auto spread = [&](const std::int8_t* quanta, float mean) -> Lanes {
+      return (quantum_ * Eigen::Array4i(quanta[0], quanta[1], quanta[2], quanta[3]).cast<float>()) +
              mean;
     };
-    return {spread(bead.dx, bead.x), spread(bead.dy, bead.y)};
+    return {spread(block.dx, block.x), spread(block.dy, block.y)};
   }
 
   const Segment& segment_;
-  float grain_;
-  float bead_radius_;
+  float quantum_;
+  float block_radius_;
   double unit_;
-  /// How much nearer than its beads show a trajectory may come to a point.
+  /// How much nearer than its blocks show a trajectory may come to a point.
   double slack_ = 0;
   std::vector<Eigen::Array2f> points_;
   std::vector<Disc> discs_;
   Disc whole_{};
-  std::vector<BeadPoints> near_;
+  std::vector<BlockPoints> near_;
 };
 
-/// The leaves that may hold a bead with a point in the disc. It stops once there are over `most`.
-std::vector<Run> leaves_near(const Contents& contents, const FlatSegment& segment, const Disc& disc,
-                             std::size_t most, Checkpoint& checkpoint) {
-  const BeadTree tree(contents.bead_order.size);
+/// The leaves that may hold a block with a point in the disc. It stops once there are over `most`.
+std::vector<Range> leaves_near(const Contents& contents, const FlatSegment& segment,
+                               const Disc& disc, std::size_t most, Checkpoint& checkpoint) {
+  const BlockTree tree(contents.block_order.size);
   const float reach = segment.reach(disc);
-  std::vector<Run> leaves;
+  std::vector<Range> leaves;
   std::vector<std::pair<int, Index>> pending;
   if (tree.top() > 0) pending.emplace_back(tree.top(), 0);
   while (!pending.empty() && leaves.size() <= most) {
     const auto [level, node] = pending.back();
     pending.pop_back();
     checkpoint.spend(20);
-    const BeadBox& box = contents.bead_boxes[tree.start(level) + node];
+    const BlockBox& box = contents.block_boxes[tree.start(level) + node];
     const Eigen::Array2f away = (Eigen::Array2f::Map(box.low.data()) - disc.centre)
                                     .max(disc.centre - Eigen::Array2f::Map(box.high.data()));
     if (away.max(0.0F).square().sum() > reach * reach) continue;
-    const Run run = tree.children(level, node);
+    const Range run = tree.children(level, node);
     if (level == 1) leaves.push_back(run);
     for (Index i = 0; level > 1 && i < run.count; ++i)
       pending.emplace_back(level - 1, run.begin + i);
@@ -142,45 +142,46 @@ std::vector<Run> leaves_near(const Contents& contents, const FlatSegment& segmen
   return leaves;
 }
 
-/// The beads of those leaves that touch the disc, in the order of their trajectories.
-std::vector<Index> beads_in(const Contents& contents, const std::vector<Run>& leaves,
-                            const FlatSegment& segment, const Disc& disc, Checkpoint& checkpoint) {
-  std::vector<std::uint64_t> marks((contents.beads.size / 64) + 1);
+/// The blocks of those leaves that touch the disc, in the order of their trajectories.
+std::vector<Index> blocks_in(const Contents& contents, const std::vector<Range>& leaves,
+                             const FlatSegment& segment, const Disc& disc, Checkpoint& checkpoint) {
+  std::vector<std::uint64_t> bitmap((contents.blocks.size / 64) + 1);
   for (std::size_t k = 0; k < leaves.size(); ++k) {
-    const Run next = leaves[std::min(k + 1, leaves.size() - 1)];
-    const std::uint32_t* coming = contents.bead_order.read(next.begin, next.count);
-    for (Index i = 0; i < next.count; ++i) contents.beads.prefetch(coming[i], 1);
-    const std::uint32_t* places = contents.bead_order.read(leaves[k].begin, leaves[k].count);
+    const Range next = leaves[std::min(k + 1, leaves.size() - 1)];
+    const std::uint32_t* coming = contents.block_order.read(next.begin, next.count);
+    for (Index i = 0; i < next.count; ++i) contents.blocks.prefetch(coming[i], 1);
+    const std::uint32_t* places = contents.block_order.read(leaves[k].begin, leaves[k].count);
     for (Index i = 0; i < leaves[k].count; ++i) {
-      if (!segment.touches(contents.beads[places[i]], disc)) continue;
-      marks[places[i] / 64] |= std::uint64_t{1} << (places[i] % 64);
+      if (!segment.touches(contents.blocks[places[i]], disc)) continue;
+      bitmap[places[i] / 64] |= std::uint64_t{1} << (places[i] % 64);
     }
     checkpoint.spend(20 * leaves[k].count);
   }
-  std::vector<Index> beads;
-  for (std::size_t word = 0; word < marks.size(); ++word) {
-    for (std::uint64_t bits = marks[word]; bits != 0; bits &= bits - 1) {
-      beads.push_back(static_cast<Index>(64 * word) + __builtin_ctzll(bits));
+  std::vector<Index> blocks;
+  for (std::size_t word = 0; word < bitmap.size(); ++word) {
+    for (std::uint64_t bits = bitmap[word]; bits != 0; bits &= bits - 1) {
+      blocks.push_back(static_cast<Index>(64 * word) + __builtin_ctzll(bits));
     }
   }
-  return beads;
+  return blocks;
 }
 
 struct Owner {
   Index trajectory;
-  Run beads;
+  Range blocks;
 };
 
-/// The trajectories of beads that are in order, each once.
-std::vector<Owner> owners_of(const Contents& contents, const std::vector<Index>& beads,
+/// The trajectories of blocks that are in order, each once.
+std::vector<Owner> owners_of(const Contents& contents, const std::vector<Index>& blocks,
                              Checkpoint& checkpoint) {
   std::vector<Owner> owners;
-  for (const Index bead : beads) {
-    if (!owners.empty() && bead < owners.back().beads.begin + owners.back().beads.count) continue;
-    const Index trajectory = contents.trajectory_of(bead);
-    const Run rows = contents.rows(trajectory);
-    const Index count = (rows.count + kernels::bead_points - 1) / kernels::bead_points;
-    owners.push_back({trajectory, {first_bead(trajectory, rows.begin), count}});
+  for (const Index block : blocks) {
+    if (!owners.empty() && block < owners.back().blocks.begin + owners.back().blocks.count)
+      continue;
+    const Index trajectory = contents.trajectory_of(block);
+    const Range rows = contents.rows(trajectory);
+    const Index count = (rows.count + kernels::block_points - 1) / kernels::block_points;
+    owners.push_back({trajectory, {first_block(trajectory, rows.begin), count}});
     checkpoint.spend(30);
   }
   return owners;
@@ -190,28 +191,29 @@ std::vector<Owner> owners_of(const Contents& contents, const std::vector<Index>&
 
 std::vector<Index> search_near(const Contents& contents, const Segment& segment,
                                Checkpoint& checkpoint) {
-  FlatSegment flat(contents.facts, segment);
+  FlatSegment flat(contents.metadata, segment);
   const std::vector<Disc>& discs = flat.discs();
-  const Disc* quietest = discs.data();
-  std::vector<Run> leaves = leaves_near(contents, flat, discs[0], contents.beads.size, checkpoint);
+  const Disc* most_selective = discs.data();
+  std::vector<Range> leaves =
+      leaves_near(contents, flat, discs[0], contents.blocks.size, checkpoint);
   for (std::size_t k = 1; k < discs.size(); ++k) {
-    std::vector<Run> own = leaves_near(contents, flat, discs[k], leaves.size(), checkpoint);
+    std::vector<Range> own = leaves_near(contents, flat, discs[k], leaves.size(), checkpoint);
     if (own.size() >= leaves.size()) continue;
     leaves = std::move(own);
-    quietest = &discs[k];
+    most_selective = &discs[k];
   }
 
-  const std::vector<Owner> owners =
-      owners_of(contents, beads_in(contents, leaves, flat, *quietest, checkpoint), checkpoint);
+  const std::vector<Owner> owners = owners_of(
+      contents, blocks_in(contents, leaves, flat, *most_selective, checkpoint), checkpoint);
   std::vector<Index> found;
   for (std::size_t k = 0; k < owners.size(); ++k) {
-    const Run coming = owners[std::min(k + fetched_ahead, owners.size() - 1)].beads;
-    contents.beads.prefetch(coming.begin, std::min(coming.count, fetched_beads));
-    const auto [trajectory, beads] = owners[k];
-    if (flat.may_pass(contents.beads.read(beads.begin, beads.count), beads.count)) {
+    const Range coming = owners[std::min(k + owners_ahead, owners.size() - 1)].blocks;
+    contents.blocks.prefetch(coming.begin, std::min(coming.count, fetched_blocks));
+    const auto [trajectory, blocks] = owners[k];
+    if (flat.may_pass(contents.blocks.read(blocks.begin, blocks.count), blocks.count)) {
       found.push_back(trajectory);
     }
-    checkpoint.spend(50 + (5 * beads.count));
+    checkpoint.spend(50 + (5 * blocks.count));
   }
   return found;
 }

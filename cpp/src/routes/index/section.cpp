@@ -48,7 +48,7 @@ void Pages::check_page(std::uint64_t page) const {
   if (checksum(bytes_.substr(page * page_bytes, page_bytes), first_seed_ + page) != sums_[page]) {
     throw_damaged(file_, "a page does not match its checksum");
   }
-  sound_[page].store(true, std::memory_order_relaxed);
+  verified_[page].store(true, std::memory_order_relaxed);
 }
 
 }  // namespace trajkit::index

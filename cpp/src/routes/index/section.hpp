@@ -30,11 +30,11 @@ class Pages {
         sums_(sums),
         first_seed_(first_seed),
         file_(std::move(file)),
-        sound_(new std::atomic<bool>[pages_in(static_cast<Index>(bytes.size()))]()) {}
+        verified_(new std::atomic<bool>[pages_in(static_cast<Index>(bytes.size()))]()) {}
 
   void check(std::uint64_t begin, std::uint64_t end) const {
     for (std::uint64_t page = begin / page_bytes; page * page_bytes < end; ++page) {
-      if (!sound_[page].load(std::memory_order_relaxed)) check_page(page);
+      if (!verified_[page].load(std::memory_order_relaxed)) check_page(page);
     }
   }
 
@@ -47,7 +47,7 @@ class Pages {
   const std::uint64_t* sums_;
   std::uint64_t first_seed_;
   std::string file_;
-  std::unique_ptr<std::atomic<bool>[]> sound_;
+  std::unique_ptr<std::atomic<bool>[]> verified_;
 };
 
 /// An array in memory or in a mapped file. Nothing that a file holds can lead a read outside it.

@@ -8,12 +8,12 @@ namespace {
 constexpr double step_tolerances = 2;
 constexpr double min_chords = 16;
 constexpr double max_chords = 128;
-// A route is screened by its distance from this many points. More gained nothing in a made city.
+// A route is filtered by its distance from this many points. More gained nothing in a made city.
 constexpr Index max_cells = 9;
 // A length under this share of the coordinates is rounding.
 constexpr double rounding = 1e-13;
 // The surface rises over a chord by less than this times its square, in metres.
-constexpr double bulge_a_square = 1 / (3 * earth::polar_radius);
+constexpr double bulge_per_square = 1 / (3 * earth::polar_radius);
 
 }  // namespace
 
@@ -51,8 +51,8 @@ void Segment::sample(const Polyline& line, Checkpoint& checkpoint) {
 // The gap that would use up the tolerance if segment and route ran straight towards each other from
 // there. So it rules out no pass of `cbmed`.
 double Segment::gap_limit(double along) const {
-  const auto squares = [](double gap, double room) {
-    const double last = std::max(gap - (2 * room), 0.0);
+  const auto squares = [](double gap, double scratch) {
+    const double last = std::max(gap - (2 * scratch), 0.0);
     return (gap - last) * ((gap * gap) + (gap * last) + (last * last)) / 6;
   };
   double low = tolerance_;
@@ -98,7 +98,7 @@ bool Segment::may_pass(const MatrixView& route, Frame frame) const {
     const Point<3> change = cartesian_point(route, row, Frame::planar) - start;
     const double square = change.squaredNorm();
     const Edge edge{start, change, square > 0 ? 1 / square : 0};
-    const double own_bulge = frame == Frame::planar ? 0 : square * bulge_a_square;
+    const double own_bulge = frame == Frame::planar ? 0 : square * bulge_per_square;
     if (squared_gap(edge, middle) > (reach + own_bulge) * (reach + own_bulge)) continue;
     near.push_back(edge);
     bulge = std::max(bulge, own_bulge);

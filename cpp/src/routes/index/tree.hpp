@@ -24,7 +24,7 @@ struct Box {
   }
 };
 
-struct Run {
+struct Range {
   Index begin;
   Index count;
 };
@@ -52,7 +52,7 @@ class Tree {
   [[nodiscard]] Index start(int level) const { return starts_[level]; }
 
   /// What lies under a node, in the level below.
-  [[nodiscard]] Run children(int level, Index node) const {
+  [[nodiscard]] Range children(int level, Index node) const {
     const Index width = width_of(level);
     return {node * width, std::min(width, counts_[level - 1] - (node * width))};
   }
@@ -62,7 +62,7 @@ class Tree {
   void join_upwards(B* boxes) const {
     for (int level = 2; level <= top_; ++level) {
       for (Index node = 0; node < counts_[level]; ++node) {
-        const Run run = children(level, node);
+        const Range run = children(level, node);
         const B* below = boxes + starts_[level - 1] + run.begin;
         B& box = boxes[starts_[level] + node] = below[0];
         for (Index i = 1; i < run.count; ++i) box.add(below[i]);

@@ -29,7 +29,7 @@ struct Profile {
 
 Profile profile_of(const MatrixView& part, const kernels::Route& route, const Measure& measure,
                    const Execution& execution) {
-  const kernels::Kernels& kernels =
+  const kernels::OffsetSearch& kernels =
       kernel_for<kernels::OffsetKernels>(execution).in(static_cast<int>(part.cols()));
   const kernels::Objective objective = objective_of(measure);
   const Index m = part.rows();
@@ -46,7 +46,7 @@ Profile profile_of(const MatrixView& part, const kernels::Route& route, const Me
   profile.least = profile.costs[profile.offset];
   if (!objective.continuous) return profile;
 
-  std::vector<kernels::Between> dips(offsets - 1);
+  std::vector<kernels::FractionalMinimum> dips(offsets - 1);
   parallel_ranges("matching", offsets - 1, 2 * work, execution, [&](Index begin, Index end, auto&) {
     for (Index s = begin; s < end; ++s) dips[s] = kernels.cost_after(route, part.data(), m, s);
   });

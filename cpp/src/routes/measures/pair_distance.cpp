@@ -17,7 +17,7 @@ constexpr Index min_coarsened_offsets = 128;
 
 PairDistance::Part PairDistance::part_of(const MatrixView& points, bool coarsened) const {
   Part part;
-  part.travel = travel_of(points, checkpoint_);
+  part.segment_norm = segment_norm_of(points, checkpoint_);
   if (measure_.either_direction) part.reversed = points.colwise().reverse();
   if (const Index size = coarse_size(points.rows()); coarsened && size > 0) {
     for (int direction = 0; direction < (measure_.either_direction ? 2 : 1); ++direction) {
@@ -39,7 +39,7 @@ double PairDistance::between(const MatrixView& points, const Part& part, const R
   double least = ceiling;
   for (int direction = 0; direction < (measure_.either_direction ? 2 : 1); ++direction) {
     const kernels::Part shorter{direction == 0 ? points.data() : part.reversed.data(),
-                                part.coarse[direction].data(), points.rows(), part.travel};
+                                part.coarse[direction].data(), points.rows(), part.segment_norm};
     least = kernels_.least_cost(route, shorter, objective_of(measure_), least, workspace);
   }
   return least < ceiling ? value_of(least, scale) : std::numeric_limits<double>::infinity();

@@ -14,7 +14,7 @@ namespace trajkit {
 class PairDistance {
  public:
   /// All arguments must outlive it.
-  PairDistance(const MatrixView& own, const Measure& measure, const kernels::Kernels& kernels,
+  PairDistance(const MatrixView& own, const Measure& measure, const kernels::OffsetSearch& kernels,
                Checkpoint& checkpoint)
       : own_(own), measure_(measure), kernels_(kernels), checkpoint_(checkpoint) {}
 
@@ -26,7 +26,7 @@ class PairDistance {
   struct Part {
     Matrix reversed;
     Matrix coarse[2];
-    double travel = 0;
+    double segment_norm = 0;
   };
 
   /// Each is made when it is first needed.
@@ -41,7 +41,7 @@ class PairDistance {
 
   MatrixView own_;
   const Measure& measure_;
-  const kernels::Kernels& kernels_;
+  const kernels::OffsetSearch& kernels_;
   Checkpoint& checkpoint_;
   Own own_forms_[2];  ///< plain and coarsened
   std::vector<kernels::Span> spans_;

@@ -21,7 +21,8 @@ namespace {
 // The tables of a tile's routes, 120 bytes a point, should stay in the second-level cache.
 constexpr Index max_tile_points = 2048;
 constexpr Index max_tile_routes = 32;
-// Parts of one size in one kernel call: enough to repay the screen's table, and still in cache.
+// Parts of one size in one kernel call: enough to repay the offset filter's table, and still in
+// cache.
 constexpr Index max_group = 128;
 // A tile takes at most this share of a thread's part of the work that is left, so tiles shrink
 // towards the end and all threads finish together.
@@ -32,28 +33,28 @@ constexpr double min_tile_work = 2e5;
 constexpr Index min_tile_parts = 16;
 
 /// Each of `routes` against the parts of rank below its entry in `part_counts`.
-struct Pass {
+struct Sweep {
   const Trajectories& routes;
   const SortedParts& parts;
   std::vector<Index> part_counts;
 };
 
 struct Tile {
-  int pass;
+  int sweep;
   Index first_route, end_route, first_part, end_part;
   double work;
 };
 
 /// Blocks of routes, each against all of its parts.
-void add_blocks(const Pass& pass, int number, std::vector<Tile>& tiles) {
-  for (Index end = 0; end < pass.routes.size();) {
+void add_blocks(const Sweep& sweep, int number, std::vector<Tile>& tiles) {
+  for (Index end = 0; end < sweep.routes.size();) {
     Tile tile{number, end, end, 0, 0, 0};
-    for (Index points = 0; end < pass.routes.size() && points < max_tile_points &&
+    for (Index points = 0; end < sweep.routes.size() && points < max_tile_points &&
                            end - tile.first_route < max_tile_routes;
          ++end) {
-      const Index parts = pass.part_counts[end];
+      const Index parts = sweep.part_counts[end];
       if (parts == 0) continue;
-      const Index size = pass.routes.count(end);
+      const Index size = sweep.routes.count(end);
       points += size;
       tile.end_part = std::max(tile.end_part, parts);
       tile.work += static_cast<double>(parts + min_tile_parts) * static_cast<double>(size + 16);
@@ -75,7 +76,7 @@ std::vector<Tile> balance(const std::vector<Tile>& blocks, double work, int thre
     const Index pieces = std::clamp<Index>(std::llround(block.work / largest), 1,
                                            std::max<Index>(block.end_part / fewest_parts, 1));
     for (Index piece = 0; piece < pieces; ++piece) {
-      tiles.push_back({block.pass, block.first_route, block.end_route,
+      tiles.push_back({block.sweep, block.first_route, block.end_route,
                        block.end_part * piece / pieces, block.end_part * (piece + 1) / pieces,
                        block.work / static_cast<double>(pieces)});
     }
@@ -89,8 +90,8 @@ class Scratch {
  public:
   Scratch(Index size, Checkpoint& checkpoint)
       : spans_(new kernels::Span[(size / 2) + 2]),
-        lines_(new Line[(kernels::screen_rows + kernels::padding) *
-                        ((std::min(size, kernels::max_screened_size) / kernels::padding) + 2)]),
+        lines_(new Line[(kernels::filter_rows + kernels::padding) *
+                        ((std::min(size, kernels::max_filtered_size) / kernels::padding) + 2)]),
         workspace_{spans_.get(), lines_[0].floats.data(), spend_from, &checkpoint} {}
 
   [[nodiscard]] const kernels::Workspace& workspace() const { return workspace_; }
@@ -107,21 +108,21 @@ class Scratch {
 
 /// `place(route, part)` is the address of the value for those two indices.
 template <class Place>
-void run_tile(const Tile& tile, const Pass& pass, const Measure& measure,
-              const kernels::Kernels& kernels, Place place, Checkpoint& checkpoint) {
-  const SortedParts& parts = pass.parts;
+void run_tile(const Tile& tile, const Sweep& sweep, const Measure& measure,
+              const kernels::OffsetSearch& kernels, Place place, Checkpoint& checkpoint) {
+  const SortedParts& parts = sweep.parts;
   std::vector<Index> indices;
   std::vector<RouteTables> tables;
   tables.reserve(tile.end_route - tile.first_route);
   Index longest = 0;
   for (Index i = tile.first_route; i < tile.end_route; ++i) {
-    const Index count = std::min(pass.part_counts[i], tile.end_part) - tile.first_part;
+    const Index count = std::min(sweep.part_counts[i], tile.end_part) - tile.first_part;
     if (count <= 0) continue;
     indices.push_back(i);
-    tables.emplace_back(pass.routes[i], parts.size(tile.first_part),
+    tables.emplace_back(sweep.routes[i], parts.size(tile.first_part),
                         parts.size(tile.first_part + count - 1), count >= min_tile_parts / 2,
                         checkpoint);
-    longest = std::max(longest, pass.routes.count(i));
+    longest = std::max(longest, sweep.routes.count(i));
   }
   const Scratch scratch(longest, checkpoint);
   const kernels::Objective objective = objective_of(measure);
@@ -132,7 +133,7 @@ void run_tile(const Tile& tile, const Pass& pass, const Measure& measure,
     const Index size = parts.size(begin);
     while (end < std::min(tile.end_part, begin + max_group) && parts.size(end) == size) ++end;
     for (std::size_t r = 0; r < tables.size(); ++r) {
-      const Index count = std::min(end, pass.part_counts[indices[r]]) - begin;
+      const Index count = std::min(end, sweep.part_counts[indices[r]]) - begin;
       if (count <= 0) continue;
       const kernels::Route& route = tables[r].route();
       for (Index i = 0; i < count; ++i) {
@@ -159,60 +160,62 @@ Index longest_of(const Trajectories& set) {
 }
 
 template <class RunTile>
-void run_passes(const std::vector<Pass>& passes, const Execution& execution, RunTile run) {
+void run_sweeps(const std::vector<Sweep>& sweeps, const Execution& execution, RunTile run) {
   std::vector<Tile> blocks;
-  for (std::size_t i = 0; i < passes.size(); ++i)
-    add_blocks(passes[i], static_cast<int>(i), blocks);
+  for (std::size_t i = 0; i < sweeps.size(); ++i)
+    add_blocks(sweeps[i], static_cast<int>(i), blocks);
   double work = 0;
   for (const Tile& block : blocks) work += block.work;
   const int threads = thread_count(execution, work);
-  for (const Pass& pass : passes) {
-    require_table_memory(longest_of(pass.routes),
-                         static_cast<int>(std::min<Index>(threads, pass.routes.size())));
+  for (const Sweep& sweep : sweeps) {
+    require_table_memory(longest_of(sweep.routes),
+                         static_cast<int>(std::min<Index>(threads, sweep.routes.size())));
   }
   const std::vector<Tile> tiles = balance(blocks, work, threads);
   parallel_for({"distances", static_cast<Index>(tiles.size()), work}, execution,
                [&](Index task, Checkpoint& checkpoint) { run(tiles[task], checkpoint); });
 }
 
-Pass cross_pass(const Trajectories& routes, const SortedParts& parts, bool with_equals,
-                const Execution& execution) {
-  Pass pass{routes, parts, std::vector<Index>(routes.size())};
+Sweep cross_sweep(const Trajectories& routes, const SortedParts& parts, bool with_equals,
+                  const Execution& execution) {
+  Sweep sweep{routes, parts, std::vector<Index>(routes.size())};
   parallel_ranges("sorting", routes.size(), 200, execution, [&](Index begin, Index end, auto&) {
     for (Index i = begin; i < end; ++i) {
-      pass.part_counts[i] = parts.count_before(routes[i], with_equals);
+      sweep.part_counts[i] = parts.count_before(routes[i], with_equals);
     }
   });
-  return pass;
+  return sweep;
 }
 
 }  // namespace
 
 void fill_condensed(const Trajectories& set, const Measure& measure,
-                    const kernels::Kernels& kernels, const Execution& execution, double* values) {
+                    const kernels::OffsetSearch& kernels, const Execution& execution,
+                    double* values) {
   const Index size = set.size();
   const SortedParts parts(set, longest_of(set), measure.either_direction, execution);
-  std::vector<Pass> passes{{set, parts, std::vector<Index>(size)}};
-  for (Index rank = 0; rank < size; ++rank) passes[0].part_counts[parts.index(rank)] = rank;
+  std::vector<Sweep> sweeps{{set, parts, std::vector<Index>(size)}};
+  for (Index rank = 0; rank < size; ++rank) sweeps[0].part_counts[parts.index(rank)] = rank;
   const auto place = [=](Index a, Index b) { return values + condensed_place(a, b, size); };
-  run_passes(passes, execution, [&](const Tile& tile, Checkpoint& checkpoint) {
-    run_tile(tile, passes[0], measure, kernels, place, checkpoint);
+  run_sweeps(sweeps, execution, [&](const Tile& tile, Checkpoint& checkpoint) {
+    run_tile(tile, sweeps[0], measure, kernels, place, checkpoint);
   });
 }
 
 void fill_rectangle(const Trajectories& rows, const Trajectories& columns, const Measure& measure,
-                    const kernels::Kernels& kernels, const Execution& execution, double* values) {
+                    const kernels::OffsetSearch& kernels, const Execution& execution,
+                    double* values) {
   const SortedParts row_parts(rows, longest_of(columns), measure.either_direction, execution);
   const SortedParts column_parts(columns, longest_of(rows), measure.either_direction, execution);
-  const std::vector<Pass> passes{cross_pass(rows, column_parts, true, execution),
-                                 cross_pass(columns, row_parts, false, execution)};
-  run_passes(passes, execution, [&](const Tile& tile, Checkpoint& checkpoint) {
-    const Index route_stride = tile.pass == 0 ? columns.size() : 1;
-    const Index part_stride = tile.pass == 0 ? 1 : columns.size();
+  const std::vector<Sweep> sweeps{cross_sweep(rows, column_parts, true, execution),
+                                  cross_sweep(columns, row_parts, false, execution)};
+  run_sweeps(sweeps, execution, [&](const Tile& tile, Checkpoint& checkpoint) {
+    const Index route_stride = tile.sweep == 0 ? columns.size() : 1;
+    const Index part_stride = tile.sweep == 0 ? 1 : columns.size();
     const auto place = [=](Index route, Index part) {
       return values + (route * route_stride) + (part * part_stride);
     };
-    run_tile(tile, passes[tile.pass], measure, kernels, place, checkpoint);
+    run_tile(tile, sweeps[tile.sweep], measure, kernels, place, checkpoint);
   });
 }
 

@@ -10,10 +10,12 @@ namespace trajkit {
 
 /// Writes the size * (size - 1) / 2 values of SciPy's condensed form.
 void fill_condensed(const Trajectories& set, const Measure& measure,
-                    const kernels::Kernels& kernels, const Execution& execution, double* values);
+                    const kernels::OffsetSearch& kernels, const Execution& execution,
+                    double* values);
 
 /// Writes a row of `columns.size()` values for each of `rows`.
 void fill_rectangle(const Trajectories& rows, const Trajectories& columns, const Measure& measure,
-                    const kernels::Kernels& kernels, const Execution& execution, double* values);
+                    const kernels::OffsetSearch& kernels, const Execution& execution,
+                    double* values);
 
 }  // namespace trajkit

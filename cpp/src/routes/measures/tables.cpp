@@ -95,8 +95,8 @@ void summarise_in(const MatrixView& part, Matrix& summaries, Index column, Check
   };
   const Index m = part.rows();
   summaries.col(column).setZero();
-  summaries(summary::travel, column) = travel_of(part, checkpoint);
-  if (m > kernels::max_screened_size) return;
+  summaries(summary::segment_norm, column) = segment_norm_of(part, checkpoint);
+  if (m > kernels::max_filtered_size) return;
 
   const Point<D> first = point<D>(part, 0);
   put(summary::first, first);
@@ -133,17 +133,17 @@ void summarise_in(const MatrixView& part, Matrix& summaries, Index column, Check
 }  // namespace
 
 RouteTables::RouteTables(const MatrixView& points, Index shortest_part, Index longest_part,
-                         bool screened, Checkpoint& checkpoint)
+                         bool filtered, Checkpoint& checkpoint)
     : route_(bare_route(points)) {
   route_.tail_start = shortest_part;
   if (coarse_size(longest_part) > 0) {
-    coarse_.resize(kernels::block, coarse_size(points.rows()) * points.cols());
-    for (Index r = 0; r < kernels::block; ++r) {
+    coarse_.resize(kernels::coarse_block, coarse_size(points.rows()) * points.cols());
+    for (Index r = 0; r < kernels::coarse_block; ++r) {
       coarsen({points.row(r).data(), points.rows() - r, points.cols()}, &coarse_(r, 0), checkpoint);
     }
     route_.coarse = view(coarse_);
-    route_.coarse_error =
-        4 * kernels::block * std::numeric_limits<double>::epsilon() * points.cwiseAbs().maxCoeff();
+    route_.coarse_error = 4 * kernels::coarse_block * std::numeric_limits<double>::epsilon() *
+                          points.cwiseAbs().maxCoeff();
   }
   with_dimensions(points.cols(), [&](auto dimensions) {
     constexpr int D = decltype(dimensions)::value;
@@ -152,7 +152,7 @@ RouteTables::RouteTables(const MatrixView& points, Index shortest_part, Index lo
     route_.sum_squared = squares.sum;
     head_ = overhang_table<D>(points, points.rows() - shortest_part, false, checkpoint);
     tail_ = overhang_table<D>(points, points.rows() - shortest_part, true, checkpoint);
-    if (screened && points.rows() <= kernels::max_screened_size) {
+    if (filtered && points.rows() <= kernels::max_filtered_size) {
       prefix_ = prefix_table<D>(points, route_);
       route_.prefix = view(prefix_);
     }
@@ -171,14 +171,14 @@ void require_table_memory(Index size, int routes) {
 void coarsen(const MatrixView& points, double* coarse, Checkpoint& checkpoint) {
   with_dimensions(points.cols(), [&](auto dimensions) {
     constexpr int D = decltype(dimensions)::value;
-    constexpr auto size = static_cast<double>(kernels::block);
+    constexpr auto size = static_cast<double>(kernels::coarse_block);
     const double per_sum = 1 / std::sqrt(size);
     const double per_moment = std::sqrt(12 / (size * ((size * size) - 1)));
-    for (Index b = 0; b < points.rows() / kernels::block; ++b) {
+    for (Index b = 0; b < points.rows() / kernels::coarse_block; ++b) {
       Point<D> sum = Point<D>::Zero();
       Point<D> moment = Point<D>::Zero();
-      for (Index i = 0; i < kernels::block; ++i) {
-        const Point<D> p = point<D>(points, (b * kernels::block) + i);
+      for (Index i = 0; i < kernels::coarse_block; ++i) {
+        const Point<D> p = point<D>(points, (b * kernels::coarse_block) + i);
         sum += p;
         moment += (static_cast<double>(i) - (0.5 * (size - 1))) * p;
       }
@@ -189,7 +189,7 @@ void coarsen(const MatrixView& points, double* coarse, Checkpoint& checkpoint) {
   });
 }
 
-double travel_of(const MatrixView& part, Checkpoint& checkpoint) {
+double segment_norm_of(const MatrixView& part, Checkpoint& checkpoint) {
   return std::sqrt(
       (part.cols() == 2 ? segment_squares<2> : segment_squares<3>)(part, checkpoint).sum);
 }

@@ -10,7 +10,7 @@ namespace trajkit {
 class RouteTables {
  public:
   /// The parts will have from `shortest_part` to `longest_part` points.
-  RouteTables(const MatrixView& points, Index shortest_part, Index longest_part, bool screened,
+  RouteTables(const MatrixView& points, Index shortest_part, Index longest_part, bool filtered,
               Checkpoint& checkpoint);
 
   RouteTables(const RouteTables&) = delete;
@@ -50,14 +50,14 @@ void require_table_memory(Index size, int routes);
 
 /// The number of points in the coarse copy of a trajectory of that size; 0 if it has none.
 inline Index coarse_size(Index size) {
-  return size < kernels::min_coarsened_size ? 0 : 2 * (size / kernels::block);
+  return size < kernels::min_coarsened_size ? 0 : 2 * (size / kernels::coarse_block);
 }
 
-/// Writes the coarse copy that `kernels::block` describes.
+/// Writes the coarse copy that `kernels::coarse_block` describes.
 void coarsen(const MatrixView& points, double* coarse, Checkpoint& checkpoint);
 
 /// The norm of the segment vectors.
-double travel_of(const MatrixView& part, Checkpoint& checkpoint);
+double segment_norm_of(const MatrixView& part, Checkpoint& checkpoint);
 
 /// Writes the `kernels::summary` of a part into a column.
 void summarise(const MatrixView& part, Matrix& summaries, Index column, Checkpoint& checkpoint);

@@ -17,11 +17,11 @@ namespace trajkit {
 namespace {
 
 constexpr double radians = static_cast<double>(EIGEN_PI) / 180;
-constexpr Index least_fixes = 4;
-// The path is unbroken at a step of up to this many times the usual one, or both beside it.
-constexpr double unbroken_steps = 4;
+constexpr Index min_fixes = 4;
+// The path is continuous at a step of up to this many times the usual one, or both beside it.
+constexpr double continuous_step_ratio = 4;
 // A correction must shorten the path by this many usual steps.
-constexpr double least_gain = 0.5;
+constexpr double min_gain_steps = 0.5;
 // And it must leave at most this share of the rows out of order.
 constexpr double late_share = 0.02;
 // With its period added, a wrap takes up to this many usual intervals, or this share of the period.
@@ -33,14 +33,14 @@ constexpr double placeholder_intervals = 10;
 constexpr double contradicting_steps = 3;
 constexpr double contradicting_share = 0.1;
 // Moving a block of rows to its place breaks the sequence of rows at up to three places.
-constexpr Index breaks_a_block = 3;
+constexpr Index breaks_per_block = 3;
 // Two objects that are mixed by their times go back at this share of those breaks, or more.
 constexpr double return_share = 0.4;
 // A copy of a row is looked for among this many of its time.
 constexpr Index max_ties = 64;
 // The order of ties shows between this many runs, and in links that differ by this share of them.
-constexpr Index least_tied_runs = 3;
-constexpr double least_tie_gain = 0.5;
+constexpr Index min_tied_runs = 3;
+constexpr double min_tie_gain = 0.5;
 
 bool is_earlier(const TimedRow& a, const TimedRow& b) { return a.time < b.time; }
 
@@ -79,7 +79,7 @@ class RowOrder {
         step_(usual(size_ - 1, [&](Index k) { return length(k + 1); })),
         interval_(usual(size_ - 1, [&](Index k) { return time(k + 1) - time(k); })) {}
 
-  /// With each fault corrected that the path runs through unbroken, or empty if there is none.
+  /// With each fault corrected that the path runs through continuously, or empty if there is none.
   [[nodiscard]] TimedRows corrected(const TimedRows& sorted) const {
     TimedRows rows;
     // Only the least and the greatest can be far from all others.
@@ -107,7 +107,7 @@ class RowOrder {
       if (rows.empty()) rows = rows_;
       shift += period.value_or(0);
       if (shift > 0) rows[k] = {time(k) + shift, rows_[k].row, shift};
-      if (!goes_back || period || !is_unbroken(k, 0)) continue;
+      if (!goes_back || period || !is_continuous(k, 0)) continue;
       const Index begin = run_edge(k - 1, -1);
       const Index end = run_edge(k, 1) + 1;
       if ((end == size_ || time(end) >= time(k - 1)) && time(k) == low) {
@@ -128,7 +128,7 @@ class RowOrder {
                              (last_before_wrap + 1)->time == sorted.front().time &&
                              corrected.back().correction > 0;
     return wraps_whole ||
-           distance_.along(corrected) < distance_.along(sorted) - (least_gain * step_);
+           distance_.along(corrected) < distance_.along(sorted) - (min_gain_steps * step_);
   }
 
   /// Rows that are sorted by something else are shorter too. But then the times make no zigzag,
@@ -142,12 +142,12 @@ class RowOrder {
       return (rows_[0].row < rows_[1].row) == (a.row < b.row) && a.row != b.row;
     };
     Index descents = 0;
-    Index unbroken = 0;
+    Index continuous = 0;
     Index breaks = 0;
     Index returns = 0;
     for (Index k = 1; k < size_; ++k) {
       descents += time(k) < time(k - 1) ? 1 : 0;
-      unbroken += time(k) < time(k - 1) && is_unbroken(k, 0) ? 1 : 0;
+      continuous += time(k) < time(k - 1) && is_continuous(k, 0) ? 1 : 0;
       const auto next = std::upper_bound(rows_.begin(), rows_.end(), sorted[k - 1], is_before);
       if (next != rows_.end() && next->row == sorted[k].row) continue;
       ++breaks;
@@ -155,9 +155,9 @@ class RowOrder {
       const double back = distance_(sorted[k - 1], sorted[std::min(k + 1, size_ - 1)]);
       returns += leap > std::max({back, step_, check_.least_detour / 4}) ? 1 : 0;
     }
-    const bool interleave = breaks > breaks_a_block * descents;
+    const bool interleave = breaks > breaks_per_block * descents;
     return interleave ? static_cast<double>(returns) >= return_share * static_cast<double>(breaks)
-                      : unbroken == descents;
+                      : continuous == descents;
   }
 
  private:
@@ -169,9 +169,9 @@ class RowOrder {
   }
 
   /// `duration` is that of the step, if it is known.
-  [[nodiscard]] bool is_unbroken(Index k, double duration) const {
+  [[nodiscard]] bool is_continuous(Index k, double duration) const {
     const double usual_length = std::max(step_, std::min(length(k - 1), length(k + 1)));
-    return length(k) <= unbroken_steps * usual_length * std::max(duration / interval_, 1.0);
+    return length(k) <= continuous_step_ratio * usual_length * std::max(duration / interval_, 1.0);
   }
 
   /// As where exports overlap.
@@ -192,7 +192,7 @@ class RowOrder {
       const double most = std::max(wrap_intervals * interval_, wrap_share * wrap.period);
       if (time(k) >= start + wrap.earliest && time(k) <= start + wrap.latest &&
           time(k - 1) < start + wrap.cycle && rest > 0 && rest <= std::min(most, wrap.period / 2) &&
-          is_unbroken(k, rest)) {
+          is_continuous(k, rest)) {
         return wrap.period;
       }
     }
@@ -228,7 +228,7 @@ bool sort_and_correct(TimedRows& rows, const ClockCheck& check) {
   TimedRows sorted = rows;
   sort_by_time(sorted);
   bool agrees = true;
-  if (static_cast<Index>(rows.size()) >= least_fixes && check.points.rows() > 0) {
+  if (static_cast<Index>(rows.size()) >= min_fixes && check.points.rows() > 0) {
     const RowOrder order(rows, check);
     TimedRows corrected = order.corrected(sorted);
     const auto descents = [](const TimedRows& own) {
@@ -263,7 +263,7 @@ TieOrder tie_order(const TimedRows& rows, const ClockCheck& check) {
     }
     before = begin;
   }
-  if (tied_runs < least_tied_runs || std::abs(gain) < least_tie_gain * within) {
+  if (tied_runs < min_tied_runs || std::abs(gain) < min_tie_gain * within) {
     return TieOrder::unknown;
   }
   return gain > 0 ? TieOrder::reversed : TieOrder::as_is;

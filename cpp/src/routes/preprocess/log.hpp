@@ -64,7 +64,7 @@ class Log {
 };
 
 /// What a log's steps are usually like: the value that three quarters of the positive ones do not
-/// pass, or 0 if there are none. It passes over pauses and wild fixes, but not over bursts.
+/// pass, or 0 if there are none. It passes over pauses and outliers, but not over bursts.
 /// `of(j)` is called for j below `count`, or for an even spread of them.
 template <class Value>
 double usual(Index count, Value of) {

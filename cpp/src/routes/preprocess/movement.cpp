@@ -12,25 +12,26 @@
 namespace trajkit {
 namespace {
 
-// A random walk gets this many times the root of its summed squared steps from its start in about
-// one case in a thousand.
-constexpr double beyond_diffusion = 2.75;
-// The same odds, for the sum of the cosines of n random turns against the root of n.
-constexpr double beyond_chance = 2.2;
-// A few fixes can pass neither test, but they seldom line up this well by chance.
-constexpr double straight = 0.98;
-// Against the reach of the set's clear travellers. One that wanders has to get this far to count.
+// Three tests of directed movement. The first is displacement / sqrt(Σ step²), which a random walk
+// takes above this in about one case in a thousand.
+constexpr double random_walk_threshold = 2.75;
+// The second is Σ cos(turn) / sqrt(n), at the same significance.
+constexpr double persistence_threshold = 2.2;
+// The third is displacement / length. A few fixes can pass neither of the others, but they seldom
+// line up this well by chance.
+constexpr double straightness_threshold = 0.98;
+// A wandering trajectory counts as moving beyond this share of the directed ones' displacement.
 constexpr double wandering_share = 0.1;
 // Any that gets less far than this is tiny. The tiny ones count only if most of them are directed:
 // in a crowd that stands still, a few always seem to be.
 constexpr double tiny_share = 0.01;
 
-enum class Course : std::uint8_t { unknown, wandering, directed };
+enum class MovementKind : std::uint8_t { unknown, wandering, directed };
 
 struct Movement {
   double length = 0;
-  double reach = 0;
-  Course course = Course::unknown;
+  double displacement = 0;
+  MovementKind kind = MovementKind::unknown;
 };
 
 Movement movement_of(const MatrixView& points, Frame frame, Checkpoint& checkpoint) {
@@ -38,7 +39,7 @@ Movement movement_of(const MatrixView& points, Frame frame, Checkpoint& checkpoi
   Point<3> previous = start;
   Point<3> heading = Point<3>::Zero();
   double length = 0;
-  double reach_squared = 0;
+  double squared_displacement = 0;
   double squares = 0;
   double cosines = 0;
   double segments = 0;
@@ -50,82 +51,87 @@ Movement movement_of(const MatrixView& points, Frame frame, Checkpoint& checkpoi
     if (size == 0) continue;
     const Point<3> direction = segment * (1 / size);
     length += size;
-    reach_squared = std::max(reach_squared, (here - start).squaredNorm());
+    squared_displacement = std::max(squared_displacement, (here - start).squaredNorm());
     squares += size * size;
     cosines += heading.dot(direction);
     ++segments;
     previous = here;
     heading = direction;
   }
-  const double reach = std::sqrt(reach_squared);
-  if (segments < 3) return {length, reach, Course::unknown};
-  const bool directed = reach > beyond_diffusion * std::sqrt(squares) ||
-                        cosines > beyond_chance * std::sqrt(segments) || reach > straight * length;
-  return {length, reach, directed ? Course::directed : Course::wandering};
+  const double displacement = std::sqrt(squared_displacement);
+  if (segments < 3) return {length, displacement, MovementKind::unknown};
+  const bool directed = displacement > random_walk_threshold * std::sqrt(squares) ||
+                        cosines > persistence_threshold * std::sqrt(segments) ||
+                        displacement > straightness_threshold * length;
+  return {length, displacement, directed ? MovementKind::directed : MovementKind::wandering};
 }
 
-/// The median reach, with each trajectory weighted by the root of its own, so that a crowd of tiny
-/// ones does not set it.
-double typical_reach(std::vector<double> reaches, Checkpoint& checkpoint) {
-  std::sort(reaches.begin(), reaches.end(), [&](double a, double b) {
+/// The median displacement, with each trajectory weighted by the root of its own, so that many tiny
+/// ones do not set it.
+double typical_displacement(std::vector<double> displacements, Checkpoint& checkpoint) {
+  std::sort(displacements.begin(), displacements.end(), [&](double a, double b) {
     checkpoint.spend(5);
     return a < b;
   });
   // The farthest counts for no more than the next.
-  if (reaches.size() > 2) reaches.back() = reaches[reaches.size() - 2];
+  if (displacements.size() > 2) displacements.back() = displacements[displacements.size() - 2];
   double half = 0;
-  for (const double reach : reaches) half += 0.5 * std::sqrt(reach);
-  for (const double reach : reaches) {
-    half -= std::sqrt(reach);
-    if (half <= 0) return reach;
+  for (const double displacement : displacements) half += 0.5 * std::sqrt(displacement);
+  for (const double displacement : displacements) {
+    half -= std::sqrt(displacement);
+    if (half <= 0) return displacement;
   }
   return 0;
 }
 
-std::vector<Mover> movers_among(const std::vector<Movement>& movements, Checkpoint& checkpoint) {
+std::vector<MovingTrajectory> select_moving(const std::vector<Movement>& movements,
+                                            Checkpoint& checkpoint) {
   const auto is_directed = [](const Movement& movement) {
-    return movement.course == Course::directed;
+    return movement.kind == MovementKind::directed;
   };
   const bool any_directed = std::any_of(movements.begin(), movements.end(), is_directed);
-  std::vector<double> reaches;
+  std::vector<double> displacements;
   for (const Movement& movement : movements) {
-    if (is_directed(movement) || !any_directed) reaches.push_back(movement.reach);
+    if (is_directed(movement) || !any_directed) displacements.push_back(movement.displacement);
   }
-  const double typical = typical_reach(reaches, checkpoint);
+  const double typical = typical_displacement(displacements, checkpoint);
   Index tiny_majority = 0;
   for (const Movement& movement : movements) {
-    if (movement.reach > 0 && movement.reach <= tiny_share * typical) {
+    if (movement.displacement > 0 && movement.displacement <= tiny_share * typical) {
       tiny_majority += is_directed(movement) ? 1 : -1;
     }
   }
-  std::vector<Mover> movers;
+  std::vector<MovingTrajectory> moving;
   for (std::size_t i = 0; i < movements.size(); ++i) {
-    const auto [length, reach, course] = movements[i];
+    const auto [length, displacement, kind] = movements[i];
     double share = tiny_share;
-    if (course == Course::wandering && any_directed) share = wandering_share;
-    if (course == Course::directed && tiny_majority > 0) share = 0;
-    if (reach > share * typical) movers.push_back({static_cast<Index>(i), length, reach});
+    if (kind == MovementKind::wandering && any_directed) share = wandering_share;
+    if (kind == MovementKind::directed && tiny_majority > 0) share = 0;
+    if (displacement > share * typical)
+      moving.push_back({static_cast<Index>(i), length, displacement});
   }
-  return movers;
+  return moving;
 }
 
 }  // namespace
 
-std::vector<Mover> find_movers(const Trajectories& set, const Execution& execution) {
+std::vector<MovingTrajectory> find_moving(const Trajectories& set, const Execution& execution) {
   std::vector<Movement> movements(set.size());
   each_trajectory("choosing a step", set, set.frame() == Frame::planar ? 8 : 50, execution,
                   [&](Index i, Checkpoint& checkpoint) {
                     movements[i] = movement_of(set[i], set.frame(), checkpoint);
                   });
-  std::vector<Mover> movers;
+  std::vector<MovingTrajectory> moving;
   run_serially("choosing a step", execution, [&](Checkpoint& checkpoint) {
-    movers = movers_among(movements, checkpoint);
-    std::sort(movers.begin(), movers.end(), [&](const Mover& a, const Mover& b) {
-      checkpoint.spend(5);
-      return std::tie(a.length, a.reach, a.index) < std::tie(b.length, b.reach, b.index);
-    });
+    moving = select_moving(movements, checkpoint);
+    std::sort(moving.begin(), moving.end(),
+              [&](const MovingTrajectory& a, const MovingTrajectory& b) {
+                checkpoint.spend(5);
+                return std::tie(a.length, a.displacement, a.index) <
+                       std::tie(b.length, b.displacement, b.index);
+              });
   });
-  return movers;
+  return moving;
 }
 
 }  // namespace trajkit

@@ -17,7 +17,7 @@ namespace trajkit {
 namespace {
 
 // In rough nanoseconds.
-constexpr Index work_a_row = 20;
+constexpr Index work_per_row = 20;
 // If over this share of steps go against the rest, the order of the rows means nothing.
 constexpr double shuffled_share = 0.25;
 
@@ -89,12 +89,12 @@ class TimeSorter {
  private:
   void each_trajectory(const std::function<void(Index)>& body) {
     const auto work =
-        static_cast<double>(work_a_row * times_.size()) / static_cast<double>(counts_.size());
+        static_cast<double>(work_per_row * times_.size()) / static_cast<double>(counts_.size());
     parallel_ranges("sorting", counts_.size(), work, execution_,
                     [&](Index begin, Index end, Checkpoint& checkpoint) {
                       for (Index i = begin; i < end; ++i) {
                         body(i);
-                        checkpoint.spend(work_a_row * counts_[i]);
+                        checkpoint.spend(work_per_row * counts_[i]);
                       }
                     });
   }
@@ -177,7 +177,7 @@ class TimeSorter {
   std::mutex mutex_;
 };
 
-void close_up(FixOrder& order, const Indices& counts) {
+void compact(FixOrder& order, const Indices& counts) {
   Index* rows = order.rows.data();
   Index end = 0;
   for (Index i = 0; i < counts.size(); ++i) {
@@ -204,7 +204,7 @@ FixOrder order_fixes(const OwnersView& owners, Index size, const VectorView& tim
   run_serially("sorting", execution,
                [&](Checkpoint& checkpoint) { order = by_owner(owners, size, checkpoint); });
   if (times.size() == 0 || size == 0) return order;
-  close_up(order, TimeSorter(order, times, check, execution).run());
+  compact(order, TimeSorter(order, times, check, execution).run());
   return order;
 }
 

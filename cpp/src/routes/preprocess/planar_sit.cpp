@@ -14,12 +14,12 @@ namespace {
 
 using kernels::walk_lanes;
 
-// Segments between two looks at the checkpoint.
-constexpr Index stretch = 4096;
+// Segments between two calls of the checkpoint.
+constexpr Index segments_per_check = 4096;
 // A turn of all lanes costs about as much as this many scalar steps.
-constexpr Index fewest_lanes = 4;
+constexpr Index min_busy_lanes = 4;
 // Rare cases come in runs, as on a grid, so the scalar walker keeps a lane for this many segments.
-constexpr Index scalar_spell = 8;
+constexpr Index scalar_segments = 8;
 
 /// A walk in progress, on the segment that ends at `row`.
 template <int D>
@@ -41,13 +41,13 @@ class PlanarSits {
 
   void run(const kernels::WalkKernel& kernel) {
     for (Index lane = 0; lane < walk_lanes; ++lane) refill(lane);
-    while (busy_ >= fewest_lanes) {
-      const unsigned stuck = kernel.walk(walks_, buffers_, stretch / walk_lanes);
-      checkpoint_.spend(stretch);
+    while (busy_ >= min_busy_lanes) {
+      const unsigned needs_scalar = kernel.walk(walks_, buffers_, segments_per_check / walk_lanes);
+      checkpoint_.spend(segments_per_check);
       for (Index lane = 0; lane < walk_lanes; ++lane) {
-        if ((stuck >> lane & 1U) == 0) continue;
+        if ((needs_scalar >> lane & 1U) == 0) continue;
         Walk<D> walk = take(lane);
-        advance(walk, scalar_spell);
+        advance(walk, scalar_segments);
         if (walk.done()) {
           refill(lane);
         } else {
@@ -56,8 +56,8 @@ class PlanarSits {
       }
     }
     for (Index lane = 0; lane < walk_lanes; ++lane) {
-      if (walks_.pace[lane] == 0) continue;
-      for (Walk<D> walk = take(lane); !walk.done();) advance(walk, stretch);
+      if (walks_.active[lane] == 0) continue;
+      for (Walk<D> walk = take(lane); !walk.done();) advance(walk, segments_per_check);
     }
   }
 
@@ -105,23 +105,23 @@ class PlanarSits {
     lane_tasks_[lane] = walk.task;
     walks_.row[lane] = walk.row;
     walks_.last_row[lane] = walk.task->last_row;
-    walks_.pace[lane] = 1;
+    walks_.active[lane] = 1;
     walks_.entered[lane] = walk.entered ? -1 : 0;
     walks_.out_row[lane] = walk.task->out_row;
     walks_.scale[lane] = walk.walker.scale;
-    for (int d = 0; d < D; ++d) walks_.bearing[d][lane] = walk.walker.bearing[d];
+    for (int d = 0; d < D; ++d) walks_.direction[d][lane] = walk.walker.direction[d];
     walks_.inner[lane] = walk.walker.inner;
     walks_.outer[lane] = walk.walker.outer;
   }
 
   Walk<D> take(Index lane) {
     --busy_;
-    walks_.pace[lane] = 0;
+    walks_.active[lane] = 0;
     SitTask* task = lane_tasks_[lane];
     task->out_row = walks_.out_row[lane];
     Walk<D> walk{task, {step_, task->tolerance}, walks_.row[lane], walks_.entered[lane] != 0};
     walk.walker.scale = walks_.scale[lane];
-    for (int d = 0; d < D; ++d) walk.walker.bearing[d] = walks_.bearing[d][lane];
+    for (int d = 0; d < D; ++d) walk.walker.direction[d] = walks_.direction[d][lane];
     return walk;
   }
 
@@ -147,7 +147,7 @@ double planar_length(const MatrixView& points, Checkpoint& checkpoint) {
     Eigen::Array2d sums = Eigen::Array2d::Zero();
     Index i = 1;
     while (i + 1 < points.rows()) {
-      const Index end = std::min(points.rows() - 1, i + stretch);
+      const Index end = std::min(points.rows() - 1, i + segments_per_check);
       checkpoint.spend(2 * (end - i));
       for (; i < end; i += 2) sums += Eigen::Array2d(squared(i), squared(i + 1)).sqrt();
     }

@@ -30,12 +30,12 @@ constexpr double geographic_work = 100;
 // `planar_sits`, as long as that leaves each thread a few batches.
 constexpr double batch_work = 1e6;
 constexpr Index batch_size = 64;
-constexpr Index batches_a_thread = 4;
+constexpr Index batches_per_thread = 4;
 
-/// What a trajectory's length says before it is walked.
-struct Plan {
+/// What follows from a trajectory's length, before it is resampled.
+struct OutputBound {
   double tolerance;
-  double room;  ///< no fewer points than it will have
+  double capacity;  ///< no fewer points than it will have
 };
 
 /// Trajectories from `begin` to `end`, which one thread writes to the rows from `start` to `stop`.
@@ -43,9 +43,10 @@ struct Batch {
   Index begin, end, start, stop;
 };
 
-std::vector<Plan> make_plans(const Trajectories& set, double step, const Execution& execution) {
+std::vector<OutputBound> output_bounds(const Trajectories& set, double step,
+                                       const Execution& execution) {
   const bool planar = set.frame() == Frame::planar;
-  std::vector<Plan> plans(set.size());
+  std::vector<OutputBound> bounds(set.size());
   each_trajectory(
       "measuring", set, planar ? 2 : 50, execution, [&](Index i, Checkpoint& checkpoint) {
         const double length = planar ? planar_length(set[i], checkpoint)
@@ -53,22 +54,22 @@ std::vector<Plan> make_plans(const Trajectories& set, double step, const Executi
         const double magnitude =
             planar ? set[i].row(0).cwiseAbs().maxCoeff() : earth::equatorial_radius;
         const double tolerance = step_tolerance(step, magnitude, length);
-        plans[i] = {tolerance, std::floor(length / (step - tolerance) * (1 + 1e-6)) + 2};
+        bounds[i] = {tolerance, std::floor(length / (step - tolerance) * (1 + 1e-6)) + 2};
       });
-  return plans;
+  return bounds;
 }
 
-std::vector<Batch> make_batches(const Trajectories& set, const std::vector<Plan>& plans,
-                                double points_a_batch, int threads) {
-  const Index least_size =
-      threads == 1 ? batch_size : std::min(batch_size, set.size() / (batches_a_thread * threads));
+std::vector<Batch> make_batches(const Trajectories& set, const std::vector<OutputBound>& bounds,
+                                double points_per_batch, int threads) {
+  const Index min_size =
+      threads == 1 ? batch_size : std::min(batch_size, set.size() / (batches_per_thread * threads));
   std::vector<Batch> batches;
   for (Index i = 0, row = 0; i < set.size();) {
     Batch batch{i, i, row, row};
     for (double points = 0;
-         i < set.size() && (points < points_a_batch || i - batch.begin < least_size); ++i) {
-      points += plans[i].room + static_cast<double>(set.count(i));
-      row += static_cast<Index>(plans[i].room);
+         i < set.size() && (points < points_per_batch || i - batch.begin < min_size); ++i) {
+      points += bounds[i].capacity + static_cast<double>(set.count(i));
+      row += static_cast<Index>(bounds[i].capacity);
     }
     batch.end = i;
     batches.push_back(batch);
@@ -91,17 +92,18 @@ void move_rows(Storage& result, Index from, Index to, Index count, Checkpoint& c
   }
 }
 
-void run_batch(const Trajectories& set, const std::vector<Plan>& plans, double step,
+void run_batch(const Trajectories& set, const std::vector<OutputBound>& bounds, double step,
                const kernels::WalkKernel& kernel, Batch& batch, Storage& result,
                Checkpoint& checkpoint) {
   std::vector<SitTask> tasks;
   for (Index i = batch.begin, row = batch.start; i < batch.end; ++i) {
     const Index first = set.offsets()[i];
-    const auto room = static_cast<Index>(plans[i].room);
+    const auto capacity = static_cast<Index>(bounds[i].capacity);
     result.points.row(row) = set.points().row(first);
     if (set.has_times()) result.times[row] = set.times()[first];
-    tasks.push_back({first, first + set.count(i) - 1, plans[i].tolerance, row + 1, row + room - 1});
-    row += room;
+    tasks.push_back(
+        {first, first + set.count(i) - 1, bounds[i].tolerance, row + 1, row + capacity - 1});
+    row += capacity;
   }
   const kernels::WalkBuffers buffers{set.points().data(), set.times().data(), result.points.data(),
                                      result.times.data(), set.dimensions(),   step * step};
@@ -132,8 +134,8 @@ void close_gaps(Storage& result, const std::vector<Batch>& batches, Checkpoint& 
   if (result.times.size() > 0) result.times.conservativeResize(row);
 }
 
-Storage make_room(const Trajectories& set, double step, double rows, double longest,
-                  double more_bytes) {
+Storage allocate_result(const Trajectories& set, double step, double rows, double longest,
+                        double more_bytes) {
   const std::string what =
       "resampling at step " + text(step) + " gives up to " + text(rows, 3) + " points, which";
   const std::string advice = "use a larger step, such as the one from suggest_step";
@@ -156,28 +158,29 @@ Trajectories run(const Trajectories& trajectories, double step, bool to_compare,
     check_same_step(*own_step, step);
     return trajectories;
   }
-  const std::vector<Plan> plans = make_plans(trajectories, step, execution);
+  const std::vector<OutputBound> bounds = output_bounds(trajectories, step, execution);
   double rows = 0;
   double longest = 0;
-  for (const Plan& plan : plans) {
-    rows += plan.room;
-    longest = std::max(longest, plan.room);
+  for (const OutputBound& bound : bounds) {
+    rows += bound.capacity;
+    longest = std::max(longest, bound.capacity);
   }
   const double cartesian_bytes =
       trajectories.frame() == Frame::planar ? 0 : rows * 3 * sizeof(double);
-  Storage result = make_room(trajectories, step, rows, longest,
-                             to_compare ? cartesian_bytes + (longest * table_bytes_a_point) : 0);
+  Storage result =
+      allocate_result(trajectories, step, rows, longest,
+                      to_compare ? cartesian_bytes + (longest * table_bytes_a_point) : 0);
 
   const double point_work = trajectories.frame() == Frame::planar ? planar_work : geographic_work;
   const double work = point_work * (rows + static_cast<double>(trajectories.count()));
   const auto& kernel = kernel_for<kernels::WalkKernel>(execution);
   const int threads = thread_count(execution, work);
-  std::vector<Batch> batches = make_batches(trajectories, plans, batch_work / point_work, threads);
+  std::vector<Batch> batches = make_batches(trajectories, bounds, batch_work / point_work, threads);
   parallel_for({"resampling", static_cast<Index>(batches.size()), work}, execution,
                [&](Index task, Checkpoint& checkpoint) {
                  // On one thread a batch can follow the last directly, and leave no gap.
                  if (threads == 1 && task > 0) batches[task].start = batches[task - 1].stop;
-                 run_batch(trajectories, plans, step, kernel, batches[task], result, checkpoint);
+                 run_batch(trajectories, bounds, step, kernel, batches[task], result, checkpoint);
                });
   run_serially("resampling", execution,
                [&](Checkpoint& checkpoint) { close_gaps(result, batches, checkpoint); });

@@ -21,7 +21,7 @@ namespace trajkit {
 namespace {
 
 // Steps in a median route where nothing speaks for another number: enough to show its turns.
-constexpr double usual_steps = 32;
+constexpr double default_steps = 32;
 // That step is doubled and halved this often, for 8 to 512 steps in a median route.
 constexpr int coarser_steps = 2;
 constexpr int finer_steps = 4;
@@ -31,9 +31,9 @@ constexpr double max_mean_points = 2000;
 constexpr double short_share = 0.05;
 // Neighbours may be this much farther apart than at the best step. Under it, a finer step stopped
 // paying in nearest-neighbour accuracy on synthetic lanes and junctions.
-constexpr double good_enough = 1.2;
+constexpr double max_distance_ratio = 1.2;
 // The sample: routes, and the routes among which each finds its neighbour.
-constexpr Index max_probes = 64;
+constexpr Index max_queries = 64;
 constexpr Index max_references = 512;
 
 /// At most `limit` evenly spaced numbers below `count`.
@@ -45,10 +45,10 @@ std::vector<Index> spread(Index count, Index limit) {
 }
 
 /// A sample of the moving trajectories in Earth-centred or planar coordinates, shortest first.
-Trajectories sample_of(const Trajectories& set, const std::vector<Mover>& movers,
+Trajectories sample_of(const Trajectories& set, const std::vector<MovingTrajectory>& moving,
                        const Execution& execution) {
-  std::vector<Index> sample = spread(static_cast<Index>(movers.size()), max_references);
-  for (Index& i : sample) i = movers[i].index;
+  std::vector<Index> sample = spread(static_cast<Index>(moving.size()), max_references);
+  for (Index& i : sample) i = moving[i].index;
   return to_cartesian(set, sample, execution);
 }
 
@@ -56,24 +56,24 @@ Trajectories sample_of(const Trajectories& set, const std::vector<Mover>& movers
 /// does not favour routes whose points happen to fall together at this step.
 std::vector<std::pair<Index, Index>> find_neighbours(const Trajectories& routes,
                                                      const Execution& execution) {
-  const std::vector<Index> probes = spread(routes.size(), max_probes);
+  const std::vector<Index> queries = spread(routes.size(), max_queries);
   const Matrix distances =
-      cdist(to_cartesian(routes, probes, execution), routes, {Metric::cbmed}, execution);
+      cdist(to_cartesian(routes, queries, execution), routes, {Metric::cbmed}, execution);
   std::vector<std::pair<Index, Index>> pairs;
   for (Index row = 0; row < distances.rows(); ++row) {
-    const Index probe = probes[row];
+    const Index query = queries[row];
     Index nearest = -1;
     double least = std::numeric_limits<double>::infinity();
     for (Index other = 0; other < routes.size(); ++other) {
       // A short route would otherwise match all that pass by.
       const double ratio =
-          static_cast<double>(routes.count(probe)) / static_cast<double>(routes.count(other));
+          static_cast<double>(routes.count(query)) / static_cast<double>(routes.count(other));
       const double score = distances(row, other) * std::max(ratio, 1 / ratio);
       if (score > 0 && score < least) std::tie(nearest, least) = std::pair(other, score);
     }
     if (nearest >= 0 &&
-        std::find(pairs.begin(), pairs.end(), std::pair(nearest, probe)) == pairs.end()) {
-      pairs.emplace_back(probe, nearest);
+        std::find(pairs.begin(), pairs.end(), std::pair(nearest, query)) == pairs.end()) {
+      pairs.emplace_back(query, nearest);
     }
   }
   return pairs;
@@ -81,12 +81,12 @@ std::vector<std::pair<Index, Index>> find_neighbours(const Trajectories& routes,
 
 /// The mean logarithm of the distance between neighbours at each step. In that mean, no scale of
 /// route outweighs another.
-std::vector<double> blur_at(const std::vector<double>& steps, const Trajectories& sample,
-                            const std::vector<std::pair<Index, Index>>& pairs,
-                            const Execution& execution) {
+std::vector<double> mean_log_distances(const std::vector<double>& steps, const Trajectories& sample,
+                                       const std::vector<std::pair<Index, Index>>& pairs,
+                                       const Execution& execution) {
   // Gaps well under the finest step count alike.
-  const double least_gap = 0.1 * steps.back();
-  std::vector<double> blur(steps.size());
+  const double distance_floor = 0.1 * steps.back();
+  std::vector<double> log_distances(steps.size());
   run_serially("choosing a step", execution, [&](Checkpoint& checkpoint) {
     for (const auto& [first, second] : pairs) {
       const Trajectories a = to_cartesian(sample, {first}, execution);
@@ -96,12 +96,13 @@ std::vector<double> blur_at(const std::vector<double>& steps, const Trajectories
         // The limits on the step often make several candidates equal.
         if (i == 0 || steps[i] != steps[i - 1])
           gap = distance(a, b, {Metric::bmed, steps[i]}, execution);
-        blur[i] += std::log(std::hypot(gap, least_gap)) / static_cast<double>(pairs.size());
+        log_distances[i] +=
+            std::log(std::hypot(gap, distance_floor)) / static_cast<double>(pairs.size());
         checkpoint.spend(Checkpoint::interval);
       }
     }
   });
-  return blur;
+  return log_distances;
 }
 
 /// The median length of the routes, without the jitter that is finer than their step.
@@ -125,45 +126,47 @@ double round_down(double value) {
 
 double suggest_step(const Trajectories& trajectories, const Execution& execution) {
   if (const auto step = trajectories.step()) return *step;
-  const std::vector<Mover> movers = find_movers(trajectories, execution);
-  if (movers.empty()) return 1;
+  const std::vector<MovingTrajectory> moving = find_moving(trajectories, execution);
+  if (moving.empty()) return 1;
 
-  std::vector<double> reaches;
+  std::vector<double> displacements;
   double total_length = 0;
-  for (const Mover& mover : movers) {
-    reaches.push_back(mover.reach);
-    total_length += mover.length;
+  for (const MovingTrajectory& one : moving) {
+    displacements.push_back(one.displacement);
+    total_length += one.length;
   }
-  const auto count = static_cast<double>(movers.size());
+  const auto count = static_cast<double>(moving.size());
   // A route that gets three steps from its start has four points. Rounding down takes up to a
   // tenth off the finest step.
   const double finest =
       std::max(1.1 * total_length / (count * max_mean_points), 2 / max_coordinate);
-  const double coarsest = quantile(reaches, short_share) / 3 * (1 - 1e-6);
+  const double coarsest = quantile(displacements, short_share) / 3 * (1 - 1e-6);
   const auto allowed = [&](double step) { return std::max(std::min(step, coarsest), finest); };
 
-  const Trajectories sample = sample_of(trajectories, movers, execution);
-  const double raw_length = movers[(movers.size() - 1) / 2].length;
-  const double pilot = allowed(raw_length / usual_steps);
+  const Trajectories sample = sample_of(trajectories, moving, execution);
+  const double raw_length = moving[(moving.size() - 1) / 2].length;
+  const double pilot = allowed(raw_length / default_steps);
   const Trajectories routes = resample(sample, pilot, execution);
   // The ends aside, a SIT is as long as its route unless there is jitter.
   const double smooth_length = median_length(routes, pilot);
   const double length = smooth_length + pilot < raw_length ? smooth_length : raw_length;
   // Laps add to the length, but bring no new shape.
-  const double usual = allowed(std::min(length, 2 * quantile(reaches, 0.5)) / usual_steps);
+  const double default_step =
+      allowed(std::min(length, 2 * quantile(displacements, 0.5)) / default_steps);
 
   std::vector<double> steps;
   for (int power = coarser_steps; power >= -finer_steps; --power) {
-    steps.push_back(round_down(allowed(std::ldexp(usual, power))));
+    steps.push_back(round_down(allowed(std::ldexp(default_step, power))));
   }
-  const std::vector<double> blur =
-      blur_at(steps, sample, find_neighbours(routes, execution), execution);
-  const double limit = *std::min_element(blur.begin(), blur.end()) + std::log(good_enough);
+  const std::vector<double> log_distances =
+      mean_log_distances(steps, sample, find_neighbours(routes, execution), execution);
+  const double limit =
+      *std::min_element(log_distances.begin(), log_distances.end()) + std::log(max_distance_ratio);
   // The first good step from the usual one down, or failing that from there up.
   std::size_t chosen = coarser_steps;
-  while (chosen < steps.size() && blur[chosen] > limit) ++chosen;
+  while (chosen < steps.size() && log_distances[chosen] > limit) ++chosen;
   if (chosen < steps.size()) return steps[chosen];
-  for (chosen = coarser_steps; blur[chosen] > limit;) --chosen;
+  for (chosen = coarser_steps; log_distances[chosen] > limit;) --chosen;
   return steps[chosen];
 }
 

@@ -39,27 +39,27 @@ struct Walker {
     for (int d = 0; d < D; ++d) along[d] = to[d] - from[d];
     const auto emit_anchor = [&](double fraction) {
       Place place;
-      for (int d = 0; d < D; ++d) place[d] = to[d] + (scale * bearing[d]);
+      for (int d = 0; d < D; ++d) place[d] = to[d] + (scale * direction[d]);
       emit(place, fraction);
     };
     for (;; entered = true) {
       Place anchor;
-      for (int d = 0; d < D; ++d) anchor[d] = (scale * bearing[d]) - (entered ? 0 : along[d]);
-      const double reach = kernels::dot<D>(anchor.data(), anchor.data());
-      if (reach < inner) {
+      for (int d = 0; d < D; ++d) anchor[d] = (scale * direction[d]) - (entered ? 0 : along[d]);
+      const double anchor_squared = kernels::dot<D>(anchor.data(), anchor.data());
+      if (anchor_squared < inner) {
         scale = 1;
-        bearing = anchor;
+        direction = anchor;
         return;
       }
-      if (reach <= outer) {
+      if (anchor_squared <= outer) {
         scale = 0;
         return emit_anchor(1);
       }
       const auto exit =
-          kernels::find_exit<D>(scale, bearing.data(), anchor.data(), along.data(), step * step,
+          kernels::find_exit<D>(scale, direction.data(), anchor.data(), along.data(), step * step,
                                 [](double x) { return std::sqrt(std::max(x, 0.0)); });
       scale = exit.scaled;
-      for (int d = 0; d < D; ++d) bearing[d] = exit.bearing(along[d]);
+      for (int d = 0; d < D; ++d) direction[d] = exit.direction(along[d]);
       emit_anchor(exit.fraction());
       if (!exit.leaves(inner)) return;
       if (!exit.leaves(kernels::long_run * kernels::long_run * inner)) continue;
@@ -82,7 +82,7 @@ struct Walker {
   double outer;
   /// The anchor is their product.
   double scale = 0;
-  Place bearing{};
+  Place direction{};
 };
 
 }  // namespace trajkit

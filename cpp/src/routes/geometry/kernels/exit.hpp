@@ -21,7 +21,7 @@ V dot(const V* a, const V* b) {
 template <class V>
 struct Exit {
   /// The place is the end of the segment plus `scaled` times this, on each axis.
-  [[nodiscard]] V bearing(V along) const { return inverse * along; }
+  [[nodiscard]] V direction(V along) const { return inverse * along; }
   /// The share of the segment that lies behind the place.
   [[nodiscard]] V fraction() const { return 1 + (scaled * inverse); }
   /// Whether what is left of the segment is at least this long.
@@ -34,14 +34,14 @@ struct Exit {
   V scaled;  ///< what is left of the segment, times its length, negated
 };
 
-/// The anchor lies at `scale * bearing` from either end of the segment, and at `anchor` from its
+/// The anchor lies at `scale * direction` from either end of the segment, and at `anchor` from its
 /// end. Given in two factors, it spares the next root the wait for their product. `root` gives 0
 /// for a negative number.
 template <int D, class V, class Root>
-Exit<V> find_exit(V scale, const V* bearing, const V* anchor, const V* along, double step_squared,
+Exit<V> find_exit(V scale, const V* direction, const V* anchor, const V* along, double step_squared,
                   Root root) {
   const auto cross = [&](int i, int j) {
-    const V area = scale * ((bearing[i] * along[j]) - (bearing[j] * along[i]));
+    const V area = scale * ((direction[i] * along[j]) - (direction[j] * along[i]));
     return area * area;
   };
   V aside = cross(0, 1);

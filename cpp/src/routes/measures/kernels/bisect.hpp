@@ -20,15 +20,16 @@ namespace {
 template <int D>
 class Bisection {
  public:
-  Bisection(Minimum<D>& minimum, const double* coarse, double travel, const Workspace& workspace)
+  Bisection(Minimum<D>& minimum, const double* coarse, double segment_norm,
+            const Workspace& workspace)
       : minimum_(minimum),
         coarse_(coarse),
         route_(*minimum.route),
         workspace_(workspace),
         excess_(minimum.objective.weight - 1),
-        bend_(travel *
-              __builtin_sqrt(min(static_cast<double>(minimum.size - 1) * route_.longest_squared,
-                                 route_.sum_squared))),
+        curvature_(segment_norm * __builtin_sqrt(min(static_cast<double>(minimum.size - 1) *
+                                                         route_.longest_squared,
+                                                     route_.sum_squared))),
         // Ten times the worst rounding of a sum of n terms.
         tolerance_(1e-15 * static_cast<double>(route_.size + 64) * (2 + abs(excess_))) {}
 
@@ -86,11 +87,12 @@ class Bisection {
   Estimate estimate(Index offset) {
     if (coarse_ == nullptr) return {};
     const Index m = minimum_.size;
-    const Index blocks = m / block;
-    const Index covered = blocks * block;
+    const Index blocks = m / coarse_block;
+    const Index covered = blocks * coarse_block;
     spend(blocks);
-    const double* coarse_window =
-        route_.coarse.data + ((offset % block) * route_.coarse.stride) + (offset / block * 2 * D);
+    const double* coarse_window = route_.coarse.data +
+                                  ((offset % coarse_block) * route_.coarse.stride) +
+                                  (offset / coarse_block * 2 * D);
     const double lines = squared_distance(coarse_, coarse_window, blocks * 2 * D);
     const double rest = squared_distance(
         minimum_.part + (covered * D), route_.points + ((offset + covered) * D), (m - covered) * D);
@@ -125,16 +127,16 @@ class Bisection {
   template <bool with_overhang>
   bool narrow(Span& span) const {
     const auto width = static_cast<double>(span.right - span.left);
-    const double slope = ((span.right_total - span.left_total) / width) - (bend_ * width);
+    const double slope = ((span.right_total - span.left_total) / width) - (curvature_ * width);
     const double rounding =
-        tolerance_ * (span.left_total + span.right_total + (bend_ * width * width));
-    const Doubles room = Doubles{} + (minimum_.limit() + rounding - span.left_total);
+        tolerance_ * (span.left_total + span.right_total + (curvature_ * width * width));
+    const Doubles headroom = Doubles{} + (minimum_.limit() + rounding - span.left_total);
     // A bit for each open offset in the vector from `start` on.
     const auto open = [&](Index start, Doubles offsets) {
       const Doubles steps = offsets - static_cast<double>(span.left);
-      Doubles bound = steps * (slope + (bend_ * steps));
+      Doubles bound = steps * (slope + (curvature_ * steps));
       if constexpr (with_overhang) bound += excess_ * overhang_at(start, offsets);
-      return lane_bits(bound <= room);
+      return lane_bits(bound <= headroom);
     };
     Index first = span.first;
     unsigned bits = 0;
@@ -164,7 +166,7 @@ class Bisection {
   const Route& route_;
   const Workspace& workspace_;
   double excess_;
-  double bend_;
+  double curvature_;
   double tolerance_;
   Index work_ = 0;
 };
@@ -172,8 +174,8 @@ class Bisection {
 template <int D>
 void bisect(Minimum<D>& minimum, const Parts& parts, Index part, Index first, Index last,
             const Workspace& workspace) {
-  const auto travel = load<double>(parts.summaries, summary::travel, part);
-  Bisection<D>(minimum, parts.coarse[part], travel, workspace).run(first, last);
+  const auto segment_norm = load<double>(parts.summaries, summary::segment_norm, part);
+  Bisection<D>(minimum, parts.coarse[part], segment_norm, workspace).run(first, last);
 }
 
 }  // namespace

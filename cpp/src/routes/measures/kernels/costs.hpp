@@ -66,8 +66,8 @@ Product<V> product(V a, V b) {
   });
 }
 
-/// AP at one offset, or at a vector of them. A sum of squares about a point is the sum about the
-/// mean plus the mean's share, so this takes constant time and nothing in it cancels.
+/// AP at one offset, or at a vector of them. By Σ|q - p|² = Σ|q - mean|² + k |mean - p|², this
+/// takes constant time and nothing in it cancels.
 template <int D, class V>
 [[gnu::always_inline]] inline V overhang(const Route& route, const double* part, Index size,
                                          Index offset, V heads) {
@@ -98,18 +98,18 @@ template <int D>
 /// E is a parabola between `offset` and the next. Its least value is summed afresh, because the
 /// closed form cancels when the routes nearly coincide.
 template <int D>
-[[gnu::noinline]] Between cost_after(const Route& route, const double* part, Index size,
-                                     Index offset) {
+[[gnu::noinline]] FractionalMinimum cost_after(const Route& route, const double* part, Index size,
+                                               Index offset) {
   const double* window = route.points + (offset * D);
   const auto gap = [&](auto at) { return at(part) - at(window); };
   const auto advance = [&](auto at) { return at(window + D) - at(window); };
-  const double pull =
+  const double linear =
       sum_products(size * D, [&](auto at) { return product(gap(at), advance(at)); });
-  if (pull <= 0) return {infinity, 0};
-  const double stiffness =
+  if (linear <= 0) return {infinity, 0};
+  const double quadratic =
       sum_products(size * D, [&](auto at) { return product(advance(at), advance(at)); });
-  if (pull >= stiffness) return {infinity, 1};
-  const double fraction = pull / stiffness;
+  if (linear >= quadratic) return {infinity, 1};
+  const double fraction = linear / quadratic;
   const double cost = sum_products(size * D, [&](auto at) {
     const auto rest = gap(at) - (fraction * advance(at));
     return product(rest, rest);

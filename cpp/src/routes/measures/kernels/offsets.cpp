@@ -1,33 +1,33 @@
-// The best offset of each pair: by the screen where there are several parts of one size, else by
-// bisection.
+// The best offset of each pair: by `OffsetFilter` where there are several parts of one size, else
+// by bisection.
 
-#include "routes/measures/kernels/screen.hpp"
+#include "routes/measures/kernels/offset_filter.hpp"
 
 namespace trajkit::kernels {
 namespace {
 
-// The screen's table costs about as much as bisecting this many parts.
-constexpr Index min_screened_parts = 3;
+// The offset filter's table costs about as much as bisecting this many parts.
+constexpr Index min_filtered_parts = 3;
 // Each half needs two points to have a slope.
-constexpr Index min_screened_size = 4;
+constexpr Index min_filtered_size = 4;
 // Bisection visits two offsets in any case.
-constexpr Index min_screened_offsets = 3;
+constexpr Index min_filtered_offsets = 3;
 
 template <int D>
 void distances(const Route& route, const Parts& parts, Objective objective, Scale scale,
                const Workspace& workspace, double* values) {
   const Index offsets = route.size - parts.size + 1;
-  if (route.prefix.data == nullptr || parts.count < min_screened_parts ||
-      parts.size < min_screened_size || offsets < min_screened_offsets) {
+  if (route.prefix.data == nullptr || parts.count < min_filtered_parts ||
+      parts.size < min_filtered_size || offsets < min_filtered_offsets) {
     for (Index i = 0; i < parts.count; ++i) {
       Minimum<D> minimum{&route, parts.points[i], parts.size, objective, infinity};
       bisect(minimum, parts, i, 0, offsets - 1, workspace);
       values[i] = minimum.least;
     }
   } else if (objective.weight == 0) {
-    Screen<D, false>(route, parts, objective, workspace).run(values);
+    OffsetFilter<D, false>(route, parts, objective, workspace).run(values);
   } else {
-    Screen<D, true>(route, parts, objective, workspace).run(values);
+    OffsetFilter<D, true>(route, parts, objective, workspace).run(values);
   }
   for (Index i = 0; i < parts.count; i += double_lanes) {
     store(values + i, sqrt(load(values + i) / scale.divisor) * scale.factor);
@@ -38,12 +38,12 @@ template <int D>
 double least_cost(const Route& route, const Part& part, Objective objective, double ceiling,
                   const Workspace& workspace) {
   Minimum<D> minimum{&route, part.points, part.size, objective, ceiling};
-  Bisection<D>(minimum, part.coarse, part.travel, workspace).run(0, route.size - part.size);
+  Bisection<D>(minimum, part.coarse, part.segment_norm, workspace).run(0, route.size - part.size);
   return minimum.least;
 }
 
 template <int D>
-constexpr Kernels kernels{distances<D>, least_cost<D>, cost_at<D>, cost_after<D>};
+constexpr OffsetSearch kernels{distances<D>, least_cost<D>, cost_at<D>, cost_after<D>};
 
 }  // namespace
 

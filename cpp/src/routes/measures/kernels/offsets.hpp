@@ -10,13 +10,13 @@
 namespace trajkit::kernels {
 
 /// Rounding in `Route::prefix` grows with n squared, and up to here stays below that of a float.
-inline constexpr Index max_screened_size = 4096;
+inline constexpr Index max_filtered_size = 4096;
 
 /// A coarse copy of a trajectory has two points for each whole block of this many: the mean and the
 /// slope of the straight line through it, scaled so that two copies are as far apart as their
 /// lines. Only parts of `min_coarsened_size` points or more have one; shorter sums are all
 /// overhead.
-inline constexpr Index block = 16;
+inline constexpr Index coarse_block = 16;
 inline constexpr Index min_coarsened_size = 96;
 
 struct Route {
@@ -37,7 +37,7 @@ struct Route {
   Index tail_start;
 
   /// Column j sums over i < j, with q = Q[i] - `centre`: D rows of q, D of i * q, one of |q|^2.
-  /// Its data is null if the route is not to be screened.
+  /// Its data is null if `OffsetFilter` is not to be used.
   Table prefix;
   double centre[3];
   double half_extent[3];  ///< no |q| is larger on that axis
@@ -46,13 +46,13 @@ struct Route {
 /// The rows of `Parts::summaries`. Each half of a part is fitted with a straight line.
 /// Vectors take three rows, of which 2-D parts use two.
 namespace summary {
-inline constexpr int first = 0;      ///< the first point
-inline constexpr int last = 3;       ///< the last point, less the first
-inline constexpr int means = 6;      ///< of each half, less the first point
-inline constexpr int slopes = 12;    ///< of each half, a point
-inline constexpr int scatter = 18;   ///< the sum of squares about the two means
-inline constexpr int residual = 19;  ///< the norm of what the two lines leave
-inline constexpr int travel = 20;    ///< the norm of the segment vectors
+inline constexpr int first = 0;          ///< the first point
+inline constexpr int last = 3;           ///< the last point, less the first
+inline constexpr int means = 6;          ///< of each half, less the first point
+inline constexpr int slopes = 12;        ///< of each half, a point
+inline constexpr int scatter = 18;       ///< the sum of squares about the two means
+inline constexpr int residual = 19;      ///< the norm of the residuals from the two lines
+inline constexpr int segment_norm = 20;  ///< the norm of the segment vectors
 inline constexpr int rows = 21;
 }  // namespace summary
 
@@ -70,7 +70,7 @@ struct Part {
   const double* points;
   const double* coarse;
   Index size;
-  double travel;  ///< as in `summary`
+  double segment_norm;  ///< as in `summary`
 };
 
 struct Objective {
@@ -85,19 +85,19 @@ struct Span {
   double left_total, right_total;
 };
 
-/// Rows of floats in the screen's table, at most.
-inline constexpr Index screen_rows = 18;
+/// Rows of floats in the offset filter's table, at most.
+inline constexpr Index filter_rows = 18;
 
 struct Workspace {
   Span* spans;    ///< room for n / 2 + 2
-  float* floats;  ///< for a screened route: (screen_rows + padding) * (n + padding), on 64 bytes
+  float* floats;  ///< for a filtered route: (filter_rows + padding) * (n + padding), on 64 bytes
   /// `spend(checkpoint, work)` is called now and then, and may throw.
   void (*spend)(void*, Index);
   void* checkpoint;
 };
 
 /// The least cost strictly between two neighbouring offsets, or infinity if it lies at either.
-struct Between {
+struct FractionalMinimum {
   double cost;
   double fraction;
 };
@@ -108,21 +108,21 @@ struct Scale {
   double factor;
 };
 
-struct Kernels {
+struct OffsetSearch {
   /// The least cost of each part over all offsets, scaled. `values` is padded.
   void (*distances)(const Route&, const Parts&, Objective, Scale, const Workspace&, double* values);
   /// The least cost of one part, unscaled, or `ceiling` if none is lower.
   double (*least_cost)(const Route&, const Part&, Objective, double ceiling, const Workspace&);
   double (*cost_at)(const Route&, const double* part, Index size, double weight, Index offset);
-  Between (*cost_after)(const Route&, const double* part, Index size, Index offset);
+  FractionalMinimum (*cost_after)(const Route&, const double* part, Index size, Index offset);
 };
 
 struct OffsetKernels {
-  Kernels planar;   ///< for 2-D points
-  Kernels spatial;  ///< for 3-D points
+  OffsetSearch planar;   ///< for 2-D points
+  OffsetSearch spatial;  ///< for 3-D points
 
   /// For portable code only.
-  [[nodiscard]] const Kernels& in(int dimensions) const {
+  [[nodiscard]] const OffsetSearch& in(int dimensions) const {
     return dimensions == 2 ? planar : spatial;
   }
 

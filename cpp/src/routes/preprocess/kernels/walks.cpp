@@ -23,56 +23,56 @@ inline Doubles gather(const double* from, const Index* rows, Index stride) {
 
 /// The first half of a turn, for one vector of lanes.
 template <int D>
-struct Look {
+struct Intersection {
   Doubles to[D];
   Doubles along[D];
   Doubles anchor[D];
-  Doubles reach;
+  Doubles anchor_squared;
   Exit<Doubles> exit;
 };
 
 template <int D>
-[[gnu::always_inline]] inline void look_ahead(const Walks& walks, const WalkBuffers& buffers,
-                                              Index first, Look<D>& look) {
+[[gnu::always_inline]] inline void intersect(const Walks& walks, const WalkBuffers& buffers,
+                                             Index first, Intersection<D>& next) {
   const Index* rows = walks.row + first;
   const auto entered = load<Flags>(walks.entered + first);
   const Doubles scale = load(walks.scale + first);
-  Doubles bearing[D];
+  Doubles direction[D];
   for (int d = 0; d < D; ++d) {
-    bearing[d] = load(walks.bearing[d] + first);
-    look.to[d] = gather(buffers.points + d, rows, D);
-    look.along[d] = look.to[d] - gather(buffers.points + d - D, rows, D);
-    look.anchor[d] = (scale * bearing[d]) - choose(entered, Doubles{}, look.along[d]);
+    direction[d] = load(walks.direction[d] + first);
+    next.to[d] = gather(buffers.points + d, rows, D);
+    next.along[d] = next.to[d] - gather(buffers.points + d - D, rows, D);
+    next.anchor[d] = (scale * direction[d]) - choose(entered, Doubles{}, next.along[d]);
   }
-  look.reach = dot<D>(look.anchor, look.anchor);
-  look.exit = find_exit<D>(scale, bearing, look.anchor, look.along, buffers.step_squared,
+  next.anchor_squared = dot<D>(next.anchor, next.anchor);
+  next.exit = find_exit<D>(scale, direction, next.anchor, next.along, buffers.step_squared,
                            [](Doubles x) { return sqrt(max(x, Doubles{})); });
 }
 
 /// The second half. If any of the lanes needs the scalar walker, it does nothing and returns their
 /// bits.
 template <int D, bool timed>
-[[gnu::always_inline]] inline unsigned move_on(Walks& walks, const WalkBuffers& buffers,
-                                               Index first, const Look<D>& look) {
+[[gnu::always_inline]] inline unsigned commit(Walks& walks, const WalkBuffers& buffers, Index first,
+                                              const Intersection<D>& next) {
   const Index* rows = walks.row + first;
-  const auto& [to, along, anchor, reach, exit] = look;
+  const auto& [to, along, anchor, anchor_squared, exit] = next;
   const Doubles inner = load(walks.inner + first);
-  const Flags emits = reach >= inner;
-  const Flags rare =
-      emits & ((reach <= load(walks.outer + first)) | exit.leaves(long_run * long_run * inner));
+  const Flags emits = anchor_squared >= inner;
+  const Flags rare = emits & ((anchor_squared <= load(walks.outer + first)) |
+                              exit.leaves(long_run * long_run * inner));
   const Flags stays = emits & exit.leaves(inner);
-  const Flags next_rows = load<Flags>(rows) + (~stays & load<Flags>(walks.pace + first));
+  const Flags next_rows = load<Flags>(rows) + (~stays & load<Flags>(walks.active + first));
   // The last segment is left to the scalar walker too, so that no lane reads past its end.
-  const unsigned stuck = lane_bits(rare | (load<Flags>(walks.last_row + first) - next_rows));
-  if (stuck != 0) return stuck << first;
+  const unsigned needs_scalar = lane_bits(rare | (load<Flags>(walks.last_row + first) - next_rows));
+  if (needs_scalar != 0) return needs_scalar << first;
 
   const Doubles scale = choose(emits, exit.scaled, Doubles{} + 1);
   store(walks.scale + first, scale);
   Doubles places[D];
   for (int d = 0; d < D; ++d) {
-    const Doubles bearing = choose(emits, exit.bearing(along[d]), anchor[d]);
-    store(walks.bearing[d] + first, bearing);
-    places[d] = to[d] + (scale * bearing);
+    const Doubles direction = choose(emits, exit.direction(along[d]), anchor[d]);
+    store(walks.direction[d] + first, direction);
+    places[d] = to[d] + (scale * direction);
   }
   Doubles times{};
   if constexpr (timed) {
@@ -96,16 +96,17 @@ template <int D, bool timed>
 template <int D, bool timed>
 unsigned run(Walks& walks, const WalkBuffers buffers, Index turns) {
   constexpr Index vectors = walk_lanes / double_lanes;
-  unsigned stuck = 0;
-  for (; turns > 0 && stuck == 0; --turns) {
+  unsigned needs_scalar = 0;
+  for (; turns > 0 && needs_scalar == 0; --turns) {
     // All roots are under way before the first is needed.
-    Look<D> looks[vectors];
-    for (Index i = 0; i < vectors; ++i) look_ahead(walks, buffers, i * double_lanes, looks[i]);
+    Intersection<D> intersections[vectors];
+    for (Index i = 0; i < vectors; ++i)
+      intersect(walks, buffers, i * double_lanes, intersections[i]);
     for (Index i = 0; i < vectors; ++i) {
-      stuck |= move_on<D, timed>(walks, buffers, i * double_lanes, looks[i]);
+      needs_scalar |= commit<D, timed>(walks, buffers, i * double_lanes, intersections[i]);
     }
   }
-  return stuck;
+  return needs_scalar;
 }
 
 unsigned walk(Walks& walks, const WalkBuffers& buffers, Index turns) {

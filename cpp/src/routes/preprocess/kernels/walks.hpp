@@ -24,11 +24,11 @@ struct WalkBuffers {
 struct alignas(64) Walks {
   Index row[walk_lanes];       ///< the end of the current segment
   Index last_row[walk_lanes];  ///< of the trajectory
-  Index pace[walk_lanes];      ///< 1 or 0
+  Index active[walk_lanes];    ///< 1 or 0
   Index entered[walk_lanes];   ///< -1 if the anchor is relative to `row` already, else 0
   Index out_row[walk_lanes];
   double scale[walk_lanes];
-  double bearing[3][walk_lanes];
+  double direction[3][walk_lanes];
   double inner[walk_lanes];
   double outer[walk_lanes];
 };

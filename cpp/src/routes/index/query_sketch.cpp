@@ -1,4 +1,4 @@
-#include "routes/index/probe.hpp"
+#include "routes/index/query_sketch.hpp"
 
 #include "core/memory.hpp"
 #include "routes/measures/scoring.hpp"
@@ -13,13 +13,13 @@ constexpr double bytes_a_point = 160;
 
 }  // namespace
 
-Probe::Probe(const MatrixView& points, bool reversed, const Facts& facts, const Measure& measure,
-             Checkpoint& checkpoint)
-    : facts_(facts),
+QuerySketch::QuerySketch(const MatrixView& points, bool reversed, const IndexMetadata& metadata,
+                         const Measure& measure, Checkpoint& checkpoint)
+    : metadata_(metadata),
       measure_(measure),
       size_(points.rows()),
       weight_(objective_of(measure).weight),
-      unit_(facts.plane.unit) {
+      unit_(metadata.plane.unit) {
   require_memory(bytes_a_point * static_cast<double>(size_), "a query of so many points",
                  "use a larger step");
   std::vector<Point<2>> flat(size_);
@@ -29,12 +29,12 @@ Probe::Probe(const MatrixView& points, bool reversed, const Facts& facts, const 
   double in_space = 0;
   for (Index i = 0; i < size_; ++i) {
     const double* at = points.row(reversed ? size_ - 1 - i : i).data();
-    flat[i] = facts.plane.project(at, points.cols());
+    flat[i] = metadata.plane.project(at, points.cols());
     sums_[i + 1] = sums_[i] + flat[i];
     on_plane = std::max(on_plane, flat[i].cwiseAbs().maxCoeff());
     double squared = 0;
     for (Index d = 0; d < points.cols(); ++d) {
-      in_space = std::max(in_space, std::abs(at[d] - facts.plane.origin[d]));
+      in_space = std::max(in_space, std::abs(at[d] - metadata.plane.origin[d]));
       const double advance = points(i, d) - points(std::max<Index>(i - 1, 0), d);
       squared += advance * advance;
     }
@@ -43,7 +43,7 @@ Probe::Probe(const MatrixView& points, bool reversed, const Facts& facts, const 
   }
   first_ = flat.front();
   last_ = flat.back();
-  stride_ = std::max(std::sqrt(squared_stride), facts.longest_segment) / unit_ * (1 + 1e-6);
+  stride_ = std::max(std::sqrt(squared_stride), metadata.longest_segment) / unit_ * (1 + 1e-6);
   error_ = (((float_rounding * (on_plane + std::min(stride_, Plane::reach))) + 1e-15) * unit_) +
            (double_rounding * in_space);
   near_edge_ = on_plane > 0.5 * Plane::reach || stride_ > 1e-6 * Plane::reach;
@@ -52,7 +52,7 @@ Probe::Probe(const MatrixView& points, bool reversed, const Facts& facts, const 
   table_.resize(weight_ > 0 ? 10 : 2, columns);
   for (Index column = 0; column < columns; ++column) {
     const Index begin = column - margin();
-    table_.col(column).head<2>() = mean(begin, begin + kernels::bead_points).cast<float>();
+    table_.col(column).head<2>() = mean(begin, begin + kernels::block_points).cast<float>();
     checkpoint.spend(5);
   }
   if (weight_ == 0) return;
@@ -61,7 +61,7 @@ Probe::Probe(const MatrixView& points, bool reversed, const Facts& facts, const 
   tabulate_overhangs(flat, true);
 }
 
-void Probe::tabulate_overhangs(const std::vector<Point<2>>& flat, bool from_end) {
+void QuerySketch::tabulate_overhangs(const std::vector<Point<2>>& flat, bool from_end) {
   Point<2> centre = Point<2>::Zero();
   double scatter = 0;
   for (Index count = 0;; ++count) {
@@ -75,7 +75,7 @@ void Probe::tabulate_overhangs(const std::vector<Point<2>>& flat, bool from_end)
   }
 }
 
-double Probe::per_cost(Index shortest, Index longest) const {
+double QuerySketch::per_cost(Index shortest, Index longest) const {
   const auto at = [&](Index size) {
     const kernels::Scale scale = scale_of(measure_, std::min(size, size_), std::max(size, size_));
     return scale.factor * scale.factor / scale.divisor;
@@ -85,15 +85,17 @@ double Probe::per_cost(Index shortest, Index longest) const {
   return std::min({at(shortest), at(longest), at(std::clamp(size_, shortest, longest))});
 }
 
-double Probe::dip(Index points) const {
+double QuerySketch::dip(Index points) const {
   const double length = stride_ * unit_;
   return continuous() ? 0.25 * static_cast<double>(points) * length * length : 0;
 }
 
-// Only the sums over beads grow with the size, by an addition for each eight.
-double Probe::rounding() const { return float_rounding * (32 + (static_cast<double>(size_) / 8)); }
+// Only the sums over blocks grow with the size, by an addition for each eight.
+double QuerySketch::rounding() const {
+  return float_rounding * (32 + (static_cast<double>(size_) / 8));
+}
 
-Exchange Probe::exchange(Index shortest, Index longest) const {
+CostBound QuerySketch::cost_bound(Index shortest, Index longest) const {
   const Index pairs = std::min(longest, size_);
   const double terms =
       static_cast<double>(pairs) + (weight_ * static_cast<double>(std::max(longest, size_)));
@@ -105,21 +107,22 @@ Exchange Probe::exchange(Index shortest, Index longest) const {
           least * ((terms * error_ * (error_ / h)) + dip(pairs))};
 }
 
-float Probe::most_window_cost(double distance, Index shortest, Index whole) const {
-  const double cost = (distance * distance / per_cost(shortest, facts_.longest)) + dip(whole);
-  const double error = (2 * error_ / unit_) + facts_.grain_error + (near_edge_ ? stride_ : 0);
+float QuerySketch::max_window_cost(double distance, Index shortest, Index whole) const {
+  const double cost = (distance * distance / per_cost(shortest, metadata_.longest)) + dip(whole);
+  const double error =
+      (2 * error_ / unit_) + metadata_.quantisation_error + (near_edge_ ? stride_ : 0);
   const double root = (std::sqrt(cost) / unit_) +
                       (error * std::sqrt(static_cast<double>(whole > 0 ? whole : size_)));
   return root < 1e18 ? static_cast<float>(root * root * (1 + rounding())) : INFINITY;
 }
 
-std::vector<Probe> probes_of(const MatrixView& points, const Facts& facts, const Measure& measure,
-                             Checkpoint& checkpoint) {
-  std::vector<Probe> probes;
-  probes.reserve(2);
-  probes.emplace_back(points, false, facts, measure, checkpoint);
-  if (measure.either_direction) probes.emplace_back(points, true, facts, measure, checkpoint);
-  return probes;
+std::vector<QuerySketch> sketch_query(const MatrixView& points, const IndexMetadata& metadata,
+                                      const Measure& measure, Checkpoint& checkpoint) {
+  std::vector<QuerySketch> sketches;
+  sketches.reserve(2);
+  sketches.emplace_back(points, false, metadata, measure, checkpoint);
+  if (measure.either_direction) sketches.emplace_back(points, true, metadata, measure, checkpoint);
+  return sketches;
 }
 
 }  // namespace trajkit::index

@@ -11,27 +11,28 @@
 
 namespace trajkit::index {
 
-/// Turns costs between sketches into bounds on the measure and back, allowing for all rounding.
-struct Exchange {
-  double gain;
-  double loss;
+/// Converts between a cost on the sketches and a bound on the measure, allowing for all rounding:
+/// measure² ≥ cost * scale - margin.
+struct CostBound {
+  double scale;
+  double margin;
 
   /// The square of the measure is no less than this.
-  [[nodiscard]] double least_squared(float cost) const { return (cost * gain) - loss; }
+  [[nodiscard]] double min_squared(float cost) const { return (cost * scale) - margin; }
 
   /// A candidate within `distance` has an offset whose sketched cost is at most this.
-  [[nodiscard]] float most_cost(double distance) const {
-    const double cost = ((distance * distance) + loss) / gain;
+  [[nodiscard]] float max_cost(double distance) const {
+    const double cost = ((distance * distance) + margin) / scale;
     return cost < 1e38 ? static_cast<float>(cost) : INFINITY;
   }
 };
 
 /// The sketch of a query, in one direction. Before its first point and after its last it is taken
 /// to stand still, which is how `pbmed` treats the shorter of a pair.
-class Probe {
+class QuerySketch {
  public:
-  Probe(const MatrixView& points, bool reversed, const Facts& facts, const Measure& measure,
-        Checkpoint& checkpoint);
+  QuerySketch(const MatrixView& points, bool reversed, const IndexMetadata& metadata,
+              const Measure& measure, Checkpoint& checkpoint);
 
   [[nodiscard]] Index size() const { return size_; }
   [[nodiscard]] bool continuous() const { return measure_.metric == Metric::cbmed; }
@@ -44,7 +45,7 @@ class Probe {
     return (sum_before(end) - sum_before(begin)) / static_cast<double>(end - begin);
   }
 
-  /// The bead from each index on, from `-margin()` to `size() + margin()`, and padded.
+  /// The mean of the block from each index on, from `-margin()` to `size() + margin()`, and padded.
   [[nodiscard]] const float* x() const { return row(0) + margin(); }
   [[nodiscard]] const float* y() const { return row(1) + margin(); }
   [[nodiscard]] Index margin() const { return weight_ > 0 ? size_ + 32 : 0; }
@@ -54,12 +55,12 @@ class Probe {
   [[nodiscard]] kernels::Overhangs tail() const { return {row(6), row(7), row(8), row(9)}; }
 
   /// For candidates of these sizes.
-  [[nodiscard]] Exchange exchange(Index shortest, Index longest) const;
+  [[nodiscard]] CostBound cost_bound(Index shortest, Index longest) const;
 
   /// A window of a candidate, of `shortest` points or more and within `distance`, has at most this
-  /// cost against the points of its beads: at a real offset, or over `whole` neighbouring points of
-  /// the query at one of the two whole offsets beside it.
-  [[nodiscard]] float most_window_cost(double distance, Index shortest, Index whole) const;
+  /// cost against the points of its blocks: at a real offset, or over `whole` neighbouring points
+  /// of the query at one of the two whole offsets beside it.
+  [[nodiscard]] float max_window_cost(double distance, Index shortest, Index whole) const;
 
   /// The share that rounding may add to a sum over the query.
   [[nodiscard]] double rounding() const;
@@ -81,7 +82,7 @@ class Probe {
 
   void tabulate_overhangs(const std::vector<Point<2>>& flat, bool from_end);
 
-  const Facts& facts_;
+  const IndexMetadata& metadata_;
   const Measure& measure_;
   Index size_;
   double weight_;
@@ -96,7 +97,7 @@ class Probe {
 };
 
 /// One for each direction that the measure tries.
-std::vector<Probe> probes_of(const MatrixView& points, const Facts& facts, const Measure& measure,
-                             Checkpoint& checkpoint);
+std::vector<QuerySketch> sketch_query(const MatrixView& points, const IndexMetadata& metadata,
+                                      const Measure& measure, Checkpoint& checkpoint);
 
 }  // namespace trajkit::index

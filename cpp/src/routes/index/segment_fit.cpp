@@ -1,7 +1,7 @@
 // The constants were set on made routes with noise, waits and hairpins, and checked on ships and
 // taxis against `cbmed` at a fine step.
 
-#include "routes/index/fits.hpp"
+#include "routes/index/segment_fit.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -16,22 +16,22 @@ using Place = Polyline::Place;
 // most. So the segment may be a quarter longer, as jitter or the outside of a bend makes it.
 constexpr double piece_share = 0.8;
 // But a whole route that is shorter than this share of the segment has no pass.
-constexpr double least_length = 0.95;
+constexpr double min_length_share = 0.95;
 // Between two points the route may pass over one piece, or any number within these tolerances.
 constexpr double wait_tolerances = 2;
 // Each of the latter has a small penalty, so that a pass leaves out a wait at its ends. These are
 // shares of the squared tolerance or step, for one piece and for all.
 constexpr double piece_penalty = 1e-3;
 constexpr double max_penalty = 1e-2;
-// Two fits are two passes if the gap between them is over the tolerance, or over both of theirs by
-// these shares of the segment's extent and of the tolerance.
-constexpr double parting_extent = 1.0 / 8;
-constexpr double parting_tolerance = 1.0 / 3;
+// Two fits are separate passes if the distance between them rises above the tolerance, or above
+// both of theirs by these shares of the segment's extent and of the tolerance.
+constexpr double separation_extent = 1.0 / 8;
+constexpr double separation_tolerance = 1.0 / 3;
 // Far from the segment, pieces grow until a fit spans this share of the distance. Otherwise a tiny
 // segment with a large tolerance would cut a long edge into any number of them.
 constexpr double far_share = 1.0 / 64;
 // A piece is at least this share of the route, or rounding would keep it from moving on.
-constexpr double rounding = 1e-13;
+constexpr double min_piece_share = 1e-13;
 
 /// For a wait of so many pieces, to be added to a squared gap.
 double wait_penalty(const Segment& segment, double pieces) {
@@ -62,12 +62,12 @@ class Minima {
   Minima(const Segment& segment, std::vector<Fit>& fits)
       : segment_(segment),
         fits_(fits),
-        parting_(
-            std::max(parting_extent * segment.extent(), parting_tolerance * segment.tolerance())) {}
+        separation_(std::max(separation_extent * segment.extent(),
+                             separation_tolerance * segment.tolerance())) {}
 
   /// With an infinite gap where none ends.
   void add(const Fit& fit) {
-    if (std::isfinite(best_.gap) && !(fit.gap < best_.gap + parting_)) {
+    if (std::isfinite(best_.gap) && !(fit.gap < best_.gap + separation_)) {
       fits_.push_back(std::exchange(best_, {}));
       peak_ = 0;
     }
@@ -75,7 +75,7 @@ class Minima {
     // As within a pass, one piece is passed over for nothing.
     const double penalty = wait_penalty(segment_, std::max(since_best_++ - 1, 0.0));
     const bool is_better = (fit.gap * fit.gap) + penalty < best_.gap * best_.gap;
-    if (is_better && (std::isinf(peak_) || fit.gap <= peak_ - parting_)) {
+    if (is_better && (std::isinf(peak_) || fit.gap <= peak_ - separation_)) {
       best_ = fit;
       since_best_ = 0;
     }
@@ -84,7 +84,7 @@ class Minima {
  private:
   const Segment& segment_;
   std::vector<Fit>& fits_;
-  double parting_;
+  double separation_;
   double peak_ = INFINITY;
   double since_best_ = 0;  ///< in pieces
   Fit best_;
@@ -96,7 +96,7 @@ class Matcher {
       : segment_(segment),
         route_(route),
         checkpoint_(checkpoint),
-        piece_(std::max(piece_share * segment.step(), rounding * route.length())),
+        piece_(std::max(piece_share * segment.step(), min_piece_share * route.length())),
         wait_gap_((wait_tolerances * segment.tolerance()) + segment.step()),
         rows_(segment.size()) {}
 
@@ -224,7 +224,7 @@ class Matcher {
 void add_fits(const Segment& segment, const Polyline& route, std::vector<Fit>& fits,
               Checkpoint& checkpoint) {
   if (segment.size() == 1) return add_point_fits(segment, route, fits, checkpoint);
-  if (route.length() < least_length * segment.length()) return;
+  if (route.length() < min_length_share * segment.length()) return;
   Minima minima(segment, fits);
   Matcher(segment, route, checkpoint).run(minima);
 }

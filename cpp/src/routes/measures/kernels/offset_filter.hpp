@@ -19,14 +19,14 @@ namespace {
 constexpr int max_visited_in_turn = 6;
 // Offsets that share each load of a coefficient. Eight sums hide the latency of a multiply-add.
 constexpr Index offsets_at_once = 8;
-// A float sum of up to `screen_rows` products of rounded factors is off by less than this share of
+// A float sum of up to `filter_rows` products of rounded factors is off by less than this share of
 // the sum of their sizes.
 constexpr double float_rounding = 32 * 0x1p-24;
-// The same for all that is done in doubles, on up to `max_screened_size` points.
+// The same for all that is done in doubles, on up to `max_filtered_size` points.
 constexpr double double_rounding = 2e-11;
 
 template <int D, bool with_overhang>
-class Screen {
+class OffsetFilter {
   // The features: sums over each half of the window, their first moments, the residual's norm,
   // and for AP the sum over the head and the offset itself. The sum over the tail follows from the
   // other three.
@@ -37,10 +37,11 @@ class Screen {
   static constexpr int heads = head + D;
   static constexpr int features = with_overhang ? heads + 1 : head;
   static constexpr int base = features;
-  static_assert(base < screen_rows);
+  static_assert(base < filter_rows);
 
  public:
-  Screen(const Route& route, const Parts& parts, Objective objective, const Workspace& workspace)
+  OffsetFilter(const Route& route, const Parts& parts, Objective objective,
+               const Workspace& workspace)
       : route_(route),
         parts_(parts),
         objective_(objective),
@@ -56,7 +57,7 @@ class Screen {
     tabulate();
     for (Index first = 0; first < parts_.count; first += float_lanes) {
       const Index count = min(float_lanes, parts_.count - first);
-      for (Index lane = 0; lane < float_lanes; lane += double_lanes) weigh(first, lane);
+      for (Index lane = 0; lane < float_lanes; lane += double_lanes) set_coefficients(first, lane);
       finish(first, count, bound_offsets(), least + first);
     }
     workspace_.spend(workspace_.checkpoint, parts_.count * route_.size);
@@ -113,7 +114,7 @@ class Screen {
   }
 
   /// Fills in the coefficients and the shift for a vector of doubles' worth of parts.
-  void weigh(Index first_part, Index lane) {
+  void set_coefficients(Index first_part, Index lane) {
     const auto summary_row = [&](int row) {
       return load(parts_.summaries, row, first_part + lane);
     };

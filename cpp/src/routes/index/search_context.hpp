@@ -17,19 +17,19 @@
 namespace trajkit::index {
 
 /// What the queries of one call share.
-struct Task {
-  Task(const Contents& index, Measure asked, const Execution& execution)
+struct SearchContext {
+  SearchContext(const Contents& index, Measure asked, const Execution& execution)
       : contents(index),
         measure(std::move(asked)),
-        converter(index.frame(), static_cast<int>(index.facts.dimensions), execution),
+        converter(index.frame(), static_cast<int>(index.metadata.dimensions), execution),
         offsets(kernel_for<kernels::OffsetKernels>(execution).in(converter.dimensions())),
-        sketches(kernel_for<kernels::SketchKernels>(execution)) {}
+        bounds(kernel_for<kernels::SketchKernels>(execution)) {}
 
   /// Refuses once the results have outgrown the memory that is left.
   void add_result_bytes(Index bytes) const {
-    constexpr Index between_looks = Index{1} << 25;
+    constexpr Index check_interval = Index{1} << 25;
     const Index before = result_bytes.fetch_add(bytes);
-    if (before / between_looks == (before + bytes) / between_looks) return;
+    if (before / check_interval == (before + bytes) / check_interval) return;
     require_memory(2 * static_cast<double>(before + bytes), "a search with so many matches",
                    "ask for fewer, or pass fewer queries at a time");
   }
@@ -37,8 +37,8 @@ struct Task {
   const Contents& contents;
   Measure measure;
   Converter converter;
-  const kernels::Kernels& offsets;
-  const kernels::SketchKernels& sketches;
+  const kernels::OffsetSearch& offsets;
+  const kernels::SketchKernels& bounds;
   mutable std::atomic<Index> result_bytes{0};
 };
 
@@ -52,12 +52,13 @@ struct Neighbour {
 };
 
 /// The `k` nearest within `radius`, in order. The query is measured points.
-std::vector<Neighbour> find_nearest(const Task& task, const MatrixView& query, Index k,
-                                    double radius, const Barred& barred, Checkpoint& checkpoint);
+std::vector<Neighbour> find_nearest(const SearchContext& context, const MatrixView& query, Index k,
+                                    double radius, const ExclusionFilter& excluded,
+                                    Checkpoint& checkpoint);
 
 /// With `Pass::segment` left at 0. The segment is in the frame of the index.
-std::vector<Pass> find_passes(const Task& task, const MatrixView& segment, double tolerance,
-                              Checkpoint& checkpoint);
+std::vector<Pass> find_passes(const SearchContext& context, const MatrixView& segment,
+                              double tolerance, Checkpoint& checkpoint);
 
 /// Under `bmed` and `cbmed` one point would match all that pass by.
 inline Index fewest_points(const Measure& measure) {

@@ -1,4 +1,4 @@
-#include "routes/index/orders.hpp"
+#include "routes/index/spatial_order.hpp"
 
 #include <algorithm>
 #include <array>
@@ -9,22 +9,23 @@
 namespace trajkit::index {
 namespace {
 
-// The widest mark is judged from this many outlines.
+// The coordinate of largest variance is estimated from this many descriptors.
 constexpr Index width_sample = 32;
 // More cells than two to this power would not stay in the cache while they fill.
 constexpr int max_grid_bits = 10;
 
-int widest_axis(const Outline* outlines, Index count) {
-  using Marks = Eigen::Array<float, kernels::outline_floats, 1>;
+int widest_axis(const Descriptor* descriptors, Index count) {
+  using Coordinates = Eigen::Array<float, kernels::descriptor_floats, 1>;
   const Index stride = std::max<Index>(count / width_sample, 1);
-  const Marks origin = Eigen::Map<const Marks>(outlines[0].marks.data());
-  Marks sum = Marks::Zero();
-  Marks squares = Marks::Zero();
+  const Coordinates origin = Eigen::Map<const Coordinates>(descriptors[0].key_points.data());
+  Coordinates sum = Coordinates::Zero();
+  Coordinates squares = Coordinates::Zero();
   float taken = 0;
   for (Index i = 0; i < count; i += stride, ++taken) {
-    const Marks marks = Eigen::Map<const Marks>(outlines[i].marks.data()) - origin;
-    sum += marks;
-    squares += marks.square();
+    const Coordinates key_points =
+        Eigen::Map<const Coordinates>(descriptors[i].key_points.data()) - origin;
+    sum += key_points;
+    squares += key_points.square();
   }
   // The ends count in few bounds.
   int axis = 0;
@@ -35,7 +36,7 @@ int widest_axis(const Outline* outlines, Index count) {
 /// Cells that are about as wide on each axis, numbered along a Z curve.
 class Grid {
  public:
-  Grid(const BeadBox& box, int bits) : low_(Lanes::Map(box.low.data())) {
+  Grid(const BlockBox& box, int bits) : low_(Lanes::Map(box.low.data())) {
     const Lanes whole = Lanes::Map(box.high.data()) - low_;
     Lanes widths = whole;
     Lanes columns = Lanes::Ones();
@@ -54,7 +55,7 @@ class Grid {
     per_width_ = 0.9999F * columns / whole.max(1e-30F);
   }
 
-  [[nodiscard]] int cell_of(const Key& key) const {
+  [[nodiscard]] int cell_of(const BlockKey& key) const {
     const Eigen::Array4i at = ((Lanes::Map(key.data()) - low_) * per_width_).cast<int>();
     return codes_[0][at[0]] + codes_[1][at[1]] + codes_[2][at[2]] + codes_[3][at[3]];
   }
@@ -68,14 +69,14 @@ class Grid {
 };
 
 /// Sorts a run by the cells of a grid over it, and adds the cells that are still crowded.
-void sort_by_cell(PlacedBead* all, PlacedBead* spare, Run run, std::vector<Run>& crowded,
+void sort_by_cell(PlacedBlock* all, PlacedBlock* spare, Range run, std::vector<Range>& crowded,
                   Checkpoint& checkpoint) {
-  PlacedBead* beads = all + run.begin;
+  PlacedBlock* blocks = all + run.begin;
   spare += run.begin;
-  BeadBox box = BeadBox::of(beads[0].key);
+  BlockBox box = BlockBox::of(blocks[0].key);
   for (Index i = 0; i < run.count; ++i) {
-    box.add(BeadBox::of(beads[i].key));
-    spare[i] = beads[i];
+    box.add(BlockBox::of(blocks[i].key));
+    spare[i] = blocks[i];
     checkpoint.spend(4);
   }
   int bits = 1;
@@ -88,49 +89,51 @@ void sort_by_cell(PlacedBead* all, PlacedBead* spare, Run run, std::vector<Run>&
   for (int cell = 0; cell < 1 << bits; ++cell) {
     const std::uint32_t count = std::exchange(next[cell], start);
     if (count == run.count) return;
-    if (count > BeadTree::leaf) crowded.push_back({run.begin + start, count});
+    if (count > BlockTree::leaf) crowded.push_back({run.begin + start, count});
     start += count;
   }
   for (Index i = 0; i < run.count; ++i) {
-    beads[next[grid.cell_of(spare[i].key)]++] = spare[i];
+    blocks[next[grid.cell_of(spare[i].key)]++] = spare[i];
     checkpoint.spend(8);
   }
 }
 
 }  // namespace
 
-void order_outlines(Outline* outlines, Index count, Checkpoint& checkpoint) {
-  std::vector<Run> pending{{0, count}};
+void order_descriptors(Descriptor* descriptors, Index count, Checkpoint& checkpoint) {
+  std::vector<Range> pending{{0, count}};
   while (!pending.empty()) {
-    const Run run = pending.back();
+    const Range run = pending.back();
     pending.pop_back();
-    if (run.count <= OutlineTree::leaf) continue;
-    Index half = OutlineTree::leaf;
+    if (run.count <= DescriptorTree::leaf) continue;
+    Index half = DescriptorTree::leaf;
     while (2 * half < run.count) half *= 2;
-    Outline* first = outlines + run.begin;
+    Descriptor* first = descriptors + run.begin;
     const int axis = widest_axis(first, run.count);
-    std::nth_element(
-        first, first + half, first + run.count,
-        [axis](const Outline& a, const Outline& b) { return a.marks[axis] < b.marks[axis]; });
+    std::nth_element(first, first + half, first + run.count,
+                     [axis](const Descriptor& a, const Descriptor& b) {
+                       return a.key_points[axis] < b.key_points[axis];
+                     });
     checkpoint.spend(20 * run.count);
     pending.push_back({run.begin + half, run.count - half});
     pending.push_back({run.begin, half});
   }
 }
 
-void order_beads(PlacedBead* beads, PlacedBead* spare, Index count, const Execution& execution) {
-  if (count <= BeadTree::leaf) return;
-  std::vector<Run> cells;
+void order_blocks(PlacedBlock* blocks, PlacedBlock* spare, Index count,
+                  const Execution& execution) {
+  if (count <= BlockTree::leaf) return;
+  std::vector<Range> cells;
   run_serially("indexing", execution, [&](Checkpoint& checkpoint) {
-    sort_by_cell(beads, spare, {0, count}, cells, checkpoint);
+    sort_by_cell(blocks, spare, {0, count}, cells, checkpoint);
   });
   const Job job{"indexing", static_cast<Index>(cells.size()), 15 * static_cast<double>(count)};
   parallel_for(job, execution, [&](Index task, Checkpoint& checkpoint) {
-    std::vector<Run> crowded{cells[task]};
+    std::vector<Range> crowded{cells[task]};
     while (!crowded.empty()) {
-      const Run run = crowded.back();
+      const Range run = crowded.back();
       crowded.pop_back();
-      sort_by_cell(beads, spare, run, crowded, checkpoint);
+      sort_by_cell(blocks, spare, run, crowded, checkpoint);
     }
   });
 }

@@ -9,40 +9,40 @@
 
 namespace trajkit::index {
 
-/// A queue by a number that never falls below the last one taken. Numbers within about a tenth of
-/// each other come out together, which spares a heap's comparisons and lets their memory be fetched
-/// side by side. `Lead` has the members `key` and `next`.
-template <class Lead>
-class Leads {
+/// A monotone priority queue: no key is below the last one taken. Keys within about a tenth of each
+/// other share a bucket and come out together, which spares a heap's comparisons and lets their
+/// memory be prefetched. `Entry` has the members `key` and `next`.
+template <class Entry>
+class BucketQueue {
  public:
   /// Keys are told apart from 2^-48 to 2^16 times `scale`.
-  explicit Leads(double scale) : per_scale_(1 / scale) {
+  explicit BucketQueue(double scale) : per_scale_(1 / scale) {
     firsts_.fill(none);
-    leads_.reserve(1024);
+    entries_.reserve(1024);
   }
 
-  void push(Lead lead) {
-    std::uint32_t& first = firsts_[std::max(bucket_of(lead.key), lowest_)];
-    lead.next = first;
+  void push(Entry entry) {
+    std::uint32_t& first = firsts_[std::max(bucket_of(entry.key), lowest_)];
+    entry.next = first;
     if (free_ == none) {
-      first = static_cast<std::uint32_t>(leads_.size());
-      leads_.push_back(lead);
+      first = static_cast<std::uint32_t>(entries_.size());
+      entries_.push_back(entry);
     } else {
-      first = std::exchange(free_, leads_[free_].next);
-      leads_[first] = lead;
+      first = std::exchange(free_, entries_[free_].next);
+      entries_[first] = entry;
     }
   }
 
   /// Moves up to `count` of the lowest to `batch`, and returns how many; 0 if all are above
   /// `limit`.
-  std::size_t take(double limit, Lead* batch, std::size_t count) {
+  std::size_t take(double limit, Entry* batch, std::size_t count) {
     const int last = bucket_of(limit);
     while (lowest_ < last && firsts_[lowest_] == none) ++lowest_;
     std::size_t taken = 0;
     std::uint32_t& first = firsts_[lowest_];
     while (lowest_ <= last && first != none && taken < count) {
-      batch[taken] = leads_[first];
-      leads_[first].next = std::exchange(free_, first);
+      batch[taken] = entries_[first];
+      entries_[first].next = std::exchange(free_, first);
       first = batch[taken++].next;
     }
     return taken;
@@ -64,7 +64,7 @@ class Leads {
   int lowest_ = 0;
   std::uint32_t free_ = none;
   std::array<std::uint32_t, buckets> firsts_;
-  std::vector<Lead> leads_;
+  std::vector<Entry> entries_;
 };
 
 }  // namespace trajkit::index
