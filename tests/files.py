@@ -8,7 +8,8 @@ import pandas as pd
 import trajkit as tk
 
 START = np.datetime64("2021-03-13T10:00:00", "us")
-METRES_A_DEGREE = 111_195
+# Of latitude, on WGS84 at 40.7 degrees.
+METRES_A_DEGREE = 111_049
 
 
 def drive(count=60, *, name="a", start=0, interval=10, speed=10, lon=-74.0, lat=40.7, column="vehicle"):

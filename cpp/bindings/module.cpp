@@ -15,6 +15,7 @@
 #include "fixes.hpp"
 #include "index.hpp"
 #include "motion.hpp"
+#include "routes/geometry/cartesian.hpp"
 #include "routes/geometry/checks.hpp"
 #include "trajkit/trajkit.hpp"
 
@@ -59,6 +60,14 @@ Trajectories borrow(const Array<double>& points, const Array<Index>& offsets,
 Measure make_measure(std::string_view metric, bool automatic, std::optional<double> step) {
   const Step unset = automatic ? Step(AutoStep{}) : Step(NoStep{});
   return {metric_named(metric), step ? Step(*step) : unset};
+}
+
+Matrix to_degrees(const Eigen::Ref<const Matrix>& points) {
+  Matrix degrees(points.rows(), 2);
+  for (Index k = 0; k < points.rows(); ++k) {
+    degrees.row(k) = earth::degrees(earth::normal_under(points.row(k).head<3>()));
+  }
+  return degrees;
 }
 
 void bind_errors(py::module_& module) {
@@ -142,6 +151,12 @@ PYBIND11_MODULE(_core, module) {
   module.def("instruction_sets", &instruction_sets,
              "The kernels that this processor can run, narrowest first.");
   module.def("require_memory", &require_memory);
+  module.def("to_cartesian",
+             py::overload_cast<const Trajectories&, const Execution&>(&to_cartesian), Release());
+  module.def("to_degrees", &to_degrees, Release());
+  module.def("step_lengths", &step_lengths, Release());
+  module.def("degree_of_latitude", &earth::degree_of_latitude);
+  module.def("longitude_scale", py::vectorize(&earth::longitude_scale));
   module.def("suggest_step", &suggest_step, Release());
   module.def("resample", &resample, Release());
   module.def("distance", &distance, Release());

@@ -5,9 +5,10 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import NDArray
 
+from trajkit import _core
 from trajkit._common.memory import require_room
 from trajkit._common.scalars import as_count, as_rng, as_size
-from trajkit.routes.geometry import sphere
+from trajkit.routes.geometry import earth
 from trajkit.routes.geometry.arguments import SetLike, as_set
 from trajkit.routes.geometry.packed import Origin
 from trajkit.routes.geometry.space import Space
@@ -65,7 +66,7 @@ def make_variants(
     originals = np.repeat(np.arange(len(trips)), variants)
     if len(trips) == 0:
         return trips, originals
-    points = sphere.measured(trips)
+    points = earth.cartesian(trips)
     counts = trips.counts[originals]
     counts -= rng.integers(0, (dropped * counts).astype(np.int64), endpoint=True)
     owners = np.repeat(np.arange(len(counts)), counts)
@@ -74,7 +75,7 @@ def make_variants(
     places = places[np.lexsort((places, owners))]
     made = np.column_stack([np.interp(places, np.arange(len(points)), axis) for axis in points.T])
     made += rng.normal(0, jitter, made.shape)
-    made = sphere.to_degrees(made) if trips.crs else made
+    made = _core.to_degrees(made) if trips.crs else made
     offsets = np.concatenate([[0], np.cumsum(counts)])
     origin = Origin(Space(trips.crs, pixels=trips.pixels))
     logged = from_flat(made, offsets, np.arange(len(counts)), None, None, origin)

@@ -96,7 +96,7 @@ def test_a_track_across_the_date_line_is_whole_and_of_its_true_length(west):
     log = drive(speed=0, lat=0.0).assign(lon=(np.linspace(179.97, 180.03, 60) - west) % 360 + west)
     found = tk.info(log)
     assert (found.notes, found.trajectories.counts.tolist()) == ([], [60])
-    assert found.to_dict()["lengths"]["max"] == pytest.approx(0.06 * METRES_A_DEGREE, rel=1e-3)
+    assert found.to_dict()["lengths"]["max"] == pytest.approx(np.radians(0.06) * 6_378_137, rel=1e-6)
     assert len(tk.resample(found.trajectories, 1000).points) == 7
 
 

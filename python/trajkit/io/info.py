@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from trajkit._common.units import amount
-from trajkit.routes.geometry import sphere
+from trajkit.routes.geometry import earth
 from trajkit.routes.geometry.packed import describe_space
 from trajkit.routes.geometry.times import second_of, to_numbers
 from trajkit.routes.geometry.trajectories import Trajectories
@@ -56,7 +56,7 @@ class Info:
         trips = self.trajectories
         within = np.ones(len(trips.points) - 1, dtype=bool)
         within[trips.offsets[1:-1] - 1] = False
-        steps = sphere.steps(trips)
+        steps = earth.steps(trips)
         facts = self.counts() | {
             "bounds": [*trips.points.min(axis=0)[:2].tolist(), *trips.points.max(axis=0)[:2].tolist()],
             "length_unit": "m" if trips.crs else None,

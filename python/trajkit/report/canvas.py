@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import math
-
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter
 from numpy.typing import NDArray
 
+from trajkit import _core
 from trajkit.report.flat import Flat
 from trajkit.report.style import thin
 from trajkit.routes.geometry.packed import core_points, origin_of
@@ -44,7 +43,7 @@ class Canvas:
         if self._trips.pixels:
             axes.yaxis.set_inverted(True)
         stretched = self._flat is not None and not self._flat.pole
-        axes.set_aspect(1 / math.cos(math.radians(self._flat.latitude)) if self._flat and stretched else 1, "datalim")
+        axes.set_aspect(1 / _core.longitude_scale(self._flat.latitude) if self._flat and stretched else 1, "datalim")
 
     def name_axes(self, axes: Axes) -> None:
         axes.ticklabel_format(useOffset=False)

@@ -7,12 +7,13 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from trajkit import _core
 from trajkit.routes.geometry.packed import core_points
 from trajkit.routes.geometry.trajectories import Trajectories
 
 # Beyond this, longitude and latitude make a poor map, and web maps soon end.
 _POLAR_LATITUDE = 82
-_KM_A_DEGREE = 111.7
+_KM_A_DEGREE = _core.degree_of_latitude(90) / 1000
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from trajkit._common.units import amount
 from trajkit.report.canvas import Canvas, Line, side_by_side
 from trajkit.report.style import GREY, colour
-from trajkit.routes.geometry import sphere
+from trajkit.routes.geometry import earth
 from trajkit.routes.geometry.packed import before_resampling, origin_of
 from trajkit.routes.geometry.trajectories import Trajectories
 from trajkit.routes.index.index import BaseIndex
@@ -63,7 +63,7 @@ def title_for(subject: str, count: int) -> str:
 
 def _cut_to(trips: Trajectories, start: Line, end: Line) -> Trajectories:
     """Each from a little before its pass to a little after."""
-    ways = sphere.steps(trips).cumsum()
+    ways = earth.steps(trips).cumsum()
     firsts, lasts, margin = trips.offsets[:-1], trips.offsets[1:] - 1, _CONTEXT * (end - start)
     low = np.maximum(np.searchsorted(ways, ways[firsts] + start - margin) - 1, firsts)
     high = np.minimum(np.searchsorted(ways, ways[firsts] + end + margin, "right"), lasts)

@@ -17,7 +17,7 @@ from trajkit._common.units import amount
 from trajkit.report.map import Tiles, empty_plot, is_mercator, map_points, packed_lines
 from trajkit.report.style import GREY, colour, thin
 from trajkit.routes.cluster.cluster import Clustering
-from trajkit.routes.geometry import sphere
+from trajkit.routes.geometry import earth
 from trajkit.routes.geometry.packed import origin_of
 from trajkit.routes.geometry.trajectories import Trajectories
 
@@ -46,7 +46,7 @@ def render_page(
     drawn = drawn[np.argsort(found.labels[drawn], kind="stable")]
     places = np.zeros(len(trips), dtype=np.int64)
     places[drawn] = np.arange(len(drawn))
-    shown, lengths = trips[drawn], sphere.lengths(trips)
+    shown, lengths = trips[drawn], earth.lengths(trips)
     points = map_points(shown)
     axes = "linear" if trips.crs is None else "mercator" if is_mercator(shown) else None
     colours = [to_hex(colour(label)) for label in range(found.n_clusters)]

@@ -6,6 +6,7 @@
 
 #include "core/dispatch.hpp"
 #include "core/memory.hpp"
+#include "routes/geometry/each_trajectory.hpp"
 #include "routes/geometry/storage.hpp"
 
 namespace trajkit {
@@ -48,6 +49,20 @@ Trajectories to_cartesian(const Trajectories& set, const std::vector<Index>& cho
     converter.write({set[chosen[i]].row(k).data(), count, set.dimensions()}, to);
   });
   return std::move(copy).finish(Frame::planar, set.step());
+}
+
+Vector step_lengths(const Trajectories& set, const Execution& execution) {
+  auto lengths = allocate<Vector>(static_cast<double>(set.count()), 1, "the length of each step",
+                                  "take fewer trajectories");
+  each_trajectory("measuring", set, 30, execution, [&](Index i, Checkpoint& checkpoint) {
+    Point<3> here = cartesian_point(set[i], 0, set.frame());
+    for (Index k = 0; k < set.count(i); ++k) {
+      const Point<3> before = std::exchange(here, cartesian_point(set[i], k, set.frame()));
+      lengths[set.offsets()[i] + k] = (here - before).norm();
+      checkpoint.spend(30);
+    }
+  });
+  return lengths;
 }
 
 }  // namespace trajkit

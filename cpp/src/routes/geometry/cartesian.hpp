@@ -46,4 +46,7 @@ Trajectories to_cartesian(const Trajectories& set, const Execution& execution);
 Trajectories to_cartesian(const Trajectories& set, const std::vector<Index>& chosen,
                           const Execution& execution);
 
+/// For each point, its distance from the one before, or 0 for the first of a trajectory.
+Vector step_lengths(const Trajectories& set, const Execution& execution);
+
 }  // namespace trajkit

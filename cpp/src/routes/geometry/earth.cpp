@@ -55,6 +55,15 @@ Point<2> degrees(const Point<3>& normal) {
           std::atan2(normal.z(), normal.head<2>().norm()) / radians_a_degree};
 }
 
+double degree_of_latitude(double latitude) {
+  const double sin = kernels::bearing_of(latitude).sin;
+  return radians_a_degree * a * a * b * b / std::pow((a * a) - (focal_squared * sin * sin), 1.5);
+}
+
+double longitude_scale(double latitude) {
+  return radians_a_degree * position(0, latitude, 0).x() / degree_of_latitude(latitude);
+}
+
 double longest_way(double chord) {
   // On a sphere the ratio is asin(x) / x, which is at most 1 + 0.571 x^2.
   const double x = chord / (2 * b);

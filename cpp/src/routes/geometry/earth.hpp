@@ -22,6 +22,12 @@ Point<3> position(const Point<3>& normal, double height);
 /// Longitude from -180 to 180 and latitude, in degrees, of the place with that normal.
 Point<2> degrees(const Point<3>& normal);
 
+/// The length of one degree along the meridian at that latitude.
+double degree_of_latitude(double latitude);
+
+/// The length of a degree of longitude over that of a degree of latitude, at that latitude.
+double longitude_scale(double latitude);
+
 /// No less than the way along the surface between two surface points that are `chord` apart.
 double longest_way(double chord);
 

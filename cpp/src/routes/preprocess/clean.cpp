@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <optional>
 #include <vector>
 
@@ -51,11 +52,10 @@ Kept mark_jumps(const Log& log, const Cleaning& cleaning, std::uint8_t* fates) {
       for (Index j = runs[k].begin; j < runs[k].end; ++j) set(fates, j, fate);
     }
   }
-  Kept kept;
-  kept.reserve(log.size());
-  for (Index j = 0; j < log.size(); ++j) {
-    if (!is(fates, j, Fate::jump)) kept.push_back(j);
-  }
+  Kept kept(log.size());
+  std::iota(kept.begin(), kept.end(), 0);
+  const auto is_jump = [&](Index j) { return is(fates, j, Fate::jump); };
+  if (!runs.empty()) kept.erase(std::remove_if(kept.begin(), kept.end(), is_jump), kept.end());
   return kept;
 }
 
@@ -216,9 +216,12 @@ Fates clean(const Trajectories& trajectories, const Cleaning& cleaning,
     check_positive("the radius of a stop", cleaning.stop->radius);
   }
   Fates fates = Fates::Zero(trajectories.count());
+  // Heights above the Earth play no part.
+  const Converter converter(trajectories.frame() == Frame::planar ? Frame::planar : Frame::lonlat,
+                            trajectories.dimensions(), execution);
   constexpr Index work = 20;
   each_trajectory("cleaning", trajectories, work, execution, [&](Index i, Checkpoint& checkpoint) {
-    const Log log(trajectories, i);
+    const Log log(trajectories, i, converter);
     std::uint8_t* own = fates.data() + trajectories.offsets()[i];
     const Kept kept = mark_jumps(log, cleaning, own);
     if (cleaning.split_gaps || cleaning.max_gap) mark_gaps(log, kept, cleaning, own);

@@ -16,7 +16,6 @@
 namespace trajkit {
 namespace {
 
-constexpr double radians = static_cast<double>(EIGEN_PI) / 180;
 constexpr Index min_fixes = 4;
 // The path is continuous at a step of up to this many times the usual one, or both beside it.
 constexpr double continuous_step_ratio = 4;
@@ -48,7 +47,8 @@ bool is_earlier(const TimedRow& a, const TimedRow& b) { return a.time < b.time; 
 class Distance {
  public:
   Distance(const ClockCheck& check, Index any_row)
-      : check_(check), width_(check.degrees ? std::cos(check.points(any_row, 1) * radians) : 1) {}
+      : check_(check),
+        width_(check.degrees ? earth::longitude_scale(check.points(any_row, 1)) : 1) {}
 
   double operator()(const TimedRow& a, const TimedRow& b) const {
     double east = std::abs(check_.points(a.row, 0) - check_.points(b.row, 0));

@@ -6,35 +6,30 @@
 #include <vector>
 
 #include "core/order_statistics.hpp"
-#include "routes/geometry/earth.hpp"
+#include "routes/geometry/cartesian.hpp"
 #include "trajkit/trajectories.hpp"
 
 namespace trajkit {
 
-/// The fixes of one trajectory, with rough lengths that cost no trigonometry a pair. On the Earth
-/// they are within 1% between near fixes, and of the right size between any.
+/// The fixes of one trajectory, with the distances between them as `converter` measures them.
 class Log {
  public:
-  Log(const Trajectories& set, Index i)
-      : points_(set[i]),
+  Log(const Trajectories& set, Index i, const Converter& converter)
+      : on_earth_(set.frame() != Frame::planar),
+        converted_(on_earth_ ? set.count(i) : 0, 3),
+        points_(converter(set[i], converted_)),
         times_(set.has_times() ? set.times().data() + set.offsets()[i] : nullptr),
-        on_earth_(set.frame() != Frame::planar),
-        widths_(on_earth_ ? points_.rows() : 0),
         steps_(points_.rows() - 1) {
-    for (Index j = 0; j < widths_.size(); ++j) widths_[j] = cosine(points_(j, 1) * radians);
     for (Index j = 0; j < steps_.size(); ++j) steps_[j] = distance(j, j + 1);
   }
+  Log(const Log&) = delete;
 
   [[nodiscard]] Index size() const { return points_.rows(); }
   [[nodiscard]] bool on_earth() const { return on_earth_; }
 
   [[nodiscard]] double distance(Index a, Index b) const {
-    if (!on_earth_) return (points_.row(a) - points_.row(b)).norm();
-    double east = std::abs(points_(a, 0) - points_(b, 0));
-    while (east > 180) east = std::abs(east - 360);
-    const double north = points_(a, 1) - points_(b, 1);
-    return earth::equatorial_radius * radians *
-           std::sqrt((east * east * widths_[a] * widths_[b]) + (north * north));
+    if (points_.cols() == 2) return (point<2>(points_, a) - point<2>(points_, b)).norm();
+    return (point<3>(points_, a) - point<3>(points_, b)).norm();
   }
 
   /// From fix j to the next.
@@ -46,20 +41,10 @@ class Log {
   }
 
  private:
-  static constexpr double radians = static_cast<double>(EIGEN_PI) / 180;
-
-  /// Good to 1e-6 up to a right angle, and never negative there.
-  static double cosine(double x) {
-    const double s = x * x;
-    return 1 -
-           (s / 2 *
-            (1 - (s / 12 * (1 - (s / 30 * (1 - (s / 56 * (1 - (s / 90 * (1 - (s / 132)))))))))));
-  }
-
+  bool on_earth_;
+  Matrix converted_;
   MatrixView points_;
   const double* times_;
-  bool on_earth_;
-  Vector widths_;
   Vector steps_;
 };
 

@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from trajkit import _core
 from trajkit.io.cells import all_match, as_codes, as_text, fill, is_number, to_floats, without_blanks
 from trajkit.io.fixes import Readings
 from trajkit.io.tables.columns import Axes, plain_name
@@ -26,7 +27,7 @@ _DEGREES_A_SECOND, _DEGREES_A_ROW = 0.003, 0.02
 _NEAR_ZERO = 5
 # A leg of a drawn line is up to this many times the mean of the others.
 _LONG_LEGS = 3
-_METRES_A_DEGREE = 111_000
+_METRES_A_DEGREE = _core.degree_of_latitude(45)
 # Some receivers round their way to just beside 0, 0.
 _ZERO_METRES = 2
 # Rows that stand for unseen points are at least so many, and so many usual steps from their neighbours.

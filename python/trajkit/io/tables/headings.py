@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from trajkit import _core
 from trajkit.io.cells import as_codes
 from trajkit.io.tables.columns import plain_name
 from trajkit.io.tables.groups import Groups
@@ -42,7 +43,7 @@ def is_heading(name: str, column: pa.ChunkedArray, points: NDArray[np.float64]) 
         return False
     rows = np.argsort(codes.rows, kind="stable")
     east, north = np.nan_to_num(np.diff(points[rows, :2], axis=0), posinf=0, neginf=0).T
-    east *= np.cos(np.radians(np.nan_to_num(points[rows[1:], 1]).clip(-90, 90)))
+    east *= _core.longitude_scale(np.nan_to_num(points[rows[1:], 1]).clip(-90, 90))
     moves = (np.diff(codes.rows[rows]) == 0) & ((east != 0) | (north != 0))
     # Either way round, as the newest row may come first.
     off = np.abs((np.degrees(np.arctan2(east, north)) - angles[codes.rows[rows[1:]]] + 90) % 180 - 90)

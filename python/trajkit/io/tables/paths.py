@@ -11,6 +11,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from trajkit import _core
 from trajkit.io.fixes import Readings
 from trajkit.io.tables.coordinates import Points, metre_of
 from trajkit.routes.geometry.space import Space
@@ -57,7 +58,7 @@ class Paths:
         rows, plane = rows[order], points[rows[order], :2]
         if space.in_degrees:
             plane = np.column_stack([np.unwrap(plane[:, 0], period=360), plane[:, 1]])
-            plane[:, 0] *= np.cos(np.radians(np.median(plane[:, 1]))) if len(rows) else 1
+            plane[:, 0] *= _core.longitude_scale(np.median(plane[:, 1])) if len(rows) else 1
         extent = float(np.ptp(plane, axis=0).max()) if len(rows) else 0
         least = _LEAST_METRES * metre_of(space) if space.on_earth else _LEAST_SHARE * extent
         is_dated = clock is not None and bool(second_of(clock))

@@ -16,7 +16,7 @@ from trajkit._common.memory import require_room
 from trajkit._common.positions import sample
 from trajkit.routes.cluster.pieces import merge_pieces
 from trajkit.routes.cluster.valleys import LEAST_GROUP
-from trajkit.routes.geometry import sphere
+from trajkit.routes.geometry import earth
 from trajkit.routes.geometry.trajectories import Trajectories
 
 # The guide is cut into this many stretches: enough to show a change of lane, and few enough to average out jitter.
@@ -37,7 +37,7 @@ def offsets(trips: Trajectories, guide: Trajectories) -> NDArray[np.float64]:
     A stretch that it does not pass takes the offset of the nearest that it does.
     """
     require_room(_POINT_BYTES * int(trips.offsets[-1]), "the search for lanes", "use a larger step")
-    line, points = sphere.measured(guide), sphere.measured(trips)
+    line, points = earth.cartesian(guide), earth.cartesian(trips)
     headings = np.gradient(line, axis=0)
     headings /= np.maximum(np.linalg.norm(headings, axis=1, keepdims=True), np.finfo(float).tiny)
     nearest = KDTree(line).query(points)[1]

@@ -14,7 +14,7 @@ from scipy.spatial.distance import squareform
 from trajkit._common.memory import require_room
 from trajkit._common.positions import blocks
 from trajkit._common.types import Indices, Values
-from trajkit.routes.geometry import sphere
+from trajkit.routes.geometry import earth
 from trajkit.routes.geometry.trajectories import Trajectories
 from trajkit.routes.measures.distance import cdist, pdist
 from trajkit.routes.measures.measure import MetricSpec, Options
@@ -49,7 +49,7 @@ class Routes:
             require_room(
                 8 * _CELLS_A_POINT * int(part.offsets[-1]), "a working copy of the points", "use a larger step"
             )
-            points, starts, counts = sphere.measured(part), part.offsets[:-1], part.counts
+            points, starts, counts = earth.cartesian(part), part.offsets[:-1], part.counts
             means = np.add.reduceat(points, starts) / counts[:, None]
             squares = np.square(points - np.repeat(means, counts, axis=0)).sum(axis=1)
             radii[block] = np.sqrt(np.add.reduceat(squares, starts) / counts)

@@ -9,7 +9,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from trajkit._common.memory import shape_of
-from trajkit.routes.geometry import sphere
+from trajkit.routes.geometry import earth
 from trajkit.routes.geometry.packed import PackedTrajectories
 from trajkit.routes.geometry.times import Times
 
@@ -28,7 +28,7 @@ def to_arrow(trips: PackedTrajectories, results: Results, per: Per) -> pa.Table:
     ids = {"id": _column("id", trips.ids, len(trips))}
     last = {} if trips.source_ids is None else {"source_id": _column("source_id", trips.source_ids, len(trips))}
     if per == "trip":
-        own = {"fixes": trips.counts, "length": sphere.lengths(trips)}
+        own = {"fixes": trips.counts, "length": earth.lengths(trips)}
         if trips.times is not None:
             starts, ends = (way.reduceat(trips.times, trips.offsets[:-1]) for way in (np.fmin, np.fmax))
             own |= {"start_time": time_column(starts), "end_time": time_column(ends)}
