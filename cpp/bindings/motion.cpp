@@ -7,8 +7,10 @@
 
 #include <utility>
 
+#include "core/memory.hpp"
 #include "motion/geometry/training_samples.hpp"
 #include "motion/placeholders.hpp"
+#include "motion/scene.hpp"
 #include "motion/step_ratio.hpp"
 #include "trajkit/trajkit.hpp"
 
@@ -27,6 +29,18 @@ Model from_parameters(const Parameters& values) {
 
 Parameters to_parameters(const Model& model) {
   return Parameters(static_cast<Index>(model.parameters().size()), model.parameters().data());
+}
+
+Matrix scene_units(const Tracks& tracks, const Execution& execution) {
+  const Scene scene(tracks, 1, execution);
+  auto units = allocate<Matrix>(static_cast<double>(tracks.rows()), tracks.cols(),
+                                "a scaled copy of the tracks", "use fewer tracks");
+  Track track;
+  for (Index i = 0; i < scene.size(); ++i) {
+    scene.read(scene.pixels(i), track);
+    units.row(i) = track.reshaped<Eigen::RowMajor>().transpose();
+  }
+  return units;
 }
 
 void bind_training(py::module_& module) {
@@ -62,6 +76,7 @@ void bind(py::module_& module) {
 
   module.def("step_ratio", &step_ratio);
   module.def("mask_placeholders", &mask_placeholders, Release());
+  module.def("scene_units", &scene_units, Release());
   module.def("embed", &embed, Release());
   module.def("estimate_bases", &estimate_bases, Release());
   module.def(

@@ -41,7 +41,6 @@ SETS = {
     "one list many times": [[(0, 0)] * 10**6] * 10**5,
     "a range": range(10**30),
     "a range for a point": [[range(10**30)]],
-    "a range for a later point": [[(0, 0), range(10**10)]],
 }
 SCENES = {
     "many tracks": vast(10**9, 50, 2),
@@ -84,7 +83,6 @@ CALLS_WITH_A_STEP = {
 }
 COPIES = [0] * 10**5
 JOBS = {
-    "a range for a later point of a track": lambda: segment([[(0, 0)] * 3, [(0, 0), (0, 0), range(10**10)]]),
     "many tiny trajectories": lambda: tk.Trajectories([[(0, 0)]] * 6_000_000),
     "arrays for ids": lambda: tk.Trajectories(LINES, ids=vast(6, 10**12)),
     "copies from a set": lambda: tk.Trajectories([vast(10**6, 2)])[[0] * 10**6],

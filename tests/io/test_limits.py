@@ -105,7 +105,7 @@ def layer(path):
 def matlab(path):
     """Only its start is there, which states the size."""
     savemat(path, {"y": np.ones((3, 2, 2))})
-    whole = path.read_bytes()
+    whole = path.read_bytes().replace(struct.pack("=3I", 3, 2, 2), struct.pack("=3I", 4, 250 * MB, 1))
     variable = zlib.compress(struct.pack("=II", 14, 4000 * MB) + whole[136:])
     path.write_bytes(whole[:128] + struct.pack("=II", 15, len(variable)) + variable)
 

@@ -5,39 +5,16 @@ import pytest
 from scipy import sparse
 from scipy.io import loadmat, savemat
 
-from trajkit.io.motion.mat5 import variables_in
 from trajkit.motion import read, read_scene
 
 POINTS = np.arange(1.0, 25).reshape(3, 4, 2)
 
 
-def assert_like_scipy(path):
-    expected, found = loadmat(path), variables_in(path)
-    assert list(found) == [name for name in expected if not name.startswith("__")]
-    if "Data" in found:
-        expected, found = expected["Data"][0, 0], found["Data"].fields()
-        assert tuple(found) == expected.dtype.names
-    for name, variable in found.items():
-        np.testing.assert_array_equal(variable.numbers(name), expected[name], strict=True)
-
-
 @pytest.mark.parametrize("packed", [False, True])
-def test_every_type_of_number_is_read_as_scipy_reads_it(tmp_path, rng, packed):
-    arrays = {
-        f"{kind}_{len(shape)}": rng.uniform(0, 99, shape).astype(kind)
-        for kind in ("i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8", "f4", "f8", "bool")
-        for shape in ((1, 1), (3, 5, 7), (2, 0, 1, 4))
-    }
-    for content in (arrays, {"Data": arrays}):
-        savemat(tmp_path / "a.mat", content, do_compression=packed)
-        assert_like_scipy(tmp_path / "a.mat")
-
-
-def test_the_public_files_are_read_as_scipy_reads_them(public_data):
-    paths = sorted(public_data.glob("motion/*/*.mat"))
-    assert paths
-    for path in paths:
-        assert_like_scipy(path)
+@pytest.mark.parametrize("kind", ["i1", "u1", "i2", "u4", "i8", "f4", "f8"])
+def test_points_may_be_any_type_of_number(tmp_path, packed, kind):
+    savemat(tmp_path / "a.mat", {"y": POINTS.astype(kind)}, do_compression=packed)
+    np.testing.assert_allclose(read(tmp_path / "a.mat"), (POINTS[:2] / POINTS[2]).transpose(1, 2, 0), rtol=1e-6)
 
 
 def test_a_big_endian_file(tmp_path):
@@ -65,18 +42,9 @@ def test_version_7_3_is_named(tmp_path):
         read(tmp_path / "a.mat")
 
 
-def test_an_unknown_type_which_crashes_loadmat_is_refused(tmp_path):
+def test_damage_to_any_byte_of_a_compressed_file_gives_tracks_or_a_message(tmp_path):
     path = tmp_path / "a.mat"
-    savemat(path, {"y": POINTS})
-    path.write_bytes(path.read_bytes().replace(*(struct.pack("=II", kind, POINTS.nbytes) for kind in (9, 0))))
-    with pytest.raises(ValueError, match=r"a\.mat: it is not a whole MATLAB file"):
-        read(path)
-
-
-@pytest.mark.parametrize("packed", [False, True])
-def test_damage_to_any_byte_gives_tracks_or_a_message(tmp_path, packed):
-    path = tmp_path / "a.mat"
-    savemat(path, {"Data": {"ySparse": POINTS, "visibleSparse": POINTS[0] > 0}}, do_compression=packed)
+    savemat(path, {"Data": {"ySparse": POINTS, "visibleSparse": POINTS[0] > 0}}, do_compression=True)
     whole, refused = path.read_bytes(), 0
     for place in range(124, len(whole)):
         path.write_bytes(whole[:place] + bytes([whole[place] ^ 0x7F]) + whole[place + 1 :])

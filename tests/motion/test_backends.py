@@ -7,7 +7,7 @@ import torch
 
 import trajkit as tk
 from motion_reference import scene_units
-from trajkit.motion.training import batches
+from trajkit.motion.tracks import scene_units as for_training
 from trajkit.motion.training.loop import network_from
 
 SIZES = [(1, 2), (5, 3), (7, 5), (24, 8), (25, 31), (49, 32), (300, 33), (1100, 120), (3, 700)]
@@ -54,7 +54,7 @@ def test_a_run_of_a_track_agrees_with_pytorch(network, backend):
 def test_training_and_inference_scale_a_scene_with_a_wild_point_alike(network):
     tracks = tracks_of(60, 20)
     tracks[0, 4] = -99999, -50000
-    expected = network.features(torch.tensor(batches.scene_units(tracks)), torch.ones(60, 20))
+    expected = network.features(torch.tensor(for_training(tracks)), torch.ones(60, 20))
     np.testing.assert_allclose(tk.motion.embed(tracks), expected, atol=1e-4)
 
 

@@ -147,16 +147,22 @@ def test_scenes_that_teach_nothing_are_counted(scenes):
         train([single], steps=1)
 
 
+def test_a_step_that_cannot_fit_in_memory_is_refused(monkeypatch):
+    monkeypatch.setattr(batches, "_FRAME_BYTES", 10**6)
+    with pytest.raises(tk.TooLargeError, match="a step on 100,000 frames needs"):
+        train([(np.ones((3, 10**5, 2)), [0, 0, 1])])
+
+
 def test_bad_arguments_name_their_cause(scenes):
     tracks, labels = scenes[0]
     for given, options, message in [
         (scenes[0], {}, "scene 0 must be a pair"),
         ([scenes[0], (tracks, labels[1:])], {}, "scene 1: labels has shape"),
         ([(tracks, labels + 0.5)], {}, "whole numbers"),
-        ([(tracks * np.inf, labels)], {}, "infinity"),
-        ([(tracks * 1e300, labels)], {}, "scene 0: it holds a pixel beyond"),
+        ([(tracks * np.inf, labels)], {}, "scene 0: track 0: frame 0 is infinite"),
+        ([(tracks * 1e300, labels)], {}, "scene 0: track 0: frame 0 is beyond"),
         ([(np.broadcast_to(1.0, (10**12, 5, 2)), labels)], {}, "a copy of tracks needs"),
-        ([(np.ones((3, 2 * 10**6, 2)), [0, 0, 1])], {}, "a step on 2,000,000 frames needs"),
+        ([(np.ones((3, 2 * 10**6, 2)), [0, 0, 1])], {}, "2000000 frames, and the limit is 100000"),
         (scenes, {"steps": 0}, "steps is 0"),
         (scenes, {"device": "gpu"}, "device is 'gpu'"),
         (scenes, {"device": "cuda:99"}, "CUDA devices"),

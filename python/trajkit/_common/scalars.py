@@ -77,7 +77,6 @@ def check_choice(name: str, value: object, known: Collection[str]) -> None:
 
 
 def as_rng(seed: Any) -> np.random.Generator:
-    """NumPy itself follows a list that holds itself until the stack overflows."""
     sources = np.random.Generator, np.random.BitGenerator, np.random.SeedSequence, np.random.RandomState
     if seed is None or isinstance(seed, sources):
         return np.random.default_rng(seed)

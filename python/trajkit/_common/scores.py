@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from trajkit._common.memory import as_array, as_reals, holds_arrays
+from trajkit._common.memory import as_array, as_reals
 from trajkit._common.types import Indices, Values
 
 # A Python object, and a few arrays of numbers.
@@ -58,8 +58,6 @@ def _most_shared(classes: Indices, clusters: Indices) -> int:
 def as_labels(labels: object, name: str) -> NDArray[Any]:
     """As objects, so that a list of numbers with one "unknown" does not turn into text. Masked ones are None."""
     given = as_array(labels, name, _LABEL_BYTES, dtype=object)
-    if holds_arrays(given):
-        raise ValueError(f"{name} holds arrays; a label is a number or a text")
     return np.where(np.ma.getmaskarray(given), np.array(None), given) if np.ma.is_masked(given) else np.asarray(given)
 
 

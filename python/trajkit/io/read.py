@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any, TypedDict, Unpack
 
 from trajkit._common.execution import ProgressBar
-from trajkit._common.memory import Tally, require_room
+from trajkit._common.memory import require_room
 from trajkit._common.scalars import as_word
 from trajkit._common.signatures import keywords
 from trajkit.io.assemble import assemble
@@ -35,8 +35,6 @@ from trajkit.routes.geometry.trajectories import Trajectories
 from trajkit.routes.preprocess.split import Splitter
 
 _FILES_NAMED = 3
-# With what is noted about its file.
-_BYTES_A_PATH = 1000
 
 
 class ReadOptions(TypedDict, total=False):
@@ -156,10 +154,7 @@ def _finish(fixes: Fixes, splitter: Splitter, files: list[Path], notes: list[str
 
 
 def files_of(source: Any) -> list[Path]:
-    items, tally = [], Tally("the list of paths")
-    for item in [source] if isinstance(source, str | PathLike) or not isinstance(source, Iterable) else source:
-        tally.add(_BYTES_A_PATH)
-        items.append(item)
+    items = [source] if isinstance(source, str | PathLike) or not isinstance(source, Iterable) else list(source)
     odd = next((item for item in items if not isinstance(item, str | PathLike)), None)
     if odd is not None or isinstance(source, Mapping) or hasattr(source, "read"):
         kind = type(source).__name__ + ("" if odd is None or odd is source else f" of {type(odd).__name__}")

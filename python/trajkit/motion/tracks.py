@@ -52,6 +52,12 @@ def mask_placeholders(tracks: NDArray[np.float64]) -> NDArray[np.float64]:
     return tracks if masked is None else masked.reshape(tracks.shape)
 
 
+def scene_units(tracks: NDArray[np.float64]) -> NDArray[np.float64]:
+    """As the network gets them: checked, without placeholders, and shifted and scaled to a spread of 1."""
+    with execution(1) as settings:
+        return _core.scene_units(as_rows(tracks), settings).reshape(tracks.shape) if tracks.size else tracks
+
+
 def own_rows(tracks: NDArray[np.float64]) -> NDArray[np.float64]:
     """A copy. Grouping relies on which points are unseen, and another thread may write to the caller's array."""
     return as_rows(tracks).copy()

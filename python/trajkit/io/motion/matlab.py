@@ -9,42 +9,59 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from trajkit._common.errors import refusing
+from trajkit.io.limits import require_room
 from trajkit.io.motion.file import TrackFile, from_arrays
 from trajkit.io.motion.flags import ambiguous_flag, is_ambiguous_flag, is_flag
-from trajkit.io.motion.mat5 import Variable, variables_in
+
+_NAMES = ("Data", "y", "x", "m", "s")
+_DAMAGED = "it is not a whole MATLAB file of version 5 to 7"
 
 
 def read_matlab(path: Path) -> TrackFile:
-    variables = variables_in(path)
-    fields = variables["Data"].fields() if "Data" in variables else {}
-    if {"ySparse", "visibleSparse"} <= set(fields):
+    from scipy.io import loadmat, matlab, whosmat
+
+    require_room(path.stat().st_size)
+    with refusing(_DAMAGED):
+        is_hdf5 = matlab.matfile_version(path)[0] == 2
+        listed = [] if is_hdf5 else whosmat(path)
+    if is_hdf5:
+        raise ValueError("it is a MATLAB 7.3 file; save it again with the option -v7")
+    used = {name: shape for name, shape, _ in listed if name in _NAMES or is_flag(name) or is_ambiguous_flag(name)}
+    # Small types become doubles, which is one of the two copies that there must be room for.
+    require_room(4 * sum(map(math.prod, used.values())))
+    with refusing(_DAMAGED):
+        variables = loadmat(path, variable_names=list(used))
+    data = variables.get("Data")
+    if isinstance(data, np.ndarray) and data.size and {"ySparse", "visibleSparse"} <= set(data.dtype.names or ()):
+        fields = dict(zip(data.dtype.names or (), data.flat[0], strict=True))
         return _scene(fields, "ySparse", "visibleSparse", "GtLabel", "field")
     # Where both are there, x is y in the camera's units.
     for name in ("y", "x"):
         if name in variables:
             return _scene(variables, name, "m", "s", "variable")
-    held = ", ".join(filter(None, variables)) or "nothing"
+    held = ", ".join(name for name, _, _ in listed) or "nothing"
     raise ValueError(f"it must hold y, as in Hopkins155, or Data.ySparse, as in KT3DMoSeg; it holds {held}")
 
 
-def _scene(held: dict[str, Variable], points: str, mask: str, labels: str, noun: str) -> TrackFile:
-    tracks = _pixels(held[points].numbers(points), points)
-    numbers = _labels(held[labels].numbers(labels)) if labels in held and held[labels].holds_numbers() else None
-    return from_arrays(tracks, _flags(held, mask, tracks.shape[:2]), numbers, f"{noun} {labels} of numbers")
+def _is_real(value: object) -> bool:
+    return isinstance(value, np.ndarray) and value.dtype.kind in "biuf"
 
 
-def _flags(held: dict[str, Variable], mask: str, shape: tuple[int, ...]) -> dict[str, NDArray[Any]]:
-    """The layout's own mask, and any with a usual name, as (P, F). A single number is no mask."""
-    arrays = {name: held[name].numbers(name) for name in held if name == mask or is_flag(name)}
-    flags = {
-        name: array.T if array.shape == shape[::-1] != shape else array
-        for name, array in arrays.items()
-        if array.size > 1
-    }
+def _scene(held: dict[str, Any], points: str, mask: str, labels: str, noun: str) -> TrackFile:
+    given = {name: array for name, array in held.items() if name in (points, mask) or is_flag(name)}
+    for name, array in given.items():
+        if not _is_real(array):
+            raise ValueError(f"{name} must be a full array of real numbers")
+    tracks = _pixels(given.pop(points), points)
+    shape = tracks.shape[:2]
+    # Each as (P, F). A single number is no mask.
+    flags = {name: own.T if own.shape == shape[::-1] != shape else own for name, own in given.items() if own.size > 1}
     for name in filter(is_ambiguous_flag, held):
-        if not flags and held[name].holds_numbers() and held[name].numbers(name).size == math.prod(shape):
+        if not flags and _is_real(held[name]) and held[name].size == math.prod(shape):
             raise ambiguous_flag(name)
-    return flags
+    numbers = _labels(held[labels]) if _is_real(held.get(labels)) else None
+    return from_arrays(tracks, flags, numbers, f"{noun} {labels} of numbers")
 
 
 def _labels(numbers: NDArray[Any]) -> NDArray[Any]:

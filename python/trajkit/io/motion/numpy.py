@@ -4,9 +4,7 @@ from __future__ import annotations
 
 import functools
 import math
-import tokenize
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
@@ -15,6 +13,7 @@ import numpy as np
 from numpy.lib import format as npy
 from numpy.typing import NDArray
 
+from trajkit._common.errors import refusing
 from trajkit.io.limits import require_room
 from trajkit.io.motion.file import TrackFile, from_arrays
 from trajkit.io.motion.flags import ambiguous_flag, is_flag
@@ -33,7 +32,7 @@ class _Stored:
 
     @classmethod
     def of(cls, open: Callable[[], IO[bytes]]) -> _Stored:
-        with _parsing(), open() as file:
+        with refusing(_DAMAGED), open() as file:
             is_first_version = npy.read_magic(file) == (1, 0)
             shape, _, dtype = (npy.read_array_header_1_0 if is_first_version else npy.read_array_header_2_0)(file)
         return cls(open, shape, dtype)
@@ -43,16 +42,8 @@ class _Stored:
         return math.prod(self.shape)
 
     def load(self) -> NDArray[Any]:
-        with _parsing(), self.open() as file:
+        with refusing(_DAMAGED), self.open() as file:
             return npy.read_array(file, allow_pickle=False)
-
-
-@contextmanager
-def _parsing() -> Iterator[None]:
-    try:
-        yield
-    except (ValueError, TypeError, OverflowError, SyntaxError, RecursionError, tokenize.TokenError):
-        raise ValueError(_DAMAGED) from None
 
 
 def read_numpy(path: Path, frames_first: bool | None) -> TrackFile:

@@ -14,6 +14,7 @@ from torch import Tensor
 
 from trajkit._common.memory import require_room
 from trajkit.motion.scene import Scene
+from trajkit.motion.tracks import scene_units
 
 # Tracks of one scene are much alike, so a step takes few from each of many.
 _SCENES, _TRACKS, _PAIRS = 32, 18, 192
@@ -21,8 +22,6 @@ _SCENES, _TRACKS, _PAIRS = 32, 18, 192
 CUT_SCENES, _CUT_TRACKS, _LEAST_RUN = 4, 0.85, 3
 # What a step holds for a track in a frame, gradients included. On clips of 2,000 frames it came to 720.
 _FRAME_BYTES = 800
-# Wild points do not count towards the shift and scale. These are the same as in cpp/src/motion/scene.cpp.
-_SUSPECT_SCALES, _WILD_RATIO, _FARTHEST = 6, 20, 1000
 
 
 class Batch(NamedTuple):
@@ -37,17 +36,6 @@ class _Example(NamedTuple):
     labels: NDArray[np.int64]
 
 
-def scene_units(tracks: NDArray[np.float64]) -> NDArray[np.float32]:
-    """The one shift and scale: seen positions get a mean of 0, and a root mean square distance of 1 from it."""
-    points = tracks[~np.isnan(tracks).any(axis=2)]
-    if np.hypot(*(points - points[0]).T).max() > _SUSPECT_SCALES * np.sqrt(points.var(axis=0).sum()):
-        distances = np.hypot(*(points - np.quantile(points, 0.5, axis=0, method="lower")).T)
-        points = points[distances <= (_WILD_RATIO * np.quantile(distances, 0.9, method="lower") or np.inf)]
-    centre = points.mean(axis=0)
-    units = (tracks - centre) / (np.sqrt(2 * np.mean((points - centre) ** 2)) or 1)
-    return np.asarray(units.clip(-_FARTHEST, _FARTHEST), dtype=np.float32)
-
-
 class Batches:
     """Keeps the fully visible, labelled tracks. A batch depends on the seed and the step alone."""
 
@@ -55,12 +43,12 @@ class Batches:
         self._seed, self._augment = seed, augment
         self._by_frames: dict[int, list[_Example]] = {}
         digest, given = hashlib.sha256(), 0
-        for tracks, labels in scenes:
-            given += 1
+        for pixels, labels in scenes:
+            tracks, given = scene_units(pixels), given + 1
             usable = (labels >= 0) & ~np.isnan(tracks).any(axis=(1, 2))
             sizes = np.unique(labels[usable], return_counts=True)[1]
             if len(sizes) > 1 and sizes.max() > 1 and tracks.shape[1] >= _LEAST_RUN:
-                example = _Example(scene_units(tracks)[usable], labels[usable])
+                example = _Example(tracks[usable].astype(np.float32), labels[usable])
                 self._by_frames.setdefault(tracks.shape[1], []).append(example)
                 digest.update(example.tracks.tobytes() + example.labels.tobytes())
         self._frames = [frames for frames, examples in self._by_frames.items() for _ in examples]

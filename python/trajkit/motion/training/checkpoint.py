@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import json
 import zipfile
-import zlib
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from trajkit._common.errors import refusing
 from trajkit._common.files import write_files
 from trajkit.motion.training.loop import Trainer
 
@@ -28,14 +27,13 @@ def save(path: Path, trainer: Trainer, settings: Mapping[str, object]) -> None:
 
 def resume(path: Path, trainer: Trainer, settings: Mapping[str, object]) -> None:
     """Refuses a checkpoint of another training, which would otherwise be overwritten."""
-    with _understood(path):
-        if not path.is_file():
+    damaged = f"{path}: it is not a trajkit checkpoint, or it is damaged"
+    if not path.is_file():
+        raise ValueError(damaged)
+    with refusing(damaged), path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
+        if sum(member.file_size for member in zipfile.ZipFile(file).infolist()) > _MAX_BYTES:
             raise ValueError
-        with zipfile.ZipFile(path) as packed:
-            if sum(member.file_size for member in packed.infolist()) > _MAX_BYTES:
-                raise ValueError
-        with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
-            arrays = dict(archive)
+        arrays = dict(archive)
         about = json.loads(arrays.pop("trajkit_checkpoint").item())
         is_newer = about["version"] > _VERSION
         changed = [] if is_newer else [name for name, value in settings.items() if about["settings"][name] != value]
@@ -46,13 +44,5 @@ def resume(path: Path, trainer: Trainer, settings: Mapping[str, object]) -> None
             f"{path}: this checkpoint is of a training that differs in {' and '.join(changed)}. "
             "Delete it or name another checkpoint to start anew"
         )
-    with _understood(path):
+    with refusing(damaged):
         trainer.restore(about["step"], arrays)
-
-
-@contextmanager
-def _understood(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except (ValueError, LookupError, TypeError, EOFError, RuntimeError, MemoryError, zipfile.BadZipFile, zlib.error):
-        raise ValueError(f"{path}: it is not a trajkit checkpoint, or it is damaged") from None

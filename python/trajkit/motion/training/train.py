@@ -16,23 +16,18 @@ from numpy.typing import ArrayLike
 
 from trajkit import _core
 from trajkit._common.execution import ProgressBar
-from trajkit._common.memory import Tally, check_array
 from trajkit._common.scalars import as_count
 from trajkit.motion.model import TORCH_ADVICE, Model, ModelLike, as_model
 from trajkit.motion.scene import Scene
 from trajkit.motion.score import error_rate
 from trajkit.motion.segmentation import segment
-from trajkit.motion.tracks import as_labels, as_tracks, mask_placeholders
+from trajkit.motion.tracks import as_labels, as_tracks, scene_units
 
 Scenes = Iterable[tuple[ArrayLike, ArrayLike]]
 
 DEFAULT_STEPS = 2000
 _REPORTS = 20
 _CHECKPOINT_SECONDS = 30
-# As in `segment`.
-_MAX_PIXEL = 1e12
-# What the arrays of a scene take beyond their contents, and the copies of a coordinate while its scene is scaled.
-_SCENE_BYTES, _COORDINATE_BYTES = 400, 32
 
 
 @dataclass(frozen=True)
@@ -132,20 +127,13 @@ def train(
 
 def _checked(scenes: Scenes, noun: str) -> Iterator[Scene]:
     rule = "must be a pair of tracks and labels, in a list of scenes; tk.motion.read_scene reads one from a file"
-    tally = Tally(f"a copy of the {noun}s")
     for index, scene in enumerate(scenes):
         if not isinstance(scene, tuple | list) or len(scene) != 2:
             raise ValueError(f"{noun} {index} {rule}")
         try:
             tracks = as_tracks(scene[0])
-            check_array(tracks, "tracks", _COORDINATE_BYTES)
-            # The network learns from a copy in floats.
-            tally.add(_SCENE_BYTES + 4 * tracks.size)
-            tracks = mask_placeholders(tracks)
-            if np.isinf(tracks).any():
-                raise ValueError("it holds an infinity; mark unseen points with NaN")
-            if (np.abs(tracks) > _MAX_PIXEL).any():
-                raise ValueError(f"it holds a pixel beyond {_MAX_PIXEL:g}")
+            # This is where the core checks the values.
+            scene_units(tracks)
             yield Scene(tracks, as_labels(scene[1], len(tracks)))
         except _core.TooLargeError:
             raise

@@ -34,7 +34,7 @@ def with_unknown(classes: NDArray[Any], unknown: object) -> NDArray[Any]:
     numbers = isinstance(listed[0], Number)
     if unknown is None:
         unknown = -1 if numbers else "unknown"
-    if shape_of(unknown, "unknown_label"):
+    if shape_of(unknown):
         raise ValueError(f"unknown_label is {shown(unknown)}; it must be one label")
     if unknown in listed:
         raise ValueError(f"{unknown!r} is a class, so it cannot also stand for unknown; set unknown_label")

@@ -58,7 +58,7 @@ def one_or_several(value: OneLike | SetLike) -> SetLike:
 
 def _depth(item: Any) -> int:
     """As `np.ndim`, which would convert a list to find out."""
-    return len(shape_of(item, "a query")) or np.ndim(item)
+    return len(shape_of(item)) or np.ndim(item)
 
 
 def names_files(value: object) -> bool:

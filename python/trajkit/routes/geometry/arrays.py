@@ -5,13 +5,14 @@ from __future__ import annotations
 import itertools
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence, Sized
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from trajkit import _core
-from trajkit._common.memory import Tally, as_array, check_array, holds_arrays, length_of, require_room
+from trajkit._common.memory import as_array, length_of, require_room
 from trajkit._common.scalars import shown
 from trajkit._common.types import Indices, Values
 from trajkit.routes.geometry.times import Times, as_times, kind_of, too_far
@@ -42,20 +43,9 @@ def is_collection(value: object) -> bool:
 
 def as_list(trajectories: Iterable[Any]) -> list[Any]:
     """A new list of them, if there is room for the set that they will make."""
-    if isinstance(trajectories, list | tuple):
-        return list(trajectories)
-    if isinstance(trajectories, Sized):
+    if not isinstance(trajectories, list):
         require_room(_TRAJECTORY_BYTES * length_of(trajectories), _THE_SET)
-        return list(trajectories)
-    items, tally = [], Tally(_THE_SET)
-    for item in trajectories:
-        items.append(item)
-        points = length_of(item)
-        tally.add(_TRAJECTORY_BYTES + _POINT_BYTES * points)
-        # Up to three may be the coordinates of one point.
-        if not points and len(items) > 3 and np.isscalar(item):
-            raise TypeError(f"expected trajectories, each an (n, 2) or (n, 3) array, but one is {shown(item)}")
-    return items
+    return list(trajectories)
 
 
 def _one_for_each(given: Iterable[Any], count: int, name: str) -> list[Any]:
@@ -98,9 +88,12 @@ def _is_whole(kind: type) -> bool:
 
 
 def _as_points(values: ArrayLike) -> NDArray[Any]:
-    points = values if type(values) is np.ndarray else _converted(values)
+    points = values if type(values) is np.ndarray and values.dtype != object else _converted(values)
     if points.dtype == object:
-        points = _from_objects(points)
+        try:
+            points = points.astype(np.float64)
+        except (TypeError, ValueError, OverflowError) as error:
+            raise ValueError(f"it is not an (n, 2) or (n, 3) array of numbers ({error})") from None
     if points.size == 0:
         raise ValueError("it is empty, with no points")
     if points.dtype.kind not in "iuf":
@@ -115,24 +108,12 @@ def _as_points(values: ArrayLike) -> NDArray[Any]:
     return points
 
 
-def _from_objects(points: NDArray[np.object_]) -> Values:
-    check_array(points, "it", 8)
-    try:
-        if holds_arrays(points):
-            raise ValueError("it holds other arrays")
-        return points.astype(np.float64)
-    except (TypeError, ValueError, OverflowError) as error:
-        raise ValueError(f"it is not an (n, 2) or (n, 3) array of numbers ({error})") from None
-
-
 def _converted(values: Any) -> NDArray[Any]:
     # A plain list of points is the usual case, and `join_points` has sized it up already.
-    is_plain = type(values) is list and values and {tuple, list}.issuperset(map(type, values))
-    if is_plain and len(values[0]) in (2, 3) and isinstance(values[0][0], (float, int)):
-        try:
+    first = values[0] if type(values) is list and values else None
+    if isinstance(first, (tuple, list)) and len(first) in (2, 3) and isinstance(first[0], (float, int)):
+        with suppress(ValueError):
             return np.asarray(values)
-        except ValueError:
-            raise ValueError("it is not an (n, 2) or (n, 3) array, since its rows differ in length") from None
     points = as_array(values, "it")
     if np.ma.is_masked(points):
         raise ValueError("it has masked values; leave those points out")

@@ -83,7 +83,7 @@ def _check_positions(trips: PackedTrajectories, name: str, index: Any) -> None:
 
 
 def _column(name: str, values: Any, count: int) -> pa.Array:
-    if shape_of(values, name)[:1] != (count,) or np.ndim(values) != 1:
+    if shape_of(values)[:1] != (count,) or np.ndim(values) != 1:
         raise ValueError(f'the result "{name}" must have one value for each of the {count:,} trajectories')
     if getattr(values, "dtype", None) == np.float64:
         values = np.where(np.isfinite(values), values, np.nan)

@@ -114,8 +114,8 @@ def _canonical(crs: Any) -> str:
     import pyproj
 
     rule = 'it must be "lonlat", "planar", "pixels" or a system that pyproj knows, as "EPSG:3857"'
-    # The only list that pyproj takes is an authority and a code, and it would print all of another.
-    if isinstance(crs, np.ndarray) or len(shape_of(crs, "crs")) > 1:
+    # The only list that pyproj takes is an authority and a code.
+    if isinstance(crs, np.ndarray) or len(shape_of(crs)) > 1:
         raise ValueError(f"crs is {shown(crs)}; {rule}")
     try:
         system = pyproj.CRS.from_user_input(crs).to_2d()

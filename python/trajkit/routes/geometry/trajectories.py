@@ -84,7 +84,7 @@ class Trajectories(PackedTrajectories):
     def __getitem__(self, key: slice | Sequence[int] | NDArray[Any]) -> Trajectories: ...
     def __getitem__(self, key: Any) -> Trajectory | Trajectories:
         """One trajectory by position, or a set by a slice, a mask or a list of positions."""
-        depth = 1 if isinstance(key, slice) else len(shape_of(key, "the list of positions"))
+        depth = 1 if isinstance(key, slice) else len(shape_of(key))
         if depth == 0 and isinstance(key, SupportsIndex):
             index = operator.index(key)
             if not -len(self) <= index < len(self):

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from trajkit import _core
+from trajkit._common.errors import refusing
 from trajkit.routes.geometry.arrays import Ids, as_ids
 from trajkit.routes.geometry.space import WGS84, Space
 from trajkit.routes.geometry.times import Times, kind_of
@@ -18,6 +17,7 @@ from trajkit.routes.geometry.trajectories import Trajectories
 from trajkit.routes.index.engine import Names
 from trajkit.routes.measures.measure import MetricSpec
 
+_FOREIGN = "has attachments that are not in the form that trajkit writes"
 _TIME_TYPES = {"datetimes": "M8[us]", "durations": "m8[us]", "numbers": "f8"}
 
 
@@ -32,7 +32,7 @@ def read_description(
     text: bytes, empty: _core.Trajectories, has_times: bool, path: Path
 ) -> tuple[Space, Times | None, MetricSpec]:
     """The space, an empty array of the type of the times, and the measure."""
-    with _understood(path):
+    with refusing(f"{path} {_FOREIGN}"):
         found = json.loads(text or b"{}")
         crs = None if empty.frame == _core.Frame.planar else str(found.get("crs") or WGS84)
         pixels = crs is None and found.get("pixels") is True
@@ -56,7 +56,7 @@ def pack(names: Names) -> bytes:
 
 
 def unpack(text: bytes, count: int, path: Path) -> Names:
-    with _understood(path):
+    with refusing(f"{path} {_FOREIGN}"):
         found = json.loads(text) if text else {"ids": list(range(count))}
         sources = found.get("source_ids")
         return _ids(found["ids"], count), None if sources is None else _ids(sources, count)
@@ -70,11 +70,3 @@ def _ids(values: list[Any], count: int) -> Ids:
 
 def _with_tuples(value: object) -> object:
     return tuple(map(_with_tuples, value)) if isinstance(value, list) else value
-
-
-@contextmanager
-def _understood(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-        raise ValueError(f"{path} has attachments that are not in the form that trajkit writes") from None

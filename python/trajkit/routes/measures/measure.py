@@ -41,7 +41,7 @@ def _number(value: object) -> float:
 
 
 def _point(value: Any) -> list[float]:
-    if shape_of(value, "gap") not in ((2,), (3,)):
+    if shape_of(value) not in ((2,), (3,)):
         raise ValueError
     return [_number(coordinate) for coordinate in value]
 
