@@ -17,6 +17,7 @@
 #include "motion.hpp"
 #include "routes/geometry/cartesian.hpp"
 #include "routes/geometry/checks.hpp"
+#include "routes/measures/classical.hpp"
 #include "trajkit/trajkit.hpp"
 
 namespace py = pybind11;
@@ -101,6 +102,9 @@ void bind_types(py::module_& module) {
       .def(py::init(&make_measure))
       .def_property_readonly("classical",
                              [](const Measure& self) { return is_classical(self.metric); })
+      .def_property_readonly(
+          "needs_equal_counts",
+          [](const Measure& self) { return has_trait(self.metric, kernels::needs_equal_counts); })
       .def("check_for_index", &check_indexed)
       .def_readwrite("either_direction", &Measure::either_direction)
       .def_readwrite("alignment_weight", &Measure::alignment_weight)
@@ -150,6 +154,12 @@ PYBIND11_MODULE(_core, module) {
   motion::bind(module);
   module.def("instruction_sets", &instruction_sets,
              "The kernels that this processor can run, narrowest first.");
+  module.attr("CLASSICAL_METRICS") = classical_names();
+  module.attr("METRICS_BY_OPTION") =
+      py::dict("window"_a = classical_names(kernels::takes_window),
+               "normalize"_a = classical_names(kernels::takes_normalize),
+               "epsilon"_a = classical_names(kernels::needs_epsilon),
+               "gap"_a = classical_names(kernels::takes_gap));
   module.def("require_memory", &require_memory);
   module.def("to_cartesian",
              py::overload_cast<const Trajectories&, const Execution&>(&to_cartesian), Release());

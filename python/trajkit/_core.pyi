@@ -7,6 +7,9 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+CLASSICAL_METRICS: list[str]
+METRICS_BY_OPTION: dict[str, list[str]]
+
 class TooLargeError(MemoryError, ValueError): ...
 class InvalidTrajectory(ValueError): ...
 
@@ -20,6 +23,7 @@ class Execution:
 
 class Measure:
     classical: bool
+    needs_equal_counts: bool
     either_direction: bool
     alignment_weight: float
     length_exponent: float

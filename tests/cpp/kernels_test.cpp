@@ -9,8 +9,8 @@
 
 #include "all_widths.hpp"
 #include "expect.hpp"
+#include "routes/measures/classical.hpp"
 #include "routes/measures/classical_matrix.hpp"
-#include "routes/measures/kernels/classical.hpp"
 #include "routes/measures/kernels/offsets.hpp"
 #include "routes/measures/pair_matrix.hpp"
 #include "routes/preprocess/kernels/walks.hpp"
@@ -95,14 +95,34 @@ void distances_agree_with_the_definitions() {
 /// The Python tests hold the baseline to the definitions.
 void classical_measures_have_the_same_bits_at_the_widest_width() {
   const Trajectories set = routes_of(2);
-  for (const char* name : {"dtw", "frechet", "lcss", "edr", "erp", "hausdorff", "sspd"}) {
+#define WIDE(name) std::pair{#name, &kernels::table::name::wide},
+  for (const auto& [name, wide] : {TRAJKIT_CLASSICAL_METRICS(WIDE)}) {
+    if ((wide->traits & kernels::needs_equal_counts) != 0) continue;
     Measure measure{metric_named(name)};
-    if (measure.metric == Metric::lcss || measure.metric == Metric::edr) measure.epsilon = 5;
-    if (measure.metric == Metric::lcss || measure.metric == Metric::dtw) measure.window = 0.3;
+    if ((wide->traits & kernels::needs_epsilon) != 0) measure.epsilon = 5;
+    if ((wide->traits & kernels::takes_window) != 0) measure.window = 0.3;
     const Vector expected = pdist(set, measure, {0, "baseline", {}});
     Vector found = Vector::Constant(expected.size(), -1);
-    fill_condensed(set, measure, kernels::ClassicalKernels::wide, {}, found.data());
+    fill_condensed(set, measure, *wide, {}, found.data());
     expect(found == expected, name);
+  }
+}
+
+/// Two parallel lines are 3 apart at each of their 16 points.
+void a_distance_per_point_is_in_the_unit_of_its_measure() {
+  Matrix line = Matrix::Zero(16, 2);
+  line.col(0).setLinSpaced(0, 150);
+  const Trajectories pair({line, line.rowwise() + Eigen::RowVector2d(0, 3)});
+  for (const std::string_view name : classical_names()) {
+    for (const bool normalize : {false, true}) {
+      Measure measure{metric_named(name)};
+      measure.normalize = normalize && has_trait(measure.metric, kernels::takes_normalize);
+      if (has_trait(measure.metric, kernels::needs_epsilon)) measure.epsilon = 2;
+      const double expected = unit_of(measure.metric) == kernels::Unit::length ? 3 : 1;
+      expect(unit_of(measure.metric) == kernels::Unit::none ||
+                 per_point(measure, pdist(pair, measure)[0], 16) == expected,
+             std::string(name));
+    }
   }
 }
 
@@ -144,5 +164,6 @@ void the_widest_lanes_walk_like_the_scalar_walker() {
 int main() {
   return run_tests({distances_agree_with_the_definitions,
                     classical_measures_have_the_same_bits_at_the_widest_width,
+                    a_distance_per_point_is_in_the_unit_of_its_measure,
                     the_widest_lanes_walk_like_the_scalar_walker});
 }

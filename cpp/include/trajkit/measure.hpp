@@ -1,35 +1,18 @@
 #pragma once
 
-#include <cstdint>
 #include <optional>
 #include <string_view>
 #include <variant>
 #include <vector>
 
-namespace trajkit {
+#include "trajkit/metric.hpp"
 
-/// For P of m points and Q of n >= m, let E(s) be the sum of |P[i] - Q[s + i]|^2, and AP(s) the
-/// sum of squared distances from the points of Q that are left over to the nearer end of P.
-/// The first three slide P along Q, and do not obey the triangle inequality. The others are the
-/// classical measures. They take time m * n, `euclidean` aside, and memory m + n.
-enum class Metric : std::uint8_t {
-  pbmed,      ///< sqrt(min (E + AP) / n) * n / m: a score for whole routes
-  bmed,       ///< sqrt(min E / m): a length, for a part against a whole
-  cbmed,      ///< `bmed` over real offsets, with Q interpolated linearly
-  euclidean,  ///< sqrt(E(0)), for m = n only
-  dtw,        ///< the least sum of distances along an alignment
-  frechet,    ///< discrete: the least largest distance along an alignment
-  lcss,       ///< 1 - L / m, where L points match in order
-  edr,        ///< the fewest insertions, deletions and replacements that make all points match
-  erp,        ///< the least sum of distances, where a point with no partner pays that to `gap`
-  hausdorff,  ///< the farthest that a point of either is from all points of the other
-  sspd,       ///< the mean distance of one's points from the other's polyline, averaged both ways
-};
+namespace trajkit {
 
 /// The metric of that name, or `std::invalid_argument` with the names there are.
 Metric metric_named(std::string_view name);
 
-constexpr bool is_classical(Metric metric) { return metric >= Metric::euclidean; }
+constexpr bool is_classical(Metric metric) { return metric > Metric::cbmed; }
 
 /// Take the step of an argument that has one, else `suggest_step` of the reference set. For the
 /// classical measures it is `NoStep`.

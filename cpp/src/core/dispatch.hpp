@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 
 #include "trajkit/execution.hpp"
@@ -11,11 +12,11 @@ std::size_t instruction_set_index(const Execution& execution);
 
 /// A struct of kernels (see kernel.hpp), as compiled for that instruction set.
 template <class Kernel>
-const Kernel& kernel_for(const Execution& execution) {
+const auto& kernel_for(const Execution& execution) {
 #ifdef __x86_64__
-  const Kernel* const variants[] = {&Kernel::baseline, &Kernel::avx2, &Kernel::avx512};
+  const std::array variants{&Kernel::baseline, &Kernel::avx2, &Kernel::avx512};
 #else
-  const Kernel* const variants[] = {&Kernel::baseline};
+  const std::array variants{&Kernel::baseline};
 #endif
   return *variants[instruction_set_index(execution)];
 }

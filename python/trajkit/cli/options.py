@@ -7,10 +7,12 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from trajkit import _core
+
 _FILE = "Reading the file (a column is a name, or a number from 1)"
 _CLEANING = "Cleaning and splitting"
 _FORMATS = "CSV, xlsx, Parquet, GPX, KML, GeoJSON, GeoPackage, Shapefile, TCX, GeoLife or MOTChallenge"
-CLASSICAL = "or euclidean, dtw, frechet, lcss, edr, erp, hausdorff or sspd."
+CLASSICAL = f"or {', '.join(_core.CLASSICAL_METRICS)}."
 
 File = Annotated[Path, Argument(help=f"A file or a folder: {_FORMATS}.", show_default=False)]
 Files = Annotated[list[Path], Argument(help=f"Files or folders: {_FORMATS}.", show_default=False)]

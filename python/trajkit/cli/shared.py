@@ -8,6 +8,7 @@ from typing import Annotated, Any
 from typer import Option
 
 import trajkit as tk
+from trajkit import _core
 from trajkit._common.files import Writer
 from trajkit._common.units import parse_length
 from trajkit.cli import options as opt
@@ -61,28 +62,22 @@ class Reader:
         return {name: value for name, value in asdict(self).items() if value != getattr(Reader, name)}
 
 
+def _option(of: str, text: str, *flags: str, metavar: str | None = None) -> Any:
+    """Its help names the measures that take the option `of`."""
+    metrics = ", ".join(_core.METRICS_BY_OPTION[of])
+    return Option(*flags, metavar=metavar, help=f"{metrics}: {text}.", rich_help_panel=_MEASURE)
+
+
 @dataclass(frozen=True)
 class Measuring:
     either_direction: Annotated[
         bool, Option("--either-direction", help="A route and its reverse count as alike.", rich_help_panel=_MEASURE)
     ] = False
-    epsilon: Annotated[
-        str | None,
-        Option(metavar="LENGTH", help="lcss, edr: the distance within which points match.", rich_help_panel=_MEASURE),
-    ] = None
-    per_axis: Annotated[
-        bool, Option("--per-axis", help="lcss, edr: hold each axis to epsilon.", rich_help_panel=_MEASURE)
-    ] = False
-    window: Annotated[
-        float | None, Option(help="dtw, lcss: a number of points, or a share under 1.", rich_help_panel=_MEASURE)
-    ] = None
-    normalize: Annotated[
-        bool, Option("--normalize", help="dtw, edr: divide by the length.", rich_help_panel=_MEASURE)
-    ] = False
-    gap: Annotated[
-        str | None,
-        Option(metavar="X,Y", help="erp: the reference point; lon,lat on the Earth.", rich_help_panel=_MEASURE),
-    ] = None
+    epsilon: Annotated[str | None, _option("epsilon", "how near points must be to match", metavar="LENGTH")] = None
+    per_axis: Annotated[bool, _option("epsilon", "hold each axis to epsilon", "--per-axis")] = False
+    window: Annotated[float | None, _option("window", "a number of points, or a share under 1")] = None
+    normalize: Annotated[bool, _option("normalize", "divide by the length", "--normalize")] = False
+    gap: Annotated[str | None, _option("gap", "the reference point; lon,lat on the Earth", metavar="X,Y")] = None
 
     def options(self, trips: tk.Trajectories | None) -> Options:
         """With None it only checks them, before the time for reading is spent."""

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/text.hpp"
+#include "routes/measures/classical.hpp"
 
 namespace trajkit {
 namespace {
@@ -33,26 +34,40 @@ void check_window(double window) {
 }
 
 void check_epsilon(double epsilon, Metric metric) {
-  const bool strict = metric == Metric::lcss;
+  const bool strict = has_trait(metric, kernels::excludes_epsilon);
   if (std::isnan(epsilon) || epsilon < 0 || epsilon > max_coordinate || (strict && epsilon == 0)) {
     throw std::invalid_argument("epsilon is " + text(epsilon) + "; it must be " +
                                 (strict ? "above 0" : "0 or more") + ", and at most 1e50");
   }
 }
 
+/// The measures with a trait, and then the verb that suits their number: "dtw and lcss have ".
+std::string those_with(kernels::Trait trait, const char* singular, const char* plural) {
+  const std::vector<std::string_view> names = classical_names(trait);
+  std::string listed;
+  for (const std::string_view name : names) {
+    listed.append(listed.empty() ? "" : name == names.back() ? " and " : ", ").append(name);
+  }
+  return listed + " " + (names.size() == 1 ? singular : plural) + " ";
+}
+
 void check_classical_options(const Measure& measure) {
   const Metric metric = measure.metric;
-  const bool counts_matches = metric == Metric::lcss || metric == Metric::edr;
-  require(!measure.window || metric == Metric::dtw || metric == Metric::lcss,
-          "only dtw and lcss have a window");
-  require(!measure.normalize || metric == Metric::dtw || metric == Metric::edr,
-          "only dtw and edr have the option normalize");
-  require(!measure.epsilon || counts_matches, "only lcss and edr have an epsilon");
-  require(!measure.per_axis || counts_matches, "only lcss and edr have the option per_axis");
-  require(!measure.gap || metric == Metric::erp, "only erp has a gap");
-  require(measure.epsilon || !counts_matches,
-          "lcss and edr need epsilon: the distance within which two points match, in metres for "
-          "lon/lat");
+  const auto check = [&](bool is_set, kernels::Trait trait, const char* option) {
+    if (is_set && !has_trait(metric, trait)) {
+      throw std::invalid_argument("only " + those_with(trait, "has", "have") + option);
+    }
+  };
+  check(measure.window.has_value(), kernels::takes_window, "a window");
+  check(measure.normalize, kernels::takes_normalize, "the option normalize");
+  check(measure.epsilon.has_value(), kernels::needs_epsilon, "an epsilon");
+  check(measure.per_axis, kernels::needs_epsilon, "the option per_axis");
+  check(measure.gap.has_value(), kernels::takes_gap, "a gap");
+  if (!measure.epsilon && has_trait(metric, kernels::needs_epsilon)) {
+    throw std::invalid_argument(
+        those_with(kernels::needs_epsilon, "needs", "need") +
+        "epsilon: the distance within which two points match, in metres for lon/lat");
+  }
   if (measure.window) check_window(*measure.window);
   if (measure.epsilon) check_epsilon(*measure.epsilon, metric);
 }
@@ -110,9 +125,10 @@ void check_fits(const Measure& measure, const Trajectories& set) {
   require(planar || !measure.per_axis,
           "per_axis is for planar points; lon/lat ones match by distance");
   if (!measure.gap) {
-    require(planar || measure.metric != Metric::erp,
-            "erp on lon/lat needs gap: a (lon, lat) point, such as the middle of the area");
-    return;
+    if (planar || !has_trait(measure.metric, kernels::takes_gap)) return;
+    throw std::invalid_argument(
+        name_of(measure.metric) +
+        " on lon/lat needs gap: a (lon, lat) point, such as the middle of the area");
   }
   const std::vector<double>& gap = *measure.gap;
   const std::size_t wanted = set.frame() == Frame::lonlat ? 2 : set.dimensions();
@@ -128,12 +144,13 @@ void check_fits(const Measure& measure, const Trajectories& set) {
 }
 
 void check_counts(const Measure& measure, const Trajectories& a, const Trajectories& b) {
-  if (measure.metric != Metric::euclidean || a.size() == 0 || b.size() == 0) return;
+  if (!has_trait(measure.metric, kernels::needs_equal_counts) || a.size() == 0 || b.size() == 0)
+    return;
   for (const Trajectories* set : {&a, &b}) {
     for (Index i = 0; i < set->size(); ++i) {
       if (set->count(i) == a.count(0)) continue;
       throw std::invalid_argument(
-          "euclidean needs equally many points in all trajectories, but one has " +
+          name_of(measure.metric) + " needs equally many points in all trajectories, but one has " +
           std::to_string(a.count(0)) + " and another " + std::to_string(set->count(i)) +
           "; pbmed and dtw take any lengths");
     }

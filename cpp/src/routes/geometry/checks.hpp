@@ -30,7 +30,7 @@ void check_indexed(const Measure& measure);
 /// The options suit the set's frame and dimensions.
 void check_fits(const Measure& measure, const Trajectories& set);
 
-/// For `euclidean`, all trajectories have one count of points.
+/// If the measure needs that, all trajectories have one count of points.
 void check_counts(const Measure& measure, const Trajectories& a, const Trajectories& b);
 
 /// Two sets lie in one space. The message names them with those words.

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "routes/geometry/storage.hpp"
+#include "routes/measures/classical.hpp"
 #include "routes/preprocess/resample.hpp"
 
 namespace trajkit {
@@ -14,7 +15,7 @@ Trajectories resample_backward(const Trajectories& given, const Trajectories& fo
   // One point would match all that pass it.
   const auto is_usable = [&](Index i) {
     return backward.count(i) == forward.count(i) ||
-           (backward.count(i) > 1 && metric != Metric::euclidean);
+           (backward.count(i) > 1 && !has_trait(metric, kernels::needs_equal_counts));
   };
   Index usable = 0;
   while (usable < given.size() && is_usable(usable)) ++usable;

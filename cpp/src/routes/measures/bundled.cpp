@@ -11,34 +11,12 @@
 namespace trajkit {
 namespace {
 
-kernels::Compare comparer_of(const Measure& measure, const kernels::Comparers& all) {
-  const bool windowed = measure.window.has_value();
-  switch (measure.metric) {
-    case Metric::dtw:
-      return all.dtw[windowed][measure.normalize];
-    case Metric::frechet:
-      return all.frechet;
-    case Metric::lcss:
-      return all.lcss[windowed][measure.per_axis];
-    case Metric::edr:
-      return all.edr[measure.per_axis];
-    case Metric::erp:
-      return all.erp;
-    case Metric::hausdorff:
-      return all.hausdorff;
-    case Metric::sspd:
-      return all.sspd;
-    default:
-      return all.euclidean;
-  }
-}
-
 /// The largest gap, or squared distance, that is a match. Testing against it gives what testing the
 /// rounded root against epsilon would, even at a tie.
-double threshold_of(const Measure& measure) {
+double threshold_of(const Measure& measure, bool is_excluded) {
   if (!measure.epsilon) return 0;
   const double epsilon = *measure.epsilon;
-  const double limit = measure.metric == Metric::lcss ? std::nextafter(epsilon, 0) : epsilon;
+  const double limit = is_excluded ? std::nextafter(epsilon, 0) : epsilon;
   if (measure.per_axis) return limit;
   const auto next = [](double value) {
     return std::nextafter(value, std::numeric_limits<double>::infinity());
@@ -53,43 +31,34 @@ Index window_of(const Measure& measure, Index m, Index n) {
   const auto longer = static_cast<double>(std::max(m, n));
   const double asked = measure.window.value_or(longer);
   // A share that makes a whole number but for rounding, as 0.29 of 100 does, gives that number.
-  const auto points =
-      static_cast<Index>(asked < 1 ? asked * longer * (1 + 1e-12) : std::min(asked, longer));
-  return measure.metric == Metric::dtw ? std::max(points, std::abs(m - n)) : points;
-}
-
-double value_of(const Measure& measure, double found, Index m, Index n) {
-  if (measure.metric == Metric::lcss) return 1 - (found / static_cast<double>(std::min(m, n)));
-  if (measure.metric != Metric::edr) return found;
-  const double edits = static_cast<double>(m + n) - found;
-  return measure.normalize ? edits / static_cast<double>(std::max(m, n)) : edits;
-}
-
-bool tries_reverse(const Measure& measure) {
-  return measure.either_direction && measure.metric != Metric::hausdorff &&
-         measure.metric != Metric::sspd;
+  return static_cast<Index>(asked < 1 ? asked * longer * (1 + 1e-12) : std::min(asked, longer));
 }
 
 }  // namespace
 
 Bundled::Bundled(const Channels& set, const Measure& measure,
-                 const kernels::ClassicalKernels& kernels, Checkpoint& checkpoint,
+                 const kernels::ClassicalMeasure& kernel, Checkpoint& checkpoint,
                  std::vector<Index> members)
     : set_(set),
       measure_(measure),
       checkpoint_(checkpoint),
       members_(std::move(members)),
-      lanes_(kernels.lanes),
-      compare_(comparer_of(measure, set.dimensions == 2 ? kernels.planar : kernels.spatial)) {
+      lanes_(kernel.lanes),
+      compare_(set.dimensions == 2 ? kernel.planar : kernel.spatial),
+      is_linear_((kernel.traits & kernels::needs_equal_counts) != 0) {
   for (Index lane = 0; lane < lanes_; ++lane) {
     job_.bundle.sizes[lane] = member(lane).rows();
     job_.bundle.size = std::max(job_.bundle.size, member(lane).rows());
   }
   forward_ = pack(false);
-  if (tries_reverse(measure)) backward_ = pack(true);
+  if (measure.either_direction && (kernel.traits & kernels::ignores_direction) == 0)
+    backward_ = pack(true);
   scratch_ = allocate_points(2 * (job_.bundle.size + 1), lanes_);
   job_.scratch = scratch_.data();
-  job_.threshold = threshold_of(measure);
+  job_.windowed = measure.window.has_value();
+  job_.normalize = measure.normalize;
+  job_.per_axis = measure.per_axis;
+  job_.threshold = threshold_of(measure, (kernel.traits & kernels::excludes_epsilon) != 0);
   job_.spend = [](void* to, Index work) { static_cast<Checkpoint*>(to)->spend(work); };
   job_.checkpoint = &checkpoint;
 }
@@ -119,11 +88,7 @@ Bundled::Values Bundled::compare(const kernels::Line& line, const Matrix& packed
   job_.bundle.values = packed.data();
   Values values{};
   compare_(job_, values.data());
-  for (Index lane = 0; lane < lanes_; ++lane) {
-    values[lane] = value_of(measure_, values[lane], line.size, job_.bundle.sizes[lane]);
-  }
-  checkpoint_.spend(20 +
-                    (line.size * (measure_.metric == Metric::euclidean ? 1 : job_.bundle.size)));
+  checkpoint_.spend(20 + (line.size * (is_linear_ ? 1 : job_.bundle.size)));
   return values;
 }
 
@@ -133,7 +98,7 @@ Bundled::Values Bundled::distances_to(const MatrixView& other) {
   }
   const kernels::Line line{other.data(), other.cols(), other.rows()};
   Values values = compare(line, forward_);
-  if (!tries_reverse(measure_)) return values;
+  if (backward_.size() == 0) return values;
 
   // The one that sorts first is reversed, whichever side it is on.
   std::array<bool, kernels::max_lanes> is_first{};

@@ -15,8 +15,8 @@ class Bundled {
  public:
   using Values = std::array<double, kernels::max_lanes>;
 
-  /// Takes from one to `kernels.lanes` members. The first four arguments must outlive it.
-  Bundled(const Channels& set, const Measure& measure, const kernels::ClassicalKernels& kernels,
+  /// Takes from one to `kernel.lanes` members. The first four arguments must outlive it.
+  Bundled(const Channels& set, const Measure& measure, const kernels::ClassicalMeasure& kernel,
           Checkpoint& checkpoint, std::vector<Index> members);
 
   /// The distance of each member from `other`, in the order of the members.
@@ -33,8 +33,10 @@ class Bundled {
   std::vector<Index> members_;
   Index lanes_;
   kernels::Compare compare_;
+  bool is_linear_;
   kernels::Comparison job_{};
-  Matrix forward_, backward_, scratch_;
+  Matrix forward_, scratch_;
+  Matrix backward_;  ///< empty unless the reverse is tried too
 };
 
 }  // namespace trajkit

@@ -7,6 +7,7 @@
 #include "core/memory.hpp"
 #include "routes/geometry/cartesian.hpp"
 #include "routes/geometry/storage.hpp"
+#include "routes/measures/classical.hpp"
 
 namespace trajkit {
 namespace {
@@ -71,11 +72,11 @@ Point<3> gap_of(const Measure& measure, Frame frame) {
 
 Channels::Channels(const Trajectories& set, const Measure& measure, const Execution& execution)
     : dimensions(measured_dimensions(set.frame(), set.dimensions())), offsets(set.offsets()) {
-  if (measure.metric == Metric::sspd) {
+  if (has_trait(measure.metric, kernels::uses_segments)) {
     add_segments(to_cartesian(set, execution), set.frame() != Frame::planar, *this, execution);
     return;
   }
-  const bool with_gap = measure.metric == Metric::erp;
+  const bool with_gap = has_trait(measure.metric, kernels::takes_gap);
   const Point<3> gap = gap_of(measure, set.frame());
   Storage copy{allocate_points(set.count(), dimensions + (with_gap ? 1 : 0)), offsets, {}};
   copy.fill_rows("converting", set.frame() == Frame::planar ? 5 : 50, execution,

@@ -12,6 +12,7 @@
 #include "core/parallel_for.hpp"
 #include "routes/geometry/order.hpp"
 #include "routes/measures/bundled.hpp"
+#include "routes/measures/classical.hpp"
 
 namespace trajkit {
 namespace {
@@ -35,13 +36,14 @@ std::vector<Index> by_size(const Channels& set, const Execution& execution) {
 /// different trajectories comes once.
 template <class Write>
 void each_pair(const Channels& members, const Channels& others, const Measure& measure,
-               const kernels::ClassicalKernels& kernels, const Execution& execution, Write write) {
+               const kernels::ClassicalMeasure& kernel, const Execution& execution, Write write) {
   if (members.size() == 0 || others.size() == 0) return;
   const bool triangle = &members == &others;
   const std::vector<Index> order = by_size(members, execution);
-  const Index lanes = kernels.lanes;
+  const Index lanes = kernel.lanes;
   const Index bundles = (members.size() + lanes - 1) / lanes;
-  const Index partners = measure.metric == Metric::euclidean ? others.size() : others.rows.rows();
+  const Index partners =
+      has_trait(measure.metric, kernels::needs_equal_counts) ? others.size() : others.rows.rows();
   const double work = static_cast<double>(members.rows.rows()) * static_cast<double>(partners) / 2;
   const Index threads = thread_count(execution, work);
   const Index pieces =
@@ -58,7 +60,7 @@ void each_pair(const Channels& members, const Channels& others, const Measure& m
     const Index begin = edge(task % pieces);
     const Index end = edge((task % pieces) + 1);
     if (begin == end) return;
-    Bundled bundle(members, measure, kernels, checkpoint,
+    Bundled bundle(members, measure, kernel, checkpoint,
                    {order.begin() + first, order.begin() + first + count});
     for (Index rank = begin; rank < end; ++rank) {
       const Index other = triangle ? order[rank] : rank;
@@ -73,16 +75,16 @@ void each_pair(const Channels& members, const Channels& others, const Measure& m
 }  // namespace
 
 void fill_condensed(const Trajectories& set, const Measure& measure,
-                    const kernels::ClassicalKernels& kernels, const Execution& execution,
+                    const kernels::ClassicalMeasure& kernel, const Execution& execution,
                     double* values) {
   const Channels channels(set, measure, execution);
-  each_pair(channels, channels, measure, kernels, execution, [&](Index a, Index b, double value) {
+  each_pair(channels, channels, measure, kernel, execution, [&](Index a, Index b, double value) {
     values[condensed_place(a, b, set.size())] = value;
   });
 }
 
 void fill_rectangle(const Trajectories& rows, const Trajectories& columns, const Measure& measure,
-                    const kernels::ClassicalKernels& kernels, const Execution& execution,
+                    const kernels::ClassicalMeasure& kernel, const Execution& execution,
                     double* values) {
   const Channels a(rows, measure, execution);
   const Channels b(columns, measure, execution);
@@ -91,7 +93,7 @@ void fill_rectangle(const Trajectories& rows, const Trajectories& columns, const
       a.size() != b.size() ? a.size() > b.size() : rows.count() < columns.count();
   const Index member_stride = bundle_rows ? b.size() : 1;
   const Index other_stride = bundle_rows ? 1 : b.size();
-  each_pair(bundle_rows ? a : b, bundle_rows ? b : a, measure, kernels, execution,
+  each_pair(bundle_rows ? a : b, bundle_rows ? b : a, measure, kernel, execution,
             [&](Index member, Index other, double value) {
               values[(member * member_stride) + (other * other_stride)] = value;
             });

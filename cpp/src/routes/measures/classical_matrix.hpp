@@ -9,11 +9,11 @@ namespace trajkit {
 // As in pair_matrix.hpp, but for the classical measures, and for sets in any frame.
 
 void fill_condensed(const Trajectories& set, const Measure& measure,
-                    const kernels::ClassicalKernels& kernels, const Execution& execution,
+                    const kernels::ClassicalMeasure& kernel, const Execution& execution,
                     double* values);
 
 void fill_rectangle(const Trajectories& rows, const Trajectories& columns, const Measure& measure,
-                    const kernels::ClassicalKernels& kernels, const Execution& execution,
+                    const kernels::ClassicalMeasure& kernel, const Execution& execution,
                     double* values);
 
 }  // namespace trajkit

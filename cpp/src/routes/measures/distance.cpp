@@ -11,8 +11,8 @@
 #include "routes/geometry/cartesian.hpp"
 #include "routes/geometry/order.hpp"
 #include "routes/geometry/storage.hpp"
+#include "routes/measures/classical.hpp"
 #include "routes/measures/classical_matrix.hpp"
-#include "routes/measures/kernels/classical.hpp"
 #include "routes/measures/kernels/offsets.hpp"
 #include "routes/measures/pair_matrix.hpp"
 #include "routes/measures/prepare.hpp"
@@ -51,8 +51,7 @@ void fill(const Trajectories& a, const Trajectories& b, const Measure& measure,
           const Execution& execution, double* values) {
   touch_pages(values, a.size() * b.size(), execution);
   if (is_classical(measure.metric)) {
-    fill_rectangle(a, b, measure, kernel_for<kernels::ClassicalKernels>(execution), execution,
-                   values);
+    fill_rectangle(a, b, measure, classical_measure(measure.metric, execution), execution, values);
     return;
   }
   const Trajectories rows = to_cartesian(a, execution);
@@ -114,7 +113,7 @@ void pdist_into(Eigen::Map<Vector> values, const Trajectories& trajectories, con
   Prepared sets = prepare(trajectories, measure, execution);
   touch_pages(values.data(), values.size(), execution);
   if (is_classical(measure.metric)) {
-    fill_condensed(sets.a, sets.forward(measure), kernel_for<kernels::ClassicalKernels>(execution),
+    fill_condensed(sets.a, sets.forward(measure), classical_measure(measure.metric, execution),
                    execution, values.data());
   } else {
     // In place of the lon/lat points, to free their memory.

@@ -119,7 +119,8 @@ class KNeighborsClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc
         known = routes[kept] if len(kept) < len(routes) else routes
         _check_neighbours(self.n_neighbors, len(kept), len(trips) - len(kept))
         # Options that do not suit these trajectories fail here, and not at the first prediction.
-        cdist(known[:1], known if metric == "euclidean" else known[:1], metric, None, threads=self.threads, **options)
+        checked = known if as_measure(metric, None, {}).needs_equal_counts else known[:1]
+        cdist(known[:1], checked, metric, None, threads=self.threads, **options)
         self._training, self._kept, self._numbers = routes, kept, numbers[kept]
         self._nearest = Nearest(known, MetricSpec(metric, options, self.threads))
         self.classes_, self.metric_, self.step_, self.n_too_short_ = classes, metric, step, len(trips) - len(kept)

@@ -28,45 +28,6 @@ struct Warping {
   static Doubles value(Cell last) { return last; }
 };
 
-template <int D>
-struct Frechet : Warping<D> {
-  static Doubles cell(const Lanes<D>& p, const Lanes<D>& q, Neighbours<Doubles> near, Flags) {
-    return max(squared_distance<D>(p, q), min(min(near.diagonal, near.left), near.up));
-  }
-  static Doubles value(Doubles last) { return sqrt(last); }
-};
-
-template <int D>
-struct Dtw : Warping<D> {
-  static Doubles cell(const Lanes<D>& p, const Lanes<D>& q, Neighbours<Doubles> near, Flags open) {
-    return choose(open, sqrt(squared_distance<D>(p, q)), all(infinity)) +
-           min(min(near.diagonal, near.left), near.up);
-  }
-};
-
-/// Of alignments that cost the same, the shortest counts.
-template <int D>
-struct MeanDtw {
-  struct Cell {
-    Doubles cost, pairs;
-  };
-  using Point = Lanes<D>;
-  static constexpr bool best_of_row = false;
-
-  static Cell corner() { return {Doubles{}, Doubles{}}; }
-  static Cell top(Cell /*before*/, const Point& /*q*/) { return {all(infinity), Doubles{}}; }
-  static Cell side(Cell before, const Point& p) { return top(before, p); }
-  static Cell cell(const Point& p, const Point& q, const Neighbours<Cell>& near, Flags open) {
-    const Doubles cost = min(min(near.diagonal.cost, near.left.cost), near.up.cost);
-    const auto pairs = [&](Cell from) {
-      return choose(from.cost == cost, from.pairs, all(infinity));
-    };
-    return {choose(open, sqrt(squared_distance<D>(p, q)), all(infinity)) + cost,
-            min(min(pairs(near.diagonal), pairs(near.left)), pairs(near.up)) + 1};
-  }
-  static Doubles value(Cell last) { return last.cost / last.pairs; }
-};
-
 /// For rules that count points which match.
 template <int D, bool PerAxis>
 struct Matching {
@@ -81,51 +42,8 @@ struct Matching {
     return widest <= threshold;
   }
   static Cell corner() { return Doubles{}; }
-  static Doubles value(Cell last) { return last; }
-};
-
-/// Entries that a window passes over keep an earlier, smaller count. So the row's best is the
-/// result.
-template <int D, bool PerAxis>
-struct Lcss : Matching<D, PerAxis> {
-  static constexpr bool best_of_row = true;
-
-  static Doubles top(Doubles before, const Lanes<D>& /*q*/) { return before; }
-  static Doubles side(Doubles before, const Lanes<D>& /*p*/) { return before; }
-  [[nodiscard]] Doubles cell(const Lanes<D>& p, const Lanes<D>& q, Neighbours<Doubles> near,
-                             Flags open) const {
-    const Doubles gain = choose(open & this->matches(p, q), all(1), Doubles{});
-    return max(max(near.diagonal + gain, near.left), near.up);
-  }
-};
-
-/// An entry holds i + j less the count of edits. Then leaving a point out gains nothing, putting
-/// one in place of another gains 1 and a match gains 2, which takes fewer steps than counting
-/// edits.
-template <int D, bool PerAxis>
-struct Edr : Lcss<D, PerAxis> {
-  static constexpr bool best_of_row = false;
-
-  [[nodiscard]] Doubles cell(const Lanes<D>& p, const Lanes<D>& q, Neighbours<Doubles> near,
-                             Flags) const {
-    const Doubles gain = choose(this->matches(p, q), all(2), all(1));
-    return max(max(near.diagonal + gain, near.left), near.up);
-  }
-};
-
-template <int D>
-struct Erp {
-  using Cell = Doubles;
-  using Point = Lanes<D + 1>;
-  static constexpr bool best_of_row = false;
-
-  static Cell corner() { return Doubles{}; }
-  static Cell top(Cell before, const Point& q) { return before + q.at[D]; }
-  static Cell side(Cell before, const Point& p) { return before + p.at[D]; }
-  static Cell cell(const Point& p, const Point& q, Neighbours<Cell> near, Flags) {
-    return min(min(near.diagonal + sqrt(squared_distance<D>(p, q)), near.left + q.at[D]),
-               near.up + p.at[D]);
-  }
+  static Cell top(Cell before, const Point& /*q*/) { return before; }
+  static Cell side(Cell before, const Point& /*p*/) { return before; }
   static Doubles value(Cell last) { return last; }
 };
 

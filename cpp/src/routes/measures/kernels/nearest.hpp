@@ -12,53 +12,6 @@ struct Gaps {
   Doubles there, back;
 };
 
-template <int D>
-struct Hausdorff {
-  using Point = Lanes<D>;
-  static constexpr int height = 4;
-
-  static Gaps gaps(const Point& p, const Point& q) {
-    const Doubles gap = squared_distance<D>(p, q);
-    return {gap, gap};
-  }
-
-  struct Total {
-    Doubles widest{};
-    void add(Doubles gap, const Point& /*point*/, Flags /*real*/) { widest = max(widest, gap); }
-  };
-  static Doubles value(Total a, Total b) { return sqrt(max(a.widest, b.widest)); }
-};
-
-template <int D>
-struct Sspd {
-  using Point = Lanes<(3 * D) + 1>;
-  static constexpr int height = 2;
-
-  /// From `point` to the segment that starts at `start`.
-  static Doubles to_segment(const Point& point, const Point& start) {
-    Doubles away[D];
-    for (int axis = 0; axis < D; ++axis) away[axis] = point.at[axis] - start.at[axis];
-    Doubles along = away[0] * start.at[2 * D];
-    for (int axis = 1; axis < D; ++axis) along += away[axis] * start.at[(2 * D) + axis];
-    along = min(max(along, Doubles{}), all(1));
-    for (int axis = 0; axis < D; ++axis) away[axis] -= along * start.at[D + axis];
-    Doubles sum = away[0] * away[0];
-    for (int axis = 1; axis < D; ++axis) sum += away[axis] * away[axis];
-    return sum;
-  }
-  static Gaps gaps(const Point& p, const Point& q) { return {to_segment(p, q), to_segment(q, p)}; }
-
-  struct Total {
-    Doubles sum{}, count{};
-    void add(Doubles gap, const Point& point, Flags real) {
-      const Doubles weight = choose(real, point.at[3 * D], Doubles{});
-      sum += weight * sqrt(gap);
-      count += weight;
-    }
-  };
-  static Doubles value(Total a, Total b) { return 0.5 * ((a.sum / a.count) + (b.sum / b.count)); }
-};
-
 /// Adds the line's points from i on to `total`, and lowers each bundle point's least gap.
 template <int Height, class Rule>
 void search_strip(const Comparison& job, Index i, typename Rule::Total& total) {
