@@ -12,9 +12,9 @@ from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
 from trajkit._common.files import check_outputs, write_files
-from trajkit.report import matches as matches_picture
 from trajkit.report.canvas import side_by_side
 from trajkit.report.clusters import draw_clusters, size_for
+from trajkit.report.matches import draw_matches
 from trajkit.report.routes import draw_match, draw_routes
 from trajkit.report.style import thin
 from trajkit.routes.cluster.cluster import Clustering
@@ -85,9 +85,8 @@ def matches(index: BaseIndex, queries: SetLike | OneLike, found: tuple[Any, Any]
         rows, fits = Neighbours(np.cumsum([0, *map(len, found[1])]), indices, distances), len(found[1]) == len(trips)
     if not fits:
         raise ValueError(f"this is not the result of a search for these {len(trips):,} queries")
-    figure = _figure(*matches_picture.size_for(len(trips)))
-    figure.suptitle(matches_picture.title_for("passes" if isinstance(found, Passes) else "matches", len(trips)))
-    matches_picture.draw_matches(figure, index, trips, len(trips), rows)
+    figure = _figure(9, 9)
+    draw_matches(figure, index, trips, len(trips), rows, "passes" if isinstance(found, Passes) else "matches")
     return figure
 
 

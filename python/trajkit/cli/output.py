@@ -18,6 +18,7 @@ import numpy as np
 import typer
 
 from trajkit._common.files import Writer, check_outputs, write_files
+from trajkit.io.endings import ending_of
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -78,7 +79,6 @@ def inputs_of(paths: Iterable[Path]) -> list[Path]:
 
 def format_of(output: Path | None) -> str:
     """The ending before any ".gz". A name without one, or a .txt file, gets CSV."""
-    from trajkit.io.endings import ending_of
 
     ending = ending_of(output) if output else ""
     return ".csv" if ending in ("", ".txt") else ending

@@ -13,6 +13,7 @@ from trajkit.cli import options as opt
 from trajkit.cli.output import Voice, as_png, clearing, inputs_of, records, write_output
 from trajkit.cli.scheduler import connected
 from trajkit.cli.shared import Reader, length_of, parse_step, resampled, step_text
+from trajkit.io.endings import ending_of
 from trajkit.io.write import write_columns
 from trajkit.routes.index.engine import SearchLimits
 from trajkit.routes.index.index import neighbours
@@ -151,7 +152,6 @@ def search(
 
 def _outputs(output: Path | None) -> tuple[Path | None, Path | None]:
     """The table and the picture."""
-    from trajkit.io.endings import ending_of
     from trajkit.io.sources import holds_routes
 
     if output is None or (ending_of(output) == ".csv" and not output.is_dir()):
@@ -207,10 +207,9 @@ def _picture(
 ) -> Writer:
     from matplotlib.figure import Figure
 
-    from trajkit.report.matches import MAX_PANELS, draw_matches, size_for, title_for
+    from trajkit.report.matches import MAX_PANELS, draw_matches
 
     count = len(opened if asked is None else asked)
-    figure = Figure(size_for(count), layout="constrained")
-    figure.suptitle(title_for(subject, count), parse_math=False)
-    draw_matches(figure, opened, opened.take(slice(MAX_PANELS)) if asked is None else asked, count, found)
+    figure, shown = Figure(layout="constrained"), opened.take(slice(MAX_PANELS)) if asked is None else asked
+    draw_matches(figure, opened, shown, count, found, subject)
     return as_png(figure)

@@ -36,7 +36,7 @@ class DistributedIndex:
             raise ValueError("an index on a cluster is built from files; a set in memory needs no client")
         found = summarise(client, trajectories)
         size = resolve_step(found.sample, step, None)
-        self._client, self._threads, self._parts = client, threads or 1, found.stored(size)
+        self._client, self._threads, self._parts = client, threads or 1, found.files_at(size)
         self._firsts: list[int] = np.cumsum([0, *map(len, self._parts)]).tolist()
         self.empty = resample(found.sample[:0], size)
 

@@ -35,9 +35,7 @@ _POINTS_PER_BATCH = 150_000
 
 @dataclass(frozen=True)
 class _FileSummary:
-    source: Source
-    size: int
-    digest: str
+    part: FilePart
     sample: Trajectories
     notes: list[str]
     id_hashes: Hashes
@@ -48,17 +46,17 @@ class _FileSummary:
 
 @dataclass(frozen=True)
 class SetSummary:
-    """`sample` is all of a set in memory, and then there are no summaries."""
+    """`sample` is all of a set in memory, which has no `file_parts`."""
 
     sample: Trajectories
     files: frozenset[Path]
-    summaries: Sequence[_FileSummary] = ()
+    file_parts: Sequence[FilePart] = ()
 
-    def stored(self, step: float | None) -> list[FilePart]:
-        return [FilePart(summary.source, summary.digest, step, 0, summary.size) for summary in self.summaries]
+    def files_at(self, step: float | None) -> list[FilePart]:
+        return [replace(part, step=step) for part in self.file_parts]
 
     def parts(self, step: float | None) -> Sequence[Part]:
-        return self.stored(step) or [MemoryPart(part) for part in in_batches(resample(self.sample, step))]
+        return self.files_at(step) or [MemoryPart(part) for part in in_batches(resample(self.sample, step))]
 
 
 def is_on_workers(value: object) -> bool:
@@ -94,17 +92,12 @@ def summarise(client: Client, value: Any, beside: Trajectories | None = None) ->
     if noted:
         warnings.warn(noted[0] + f"; and {len(noted) - 1:,} more files have notes" * (len(noted) > 1), stacklevel=4)
     pooled = Trajectories([trip for summary in summaries for trip in summary.sample])
-    none = _hashes([])
-    summaries = [
-        _FileSummary(own.source, own.size, own.digest, own.sample[:0], [], none, none, none) for own in summaries
-    ]
-    return SetSummary(pooled, frozenset(partitions.files), summaries)
+    return SetSummary(pooled, frozenset(partitions.files), [summary.part for summary in summaries])
 
 
 def _summarise_files(client: Client, sources: list[Source]) -> list[_FileSummary | str]:
-    return list(
-        in_order(client, _summarise_file, [(source, -(-_SAMPLE // len(sources))) for source in sources], "reading")
-    )
+    count = -(-_SAMPLE // len(sources))
+    return list(in_order(client, _summarise_file, [(source, count) for source in sources], "reading"))
 
 
 def _numbers_start_again(summaries: list[_FileSummary]) -> bool:
@@ -123,9 +116,8 @@ def _summarise_file(source: Source, count: int) -> _FileSummary | str:
     trips, notes = read.trips, [f"{source.file}: {'; '.join(read.notes)}"] if read.notes else []
     names = read.open_ids, [number for _, number in read.sourced], ["\n".join(pair) for pair in read.sourced]
     hashes = (np.unique(_hashes(texts)) for texts in names)
-    return _FileSummary(
-        source, len(trips), MemoryPart(trips).digest, trips[sample(np.arange(len(trips)), count)], notes, *hashes
-    )
+    part = FilePart(source, MemoryPart(trips).digest, None, 0, len(trips))
+    return _FileSummary(part, trips[sample(np.arange(len(trips)), count)], notes, *hashes)
 
 
 def _hashes(ids: list[str]) -> Hashes:
@@ -136,11 +128,10 @@ def _hashes(ids: list[str]) -> Hashes:
 
 def _check_alike(summaries: list[_FileSummary]) -> None:
     def kind(trips: Trajectories) -> str:
-        return (
-            f"{describe_space(trips)} with {'no times' if trips.times is None else f'{kind_of(trips.times)} for times'}"
-        )
+        times = "no times" if trips.times is None else f"{kind_of(trips.times)} for times"
+        return f"{describe_space(trips)} with {times}"
 
-    kinds = {kind(summary.sample): summary.source.file for summary in summaries}
+    kinds = {kind(summary.sample): summary.part.source.file for summary in summaries}
     if len(kinds) > 1:
         first, second, *_ = (f"{file} is {kind}" for kind, file in kinds.items())
         raise ValueError(f"{first}, but {second}; a set cannot mix those")
@@ -149,7 +140,7 @@ def _check_alike(summaries: list[_FileSummary]) -> None:
 def _check_whole(client: Client, summaries: list[_FileSummary]) -> None:
     hashes = np.sort(np.concatenate([summary.id_hashes for summary in summaries]))
     for twice in hashes[1:][hashes[1:] == hashes[:-1]]:
-        sources = [summary.source for summary in summaries if twice in summary.id_hashes][:2]
+        sources = [summary.part.source for summary in summaries if twice in summary.id_hashes][:2]
         first, second = in_order(client, _ids_with_hash, [(source, twice) for source in sources], "reading")
         if shared := first & second:
             raise ValueError(

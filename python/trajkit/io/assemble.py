@@ -6,9 +6,9 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
 from trajkit import _core
+from trajkit._common.types import Indices
 from trajkit.io.errors import mixed_up
 from trajkit.io.fixes import EMPTY, NO_TIME, Fixes
 from trajkit.io.order import order_of
@@ -16,8 +16,6 @@ from trajkit.routes.geometry.arrays import unique_ids
 from trajkit.routes.geometry.packed import Origin
 from trajkit.routes.geometry.trajectories import Trajectories, from_flat
 from trajkit.routes.preprocess.split import Splitter
-
-Rows = NDArray[np.int64]
 
 _DROPPED = {
     "jumps": "impossible jump[s]",
@@ -46,7 +44,7 @@ def assemble(fixes: Fixes, splitter: Splitter, files: frozenset[Path], notes: li
     return found.trips
 
 
-def _in_order(fixes: Fixes, files: frozenset[Path], notes: list[str]) -> tuple[Trajectories, Rows, Rows]:
+def _in_order(fixes: Fixes, files: frozenset[Path], notes: list[str]) -> tuple[Trajectories, Indices, Indices]:
     """The trajectories that have a fix, their positions among the names, and which contradict their times."""
     rows, offsets, times, contradicted = order_of(fixes, notes)
     fixes.left_out[NO_TIME] = int(np.count_nonzero(fixes.owners >= 0)) - len(rows)

@@ -9,12 +9,11 @@ from numpy.typing import NDArray
 
 from trajkit import _core
 from trajkit._common.execution import execution
+from trajkit._common.types import Indices
 from trajkit.io.fixes import Fixes
 from trajkit.io.tables.coordinates import metre_of
 from trajkit.io.tables.dates import unknown_like
 from trajkit.routes.geometry.times import Times, from_numbers, second_of, to_numbers
-
-Rows = NDArray[np.int64]
 
 _HOUR, _DAY, _WEEK = 3600, 86_400, 7 * 86_400
 # Clocks go back an hour early on a Sunday in these months. Weeks since 1970 begin on a Thursday.
@@ -33,8 +32,8 @@ _LEAST_DETOUR = 200
 
 
 class Order(NamedTuple):
-    rows: Rows  # by trajectory, and then by time
-    offsets: Rows
+    rows: Indices  # by trajectory, and then by time
+    offsets: Indices
     times: Times | None  # for all rows of the table
     contradicted: list[int]  # the trajectories whose rows and times disagree
 
@@ -81,14 +80,14 @@ def _wraps(times: Times, numbers: NDArray[np.float64], second: float | None) -> 
 
 def _sorted(
     fixes: Fixes, times: NDArray[np.float64], wraps: list[_core.Wrap]
-) -> tuple[Rows, Rows, NDArray[np.float64], list[int]]:
+) -> tuple[Indices, Indices, NDArray[np.float64], list[int]]:
     space, count = fixes.space, len(fixes.names)
     least = _LEAST_DETOUR * metre_of(space) if space.on_earth else 0
     with execution() as settings:
         return _core.order_fixes(fixes.owners, count, times, fixes.points, space.in_degrees, least, wraps, settings)
 
 
-def _corrections_made(fixes: Fixes, blank: Rows, shifted: Rows) -> list[str]:
+def _corrections_made(fixes: Fixes, blank: Indices, shifted: Indices) -> list[str]:
     notes = []
     if len(blank):
         notes.append(f"took the time of {len(blank):,} fix{'es' * (len(blank) > 1)} for a placeholder, and so unknown")
@@ -118,7 +117,7 @@ def _one_reading(fixes: Fixes) -> Times | None:
     )
 
 
-def _runs_past_midnight(times: Times, offsets: Rows) -> bool:
+def _runs_past_midnight(times: Times, offsets: Indices) -> bool:
     """Whether a trajectory goes on into the next day within hours. Under a wrong reading, that takes a month."""
     within = np.ones(len(times), dtype=bool)
     within[offsets[offsets < len(times)]] = False
@@ -126,7 +125,7 @@ def _runs_past_midnight(times: Times, offsets: Rows) -> bool:
     return bool((within[1:] & is_soon & (np.diff(times.astype("M8[D]")) != np.timedelta64(0))).any())
 
 
-def _placeholders(times: NDArray[np.float64], owners: NDArray[np.int32], second: float) -> Rows:
+def _placeholders(times: NDArray[np.float64], owners: NDArray[np.int32], second: float) -> Indices:
     """The rows whose time is an epoch, in trajectories that have other times too."""
     low, high = np.fmin.reduce(times) / second, np.fmax.reduce(times) / second
     rows = [np.empty(0, np.int64)]

@@ -28,6 +28,8 @@ from trajkit.io.join import join_files, names_in, names_under_sources, sourced_n
 from trajkit.io.sources import files_in, module_for, short_names
 from trajkit.io.tables.columns import Wanted
 from trajkit.io.tables.coordinates import unset_rows
+from trajkit.io.tables.from_table import read_table
+from trajkit.io.tables.header import of_routes
 from trajkit.io.tables.layouts import layout_named
 from trajkit.io.tables.request import Request
 from trajkit.routes.geometry.space import Space
@@ -168,8 +170,9 @@ def files_of(source: Any) -> list[Path]:
 
 def _read_file(file: Path, request: Request) -> Fixes:
     with naming_errors(file):
-        fixes: Fixes = module_for(file).read(file, request)
-    return _without_unset(fixes)
+        if hasattr(module := module_for(file), "read"):
+            return _without_unset(module.read(file, request))
+        return _without_unset(read_table(module.open_table(file, of_routes(request.wanted), request), request))
 
 
 def _without_unset(fixes: Fixes) -> Fixes:

@@ -27,22 +27,15 @@ _WIDE = 3
 _CONTEXT = 0.15
 
 
-def size_for(queries: int) -> tuple[float, float]:
-    rows, columns = _grid(queries)
-    side = 9 if rows * columns == 1 else 5.5
-    return side * columns, side * rows
-
-
-def _grid(queries: int) -> tuple[int, int]:
-    shown = min(max(queries, 1), MAX_PANELS)
-    rows = 1 if shown <= 3 else 2
-    return rows, math.ceil(shown / rows)
-
-
 def draw_matches(
-    figure: Figure, index: BaseIndex, queries: Trajectories, count: int, found: Neighbours | Passes
+    figure: Figure, index: BaseIndex, queries: Trajectories, count: int, found: Neighbours | Passes, title: str
 ) -> None:
-    """`queries` need hold only the first few of `count`."""
+    """`queries` need hold only the first few of `count`. It sets the size of the figure."""
+    shown = min(max(count, 1), MAX_PANELS)
+    rows = 1 if shown <= 3 else 2
+    columns, side = math.ceil(shown / rows), 9 if shown == 1 else 5.5
+    figure.set_size_inches(side * columns, side * rows)
+    figure.suptitle(title + f" (the first {MAX_PANELS} of {count:,})" * (count > MAX_PANELS), parse_math=False)
     offsets = np.searchsorted(found.segments, np.arange(count + 1)) if isinstance(found, Passes) else found.offsets
     for i in range(min(count, MAX_PANELS)):
         first, end = offsets[i : i + 2]
@@ -50,15 +43,11 @@ def draw_matches(
         matches = index.take(found.indices[best])
         if isinstance(found, Passes):
             matches = _cut_to(before_resampling(matches), found.start[best], found.end[best])
-        axes = figure.add_subplot(*_grid(count), i + 1)
+        axes = figure.add_subplot(rows, columns, i + 1)
         _draw_panel(axes, before_resampling(queries[[i]]), matches, found.distances[best])
         total, word = end - first, "pass" if isinstance(found, Passes) else "match"
         heading = f"{queries.ids[i]}: {total:,} {word}{'es' * int(total != 1)}"
         axes.set_title(heading + f", the best {_DRAWN} drawn" * int(total > _DRAWN), fontsize=10, parse_math=False)
-
-
-def title_for(subject: str, count: int) -> str:
-    return subject + f" (the first {MAX_PANELS} of {count:,})" * (count > MAX_PANELS)
 
 
 def _cut_to(trips: Trajectories, start: Line, end: Line) -> Trajectories:

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
-from numpy.typing import NDArray
 
+from trajkit._common.types import Values
 from trajkit.io.errors import NoTrajectories
 from trajkit.io.fixes import Fixes, IdLevel, Naming
 from trajkit.io.tables.columns import Axes, Wanted, find_ids, plain_name
@@ -19,8 +19,6 @@ from trajkit.io.tables.layouts import LAYOUTS, KnownLayout, layout_of
 from trajkit.io.tables.request import Request
 from trajkit.io.tables.table import Spatial, Table, table_of
 from trajkit.routes.geometry.space import Space
-
-Numbers = NDArray[np.float64]
 
 # Frames and ids count up from 0 or 1, unlike the times and ids in a GPS log with as many columns.
 _MAX_COUNT = 10_000_000
@@ -51,10 +49,10 @@ class _Boxes:
     layout: KnownLayout
     names: list[str]  # of its columns
     columns: list[int]  # of the id and the frame
-    ids: Numbers
-    frames: Numbers
-    feet: Numbers
-    sizes: Numbers
+    ids: Values
+    frames: Values
+    feet: Values
+    sizes: Values
 
     @classmethod
     def of(cls, table: Table, layout: KnownLayout, names: list[str]) -> _Boxes:
@@ -77,7 +75,7 @@ class _Boxes:
             return False
         return bool(has_area) and not any(look_like_degrees(corners[:, ::way], owners, {}) for way in (1, -1))
 
-    def _has_class_first(self, corners: Numbers) -> bool:
+    def _has_class_first(self, corners: Values) -> bool:
         """In place of the left edge, there is a small number that no box changes while it moves."""
         ids = self.ids[~np.isnan(self.ids)]
         lefts, tops = (len(np.unique(ids + 1j * own)) for own in corners.T)

@@ -13,9 +13,7 @@ import pyarrow as pa
 
 from trajkit.io.content import Content
 from trajkit.io.errors import NoTrajectories
-from trajkit.io.fixes import Fixes
 from trajkit.io.formats.gdal import layer_table, local_name, read_layer
-from trajkit.io.tables.from_table import read_table
 from trajkit.io.tables.header import HeaderSearch
 from trajkit.io.tables.request import Request
 from trajkit.io.tables.table import Table
@@ -23,11 +21,7 @@ from trajkit.io.tables.table import Table
 _OF_POSITIONS = ("LineString", "MultiLineString", "MultiPoint")
 
 
-def read(path: Path, request: Request) -> Fixes:
-    return read_table(open_table(path, None, request), request)
-
-
-def open_table(path: Path, _search: HeaderSearch | None, _request: Request) -> Table:
+def open_table(path: Path, _search: HeaderSearch, _request: Request) -> Table:
     feature_ids = _look_over(Content(path).whole())
     # The prefix names the driver.
     data, crs = read_layer(f"GeoJSON:{local_name(path)}", 0, DATE_AS_STRING="YES")

@@ -5,11 +5,9 @@ from __future__ import annotations
 from pathlib import Path
 
 from trajkit.io.errors import NoTrajectories
-from trajkit.io.fixes import Fixes
 from trajkit.io.formats.choice import chosen_layers, only_layer
 from trajkit.io.formats.gdal import count_features, layer_table, list_layers, local_name, read_layer
 from trajkit.io.limits import has_room, require_room
-from trajkit.io.tables.from_table import read_table
 from trajkit.io.tables.header import HeaderSearch
 from trajkit.io.tables.request import Request
 from trajkit.io.tables.table import Table
@@ -18,11 +16,7 @@ _STARTS = (b"SQLite format 3\0", b"\0\0\x27\x0a")
 _SHAPEFILE = (".shx", ".dbf", ".prj", ".cpg")
 
 
-def read(path: Path, request: Request) -> Fixes:
-    return read_table(open_table(path, None, request), request)
-
-
-def open_table(path: Path, _search: HeaderSearch | None, request: Request) -> Table:
+def open_table(path: Path, _search: HeaderSearch, request: Request) -> Table:
     with path.open("rb") as file:
         if not file.read(16).startswith(_STARTS):
             raise ValueError("it is no GeoPackage and no Shapefile")

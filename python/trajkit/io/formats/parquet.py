@@ -11,17 +11,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from trajkit.io.fixes import Fixes
 from trajkit.io.limits import CELL_BYTES, require_room
-from trajkit.io.tables.from_table import read_table
 from trajkit.io.tables.geoarrow import spatial_of
 from trajkit.io.tables.header import HeaderSearch
 from trajkit.io.tables.request import Request
 from trajkit.io.tables.table import FIRST_ROWS, Cells, Table, Use, plain, typed_table
-
-
-def read(path: Path, request: Request) -> Fixes:
-    return read_table(open_table(path, None, request), request)
 
 
 def _folder_columns(path: Path) -> dict[str, str | None]:
@@ -47,7 +41,7 @@ def _loaded_size(footer: pq.FileMetaData, name: str, first_cells: pa.ChunkedArra
     )
 
 
-def open_table(path: Path, _search: HeaderSearch | None, _request: Request) -> Table:
+def open_table(path: Path, _search: HeaderSearch, _request: Request) -> Table:
     # An open file, since Arrow takes some names for addresses.
     with pa.OSFile(str(path)) as file:
         # Without a buffer, the first rows would bring their whole group into memory.

@@ -14,11 +14,9 @@ import pyarrow as pa
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum
 
 from trajkit.io.errors import NoTrajectories
-from trajkit.io.fixes import Fixes
 from trajkit.io.formats.choice import chosen_layers, only_layer
 from trajkit.io.limits import has_room, require_room
-from trajkit.io.tables.from_table import read_table
-from trajkit.io.tables.header import MAX_ROWS_ABOVE, HeaderSearch, of_routes, shape_columns
+from trajkit.io.tables.header import MAX_ROWS_ABOVE, HeaderSearch, shape_columns
 from trajkit.io.tables.request import Request
 from trajkit.io.tables.table import Cells, Table, Use
 from trajkit.io.zip import open_zip
@@ -32,10 +30,6 @@ _BLOCK_BYTES = 1 << 22
 _SHARED, _SHEET = re.compile(r"(?i)(sharedstrings|styles|workbook)\.xml$"), re.compile(r"(?i)worksheets/[^/]*\.xml$")
 _FROM_1904 = re.compile(rb"""<(?:\w+:)?workbookPr\s[^<>]*\bdate1904=["'](?:1|true)""")
 _DAMAGED = "it is no workbook that can be read: it is damaged, has a password, or is no zip archive"
-
-
-def read(path: Path, request: Request) -> Fixes:
-    return read_table(open_table(path, of_routes(request.wanted), request), request)
 
 
 def open_table(path: Path, search: HeaderSearch, request: Request) -> Table:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from os import PathLike
 from pathlib import Path
 
@@ -16,27 +17,7 @@ from trajkit.io.motion.table import read_table
 from trajkit.io.tables.columns import Wanted
 from trajkit.motion.scene import Scene
 
-_VIDEOS = (
-    ".mp4",
-    ".m4v",
-    ".mov",
-    ".avi",
-    ".mkv",
-    ".webm",
-    ".mpg",
-    ".mpeg",
-    ".mts",
-    ".m2ts",
-    ".ts",
-    ".wmv",
-    ".flv",
-    ".ogv",
-    ".3gp",
-    ".gif",
-    ".mjpeg",
-    ".h264",
-    ".y4m",
-)
+_VIDEO_ENDING = re.compile(r"\.(mp4|m4v|mov|avi|mkv|webm|mpe?g|mts|m2ts|ts|wmv|flv|ogv|3gp|gif|mjpeg|h264|y4m)")
 # The endings of files that may hold labelled tracks.
 WITH_LABELS = (".mat", ".npz", ".csv", ".tsv")
 
@@ -98,4 +79,4 @@ def read_file(path: Path, wanted: Wanted, encoding: str, frames_first: bool | No
 
 
 def is_video(path: Path) -> bool:
-    return path.suffix.lower() in _VIDEOS
+    return bool(_VIDEO_ENDING.fullmatch(path.suffix.lower()))

@@ -8,13 +8,14 @@ from collections.abc import Callable
 
 import numpy as np
 
+from trajkit._common.types import Indices
 from trajkit.io.cells import Codes, as_codes
 from trajkit.io.errors import mixed_up
 from trajkit.io.fixes import MIXED_SHARE, IdLevel, Naming
 from trajkit.io.tables.columns import LESSER_NAMES, SCOPE_NAMES, all_named, plain_name
 from trajkit.io.tables.groups import Groups
 from trajkit.io.tables.headings import is_doubtful
-from trajkit.io.tables.paths import Paths, Rows
+from trajkit.io.tables.paths import Paths
 from trajkit.io.tables.table import Table, Use
 
 _MEASURED = re.compile(
@@ -147,7 +148,7 @@ def _ends_ties(paths: Paths, parted: Paths) -> bool:
     return paths.mean(paths.ties) > _SUSPECT_SHARE and not parted.ties.any()
 
 
-def _leaps_between(paths: Paths, parted: Paths, order: Rows) -> bool:
+def _leaps_between(paths: Paths, parted: Paths, order: Indices) -> bool:
     """Whether most fixes that go straight on with one value, after fixes with others, are a leap from those."""
     intervals = np.diff(parted.times)
     resumes = parted.within & (np.diff(order) > 1) & (intervals <= _PROMPT * parted.usual(intervals))

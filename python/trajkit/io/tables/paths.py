@@ -12,14 +12,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from trajkit import _core
+from trajkit._common.types import Indices, Values
 from trajkit.io.fixes import Readings
 from trajkit.io.tables.coordinates import Points, metre_of
 from trajkit.routes.geometry.space import Space
 from trajkit.routes.geometry.times import second_of, to_numbers
 
-Rows = NDArray[np.int64]
 Mask = NDArray[np.bool_]
-Values = NDArray[np.float64]
 
 # Whole trajectories are sampled, to about the first count of rows. The second cuts a few long ones short.
 _SAMPLED_ROWS, _MAX_ROWS = 30_000, 1_000_000
@@ -37,8 +36,8 @@ _RETURN_SHARE, _RETURN, _LAGS = 0.8, 10, 8
 class Paths:
     """Rows of a table by trajectory and then by time. Step k leads from entry k to the next."""
 
-    rows: Rows
-    owners: Rows  # from 0
+    rows: Indices
+    owners: Indices  # from 0
     points: Points  # with x and y to one scale
     times: Values
     least_step: float
@@ -64,7 +63,7 @@ class Paths:
         is_dated = clock is not None and bool(second_of(clock))
         return cls(rows, _numbered(owners[rows]), plane, times[order], least, clock is not None, is_dated)
 
-    def regrouped(self, keys: NDArray[np.integer]) -> tuple[Paths, Rows]:
+    def regrouped(self, keys: NDArray[np.integer]) -> tuple[Paths, Indices]:
         """With a trajectory for each key, and where each of its entries is here."""
         order = np.lexsort((self.times, keys))
         owners = _numbered(keys[order])
@@ -91,7 +90,7 @@ class Paths:
         positive = values[self.within & (values > 0)]
         return float(np.median(positive)) if len(positive) else 0
 
-    def counts(self, steps: Mask) -> Rows:
+    def counts(self, steps: Mask) -> Indices:
         """For each trajectory."""
         return np.bincount(self.owners[1:][steps], minlength=self.owners.max(initial=0) + 1)
 
@@ -108,7 +107,7 @@ class Paths:
     def mostly_have(self, steps: Mask) -> bool:
         return bool(np.mean(self.counts(steps) > 0) >= 0.5)
 
-    def alternating(self, least_steps: int = _LAGS) -> Rows:
+    def alternating(self, least_steps: int = _LAGS) -> Indices:
         """The rows of the trajectories whose fixes take turns between a few separate paths."""
         if len(self.rows) <= least_steps or not self.zigzags():
             return self.rows[:0]
@@ -122,5 +121,5 @@ class Paths:
         return np.asarray(self.rows[((returns >= _RETURN_SHARE * (steps - 1)) & (steps >= least_steps))[self.owners]])
 
 
-def _numbered(keys: NDArray[np.integer]) -> Rows:
+def _numbered(keys: NDArray[np.integer]) -> Indices:
     return np.cumsum(np.diff(keys, prepend=keys[:1]) != 0)

@@ -103,13 +103,10 @@ class Inherited(NamedTuple):
     files: frozenset[Path] = frozenset()
 
 
-_NOTHING = Inherited()
-
-
 def inherited_from(items: list[Any]) -> Inherited:
     members = [item for item in items if isinstance(item, Trajectory)]
     if not members:
-        return _NOTHING
+        return Inherited()
     files = frozenset[Path]().union(*{member._set._origin.files for member in members})
     if len(members) < len(items):
         return Inherited(files=files)

@@ -38,11 +38,9 @@ class SearchLimits:
 
 
 class Engine(Protocol):
-    def __len__(self) -> int: ...
-    @property
-    def empty(self) -> Trajectories:
-        """A set of none, with the space, the step and the kind of times of those in the index."""
+    empty: Trajectories  # a set of none, with the space, the step and the kind of times of those in the index
 
+    def __len__(self) -> int: ...
     @property
     def too_short(self) -> int: ...
     @property
