@@ -93,7 +93,7 @@ def ablation() -> None:
         "embedding alone": embedding(),
         "geometry alone": labels_by(method="geometry"),
         "geometry and the embedding": pieces_by_embedding,
-        "geometry and the judge": labels_by(),
+        "geometry and the classifiers": labels_by(),
         "RSIM": rsim_after_completion,
     }
     synthetic = [rough_scene([2027, seed]) for seed in range(500)]

@@ -9,8 +9,8 @@ from trajkit import _core
 from trajkit._common.execution import execution
 from trajkit.motion.synthetic.footage import rough_scene
 from trajkit.motion.tracks import as_rows
+from trajkit.motion.training.classifiers import train_classifiers
 from trajkit.motion.training.device import torch_threads
-from trajkit.motion.training.merge_classifier import train_judge
 
 SHIPPED = np.fromfile(Path(__file__).parents[2] / "models/classifiers.weights", "<f4")
 
@@ -44,8 +44,8 @@ def test_every_input_is_filled_and_varies():
 
 def test_a_short_training_learns_which_groups_are_one_and_repeats():
     with torch_threads(1):
-        parameters = train_judge(150, report=lambda line: None)
-        np.testing.assert_array_equal(*(train_judge(20, report=lambda line: None) for _ in range(2)))
+        parameters = train_classifiers(150, report=lambda line: None)
+        np.testing.assert_array_equal(*(train_classifiers(20, report=lambda line: None) for _ in range(2)))
     merges = [samples_of(parameters, seed)[1] for seed in range(20)]
     same = np.concatenate([each.track_sets[:, 0] == each.track_sets[:, 3] for each in merges])
     said = np.concatenate([each.logits > 0 for each in merges])

@@ -10,7 +10,7 @@ import trajkit as tk
 from trajkit.cli import options as opt
 from trajkit.cli.opencv_settings import configure_opencv
 from trajkit.cli.output import Voice
-from trajkit.io.tables.columns import Wanted
+from trajkit.io.tables.columns import UserColumns
 
 if TYPE_CHECKING:
     from trajkit.io.motion.file import TrackFile
@@ -31,7 +31,9 @@ class TrackReader:
         if is_video(path):
             configure_opencv()
         with voice.saying_warnings():
-            source = read_file(path, Wanted(self.track, self.x, self.y, self.frame), self.encoding, self.frames_first)
+            source = read_file(
+                path, UserColumns(self.track, self.x, self.y, self.frame), self.encoding, self.frames_first
+            )
         count, frames, _ = source.tracks.shape
         unseen = np.isnan(source.tracks).any(axis=2).sum() / max(count * frames, 1)
         message = f"read {count:,} tracks over {frames:,} frames, {unseen:.0%} unseen"

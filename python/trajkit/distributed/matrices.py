@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from distributed import Client
 
 # A tile is at most 75 MB. A small matrix is still cut a few times each way, so that workers can share it.
-_EDGE, _LEAST_EDGE, _CUTS = 3072, 128, 8
+_EDGE, _MIN_EDGE, _CUTS = 3072, 128, 8
 
 
 def schedule_on_cluster(client: Client, form: Form, sets: tuple[Any, Any], step: Step) -> TileSchedule:
@@ -40,5 +40,5 @@ def schedule_on_cluster(client: Client, form: Form, sets: tuple[Any, Any], step:
         with reading_files(client):
             yield from in_order(client, Job.run, ((job,) for job in jobs))
 
-    edge = min(max(longer // _CUTS, _LEAST_EDGE), _EDGE)
+    edge = min(max(longer // _CUTS, _MIN_EDGE), _EDGE)
     return TileSchedule(Tiling(form, down, across, edge), size, rows.files | columns.files, run)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Unpack
 
-from trajkit.io.read import Alone, ReadOptions, check_options, files_of, read_alone, takes_read_options
+from trajkit.io.read import ReadOptions, SingleFile, check_options, files_of, read_single_file, takes_read_options
 from trajkit.io.sources import short_names
 from trajkit.routes.geometry.arguments import FileSet
 from trajkit.routes.geometry.trajectories import Trajectories
@@ -54,8 +54,8 @@ class Source:
     options: ReadOptions
     under_sources: bool = False  # trip numbers start again for each source, somewhere in the set
 
-    def read(self) -> Alone:
-        return read_alone(self.file, self.name, self.among_others, self.under_sources, self.options)
+    def read(self) -> SingleFile:
+        return read_single_file(self.file, self.name, self.among_others, self.under_sources, self.options)
 
 
 @dataclass(frozen=True)

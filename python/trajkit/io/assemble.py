@@ -9,7 +9,7 @@ import numpy as np
 
 from trajkit import _core
 from trajkit._common.types import Indices
-from trajkit.io.errors import mixed_up
+from trajkit.io.errors import interleaving_error
 from trajkit.io.fixes import EMPTY, NO_TIME, Fixes
 from trajkit.io.order import order_of
 from trajkit.routes.geometry.arrays import unique_ids
@@ -32,7 +32,7 @@ def assemble(fixes: Fixes, splitter: Splitter, files: frozenset[Path], notes: li
     try:
         found = splitter(logs, phases.rows if phases else None, id_levels, contradicted)
     except _core.InvalidTrajectory as error:
-        raise mixed_up(logs.ids[error.args[0]]) from None
+        raise interleaving_error(logs.ids[error.args[0]]) from None
     if phases and (phases.rows < 0).all():
         raise ValueError(f'no fix has the value "{phases.texts[0]}" in the column to split on')
     if len(logs) and not len(found.trips):
@@ -48,7 +48,7 @@ def _in_order(fixes: Fixes, files: frozenset[Path], notes: list[str]) -> tuple[T
     """The trajectories that have a fix, their positions among the names, and which contradict their times."""
     rows, offsets, times, contradicted = order_of(fixes, notes)
     fixes.left_out[NO_TIME] = int(np.count_nonzero(fixes.owners >= 0)) - len(rows)
-    fixes.readings, fixes.owners = {}, fixes.owners[:0].copy()
+    fixes.parses, fixes.owners = {}, fixes.owners[:0].copy()
     members = np.flatnonzero(np.diff(offsets))
     fixes.left_out[EMPTY] += sum(bool(fixes.names[i]) for i in np.flatnonzero(np.diff(offsets) == 0))
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from trajkit.io.limits import require_room
+from trajkit.io.limits import check_read_size
 
 _BLOCK_BYTES = 1 << 22
 # The size of the whole is estimated only from this many bytes on, as the first rows of a table are often short.
@@ -36,9 +36,9 @@ class Content:
             done = 0
             for block, scale in self.blocks():
                 done += len(block)
-                require_room(done * scale)
+                check_read_size(done * scale)
         else:
-            require_room(self._stored().size())
+            check_read_size(self._stored().size())
         return bytes(self.open().read())
 
     def _stored(self) -> pa.NativeFile:

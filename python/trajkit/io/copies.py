@@ -19,11 +19,11 @@ def leave_out_copies(parts: Collection[Fixes]) -> None:
     if not (written and others):
         return
     places = np.unique(np.concatenate(list(map(_places, others))))
-    clocks = [to_numbers(times) for part in others for times in part.readings.values()]
+    clocks = [to_numbers(times) for part in others for times in part.parses.values()]
     moments = np.unique(np.concatenate([[], *clocks]))
     for part in written:
         is_known = np.isin(_places(part), places)
-        for times in map(to_numbers, part.readings.values()) if clocks else ():
+        for times in map(to_numbers, part.parses.values()) if clocks else ():
             is_known &= np.isin(times, moments) | np.isnan(times)
         counts, known = (np.bincount(part.owners + 1, own, len(part.names) + 1)[1:] for own in (None, is_known))
         copies = np.flatnonzero((known == counts) & (counts > 0))

@@ -12,7 +12,7 @@ class NoTrajectories(ValueError):
     """The file is sound, but empty or about something else. Among other files it is passed over."""
 
 
-def mixed_up(name: str) -> ValueError:
+def interleaving_error(name: str) -> ValueError:
     return ValueError(
         f"in time order, the positions {f'of {name!r} ' * bool(name)}leap back and forth: objects may share an id, or "
         'the clock may start again. Name the columns that part them with the option id, give "" for the option time '

@@ -14,10 +14,10 @@ from trajkit.io.cells import Codes
 from trajkit.routes.geometry.space import Space
 from trajkit.routes.geometry.times import Times
 
-# Every way to read a column, by what comes first in its dates, the likeliest first. Unknown times are NaN or NaT.
-Readings = dict[str, Times]
+# Every parse of a column, by what comes first in its dates, the likeliest first. Unknown times are NaN or NaT.
+TimeParses = dict[str, Times]
 # The one key where the spelling leaves no doubt.
-CERTAIN = "certain"
+UNAMBIGUOUS = "unambiguous"
 
 # The keys of `left_out`. The part in brackets is for several.
 NO_POSITION = "row[s] with no position"
@@ -30,7 +30,7 @@ WRONG_LENGTH = "list[s] of times of the wrong length"
 MIXED_SHARE = 0.01
 
 
-class Naming(Enum):
+class IdScope(Enum):
     """What a name means when several files are read."""
 
     OBJECT = auto()  # a ship is the same ship in every file
@@ -45,10 +45,10 @@ class Fixes:
     owners: NDArray[np.int32]  # for each point, a position in `names`, or -1 to leave it out
     names: list[str]
     space: Space
-    naming: Naming
+    id_scope: IdScope
     columns: dict[str, str]  # what was used for each role
     id_level: IdLevel | NDArray[np.int64] = IdLevel.WHOLE  # for all names or for each
-    readings: Readings = field(default_factory=dict)
+    parses: TimeParses = field(default_factory=dict)
     sources: list[str] | None = None  # for each name
     phases: Codes | None = None  # the column to split on
     left_out: Counter[str] = field(default_factory=Counter)

@@ -39,7 +39,7 @@ class Layer:
     columns: list[str]
     rows: int
     note: str  # the value of its mark
-    has_rivals: bool  # other layers, of lines or points
+    has_other_layers: bool  # other layers, of lines or points
 
 
 def own_layer(path: Path) -> Layer | None:
@@ -48,8 +48,8 @@ def own_layer(path: Path) -> Layer | None:
         if found := _own_layer(db):
             name, note = found
             kinds = "SELECT 1 FROM gpkg_geometry_columns WHERE table_name != ? AND geometry_type_name NOT LIKE ?"
-            rivals = bool(_values(db, kinds, name, "%POLYGON"))
-            return Layer(name, _columns(db, name), _values(db, f"SELECT count(*) FROM {name}")[0], note, rivals)
+            has_others = bool(_values(db, kinds, name, "%POLYGON"))
+            return Layer(name, _columns(db, name), _values(db, f"SELECT count(*) FROM {name}")[0], note, has_others)
     return None
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from trajkit.io.cells import Codes
-from trajkit.io.fixes import CERTAIN, Fixes, Naming, Readings
+from trajkit.io.fixes import UNAMBIGUOUS, Fixes, IdScope, TimeParses
 from trajkit.io.tables.dates import unknown_like
 from trajkit.routes.geometry.space import WGS84, Space
 from trajkit.routes.geometry.times import Times, kind_of, second_of
@@ -21,15 +21,15 @@ def join_files(files: Mapping[str, Fixes], join_ids: bool | None) -> Fixes:
     _tell_users_apart(files.values())
     if len(files) == 1:
         ((file, only),) = files.items()
-        if only.naming is Naming.LOCAL and only.names == [""]:
+        if only.id_scope is IdScope.LOCAL and only.names == [""]:
             only.names = [file]
         return only
     parts = list(files.values())
     for part in parts:
         # Frames and stopwatches start again in each file, and so may the numbers of objects.
-        clock = next(iter(part.readings.values()), None)
-        if part.naming is Naming.OBJECT and (clock is None or clock.dtype.kind == "m" or not second_of(clock)):
-            part.naming = Naming.UNSURE
+        clock = next(iter(part.parses.values()), None)
+        if part.id_scope is IdScope.OBJECT and (clock is None or clock.dtype.kind == "m" or not second_of(clock)):
+            part.id_scope = IdScope.UNSURE
     space = _one_space(files)
     places: dict[object, int] = {}
     names: list[str] = []
@@ -38,7 +38,7 @@ def join_files(files: Mapping[str, Fixes], join_ids: bool | None) -> Fixes:
     owners = []
     apart = _files_to_keep_apart(files, join_ids)
     for file, part in files.items():
-        shared = file not in apart and part.naming in (Naming.OBJECT, Naming.UNSURE)
+        shared = file not in apart and part.id_scope in (IdScope.OBJECT, IdScope.UNSURE)
         own = names_in(file, part) if file in apart else part.names
         numbers = []
         for index, name in enumerate(part.names):
@@ -56,7 +56,7 @@ def join_files(files: Mapping[str, Fixes], join_ids: bool | None) -> Fixes:
         np.concatenate(owners),
         names,
         space,
-        Naming.OBJECT,
+        IdScope.OBJECT,
         {role: " or ".join(used) for role, used in columns.items()},
         np.array(id_levels),
         _one_clock(files),
@@ -69,18 +69,18 @@ def join_files(files: Mapping[str, Fixes], join_ids: bool | None) -> Fixes:
 
 def names_in(file: str, part: Fixes) -> list[str]:
     """With the name of the file in front, or in place of a lone name that means nothing by itself."""
-    alone = part.naming is Naming.LOCAL and sum(map(bool, part.names)) <= 1
+    alone = part.id_scope is IdScope.LOCAL and sum(map(bool, part.names)) <= 1
     return [file if alone and (name or part.names == [""]) else name and f"{file}/{name}" for name in part.names]
 
 
 def sourced_names(part: Fixes) -> list[tuple[str, str]]:
     """The trips whose number may start again for each source."""
-    pairs = zip(part.sources, part.names, strict=True) if part.sources and part.naming is Naming.UNSURE else ()
+    pairs = zip(part.sources, part.names, strict=True) if part.sources and part.id_scope is IdScope.UNSURE else ()
     return [pair for pair in pairs if all(pair)]
 
 
 def names_under_sources(part: Fixes) -> list[str]:
-    if not part.sources or part.naming is not Naming.UNSURE:
+    if not part.sources or part.id_scope is not IdScope.UNSURE:
         return part.names
     return [
         f"{source}/{name}" if source and name else name for source, name in zip(part.sources, part.names, strict=True)
@@ -98,21 +98,21 @@ def _tell_users_apart(parts: Collection[Fixes]) -> None:
 def _files_to_keep_apart(files: Mapping[str, Fixes], join_ids: bool | None) -> set[str]:
     if join_ids is False:
         return set(files)
-    prefixed = {Naming.LOCAL}
+    prefixed = {IdScope.LOCAL}
     first_in: dict[str, str] = {}
     for file, part in files.items():
-        for name in filter(None, part.names) if part.naming is not Naming.LOCAL else ():
+        for name in filter(None, part.names) if part.id_scope is not IdScope.LOCAL else ():
             other = first_in.setdefault(name, file)
-            namings = {part.naming, files[other].naming} if other != file else set()
-            if Naming.FEATURE in namings:
-                prefixed.add(Naming.FEATURE)
-                first_in[name] = file if files[other].naming is Naming.FEATURE else other
-            elif Naming.UNSURE in namings and join_ids is None:
+            scopes = {part.id_scope, files[other].id_scope} if other != file else set()
+            if IdScope.FEATURE in scopes:
+                prefixed.add(IdScope.FEATURE)
+                first_in[name] = file if files[other].id_scope is IdScope.FEATURE else other
+            elif IdScope.UNSURE in scopes and join_ids is None:
                 raise ValueError(
                     f'the id "{name}" is in both {other} and {file}, and may be one trajectory or two; '
                     "join_files (--join-files or --no-join-files) settles it"
                 )
-    return {file for file, part in files.items() if part.naming in prefixed}
+    return {file for file, part in files.items() if part.id_scope in prefixed}
 
 
 def _one_space(files: Mapping[str, Fixes]) -> Space:
@@ -141,9 +141,9 @@ def _kind_of_clock(times: Times) -> str:
     return f"{names[second]} since 1970" if second else kind_of(times)
 
 
-def _one_clock(files: Mapping[str, Fixes]) -> Readings:
+def _one_clock(files: Mapping[str, Fixes]) -> TimeParses:
     """A file whose dates can be read in only one way settles those that can be read in several."""
-    likeliest = {file: times for file, part in files.items() for times in list(part.readings.values())[:1]}
+    likeliest = {file: times for file, part in files.items() for times in list(part.parses.values())[:1]}
     kinds = {_kind_of_clock(times): file for file, times in likeliest.items()}
     if len(kinds) > 1:
         said = ", but ".join(f"{file} has {kind}" for kind, file in kinds.items())
@@ -151,13 +151,13 @@ def _one_clock(files: Mapping[str, Fixes]) -> Readings:
     if not likeliest:
         return {}
     unknown = unknown_like(next(iter(likeliest.values())))
-    spelled = [part.readings for part in files.values() if part.readings and CERTAIN not in part.readings]
-    offered = list(dict.fromkeys(first for readings in spelled for first in readings))
-    firsts = [first for first in offered if all(first in readings for readings in spelled)] or offered or [CERTAIN]
+    spelled = [part.parses for part in files.values() if part.parses and UNAMBIGUOUS not in part.parses]
+    offered = list(dict.fromkeys(first for parses in spelled for first in parses))
+    firsts = [first for first in offered if all(first in parses for parses in spelled)] or offered or [UNAMBIGUOUS]
 
     def times_of(file: str, first: str) -> NDArray[Any]:
         part = files[file]
-        return part.readings.get(first, likeliest[file]) if part.readings else np.full(len(part.owners), unknown)
+        return part.parses.get(first, likeliest[file]) if part.parses else np.full(len(part.owners), unknown)
 
     return {first: np.concatenate([times_of(file, first) for file in files]) for first in firsts}
 

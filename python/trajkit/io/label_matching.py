@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from trajkit.io.fingerprints import COLUMN, fingerprints
-from trajkit.io.labels import Author, LabelRow, LabelTable
+from trajkit.io.labels import LabelOrigin, LabelRow, LabelTable
 from trajkit.routes.geometry.trajectories import Trajectories
 
 _NUMBERED = re.compile(r"(.*)#([0-9]{1,9})", re.DOTALL)
@@ -24,11 +24,11 @@ _REMEDY = (
 def labels_of(trips: Trajectories, table: LabelTable, *, is_own_file: bool) -> NDArray[Any]:
     """A label for each, or a blank. `is_own_file` says that the trajectories were read from the table."""
     ids = list(map(str, trips.ids))
-    proven = [] if is_own_file else [row for row in table.rows if row.fingerprint]
+    fingerprinted = [] if is_own_file else [row for row in table.rows if row.fingerprint]
     by_id = {row.id: row.label for row in table.rows if is_own_file or not row.fingerprint}
     if not is_own_file:
-        _check_splits(ids, by_id, trips.source_ids is not None, Author.PERSON if proven else table.author)
-    found = _by_fingerprint(trips, ids, proven) if proven else {}
+        _check_splits(ids, by_id, trips.source_ids is not None, LabelOrigin.PERSON if fingerprinted else table.origin)
+    found = _by_fingerprint(trips, ids, fingerprinted) if fingerprinted else {}
 
     def label(name: str) -> str:
         # The trips that a log was split into have its label, unless they have their own.
@@ -71,7 +71,7 @@ def _by_fingerprint(trips: Trajectories, ids: list[str], rows: list[LabelRow]) -
     return labels
 
 
-def _check_splits(ids: list[str], labelled: Iterable[str], are_split: bool, author: Author) -> None:
+def _check_splits(ids: list[str], labelled: Iterable[str], are_split: bool, origin: LabelOrigin) -> None:
     """With no fingerprints, only the numbers of trips can tell. A person may label a whole log, or a few trips."""
     counts = _last_numbers(ids)
     for log, then in _last_numbers(labelled).items():
@@ -79,7 +79,7 @@ def _check_splits(ids: list[str], labelled: Iterable[str], are_split: bool, auth
         # Unless some log was split, ids such as a#2 are the file's own, and it may hold only a few of them.
         if now and not are_split:
             continue
-        may_be_fewer = author is Author.PERSON or (author is Author.OUTLIERS and then > 0)
+        may_be_fewer = origin is LabelOrigin.PERSON or (origin is LabelOrigin.OUTLIERS and then > 0)
         if then > now or (then < now and not may_be_fewer):
             parking = ". Labels from 0.1.0 must be made again, as it did not split at parking" * (then < now)
             whole = '. To give each trip the label of its whole log, keep only the columns "id" and "label"'

@@ -18,7 +18,7 @@ from trajkit.io.geopackage import own_layer
 from trajkit.io.sources import module_for
 from trajkit.io.spreadsheet import unguard
 from trajkit.io.tables.columns import OBJECT_NAMES, all_named, find_column, find_ids, names_column
-from trajkit.io.tables.groups import cuts_across, paired, read_names
+from trajkit.io.tables.groups import paired, read_names, varies_within
 from trajkit.io.tables.header import HeaderSearch
 from trajkit.io.tables.request import Request
 from trajkit.io.tables.table import Table
@@ -28,7 +28,7 @@ _LABEL = ({"label", "class"}, {"cluster", "category", "route", "routeid"})
 _NO_LABEL = {"", "na", "n/a", "#n/a", "nan", "null"}
 
 
-class Author(Enum):
+class LabelOrigin(Enum):
     """As the columns tell it."""
 
     PERSON = auto()
@@ -45,7 +45,7 @@ class LabelRow(NamedTuple):
 @dataclass(frozen=True)
 class LabelTable:
     rows: list[LabelRow]  # one for each trajectory
-    author: Author
+    origin: LabelOrigin
 
 
 def read_labels(
@@ -79,10 +79,14 @@ def read_labels(
         if column is None or column in ids:
             raise ValueError("the ids and the labels must be in different columns")
         objects = [] if id else [i for i in all_named(header, OBJECT_NAMES) if i not in (*ids, column)][:1]
-        proof = all_named(header, {fingerprints.COLUMN})[:1]
-        cells = table.load(dict.fromkeys([*ids, *objects, column, *proof], "codes"))
+        print_columns = all_named(header, {fingerprints.COLUMN})[:1]
+        cells = table.load(dict.fromkeys([*ids, *objects, column, *print_columns], "codes"))
         texts = read_names(cells, table, [column])
-        prints = _fingerprints_in(as_codes(cells[proof[0]])) if proof else Codes(np.zeros_like(texts.rows), [""])
+        prints = (
+            _fingerprints_in(as_codes(cells[print_columns[0]]))
+            if print_columns
+            else Codes(np.zeros_like(texts.rows), [""])
+        )
         if any(prints.texts) and len(ids) == 1:
             # Ids that a spreadsheet has rounded do no harm here.
             names = as_codes(cells[ids[0]])
@@ -90,7 +94,7 @@ def read_labels(
         else:
             names = read_names(cells, table, ids, fill=True)
         # As `read` names trips that are numbered for each user.
-        if objects and cuts_across(sources := read_names(cells, table, objects, fill=True), names):
+        if objects and varies_within(sources := read_names(cells, table, objects, fill=True), names):
             names = paired(sources, names, "{}/{}")
         labels = _one_label_each(names, prints, texts, header[column])
         _check_spellings(labels.values())
@@ -98,8 +102,8 @@ def read_labels(
     none = ("-1", "-1.0") if is_cluster else ("unknown",) if is_answer else ()
     rows = [LabelRow(*key, "" if text in none else text) for key, text in labels.items() if any(key)]
     if all_named(header, {"outlierscore"}) and not all_named(header, {"ismedoid"}):
-        return LabelTable(rows, Author.OUTLIERS)
-    return LabelTable(rows, Author.COMMAND if is_cluster or is_answer else Author.PERSON)
+        return LabelTable(rows, LabelOrigin.OUTLIERS)
+    return LabelTable(rows, LabelOrigin.COMMAND if is_cluster or is_answer else LabelOrigin.PERSON)
 
 
 def _fingerprints_in(codes: Codes) -> Codes:

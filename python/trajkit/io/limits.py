@@ -13,14 +13,14 @@ CELL_BYTES = 8
 ADVICE = "split the data into smaller files, and read those apart"
 
 
-def require_room(size: float) -> None:
+def check_read_size(size: float) -> None:
     """`size` is the bytes that are about to be loaded, once unpacked."""
     memory.require_room(_COPIES * size, f"reading its {size_text(size)} of data", ADVICE)
 
 
 def has_room(size: float) -> bool:
     try:
-        require_room(size)
+        check_read_size(size)
     except _core.TooLargeError:
         return False
     return True

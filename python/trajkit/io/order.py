@@ -1,4 +1,4 @@
-"""Puts the fixes of each trajectory in order, with one reading of their dates and a clock that makes sense."""
+"""Puts the fixes of each trajectory in order, with one parse of their dates, and corrects clocks that wrap."""
 
 from __future__ import annotations
 
@@ -26,9 +26,9 @@ _EPOCHS = dict.fromkeys(["0001-01-01", "1601-01-01", "1753-01-01", "1899-12-31",
 _EPOCHS |= dict.fromkeys(["1980-01-03", "2038-01-19", "2080-01-06", "2106-02-07", "9999-12-31"], 4 * _DAY)
 _EPOCHS |= dict.fromkeys(["1989-12-31", "1999-11-30", "2000-01-01", "2001-01-01", "2010-01-01"], 600)
 # No true time is within this many seconds of a placeholder.
-_ALONE = 60 * _DAY
+_PLACEHOLDER_ISOLATION = 60 * _DAY
 # In metres. A moored receiver's jitter makes no path this much longer.
-_LEAST_DETOUR = 200
+_MIN_DETOUR_METRES = 200
 
 
 class Order(NamedTuple):
@@ -39,7 +39,7 @@ class Order(NamedTuple):
 
 
 def order_of(fixes: Fixes, notes: list[str]) -> Order:
-    times = _one_reading(fixes)
+    times = _one_parse(fixes)
     if times is None:
         return Order(*_sorted(fixes, np.empty(0), [])[:2], None, [])
     numbers = to_numbers(times)
@@ -82,7 +82,7 @@ def _sorted(
     fixes: Fixes, times: NDArray[np.float64], wraps: list[_core.Wrap]
 ) -> tuple[Indices, Indices, NDArray[np.float64], list[int]]:
     space, count = fixes.space, len(fixes.names)
-    least = _LEAST_DETOUR * metre_of(space) if space.on_earth else 0
+    least = _MIN_DETOUR_METRES * metre_of(space) if space.on_earth else 0
     with execution() as settings:
         return _core.order_fixes(fixes.owners, count, times, fixes.points, space.in_degrees, least, wraps, settings)
 
@@ -97,22 +97,22 @@ def _corrections_made(fixes: Fixes, blank: Indices, shifted: Indices) -> list[st
     return notes
 
 
-def _one_reading(fixes: Fixes) -> Times | None:
-    readings: dict[str, Times] = {}
-    for first, times in fixes.readings.items():
-        if not any(np.array_equal(times, other, equal_nan=True) for other in readings.values()):
-            readings[first] = times
-    if len(readings) < 2:
-        return next(iter(readings.values()), None)
+def _one_parse(fixes: Fixes) -> Times | None:
+    parses: dict[str, Times] = {}
+    for first, times in fixes.parses.items():
+        if not any(np.array_equal(times, other, equal_nan=True) for other in parses.values()):
+            parses[first] = times
+    if len(parses) < 2:
+        return next(iter(parses.values()), None)
     rows, offsets = _sorted(fixes, np.empty(0), [])[:2]
-    proven = [times for times in readings.values() if _runs_past_midnight(times[rows], offsets)]
+    proven = [times for times in parses.values() if _runs_past_midnight(times[rows], offsets)]
     if len(proven) == 1:
         return proven[0]
-    days = np.array(list(readings.values())).astype("M8[D]")
+    days = np.array(list(parses.values())).astype("M8[D]")
     row = ((days != days[0]) & ~np.isnat(days)).any(axis=0).argmax()
-    option = "day_first (--day-first or --month-first)" + " or year_first (--year-first)" * ("year" in readings)
+    option = "day_first (--day-first or --month-first)" + " or year_first (--year-first)" * ("year" in parses)
     raise ValueError(
-        f"its dates could have the {' or the '.join(readings)} first, so that one is "
+        f"its dates could have the {' or the '.join(parses)} first, so that one is "
         f"{' or '.join(dict.fromkeys(map(str, days[:, row])))}; {option} settles it"
     )
 
@@ -129,10 +129,10 @@ def _placeholders(times: NDArray[np.float64], owners: NDArray[np.int32], second:
     """The rows whose time is an epoch, in trajectories that have other times too."""
     low, high = np.fmin.reduce(times) / second, np.fmax.reduce(times) / second
     rows = [np.empty(0, np.int64)]
-    for date, near in _EPOCHS.items() if high - low > _ALONE else ():
+    for date, near in _EPOCHS.items() if high - low > _PLACEHOLDER_ISOLATION else ():
         epoch = float(np.datetime64(date, "s").astype(np.int64))
         if low - near <= epoch <= high + near:
-            around = np.flatnonzero(np.abs(times - epoch * second) <= _ALONE * second)
+            around = np.flatnonzero(np.abs(times - epoch * second) <= _PLACEHOLDER_ISOLATION * second)
             rows += [around] if (np.abs(times[around] / second - epoch) <= near).all() else []
     found = np.unique(np.concatenate(rows))
     if not len(found):

@@ -43,7 +43,7 @@ class Source(NamedTuple):
 
 
 # It matches no file.
-_LOST = Source("", 0, "")
+_NO_FILE = Source("", 0, "")
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,7 @@ class Provenance:
         if len(files) > max(len(trips.points), _SAMPLED_SOURCES):
             # The record would outweigh a small part of a large set. With a sample, a repeat is refused instead.
             stride = len(files) // _SAMPLED_SOURCES
-            made = cls((*made.sources[::stride], _LOST), made.originals and (*made.originals[::stride], _LOST))
+            made = cls((*made.sources[::stride], _NO_FILE), made.originals and (*made.originals[::stride], _NO_FILE))
         starts = core_points(trips)[trips.offsets[:-1], :2].astype("<f4")
         digest = _hash("\n".join(map(str, trips.ids)).encode(errors="replace") + starts.tobytes())
         return replace(made, trips=digest, resampled=made.resampled or trips.step is not None, rows=rows)
@@ -111,23 +111,23 @@ def sidecar_of(path: Path) -> Path:
 def without_repeats(files: list[Path], named: Collection[Path]) -> list[Path]:
     """Leaves out our outputs whose trajectories are in others of the files. Those that were `named` stay."""
     records = {file: record for file, record in _records(files).items() if record}
-    kept = _Present(files if records else [])
+    kept = _FilesToRead(files if records else [])
     copies = defaultdict(set)
     for file, record in records.items():
         if record.sources and not record.edited:
             copies[record.trips, frozenset(source.digest for source in record.roots)].add(file)
-    twins = {file: group for group in copies.values() for file in group}
+    duplicates = {file: group for group in copies.values() for file in group}
     passed_over: set[Path] = set()
     # Of two that hold the same trajectories, one that is not resampled stays, and else the first.
     for file in sorted(records.keys() - named, key=lambda file: (records[file].resampled, file), reverse=True):
-        has_twin = bool(twins.get(file, set()) - passed_over - {file})
-        if records[file].rows is None or has_twin or kept.has_sources_of(file, records[file]):
+        has_duplicate = bool(duplicates.get(file, set()) - passed_over - {file})
+        if records[file].rows is None or has_duplicate or kept.has_sources_of(file, records[file]):
             kept.remove(file)
             passed_over.add(file)
     return [file for file in files if file not in passed_over]
 
 
-class _Present:
+class _FilesToRead:
     """The files that will be read."""
 
     def __init__(self, files: Iterable[Path]) -> None:
@@ -194,7 +194,7 @@ def _made_from(files: frozenset[Path], _reading: int, folder: Path) -> Provenanc
 
 def _source(file: Path, folder: Path) -> Source:
     if not file.is_file():
-        return _LOST
+        return _NO_FILE
     size = file.stat().st_size
     return Source(_place(file, folder), size, _digest(file, size))
 
@@ -225,7 +225,7 @@ def _sidecars(folder: Path) -> dict[str, str]:
 
 def _in_geopackage(path: Path) -> Provenance | None:
     layer = geopackage.own_layer(path)
-    return Provenance.parse(layer.note, layer.rows) if layer and not layer.has_rivals else None
+    return Provenance.parse(layer.note, layer.rows) if layer and not layer.has_other_layers else None
 
 
 def _in_parquet(path: Path) -> Provenance | None:

@@ -21,12 +21,12 @@ from trajkit._common.signatures import keywords
 from trajkit.io.assemble import assemble
 from trajkit.io.copies import leave_out_copies
 from trajkit.io.errors import NoTrajectories, naming_errors
-from trajkit.io.fixes import NO_POSITION, Fixes, Naming
+from trajkit.io.fixes import NO_POSITION, Fixes, IdScope
 from trajkit.io.formats import frames
 from trajkit.io.info import Info
 from trajkit.io.join import join_files, names_in, names_under_sources, sourced_names
 from trajkit.io.sources import files_in, module_for, short_names
-from trajkit.io.tables.columns import Wanted
+from trajkit.io.tables.columns import UserColumns
 from trajkit.io.tables.coordinates import unset_rows
 from trajkit.io.tables.from_table import read_table
 from trajkit.io.tables.header import of_routes
@@ -119,7 +119,7 @@ def info(path: Any, **options: Unpack[ReadOptions]) -> Info:
 
 
 @dataclass(frozen=True)
-class Alone:
+class SingleFile:
     """One file of several, read with no look at the others."""
 
     trips: Trajectories
@@ -128,17 +128,19 @@ class Alone:
     sourced: list[tuple[str, str]]  # as `sourced_names` gives them
 
 
-def read_alone(file: Path, name: str, among_others: bool, under_sources: bool, options: ReadOptions) -> Alone:
+def read_single_file(
+    file: Path, name: str, among_others: bool, under_sources: bool, options: ReadOptions
+) -> SingleFile:
     fixes = _read_file(file, _request(options))
     sourced = sourced_names(fixes)
     if under_sources:
         fixes.names = names_under_sources(fixes)
     open_ids = list(filter(None, fixes.names))
-    local = fixes.naming is Naming.LOCAL
+    local = fixes.id_scope is IdScope.LOCAL
     if (among_others and (local or options.get("join_files") is False)) or (local and fixes.names == [""]):
         fixes.names, open_ids = names_in(name, fixes), []
     notes: list[str] = []
-    return Alone(_finish(fixes, _splitter(options), [file], notes), notes, open_ids, sourced)
+    return SingleFile(_finish(fixes, _splitter(options), [file], notes), notes, open_ids, sourced)
 
 
 def check_options(options: ReadOptions) -> None:
@@ -176,7 +178,7 @@ def _read_file(file: Path, request: Request) -> Fixes:
 
 
 def _without_unset(fixes: Fixes) -> Fixes:
-    rows = unset_rows(fixes.points, fixes.owners, fixes.space, is_timed=bool(fixes.readings))
+    rows = unset_rows(fixes.points, fixes.owners, fixes.space, is_timed=bool(fixes.parses))
     fixes.owners[rows] = -1
     fixes.left_out[NO_POSITION] += len(rows)
     return fixes
@@ -194,7 +196,7 @@ def _read_files(files: list[Path], request: Request, notes: list[str]) -> dict[s
             except NoTrajectories as error:
                 passed_over[file] = error
                 continue
-            held += parts[name].points.nbytes + sum(times.nbytes for times in parts[name].readings.values())
+            held += parts[name].points.nbytes + sum(times.nbytes for times in parts[name].parses.values())
             if len(parts) > 1:
                 # Joining copies them all.
                 require_room(held, f"joining the {len(parts):,} files up to {file}", "read fewer at a time")
@@ -213,7 +215,7 @@ def _request(options: ReadOptions) -> Request:
         return value if value is None or isinstance(value, str) else str(operator.index(value))
 
     given = (options.get("id"), options.get("x"), options.get("y"), options.get("time"), options.get("geometry"))
-    wanted, crs = Wanted(*map(column, (*given, options.get("split_on")))), options.get("crs")
+    wanted, crs = UserColumns(*map(column, (*given, options.get("split_on")))), options.get("crs")
     space = None if crs is None else Space.named(crs)
     day_first, layout = options.get("day_first"), options.get("layout")
     if options.get("year_first") and day_first is not None:

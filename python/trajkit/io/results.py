@@ -36,7 +36,7 @@ def is_result(path: Path, neighbours: Collection[str]) -> bool:
     """Whether reading its folder passes over it: a table with no positions, or routes from `trajkit cluster`."""
     if path.stem == "clusters" and "report.html" in neighbours and set(_columns(path)) >= _CLUSTER_COLUMNS:
         layer = geopackage.own_layer(path) if path.suffix == ".gpkg" else None
-        return not (layer and layer.has_rivals)
+        return not (layer and layer.has_other_layers)
     header = ",".join(_columns(path)) if ending_of(path) in (".csv", ".txt") else ""
     # A person might type that header.
     return bool(_TABLES.fullmatch(header)) and (header != "id,cluster" or "report.html" in neighbours)

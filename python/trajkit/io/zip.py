@@ -11,10 +11,10 @@ from pathlib import Path
 
 
 @contextmanager
-def open_zip(path: Path, complaint: str) -> Iterator[zipfile.ZipFile]:
+def open_zip(path: Path, message: str) -> Iterator[zipfile.ZipFile]:
     """Damage, however it shows, is a ValueError with that text. No member unpacks to more than its `file_size`."""
     try:
         with zipfile.ZipFile(path) as archive:
             yield archive
     except (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError):
-        raise ValueError(complaint) from None
+        raise ValueError(message) from None

@@ -40,13 +40,13 @@ def complete(
     with execution(threads) as settings:
         if labels is not None:
             numbers = as_labels(labels, len(rows))
-        elif method != "embedding" and _can_be_helped(mask_placeholders(given.tracks)):
+        elif method != "embedding" and _has_fillable_gaps(mask_placeholders(given.tracks)):
             numbers, _ = _core.segment(rows, None, 0, BY_GEOMETRY[method], settings)
         else:
             numbers = np.full(len(rows), -1)
         return given.as_given(_core.complete(rows, numbers, network, settings).reshape(given.tracks.shape))
 
 
-def _can_be_helped(tracks: NDArray[np.float64]) -> bool:
+def _has_fillable_gaps(tracks: NDArray[np.float64]) -> bool:
     seen = (~np.isnan(tracks[..., 0] + tracks[..., 1])).sum(axis=1)
     return bool(((seen >= 2) & (seen < tracks.shape[1])).any())

@@ -12,13 +12,13 @@ from trajkit.motion.tracks import as_rows, as_tracks, from_tracker, mask_placeho
 
 # A point moves less from frame to frame than it lies from the next track. In synthetic scenes and the `tune` halves,
 # the ratio of those steps is below 0.35, and above 3 if the axes are swapped.
-_RIGHT, _DOUBTFUL, _SWAPPED = 0.5, 1.5, 3
+_RATIO_IF_IN_ORDER, _RATIO_IF_UNCLEAR, _RATIO_IF_SWAPPED = 0.5, 1.5, 3
 # With fewer along the second axis the ratio rests on few steps, and only that of swapped axes raises a doubt.
-_FEW = 10
+_MIN_STEPS = 10
 # As `segment` needs.
-_LEAST_FRAMES = 3
+_MIN_FRAMES = 3
 # With more, they are unlikely to be frames, or very unlikely.
-_MANY, _VERY_MANY = 120, 1000
+_MANY_FRAMES, _TOO_MANY_FRAMES = 120, 1000
 # Telling the order of the axes holds up to four copies of the tracks.
 _COORDINATE_BYTES = 32
 
@@ -61,25 +61,25 @@ def is_set(name: str, flags: NDArray[Any]) -> NDArray[np.bool_]:
 def _looks_frames_first(points: NDArray[np.float64]) -> bool:
     """It is taken to be so only if there are then more tracks than frames, as there nearly always are."""
     first, second, _ = points.shape
-    if first < 2 or (first >= second and _core.step_ratio(as_rows(points)) < _RIGHT):
+    if first < 2 or (first >= second and _core.step_ratio(as_rows(points)) < _RATIO_IF_IN_ORDER):
         return False
     # Placeholders show only along the frames, whichever axis that is.
     points = mask_placeholders(mask_placeholders(points).swapaxes(0, 1)).swapaxes(0, 1)
-    if first >= second and not _core.step_ratio(as_rows(points)) > _DOUBTFUL:
+    if first >= second and not _core.step_ratio(as_rows(points)) > _RATIO_IF_UNCLEAR:
         return False
     seen = points[np.isfinite(points).all(axis=2)]
     if not len(seen):
         return False
-    # A wild point would make a few steps as long as all others together.
+    # A gross outlier would make a few steps as long as all others together.
     low, high = np.quantile(seen, [0.1, 0.9], axis=0)
-    tame = np.abs(points - (low + high) / 2) <= 2 * (high - low).max()
-    ratio = _core.step_ratio(as_rows(np.where(tame, points, np.nan)))
-    if ratio < _RIGHT:
+    inliers = np.abs(points - (low + high) / 2) <= 2 * (high - low).max()
+    ratio = _core.step_ratio(as_rows(np.where(inliers, points, np.nan)))
+    if ratio < _RATIO_IF_IN_ORDER:
         return False
-    could_be_swapped = _LEAST_FRAMES <= first < second and second >= _FEW
-    if could_be_swapped and (ratio > _SWAPPED or second > max(_VERY_MANY, 10 * first)):
+    could_be_swapped = _MIN_FRAMES <= first < second and second >= _MIN_STEPS
+    if could_be_swapped and (ratio > _RATIO_IF_SWAPPED or second > max(_TOO_MANY_FRAMES, 10 * first)):
         return True
-    if ratio > (_SWAPPED if second < _FEW else _DOUBTFUL) or second > max(_MANY, first):
+    if ratio > (_RATIO_IF_SWAPPED if second < _MIN_STEPS else _RATIO_IF_UNCLEAR) or second > max(_MANY_FRAMES, first):
         raise ValueError(
             f"the tracks have shape {points.shape}, and it is not clear which of the first two counts the frames; "
             "say so with frames_first (--frames-first or --tracks-first)"

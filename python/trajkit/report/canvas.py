@@ -16,7 +16,7 @@ from trajkit.routes.geometry.trajectories import Trajectories
 Line = NDArray[np.float64]
 
 # A longer line loses the points that move it by less than this share of its size, which cannot be seen.
-_MAX_POINTS, _UNSEEN = 3000, 1 / 4000
+_MAX_POINTS, _SIMPLIFY_SHARE = 3000, 1 / 4000
 
 
 class Canvas:
@@ -69,5 +69,7 @@ def side_by_side(first: Trajectories, second: Trajectories) -> Trajectories:
 def _simplified(line: Line) -> Line:
     import shapely
 
-    fewer = shapely.simplify(shapely.linestrings(line), _UNSEEN * np.ptp(line, axis=0).max(), preserve_topology=False)
+    fewer = shapely.simplify(
+        shapely.linestrings(line), _SIMPLIFY_SHARE * np.ptp(line, axis=0).max(), preserve_topology=False
+    )
     return np.asarray(shapely.get_coordinates(fewer))

@@ -20,9 +20,9 @@ from trajkit.routes.index.results import Neighbours, Passes
 
 MAX_PANELS = 6
 # The best are named and coloured, and the next are grey.
-_NAMED, _DRAWN = 9, 200
+_MAX_NAMED, _MAX_DRAWN = 9, 200
 # A match that is this many times as wide as its query is shown only near it.
-_WIDE = 3
+_MAX_WIDTH_RATIO = 3
 # A pass is drawn with this share of its length before and after it.
 _CONTEXT = 0.15
 
@@ -39,7 +39,7 @@ def draw_matches(
     offsets = np.searchsorted(found.segments, np.arange(count + 1)) if isinstance(found, Passes) else found.offsets
     for i in range(min(count, MAX_PANELS)):
         first, end = offsets[i : i + 2]
-        best = first + np.argsort(found.distances[first:end], kind="stable")[:_DRAWN]
+        best = first + np.argsort(found.distances[first:end], kind="stable")[:_MAX_DRAWN]
         matches = index.take(found.indices[best])
         if isinstance(found, Passes):
             matches = _cut_to(before_resampling(matches), found.start[best], found.end[best])
@@ -47,7 +47,9 @@ def draw_matches(
         _draw_panel(axes, before_resampling(queries[[i]]), matches, found.distances[best])
         total, word = end - first, "pass" if isinstance(found, Passes) else "match"
         heading = f"{queries.ids[i]}: {total:,} {word}{'es' * int(total != 1)}"
-        axes.set_title(heading + f", the best {_DRAWN} drawn" * int(total > _DRAWN), fontsize=10, parse_math=False)
+        axes.set_title(
+            heading + f", the best {_MAX_DRAWN} drawn" * int(total > _MAX_DRAWN), fontsize=10, parse_math=False
+        )
 
 
 def _cut_to(trips: Trajectories, start: Line, end: Line) -> Trajectories:
@@ -64,28 +66,30 @@ def _draw_panel(axes: Axes, query: Trajectories, matches: Trajectories, distance
     canvas, count = Canvas(side_by_side(query, matches)), 1 + len(matches)
     own, *lines = canvas.lines(np.arange(count), count)
 
-    axes.add_collection(LineCollection(lines[_NAMED:], colors=GREY, linewidths=0.6))
+    axes.add_collection(LineCollection(lines[_MAX_NAMED:], colors=GREY, linewidths=0.6))
     start = {"marker": "o", "markevery": [0]}
-    style = {"color": "black", "linestyle": "--", "linewidth": 1.6, "markersize": 7, "zorder": 4 + _NAMED}
+    style = {"color": "black", "linestyle": "--", "linewidth": 1.6, "markersize": 7, "zorder": 4 + _MAX_NAMED}
     handles = axes.plot(*own.T, **style, **start)  # type: ignore[arg-type]
-    for rank, line in enumerate(lines[:_NAMED]):
-        style = {"color": colour(rank), "linewidth": 1.2, "markersize": 4, "zorder": 3 + _NAMED - rank}
+    for rank, line in enumerate(lines[:_MAX_NAMED]):
+        style = {"color": colour(rank), "linewidth": 1.2, "markersize": 4, "zorder": 3 + _MAX_NAMED - rank}
         handles += axes.plot(*line.T, **style, **start)  # type: ignore[arg-type]
     names = [
-        f"{name}: {amount(distance, None)}" for name, distance in zip(matches.ids[:_NAMED], distances, strict=False)
+        f"{name}: {amount(distance, None)}" for name, distance in zip(matches.ids[:_MAX_NAMED], distances, strict=False)
     ]
     legend = axes.legend(
         handles, ["query", *names], fontsize=7, markerscale=0.6, title="id: distance", title_fontsize=7
     )
-    legend.set_zorder(5 + _NAMED)
+    legend.set_zorder(5 + _MAX_NAMED)
     for text in legend.get_texts():
         text.set_parse_math(False)
 
     middle, width = (own.min(axis=0) + own.max(axis=0)) / 2, np.ptp(own, axis=0).max()
     shown = [middle + 1.2 * (own - middle)]
-    for line in lines[:_NAMED]:
+    for line in lines[:_MAX_NAMED]:
         nearest = np.linalg.norm(line - own[len(own) // 2], axis=1).argmin()
-        shown.append(line if np.ptp(line, axis=0).max() <= _WIDE * width else line[max(nearest - 2, 0) : nearest + 3])
+        shown.append(
+            line if np.ptp(line, axis=0).max() <= _MAX_WIDTH_RATIO * width else line[max(nearest - 2, 0) : nearest + 3]
+        )
     canvas.frame(axes, shown)
     canvas.name_axes(axes)
     axes.locator_params(nbins=5)

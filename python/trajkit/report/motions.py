@@ -17,7 +17,7 @@ _MAX_TRACKS = 3000
 _MAX_FRAMES = 300
 _MAX_NAMED = 12
 # No tracker is more exact, in pixels.
-_LEAST_RESIDUAL = 0.01
+_MIN_RESIDUAL = 0.01
 
 
 def draw_motions(tracks: NDArray[np.float64], found: Segmentation, name: str) -> Figure:
@@ -39,13 +39,13 @@ def draw_motions(tracks: NDArray[np.float64], found: Segmentation, name: str) ->
     motions.scatter(*ends.T, c=colours, s=7, linewidths=0, zorder=3)
     for label in range(min(found.n_motions, _MAX_NAMED)):
         motions.plot([], [], color=colour(label), label=f"motion {label} ({np.count_nonzero(found.labels == label):,})")
-    if strays := np.count_nonzero(found.labels < 0):
-        motions.plot([], [], color=GREY, label=f"none ({strays:,})")
+    if outlier_count := np.count_nonzero(found.labels < 0):
+        motions.plot([], [], color=GREY, label=f"none ({outlier_count:,})")
     figure.legend(loc="outside lower center", ncols=6, frameon=False)
     motions.set_title("tracks by motion", fontsize=10)
 
-    residuals = np.maximum(found.residuals[shown], _LEAST_RESIDUAL)
-    low = np.nanmin(residuals) if found.n_motions else _LEAST_RESIDUAL
+    residuals = np.maximum(found.residuals[shown], _MIN_RESIDUAL)
+    low = np.nanmin(residuals) if found.n_motions else _MIN_RESIDUAL
     scale = LogNorm(low, np.nanmax(residuals, initial=10 * low))
     fits.add_collection(LineCollection(paths, colors="#ececec", linewidths=0.5))
     dots = fits.scatter(*ends.T, c=residuals, s=16, linewidths=0, norm=scale, cmap="viridis_r", zorder=3)

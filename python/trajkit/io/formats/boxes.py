@@ -10,8 +10,8 @@ import pyarrow as pa
 
 from trajkit._common.types import Values
 from trajkit.io.errors import NoTrajectories
-from trajkit.io.fixes import Fixes, IdLevel, Naming
-from trajkit.io.tables.columns import Axes, Wanted, find_ids, plain_name
+from trajkit.io.fixes import Fixes, IdLevel, IdScope
+from trajkit.io.tables.columns import Axes, UserColumns, find_ids, plain_name
 from trajkit.io.tables.coordinates import look_like_degrees, read_axes
 from trajkit.io.tables.fix_rows import read_fix_rows
 from trajkit.io.tables.header import HeaderSearch, Row
@@ -27,7 +27,7 @@ _EMPTY_SHARE = 0.01
 # Taking corners for sizes changes a box's size far more than its place, so that counts for less.
 _PLACE_WEIGHT = 0.25
 # No box in pixels is narrower, and classes are numbered below this.
-_LEAST_SIZE, _CLASSES = 1, 100
+_MIN_SIZE, _CLASSES = 1, 100
 
 
 def _layouts_of(row: Row) -> list[KnownLayout]:
@@ -71,7 +71,7 @@ class _Boxes:
         corners = self.feet - self.sizes * (0.5, 1)
         owners = np.where(np.isfinite(corners).all(axis=1), 0, -1).astype(np.int32)
         has_area = (self.sizes[filled] <= 0).any(axis=1).mean() <= _EMPTY_SHARE
-        if np.nanmax(self.sizes, initial=0) <= _LEAST_SIZE or self._has_class_first(corners[filled]):
+        if np.nanmax(self.sizes, initial=0) <= _MIN_SIZE or self._has_class_first(corners[filled]):
             return False
         return bool(has_area) and not any(look_like_degrees(corners[:, ::way], owners, {}) for way in (1, -1))
 
@@ -98,12 +98,12 @@ def read_if_boxes(table: Table, request: Request) -> Fixes | None:
     flags = {i: name for i, name in enumerate(boxes.names[: len(table.header)]) if name in boxes.layout.flags}
     feet = {"id": np.where(boxes.ids < 0, np.nan, boxes.ids), "frame": boxes.frames, "x": x, "y": y}
     feet |= {flags[i]: cells for i, cells in (table.load(dict.fromkeys(flags, "numbers")) if flags else {}).items()}
-    wanted = Wanted("id", split_on=request.wanted.split_on)
+    wanted = UserColumns("id", split_on=request.wanted.split_on)
     request = replace(request, wanted=wanted, space=Space(pixels=True))
     fixes = read_fix_rows(table_of(pa.table(feet), Spatial()), request, None, boxes.layout)
     columns = dict(zip(("id", "time"), (table.header[i] for i in boxes.columns), strict=True))
     columns["position"] = f"the foot of each {boxes.layout.name} box"
-    return replace(fixes, naming=Naming.LOCAL, id_level=IdLevel.WHOLE, columns=columns)
+    return replace(fixes, id_scope=IdScope.LOCAL, id_level=IdLevel.WHOLE, columns=columns)
 
 
 def _boxes_in(table: Table, asked: KnownLayout | None) -> _Boxes | None:
@@ -111,22 +111,22 @@ def _boxes_in(table: Table, asked: KnownLayout | None) -> _Boxes | None:
     if asked and asked not in layouts:
         raise ValueError(f"its rows are not of the layout {asked.name}, which has {', '.join(asked.columns)}")
     if not asked and (named := layout_of(table.header)).box:
-        readings = [_Boxes.of(table, named, list(map(plain_name, table.header)))]
+        fits = [_Boxes.of(table, named, list(map(plain_name, table.header)))]
     elif asked or table.header[:2] == ["1", "2"]:
-        readings = [_Boxes.of(table, layout, list(layout.columns)) for layout in ([asked] if asked else layouts)]
+        fits = [_Boxes.of(table, layout, list(layout.columns)) for layout in ([asked] if asked else layouts)]
     else:
         return None
-    if readings and (readings[0].ids < 0).any() and not (readings[0].ids >= 0).any():
+    if fits and (fits[0].ids < 0).any() and not (fits[0].ids >= 0).any():
         raise NoTrajectories("it has MOTChallenge detections with the id -1, which no tracker has joined into tracks")
     if asked:
-        return readings[0]
-    readings = [boxes for boxes in readings if boxes.are_plausible()]
-    if not readings:
+        return fits[0]
+    fits = [boxes for boxes in fits if boxes.are_plausible()]
+    if not fits:
         return None
-    first, *others = readings
-    rivals = [other for other in others if other.change() < first.change()]
-    if rivals or first.layout.on_request:
-        choices = (f"{boxes.layout.name} ({', '.join(boxes.names[:6])})" for boxes in (first, *rivals))
+    first, *others = fits
+    better = [other for other in others if other.change() < first.change()]
+    if better or first.layout.on_request:
+        choices = (f"{boxes.layout.name} ({', '.join(boxes.names[:6])})" for boxes in (first, *better))
         raise ValueError(
             f"its boxes may be of the layout {' or '.join(choices)}; name it with the option layout, or number the "
             "columns with the options id, time, x and y"

@@ -28,7 +28,7 @@ def local_name(path: Path) -> str:
 
 
 @contextmanager
-def _calling() -> Iterator[None]:
+def _gdal_errors() -> Iterator[None]:
     try:
         # It remarks on versions and on fields that are of no use here.
         with warnings.catch_warnings(action="ignore"):
@@ -42,19 +42,19 @@ def _calling() -> Iterator[None]:
 
 def list_layers(dataset: str) -> list[tuple[str, str | None]]:
     """The name of each, and its kind of geometry."""
-    with _calling():
+    with _gdal_errors():
         return [(name, kind) for name, kind in pyogrio.list_layers(dataset)]
 
 
 def count_features(dataset: str, layer: str) -> int:
     """-1 if that is not known without reading them."""
-    with _calling():
+    with _gdal_errors():
         return int(pyogrio.read_info(dataset, layer)["features"])
 
 
 def read_layer(dataset: str, layer: str | int, **options: Any) -> tuple[pa.Table, Any]:
     """The fields with times as text, which keeps their zones; then any geometry. And the coordinate system."""
-    with _calling():
+    with _gdal_errors():
         meta, data = pyogrio.read_arrow(dataset, layer=layer, datetime_as_string=True, **options)
     return data, meta["crs"]
 

@@ -22,7 +22,7 @@ _OF_POSITIONS = ("LineString", "MultiLineString", "MultiPoint")
 
 
 def open_table(path: Path, _search: HeaderSearch, _request: Request) -> Table:
-    feature_ids = _look_over(Content(path).whole())
+    feature_ids = _scan(Content(path).whole())
     # The prefix names the driver.
     data, crs = read_layer(f"GeoJSON:{local_name(path)}", 0, DATE_AS_STRING="YES")
     if "id" not in map(str.lower, data.column_names) and len(feature_ids) == len(data) and any(feature_ids):
@@ -51,7 +51,7 @@ def _are_positions(parts: object) -> bool:
     return kinds <= {int, float} and min(map(len, parts)) >= 2
 
 
-def _look_over(text: bytes) -> list[str]:
+def _scan(text: bytes) -> list[str]:
     """Refuses what GDAL would follow to another place. Gives each feature's own id, as GDAL keeps only some."""
     if not re.search(rb'"(coordinates|features)"', text):
         raise NoTrajectories("it is not GeoJSON")

@@ -16,7 +16,7 @@ from trajkit.io.fixes import WRONG_LENGTH, Fixes
 from trajkit.io.formats.choice import chosen_layers
 from trajkit.io.formats.tracks import Sample, Track, from_tracks
 from trajkit.io.formats.xml import elements_of
-from trajkit.io.limits import require_room
+from trajkit.io.limits import check_read_size
 from trajkit.io.tables.request import Request
 from trajkit.io.zip import open_zip
 
@@ -83,16 +83,16 @@ def read(path: Path, request: Request) -> Fixes:
 
 def _add_archive(path: Path, found: _Documents) -> None:
     """Its main document, and each that links lead to within the archive."""
-    complaint = "it is no sound zip archive with a .kml file in it"
-    with open_zip(path, complaint) as archive:
+    message = "it is no sound zip archive with a .kml file in it"
+    with open_zip(path, message) as archive:
         members = {part.filename: part for part in archive.infolist() if part.filename.lower().endswith(".kml")}
         if not members:
-            raise ValueError(complaint)
+            raise ValueError(message)
         names = [min(members, key=lambda name: (name.count("/"), name.lower() != "doc.kml"))]
         size = 0
         for name in names:
             size += members[name].file_size
-            require_room(size)
+            check_read_size(size)
             for link in found.add(archive.read(members[name])):
                 spellings = (link, unquote(link).replace("\\", "/"))
                 targets = (posixpath.normpath(posixpath.join(posixpath.dirname(name), text)) for text in spellings)

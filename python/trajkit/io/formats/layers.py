@@ -7,7 +7,7 @@ from pathlib import Path
 from trajkit.io.errors import NoTrajectories
 from trajkit.io.formats.choice import chosen_layers, only_layer
 from trajkit.io.formats.gdal import count_features, layer_table, list_layers, local_name, read_layer
-from trajkit.io.limits import has_room, require_room
+from trajkit.io.limits import check_read_size, has_room
 from trajkit.io.tables.header import HeaderSearch
 from trajkit.io.tables.request import Request
 from trajkit.io.tables.table import Table
@@ -28,7 +28,7 @@ def open_table(path: Path, _search: HeaderSearch, request: Request) -> Table:
     layer = only_layer(chosen_layers(list(kinds), request.layer))
     if not has_room(size):
         counts = {name: max(count_features(dataset, name), 1) for name, _ in layers}
-        require_room(size * counts[layer] / sum(counts.values()))
+        check_read_size(size * counts[layer] / sum(counts.values()))
     # A layer's `id` is often its primary key, which is no field to GDAL.
     data, crs = read_layer(dataset, layer, return_fids=True)
     return layer_table(data if data.column_names[0].lower() == "id" else data.remove_column(0), crs)

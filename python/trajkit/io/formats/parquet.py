@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from trajkit.io.limits import CELL_BYTES, require_room
+from trajkit.io.limits import CELL_BYTES, check_read_size
 from trajkit.io.tables.geoarrow import spatial_of
 from trajkit.io.tables.header import HeaderSearch
 from trajkit.io.tables.request import Request
@@ -57,7 +57,7 @@ def open_table(path: Path, _search: HeaderSearch, _request: Request) -> Table:
 
     def load(uses: Mapping[int, Use]) -> Cells:
         names = [header[i] for i in uses if i < len(schema)]
-        require_room(sum(_loaded_size(footer, header[i], first_cells(i)) for i in uses))
+        check_read_size(sum(_loaded_size(footer, header[i], first_cells(i)) for i in uses))
         with pa.OSFile(str(path)) as file:
             table = pq.ParquetFile(file, metadata=footer).read(names)
         return {i: plain(table[header[i]]) if i < len(schema) else repeated(i, count) for i in uses}

@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from trajkit.io.cells import as_text, to_floats, without_blanks
 from trajkit.io.errors import NoTrajectories
-from trajkit.io.fixes import NO_POSITION, Fixes, Naming, owners_of
+from trajkit.io.fixes import NO_POSITION, Fixes, IdScope, owners_of
 from trajkit.io.tables.coordinates import Points, has_position
 from trajkit.io.tables.dates import read_times
 from trajkit.io.tables.request import Request
@@ -42,9 +42,9 @@ def from_tracks(element: str, tracks: list[Track], request: Request, left_out: C
     if not placed.any():
         raise NoTrajectories(f"no <{element}> in it has a position")
     times = pa.chunked_array([as_text(pa.chunked_array([track.times for track in tracks]))])
-    readings = {} if request.wanted.time == "" else read_times(times, "time", "", request.first_in_dates)
+    parses = {} if request.wanted.time == "" else read_times(times, "time", "", request.first_in_dates)
     ids = [(track.name or "").strip() or (str(i + 1) if len(tracks) > 1 else "") for i, track in enumerate(tracks)]
     owners = np.where(placed, owners_of([len(track.points) for track in tracks]), -1)
-    fixes = Fixes(points, owners, ids, Space(WGS84), Naming.LOCAL, {"id": f"each <{element}>"}, readings=readings)
+    fixes = Fixes(points, owners, ids, Space(WGS84), IdScope.LOCAL, {"id": f"each <{element}>"}, parses=parses)
     fixes.left_out = Counter({NO_POSITION: int(np.count_nonzero(~placed))}) + left_out
     return fixes

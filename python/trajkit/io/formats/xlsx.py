@@ -15,7 +15,7 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum
 
 from trajkit.io.errors import NoTrajectories
 from trajkit.io.formats.choice import chosen_layers, only_layer
-from trajkit.io.limits import has_room, require_room
+from trajkit.io.limits import check_read_size, has_room
 from trajkit.io.tables.header import MAX_ROWS_ABOVE, HeaderSearch, shape_columns
 from trajkit.io.tables.request import Request
 from trajkit.io.tables.table import Cells, Table, Use
@@ -23,7 +23,7 @@ from trajkit.io.zip import open_zip
 
 # Calamine holds a sheet as a full rectangle, and ends the process if there is no memory for that. It refuses one of
 # more cells than this. With their list in Python they take 40 bytes each, which is twice the size of data.
-_MOST_CELLS, _CELL_BYTES = 100_000_000, 20
+_MAX_CELLS, _CELL_BYTES = 100_000_000, 20
 _FILLED_CELL = re.compile(rb"""<(?:\w+:)?c\s[^<>]*?\br=["']([A-Z]{1,7})(\d{1,10})["'][^<>]*(?<!/)>""")
 _BLOCK_BYTES = 1 << 22
 # The parts of the archive that are loaded with any sheet, and the sheets.
@@ -35,7 +35,7 @@ _DAMAGED = "it is no workbook that can be read: it is damaged, has a password, o
 def open_table(path: Path, search: HeaderSearch, request: Request) -> Table:
     try:
         with open_zip(path, _DAMAGED) as archive:
-            require_room(sum(part.file_size for part in archive.infolist() if _SHARED.search(part.filename)))
+            check_read_size(sum(part.file_size for part in archive.infolist() if _SHARED.search(part.filename)))
             with CalamineWorkbook.from_path(path) as book:
                 names = [sheet.name for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
                 chosen = chosen_layers(names, request.layer)
@@ -56,11 +56,11 @@ def _check_sheets(archive: ZipFile, numbers: list[int], count: int) -> None:
     parts = {part.filename: part for part in archive.infolist() if _SHEET.search(part.filename)}
     usual = {number: f"xl/worksheets/sheet{number}.xml" for number in range(1, count + 1)}
     sheets = [parts[usual[number]] for number in numbers] if set(parts) == set(usual.values()) else list(parts.values())
-    require_room(sum(sheet.file_size for sheet in sheets))
-    if not has_room(_MOST_CELLS * _CELL_BYTES):
+    check_read_size(sum(sheet.file_size for sheet in sheets))
+    if not has_room(_MAX_CELLS * _CELL_BYTES):
         for sheet in sheets:
             with archive.open(sheet) as file:
-                require_room(_count_cells(file) * _CELL_BYTES)
+                check_read_size(_count_cells(file) * _CELL_BYTES)
 
 
 def _count_cells(sheet: IO[bytes]) -> int:

@@ -10,12 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from trajkit.io.errors import naming_errors
-from trajkit.io.limits import require_room
+from trajkit.io.limits import check_read_size
 from trajkit.motion.video.opencv import cv2
 
 # Larger frames are shrunk to this many pixels, which bounds the time and memory for each.
-_MOST_PIXELS = 1280 * 720
-_LEAST_SIDE, _LEAST_FRAMES = 32, 3
+_MAX_PIXELS = 1280 * 720
+_MIN_SIDE, _MIN_FRAMES = 32, 3
 _USUAL_RATE = 30.0
 # Where a header gives only a duration, that includes the sound, which ends a little after the last frame. A file is
 # whole if it lacks no more than a few frames, or no more than both this share and this time.
@@ -45,23 +45,23 @@ class Clip:
                 raise ValueError(
                     "it cannot be opened as a video: it is damaged, holds no pictures, or OpenCV lacks its codec"
                 )
-            require_room(3 * capture.get(cv2.CAP_PROP_FRAME_WIDTH) * capture.get(cv2.CAP_PROP_FRAME_HEIGHT))
+            check_read_size(3 * capture.get(cv2.CAP_PROP_FRAME_WIDTH) * capture.get(cv2.CAP_PROP_FRAME_HEIGHT))
             rate, frames = capture.get(cv2.CAP_PROP_FPS), capture.get(cv2.CAP_PROP_FRAME_COUNT)
             codec = int(capture.get(cv2.CAP_PROP_FOURCC)) % 2**32
-            shapes = [image.shape for _, image in (capture.read() for _ in range(_LEAST_FRAMES)) if image is not None]
+            shapes = [image.shape for _, image in (capture.read() for _ in range(_MIN_FRAMES)) if image is not None]
             if not shapes:
                 name = codec.to_bytes(4, "little").decode("latin-1")
                 raise ValueError(f"no frame can be decoded: it is damaged, or OpenCV lacks the codec {name!r}")
-            if len(shapes) < _LEAST_FRAMES:
-                raise ValueError(f"it has too few frames: {len(shapes)}, and this needs {_LEAST_FRAMES}")
+            if len(shapes) < _MIN_FRAMES:
+                raise ValueError(f"it has too few frames: {len(shapes)}, and this needs {_MIN_FRAMES}")
             height, width, _ = shapes[0]
-            if min(width, height) < _LEAST_SIDE:
-                raise ValueError(f"its frames are {width} by {height} pixels, and this needs {_LEAST_SIDE} each way")
+            if min(width, height) < _MIN_SIDE:
+                raise ValueError(f"its frames are {width} by {height} pixels, and this needs {_MIN_SIDE} each way")
         self.rate = rate if 0.1 <= rate <= 1000 else _USUAL_RATE
         self.claimed_frames = int(frames) if 0 < frames < 2**40 else 0
         if not partial:
             self._check_length()
-        shrink = max(np.sqrt(width * height / _MOST_PIXELS), 1)
+        shrink = max(np.sqrt(width * height / _MAX_PIXELS), 1)
         self.size = round(width / shrink), round(height / shrink)
         self.scale = np.divide((width, height), self.size)
 

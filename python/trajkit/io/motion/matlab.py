@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from trajkit._common.errors import refusing
-from trajkit.io.limits import require_room
+from trajkit.io.limits import check_read_size
 from trajkit.io.motion.file import TrackFile, from_arrays
 from trajkit.io.motion.flags import ambiguous_flag, is_ambiguous_flag, is_flag
 
@@ -21,7 +21,7 @@ _DAMAGED = "it is not a whole MATLAB file of version 5 to 7"
 def read_matlab(path: Path) -> TrackFile:
     from scipy.io import loadmat, matlab, whosmat
 
-    require_room(path.stat().st_size)
+    check_read_size(path.stat().st_size)
     with refusing(_DAMAGED):
         is_hdf5 = matlab.matfile_version(path)[0] == 2
         listed = [] if is_hdf5 else whosmat(path)
@@ -29,7 +29,7 @@ def read_matlab(path: Path) -> TrackFile:
         raise ValueError("it is a MATLAB 7.3 file; save it again with the option -v7")
     used = {name: shape for name, shape, _ in listed if name in _NAMES or is_flag(name) or is_ambiguous_flag(name)}
     # Small types become doubles, which is one of the two copies that there must be room for.
-    require_room(4 * sum(map(math.prod, used.values())))
+    check_read_size(4 * sum(map(math.prod, used.values())))
     with refusing(_DAMAGED):
         variables = loadmat(path, variable_names=list(used))
     data = variables.get("Data")

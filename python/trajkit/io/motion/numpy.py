@@ -14,7 +14,7 @@ from numpy.lib import format as npy
 from numpy.typing import NDArray
 
 from trajkit._common.errors import refusing
-from trajkit.io.limits import require_room
+from trajkit.io.limits import check_read_size
 from trajkit.io.motion.file import TrackFile, from_arrays
 from trajkit.io.motion.flags import ambiguous_flag, is_flag
 from trajkit.io.zip import open_zip
@@ -72,7 +72,7 @@ def _read_stored(named: Mapping[str, _Stored], frames_first: bool | None) -> Tra
         raise ambiguous_flag(min(masks))
     others = sum(array.size * array.dtype.itemsize for array in (*flags.values(), labels) if array)
     # Small types become doubles, which is one of the two copies that there must be room for.
-    require_room(tracks.size * max(tracks.dtype.itemsize, 4) + others)
+    check_read_size(tracks.size * max(tracks.dtype.itemsize, 4) + others)
     return from_arrays(
         tracks.load(),
         {name: array.load() for name, array in flags.items()},

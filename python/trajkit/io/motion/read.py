@@ -14,7 +14,7 @@ from trajkit.io.motion.file import TrackFile
 from trajkit.io.motion.matlab import read_matlab
 from trajkit.io.motion.numpy import read_numpy
 from trajkit.io.motion.table import read_table
-from trajkit.io.tables.columns import Wanted
+from trajkit.io.tables.columns import UserColumns
 from trajkit.motion.scene import Scene
 
 _VIDEO_ENDING = re.compile(r"\.(mp4|m4v|mov|avi|mkv|webm|mpe?g|mts|m2ts|ts|wmv|flv|ogv|3gp|gif|mjpeg|h264|y4m)")
@@ -42,7 +42,7 @@ def read(
         encoding: Of a CSV file.
         frames_first: Whether the array in a NumPy file is (F, P, 2). None tells from how the points move.
     """
-    return read_file(Path(path), Wanted(track, x, y, frame), encoding, frames_first).tracks
+    return read_file(Path(path), UserColumns(track, x, y, frame), encoding, frames_first).tracks
 
 
 def read_scene(
@@ -56,13 +56,13 @@ def read_scene(
     frames_first: bool | None = None,
 ) -> Scene:
     """Like `read`, with the file's labels, numbered from 0. A file that has none is an error."""
-    source = read_file(Path(path), Wanted(track, x, y, frame), encoding, frames_first)
+    source = read_file(Path(path), UserColumns(track, x, y, frame), encoding, frames_first)
     if source.labels is None:
         raise ValueError(f"{path}: its tracks have no labels: {source.why_no_labels}")
     return Scene(source.tracks, source.labels)
 
 
-def read_file(path: Path, wanted: Wanted, encoding: str, frames_first: bool | None) -> TrackFile:
+def read_file(path: Path, wanted: UserColumns, encoding: str, frames_first: bool | None) -> TrackFile:
     if is_video(path):
         from trajkit.io.motion.video import read_video
 

@@ -10,11 +10,11 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from trajkit.io.cells import all_match, to_floats, without_blanks
-from trajkit.io.limits import CELL_BYTES, require_room
+from trajkit.io.limits import CELL_BYTES, check_read_size
 from trajkit.io.motion.file import TrackFile
 from trajkit.io.motion.flags import ambiguous_flag, is_ambiguous_flag, is_flag, seen_by
 from trajkit.io.spreadsheet import unguard
-from trajkit.io.tables.columns import Wanted, all_named, find_column
+from trajkit.io.tables.columns import UserColumns, all_named, find_column
 from trajkit.io.tables.csv import CsvFile
 from trajkit.io.tables.csv_layout import find_layout
 from trajkit.io.tables.header import of_positions
@@ -30,12 +30,12 @@ _FRAME = (_spellings("frame"), {"t", "time"})
 _LABEL = _spellings("label", "motion")
 _TRUTHS = {"true": "1", "yes": "1", "false": "0", "no": "0"}
 # A scene is a full array of tracks by frames. Above this many points, which take 160 MB, the file must fill 1% of it.
-_ANY_FILL, _LEAST_FILL = 10_000_000, 0.01
+_ANY_FILL, _MIN_FILL = 10_000_000, 0.01
 # A step may be off by this share of a frame, and by this share of itself, as times in whole milliseconds are.
 _JITTER, _DRIFT = 0.25, 0.03
 
 
-def read_table(path: Path, wanted: Wanted, encoding: str) -> TrackFile:
+def read_table(path: Path, wanted: UserColumns, encoding: str) -> TrackFile:
     layout = find_layout(path, of_positions(wanted), encoding)
     header = layout.header
     x, y = _required(header, "x", wanted.x, ({"x"},)), _required(header, "y", wanted.y, ({"y"},))
@@ -126,12 +126,12 @@ def _frames(numbers: NDArray[np.float64], name: str, tracks: int) -> tuple[list[
     present, which = np.unique(numbers, return_inverse=True)
     steps = np.diff(present)
     places = np.concatenate([[0], np.rint(steps / _frame_step(steps)).cumsum()])
-    if tracks * (places[-1] + 1) > max(_ANY_FILL, len(numbers) / _LEAST_FILL):
+    if tracks * (places[-1] + 1) > max(_ANY_FILL, len(numbers) / _MIN_FILL):
         raise ValueError(
-            f"its {len(numbers):,} rows fill under {_LEAST_FILL:.0%} of {tracks:,} tracks by the frames "
+            f"its {len(numbers):,} rows fill under {_MIN_FILL:.0%} of {tracks:,} tracks by the frames "
             f"{present[0]:.0f} to {present[-1]:.0f}; check the frame numbers, or cut the video into short scenes"
         )
-    require_room(tracks * (places[-1] + 1) * 2 * CELL_BYTES)
+    check_read_size(tracks * (places[-1] + 1) * 2 * CELL_BYTES)
     frames = np.rint(np.interp(np.arange(places[-1] + 1), places, present)).astype(np.int64)
     return frames.tolist(), places.astype(np.int64)[which]
 

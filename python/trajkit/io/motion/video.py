@@ -16,16 +16,16 @@ from trajkit._common.scalars import as_count
 from trajkit.io.motion.file import TrackFile
 from trajkit.motion.model import Backend, ModelLike, as_model
 from trajkit.motion.segmentation import choose_method, segment
-from trajkit.motion.video.windows import LEAST_LIFE, LEAST_WINDOW, Points, Window, segment_windows, stack
+from trajkit.motion.video.windows import MIN_LIFE, MIN_WINDOW, Points, Window, segment_windows, stack
 
 # What needs OpenCV is imported on use, so that `from trajkit.motion import *` works without it.
 if TYPE_CHECKING:
     from trajkit.io.motion.clip import Clip
 
 # One array of all tracks by all frames grows with the square of a clip's length.
-_MOST_FRAMES = 300
+_MAX_FRAMES = 300
 _USUAL_SECONDS, _LONGEST_USUAL = 1.0, 60
-_NO_TRACKS = f"no point can be followed for {LEAST_LIFE} frames; the video is blank, or changes too fast"
+_NO_TRACKS = f"no point can be followed for {MIN_LIFE} frames; the video is blank, or changes too fast"
 
 
 def segment_video(
@@ -54,10 +54,10 @@ def segment_video(
     from trajkit.io.motion.clip import Clip
 
     clip = Clip(Path(path), partial=partial)
-    usual = int(np.clip(round(clip.rate * _USUAL_SECONDS), LEAST_WINDOW, _LONGEST_USUAL))
-    length = usual if window is None else as_count("window", window, LEAST_WINDOW)
-    if length > _MOST_FRAMES:
-        raise ValueError(f"window is {length}; the limit is {_MOST_FRAMES} frames")
+    usual = int(np.clip(round(clip.rate * _USUAL_SECONDS), MIN_WINDOW, _LONGEST_USUAL))
+    length = usual if window is None else as_count("window", window, MIN_WINDOW)
+    if length > _MAX_FRAMES:
+        raise ValueError(f"window is {length}; the limit is {_MAX_FRAMES} frames")
     count = None if n_motions is None else as_count("n_motions", n_motions)
     method = choose_method(method, model, backend)
     group = functools.partial(
@@ -72,9 +72,9 @@ def read_video(path: Path) -> TrackFile:
     clip, frames = Clip(path), []
     for points in _points(clip):
         frames.append(points)
-        if len(frames) > _MOST_FRAMES:
+        if len(frames) > _MAX_FRAMES:
             raise ValueError(
-                f"{path}: it has over {_MOST_FRAMES} frames, which is too long for one array of tracks; "
+                f"{path}: it has over {_MAX_FRAMES} frames, which is too long for one array of tracks; "
                 "segment_video and `trajkit motion segment` take any length"
             )
     ids, tracks = stack(frames)

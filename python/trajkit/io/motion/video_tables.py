@@ -23,7 +23,7 @@ class VideoTables:
     def __init__(self, points: IO[bytes], labels: IO[bytes]) -> None:
         self._points, self._labels = points, labels
         self._frames: dict[int, Counter[int]] = {}
-        self._trust: dict[int, dict[int, float]] = {}
+        self._confidence: dict[int, dict[int, float]] = {}
         self.sizes: Counter[int] = Counter()
         points.write(b"track,frame,x,y,moves_with\n")
         labels.write(b"track,motion,confidence\n")
@@ -41,8 +41,8 @@ class VideoTables:
         each = zip(ids, window.labels.tolist(), seen.sum(axis=1).tolist(), window.confidence.tolist(), strict=True)
         for track, label, count, confidence in each:
             self._frames.setdefault(track, Counter())[label] += count
-            trust = self._trust.setdefault(track, {})
-            trust[label] = trust.get(label, 0) + count * confidence
+            confidence_sums = self._confidence.setdefault(track, {})
+            confidence_sums[label] = confidence_sums.get(label, 0) + count * confidence
 
     def finish(self) -> None:
         self._end(self._frames)
@@ -50,8 +50,8 @@ class VideoTables:
     def _end(self, tracks: Iterable[int]) -> None:
         """A track takes the label that it had longest. Frames with another count as a confidence of 0."""
         for track in sorted(tracks):
-            frames, trust = self._frames.pop(track), self._trust.pop(track)
+            frames, confidence_sums = self._frames.pop(track), self._confidence.pop(track)
             [(label, _)] = frames.most_common(1)
             self.sizes[label] += 1
-            confidence = "" if np.isnan(trust[label]) else f"{trust[label] / frames.total():.4g}"
+            confidence = "" if np.isnan(confidence_sums[label]) else f"{confidence_sums[label] / frames.total():.4g}"
             self._labels.write(f"{track},{label},{confidence}\n".encode())

@@ -43,7 +43,7 @@ _LONGEST_NAME = 200
 
 
 @dataclass(frozen=True)
-class Wanted:
+class UserColumns:
     """The user's choices, as names or as numbers from 1. None asks for a search, and "" for no such column."""
 
     id: str | None = None  # or several, as "user,trip"
@@ -93,13 +93,13 @@ def among(header: Sequence[str], groups: Sequence[set[str]]) -> list[int]:
     return next((found for found in matches if found), [])
 
 
-def _position(header: Sequence[str], wanted: Wanted) -> tuple[list[int], list[int]]:
+def _position(header: Sequence[str], wanted: UserColumns) -> tuple[list[int], list[int]]:
     lon, lat = among(header, _LONGITUDE), among(header, _LATITUDE)
     x, y = (lon, lat) if lon and lat else (among(header, _X), among(header, _Y))
     return (_called(header, wanted.x) if wanted.x else x or lon, _called(header, wanted.y) if wanted.y else y or lat)
 
 
-def names_position(cells: Sequence[str], wanted: Wanted) -> bool:
+def names_position(cells: Sequence[str], wanted: UserColumns) -> bool:
     return all(_position(cells, wanted))
 
 
@@ -131,7 +131,7 @@ def all_named(header: Sequence[str], usual: set[str]) -> list[int]:
     return among(header, [usual])
 
 
-def find_axes(header: Sequence[str], wanted: Wanted) -> Axes:
+def find_axes(header: Sequence[str], wanted: UserColumns) -> Axes:
     xs, ys = _position(header, wanted)
     x, y = choose(header, "x", wanted.x, xs), choose(header, "y", wanted.y, ys)
     if x is None or y is None or x == y:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from trajkit import _core
 from trajkit.io.cells import all_match, as_codes, as_text, fill, is_number, to_floats, without_blanks
-from trajkit.io.fixes import Readings
+from trajkit.io.fixes import TimeParses
 from trajkit.io.tables.columns import Axes, plain_name
 from trajkit.io.tables.table import Cells, Table
 from trajkit.routes.geometry.space import WGS84, Space
@@ -24,14 +24,14 @@ _DAMAGED_SHARE = 0.01
 # Read as degrees, the rows of a flight are under 350 m/s and 2 km apart. Pixels and metres are far more.
 _DEGREES_A_SECOND, _DEGREES_A_ROW = 0.003, 0.02
 # In degrees. Nearly all within that of 0, 0 is open sea.
-_NEAR_ZERO = 5
-# A leg of a drawn line is up to this many times the mean of the others.
-_LONG_LEGS = 3
+_OPEN_SEA_DEGREES = 5
+# A segment of a drawn line is up to this many times the mean of the others.
+_MAX_SEGMENT_RATIO = 3
 _METRES_A_DEGREE = _core.degree_of_latitude(45)
 # Some receivers round their way to just beside 0, 0.
 _ZERO_METRES = 2
 # Rows that stand for unseen points are at least so many, and so many usual steps from their neighbours.
-_LEAST_UNSEEN, _UNSEEN_LEAP = 3, 5
+_MIN_PLACEHOLDERS, _PLACEHOLDER_STEP_RATIO = 3, 5
 _SAMPLE = 200_000
 _ANGLE = (
     r"^(?P<before>[NSEW]?) ?(?P<sign>-?)(?P<degrees>\d+(?:\.\d*)?) ?°? ?"
@@ -124,24 +124,26 @@ def unset_rows(points: Points, owners: NDArray[np.int32], space: Space, *, is_ti
     counts = np.bincount(owners[rows], minlength=len(nearest))
     # A trajectory that has nothing else goes by the others.
     nearest[counts == 0] = nearest.min() if len(rows) else 0
-    is_place = nearest < _NEAR_ZERO * _METRES_A_DEGREE * metre_of(space)
+    is_place = nearest < _OPEN_SEA_DEGREES * _METRES_A_DEGREE * metre_of(space)
     if not is_timed:
-        # A drawn line may have long legs, and start there.
-        is_place |= (counts == 1) | ((counts > 1) & (nearest * (counts - 1) <= _LONG_LEGS * (farthest - nearest)))
+        # A drawn line may have long segments, and start there.
+        is_place |= (counts == 1) | (
+            (counts > 1) & (nearest * (counts - 1) <= _MAX_SEGMENT_RATIO * (farthest - nearest))
+        )
     return np.asarray(zeros[~is_place[owners[zeros]]])
 
 
-def unseen_rows(points: Points, owners: NDArray[np.int32]) -> NDArray[np.int64]:
+def placeholder_rows(points: Points, owners: NDArray[np.int32]) -> NDArray[np.int64]:
     """A tracker that loses a point gives 0, 0 or -1, -1, where a track that does pass the corner leads up to it."""
     is_mark = (points[:, 0] == points[:, 1]) & (points[:, 0] <= 0) & (owners >= 0)
-    if np.count_nonzero(is_mark) < _LEAST_UNSEEN:
+    if np.count_nonzero(is_mark) < _MIN_PLACEHOLDERS:
         return np.empty(0, np.int64)
     rows = np.flatnonzero(owners >= 0)
     rows = rows[np.argsort(owners[rows], kind="stable")]
     steps, marks = np.linalg.norm(np.diff(points[rows], axis=0), axis=1), is_mark[rows]
     goes_on = np.diff(owners[rows]) == 0
     leaps, usual = steps[goes_on & (marks[1:] != marks[:-1])], steps[goes_on & ~marks[1:] & ~marks[:-1]]
-    is_unseen = len(leaps) and len(usual) and np.median(leaps) > _UNSEEN_LEAP * np.median(usual)
+    is_unseen = len(leaps) and len(usual) and np.median(leaps) > _PLACEHOLDER_STEP_RATIO * np.median(usual)
     return np.flatnonzero(is_mark & bool(is_unseen))
 
 
@@ -152,7 +154,7 @@ def in_range_of_degrees(points: Points, owners: NDArray[np.int32]) -> bool:
     return bool(len(plane) and outside.mean() <= _DAMAGED_SHARE)
 
 
-def look_like_degrees(points: Points, owners: NDArray[np.int32], readings: Readings) -> bool:
+def look_like_degrees(points: Points, owners: NDArray[np.int32], parses: TimeParses) -> bool:
     """In range, and either a town well away from 0, 0, or moving as slowly as things on the Earth do."""
     if not in_range_of_degrees(points, owners):
         return False
@@ -167,17 +169,17 @@ def look_like_degrees(points: Points, owners: NDArray[np.int32], readings: Readi
         return True
     steps = np.linalg.norm(np.diff(plane, axis=0), axis=1)
     moves = (np.diff(owners[rows]) == 0) & (steps > 0)
-    times = next((times[rows] for times in readings.values()), None)
+    times = next((times[rows] for times in parses.values()), None)
     if times is not None and (second := second_of(times)):
         durations = np.abs(np.diff(to_numbers(times))) / second
         if (timed := moves & (durations > 0)).any():
             return bool(np.median(steps[timed] / durations[timed]) < _DEGREES_A_SECOND)
-    return bool(moves.any() and reach > 2 * _NEAR_ZERO and np.median(steps[moves]) < _DEGREES_A_ROW)
+    return bool(moves.any() and reach > 2 * _OPEN_SEA_DEGREES and np.median(steps[moves]) < _DEGREES_A_ROW)
 
 
-def space_of_shapes(points: Points, owners: NDArray[np.int32], readings: Readings, where: str) -> Space:
+def space_of_shapes(points: Points, owners: NDArray[np.int32], parses: TimeParses, where: str) -> Space:
     """Geometry has its longitude first by convention, so only the unit is in doubt."""
-    if look_like_degrees(points, owners, readings):
+    if look_like_degrees(points, owners, parses):
         return Space(WGS84)
     if in_range_of_degrees(points, owners):
         raise ValueError(f"the coordinates in {where} may be degrees; give the crs as lonlat or planar")

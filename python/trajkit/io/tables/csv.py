@@ -15,7 +15,7 @@ import pyarrow.csv
 from trajkit._core import TooLargeError
 from trajkit.io.cells import as_text, missing_words
 from trajkit.io.content import Content
-from trajkit.io.limits import CELL_BYTES, require_room
+from trajkit.io.limits import CELL_BYTES, check_read_size
 from trajkit.io.tables.csv_layout import MAX_ROW_BYTES, SEPARATORS, Layout
 from trajkit.io.tables.header import shape_columns
 from trajkit.io.tables.quotes import find_stray_quote
@@ -55,8 +55,8 @@ class CsvFile:
         if not self._layout.first_row:
             return {i: pa.chunked_array([], _TEXT) for i in uses}
         if not self._bytes:
-            self._look_over(uses)
-        require_room(self._loaded_size(uses))
+            self._scan(uses)
+        check_read_size(self._loaded_size(uses))
         comma = self._layout.separator == ";" and any("," in self._first(i) for i in uses if uses[i] == "numbers")
         # Most files need no more than Arrow's own parsers, which are many times faster than going through text.
         with suppress(pa.ArrowInvalid):
@@ -75,7 +75,7 @@ class CsvFile:
         row = sum(len(cell) + 1 for cell in self._layout.first_row)
         return self._lines * len(uses) * CELL_BYTES + self._bytes * text / row
 
-    def _look_over(self, uses: Mapping[int, Use]) -> None:
+    def _scan(self, uses: Mapping[int, Use]) -> None:
         def measured() -> Iterator[bytes]:
             unbroken = 0
             for block, scale in self._content.blocks(self._encoding):
@@ -84,7 +84,7 @@ class CsvFile:
                 if unbroken > MAX_ROW_BYTES:
                     raise TooLargeError(_LONG_ROW)
                 self._bytes, self._lines = self._bytes + len(block), self._lines + int(lines)
-                require_room(scale * self._loaded_size(uses))
+                check_read_size(scale * self._loaded_size(uses))
                 yield block
 
         layout, blocks = self._layout, measured()

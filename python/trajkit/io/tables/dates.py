@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from trajkit.io.cells import all_match, as_codes, encode, fill, is_number, without_blanks
-from trajkit.io.fixes import CERTAIN, Readings
+from trajkit.io.fixes import UNAMBIGUOUS, TimeParses
 from trajkit.io.tables.clock_columns import Clock
 from trajkit.io.tables.spelled_dates import TIME_OF_DAY, WHOLE_DATE, from_text
 from trajkit.io.tables.table import Cells, Table
@@ -40,45 +40,43 @@ class _Texts:
             return cls(rows, texts)
         return cls(np.where(needed, np.cumsum(needed) - 1, -1).astype(np.int32)[rows], texts.filter(needed))
 
-    def read(self, name: str, separator: str, asked: str | None) -> Readings:
-        readings = from_text(self.texts, name, separator, asked) if len(self.texts) else {}
-        values = (_dates_in_disguise(times) if times.dtype.kind == "f" else times for times in readings.values())
-        return dict(
-            zip(readings, (np.append(times, unknown_like(times))[self.places] for times in values), strict=True)
-        )
+    def read(self, name: str, separator: str, asked: str | None) -> TimeParses:
+        parses = from_text(self.texts, name, separator, asked) if len(self.texts) else {}
+        values = (_numbers_as_dates(times) if times.dtype.kind == "f" else times for times in parses.values())
+        return dict(zip(parses, (np.append(times, unknown_like(times))[self.places] for times in values), strict=True))
 
     def since_midnight(self, before: str, name: str) -> Times:
         moments = pc.utf8_replace_slice(self.texts, 0, 0, f"1970-01-01 {before}")
-        return _Texts(self.places, moments).read(name, "", None)[CERTAIN].view("m8[us]")
+        return _Texts(self.places, moments).read(name, "", None)[UNAMBIGUOUS].view("m8[us]")
 
 
-def read_clock(cells: Cells, table: Table, clock: Clock, owners: NDArray[np.int32], asked: str | None) -> Readings:
+def read_clock(cells: Cells, table: Table, clock: Clock, owners: NDArray[np.int32], asked: str | None) -> TimeParses:
     """Takes its columns out of `cells`. What stands in a row that has no owner does not matter."""
     is_count = table.counts_from_1904 and pc.any(pc.match_substring_regex(cells[clock.time], r"^\d{5}(\.|$)")).as_py()
-    readings = _read_columns(cells, table, clock, owners, asked)
+    parses = _read_columns(cells, table, clock, owners, asked)
     halves = None if clock.half is None else as_codes(cells.pop(clock.half))
-    for times in (times for times in readings.values() if times.dtype.kind == "M"):
+    for times in (times for times in parses.values() if times.dtype.kind == "M"):
         if is_count:
             times += _DAYS_TO_1904
         if halves:
             is_late = times - times.astype("M8[D]") >= _HALF_DAY
             times[halves.among({"pm", "p.m."}) & ~is_late] += _HALF_DAY
             times[halves.among({"am", "a.m."}) & is_late] -= _HALF_DAY
-    return readings
+    return parses
 
 
-def _read_columns(cells: Cells, table: Table, clock: Clock, owners: NDArray[np.int32], asked: str | None) -> Readings:
+def _read_columns(cells: Cells, table: Table, clock: Clock, owners: NDArray[np.int32], asked: str | None) -> TimeParses:
     column, name, used = cells.pop(clock.time), table.header[clock.time], owners >= 0
     if clock.date is None or pa.types.is_timestamp(column.type):
         return read_times(column, name, table.separator, asked, used)
     date_name, dates = table.header[clock.date], _Texts.of(cells.pop(clock.date), used)
     if pa.types.is_duration(column.type):
-        within = read_times(column, name, "", None).get(CERTAIN)
+        within = read_times(column, name, "", None).get(UNAMBIGUOUS)
     else:
         times = _Texts.of(column, used)
         within = _times_of_day(times, dates, name)
         if within is None:
-            _check_unaided(times, dates, owners, (name, date_name))
+            _check_times_suffice(times, dates, owners, (name, date_name))
             return times.read(name, table.separator, asked)
     if within is None:
         return {}
@@ -93,15 +91,15 @@ def _read_columns(cells: Cells, table: Table, clock: Clock, owners: NDArray[np.i
 
 def read_times(
     column: pa.ChunkedArray, name: str, separator: str, asked: str | None, used: NDArray[np.bool_] | None = None
-) -> Readings:
-    """Numbers stay numbers unless they spell dates, and zones become UTC. A blank column has no reading."""
+) -> TimeParses:
+    """Numbers stay numbers unless they spell dates, and zones become UTC. A blank column has no parse."""
     if column.null_count == len(column):
         return {}
     if is_number(column) or pa.types.is_duration(column.type) or _is_moment(column):
         kind = "f8" if is_number(column) else "M8[us]" if _is_moment(column) else "m8[us]"
         times = np.empty(len(column), kind)
         fill(times, column)
-        return {CERTAIN: _dates_in_disguise(times) if kind == "f8" else times}
+        return {UNAMBIGUOUS: _numbers_as_dates(times) if kind == "f8" else times}
     if not pa.types.is_dictionary(column.type):
         for moment in (pa.timestamp("us"), pa.timestamp("us", "UTC")):
             with suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError):
@@ -110,7 +108,7 @@ def read_times(
     return _Texts.of(column, used).read(name, separator, asked)
 
 
-def _dates_in_disguise(numbers: NDArray[np.float64]) -> Times:
+def _numbers_as_dates(numbers: NDArray[np.float64]) -> Times:
     """20210313235959 or its start, and a spreadsheet's count of days such as 44268.41678241. Other numbers stay."""
     low, high = np.fmin.reduce(numbers), np.fmax.reduce(numbers)
     for parts, scale in enumerate((1e6, 1e8, 1e10), 1):
@@ -156,7 +154,7 @@ def _times_of_day(times: _Texts, dates: _Texts, name: str) -> Times | None:
     return _Texts(times.places, texts).since_midnight("", name) if all_match(texts, TIME_OF_DAY) else None
 
 
-def _check_unaided(times: _Texts, dates: _Texts, owners: NDArray[np.int32], names: tuple[str, str]) -> None:
+def _check_times_suffice(times: _Texts, dates: _Texts, owners: NDArray[np.int32], names: tuple[str, str]) -> None:
     """That the times put the fixes in order without the dates."""
     # A count since 1970 has the digits of a whole date too.
     if all_match(times.texts, WHOLE_DATE) and not all_match(times.texts, r"^\d{8}(\.\d*)?$"):

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from trajkit.io.cells import Codes, as_codes, as_text
 from trajkit.io.errors import NoTrajectories
-from trajkit.io.fixes import CERTAIN, NO_POSITION, Fixes, IdLevel, Naming
+from trajkit.io.fixes import NO_POSITION, UNAMBIGUOUS, Fixes, IdLevel, IdScope
 from trajkit.io.tables.clock_columns import find_clock
 from trajkit.io.tables.columns import all_named, find_axes, find_phase, plain_name
 from trajkit.io.tables.coordinates import (
@@ -20,16 +20,16 @@ from trajkit.io.tables.coordinates import (
     has_position,
     in_range_of_degrees,
     look_like_degrees,
+    placeholder_rows,
     read_axes,
     space_of_shapes,
-    unseen_rows,
 )
 from trajkit.io.tables.dates import read_clock
 from trajkit.io.tables.groups import Groups, IdColumns, group_rows
 from trajkit.io.tables.headings import is_heading
-from trajkit.io.tables.interleaving import part_objects
+from trajkit.io.tables.interleaving import separate_objects
 from trajkit.io.tables.layouts import KnownLayout
-from trajkit.io.tables.paths import Paths
+from trajkit.io.tables.path_sample import PathSample
 from trajkit.io.tables.request import Request
 from trajkit.io.tables.table import Cells, Table, Use, plain
 from trajkit.routes.geometry.space import WGS84, Space
@@ -90,33 +90,33 @@ def read_fix_rows(
     groups = group_rows(id_cells, table, ids, placed)
     unplaced = _count_filled(np.flatnonzero(~placed), points, cells)
     id_level = IdLevel.LOG if wanted.id is None else IdLevel.WHOLE
-    groups = groups or Groups(np.where(placed, 0, -1).astype(np.int32), [""], Naming.LOCAL, id_level)
+    groups = groups or Groups(np.where(placed, 0, -1).astype(np.int32), [""], IdScope.LOCAL, id_level)
     _leave_out_flagged(groups, [as_codes(cells.pop(i)).among(layout.flags[plain_name(header[i])]) for i in flags])
-    readings = read_clock(cells, table, clock, groups.owners, request.first_in_dates) if clock else {}
-    readings = {CERTAIN: readings[first]} if (first := layout.first_in_dates) and first in readings else readings
+    parses = read_clock(cells, table, clock, groups.owners, request.first_in_dates) if clock else {}
+    parses = {UNAMBIGUOUS: parses[first]} if (first := layout.first_in_dates) and first in parses else parses
     if layout.pixels and not (space and space.on_earth):
-        unseen = unseen_rows(points, groups.owners)
+        unseen = placeholder_rows(points, groups.owners)
         groups.owners[unseen] = -1
         unplaced += len(unseen)
     if wanted.id != "":
-        paths = Paths.sampled(points, groups.owners, readings, space or Space())
+        paths = PathSample.sampled(points, groups.owners, parses, space or Space())
         used = {*uses, *table.shapes} - headings - set(ids.lesser)
-        groups = part_objects(groups, table, used, paths, is_chosen=bool(wanted.id), keep_jumps=request.keep_jumps)
-    if space is None and axes and look_like_degrees(points, groups.owners, readings):
+        groups = separate_objects(groups, table, used, paths, is_chosen=bool(wanted.id), keep_jumps=request.keep_jumps)
+    if space is None and axes and look_like_degrees(points, groups.owners, parses):
         raise ValueError(f"{where} may be degrees; give the crs as lonlat or planar")
     if space is None and axes:
         space = Space(pixels=layout.pixels and _fit_an_image(points[groups.owners >= 0]))
-    space = space or space_of_shapes(points, groups.owners, readings, where)
+    space = space or space_of_shapes(points, groups.owners, parses, where)
 
     columns = groups.columns
-    if clock and readings:
-        is_dated = next(iter(readings.values())).dtype.kind == "M"
+    if clock and parses:
+        is_dated = next(iter(parses.values())).dtype.kind == "M"
         columns["time"] = " + ".join(header[i] for i in (clock.columns() if is_dated else [clock.time]))
     else:
         columns["order"] = "of the rows"
     roles = ("lon", "lat", "z") if space.crs == WGS84 else "xyz"
     columns |= dict(zip(roles, names, strict=False)) if axes else {"geometry": names[0]}
-    fixes = Fixes(points, groups.owners, groups.names, space, groups.naming, columns, groups.id_level, readings)
+    fixes = Fixes(points, groups.owners, groups.names, space, groups.id_scope, columns, groups.id_level, parses)
     fixes.notes, fixes.is_written = groups.notes, groups.is_written
     fixes.sources, fixes.left_out = groups.sources, Counter({NO_POSITION: unplaced}) + groups.left_out
     if phase:

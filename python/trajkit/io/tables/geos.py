@@ -20,7 +20,7 @@ _TOO_DEEP = f"a geometry is nested over {_MAX_DEPTH:,} deep"
 # The kinds of WKB that have no parts: a point, lists of points, and lists of rings.
 _POINT, _LINE, _ARCS, _POLYGON, _TRIANGLE = 1, 2, 8, 3, 17
 _MULTI_LINE = 5
-_LEAST_HEADER_BYTES = 9
+_MIN_HEADER_BYTES = 9
 
 
 def from_wkt(cells: pa.Array) -> Geometries:
@@ -39,7 +39,7 @@ def from_geojson(cells: pa.Array) -> Geometries:
 
 def from_wkb(column: pa.Array | pa.ChunkedArray) -> Geometries:
     cells = column.to_numpy(zero_copy_only=False)
-    for wkb in cells[np.asarray(pc.binary_length(column).fill_null(0)) > _MAX_DEPTH * _LEAST_HEADER_BYTES]:
+    for wkb in cells[np.asarray(pc.binary_length(column).fill_null(0)) > _MAX_DEPTH * _MIN_HEADER_BYTES]:
         _check_parts(wkb)
     with np.errstate(invalid="ignore"):
         geometries = shapely.from_wkb(cells, on_invalid="ignore")

@@ -13,7 +13,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from trajkit.io.cells import Codes, as_codes
-from trajkit.io.fixes import NO_ID, IdLevel, Naming
+from trajkit.io.fixes import NO_ID, IdLevel, IdScope
 from trajkit.io.spreadsheet import unguard
 from trajkit.io.tables.columns import (
     LESSER_NAMES,
@@ -30,7 +30,7 @@ from trajkit.io.tables.table import Cells, Table, Use
 # Databases and GIS programs number their rows under these names.
 _ROW_NUMBERS = {"id", "objectid"}
 # Enough rows to tell a row number from an id, even in a large fleet's log.
-_SAMPLE = 200_000
+_SAMPLED_ROWS = 200_000
 _ROUNDED = re.compile(r"\d(?:[.,](\d+))?[eE]\+(\d\d)")
 _TOTALS = {"total", "totals", "grand total", "sum"}
 
@@ -39,7 +39,7 @@ _TOTALS = {"total", "totals", "grand total", "sum"}
 class Groups:
     owners: NDArray[np.int32]  # -1 for a row that is in none
     names: list[str]
-    naming: Naming
+    id_scope: IdScope
     id_level: IdLevel
     sources: list[str] | None = None
     columns: dict[str, str] = field(default_factory=dict)
@@ -48,7 +48,7 @@ class Groups:
     is_filled_down: bool = False
     is_written: bool = False
 
-    def parted_by(self, codes: Codes, column: str) -> Groups:
+    def split_by(self, codes: Codes, column: str) -> Groups:
         """With the value in that column before each name."""
         used, is_named = self.owners >= 0, plain_name(column) in SCOPE_NAMES | LESSER_NAMES
         spelling = "{}/{}" if "id" in self.columns else "{}"
@@ -59,7 +59,7 @@ class Groups:
         sources = self.sources and [self.sources[code] for code in _one_for_each(before, names)]
         columns = self.columns | {"id": spelling.format(column, self.columns.get("id"))}
         notes = [] if is_named else [f'took "{column}" for an id, since without it the positions leap back and forth']
-        return Groups(owners, names.texts, Naming.UNSURE, self.id_level, sources, columns, self.left_out, notes)
+        return Groups(owners, names.texts, IdScope.UNSURE, self.id_level, sources, columns, self.left_out, notes)
 
 
 @dataclass(frozen=True)
@@ -135,13 +135,13 @@ def group_rows(cells: Cells, table: Table, ids: IdColumns, placed: NDArray[np.bo
     def names_in(*columns: int) -> Codes:
         return read_names(cells, table, list(columns), fill=True)
 
-    rivals: list[int]
+    candidates: list[int]
     if ids.chosen is not None:
-        columns, source, rivals = ids.chosen, next(iter(ids.objects), None), []
+        columns, source, candidates = ids.chosen, next(iter(ids.objects), None), []
     elif ids.sources and _is_written(names_in(0), names_in(*ids.sources)):
-        columns, source, rivals = [0], ids.sources[0], []
+        columns, source, candidates = [0], ids.sources[0], []
     else:
-        columns, source, rivals = _choose(cells, header, ids, names_in)
+        columns, source, candidates = _choose(cells, header, ids, names_in)
     if not columns:
         return None
     names, sources = names_in(*columns), None if source is None else names_in(source)
@@ -149,7 +149,7 @@ def group_rows(cells: Cells, table: Table, ids: IdColumns, placed: NDArray[np.bo
     is_trip = any(plain_name(header[i]) in TRIP_NAMES for i in columns)
     is_object = all(plain_name(header[i]) in OBJECT_NAMES | LESSER_NAMES for i in columns)
     is_filled_down = any("" in (own := names_in(i)).texts and own.texts.index("") not in own.rows for i in columns)
-    if source is not None and sources is not None and cuts_across(sources, names):
+    if source is not None and sources is not None and varies_within(sources, names):
         if ids.chosen:
             source = sources = None
         elif plain_name(header[columns[0]]) == "track":
@@ -158,11 +158,11 @@ def group_rows(cells: Cells, table: Table, ids: IdColumns, placed: NDArray[np.bo
         else:
             # Trips that are numbered for each user. Their names are made unique once all files are read.
             names = paired(sources, names, "{1}")
-    for rival in rivals:
-        if cuts_across(names_in(rival), names) and not _numbers_each(names_in(rival), names):
-            raise _two_ids(header[columns[0]], header[rival])
+    for other in candidates:
+        if varies_within(names_in(other), names) and not _is_counter(names_in(other), names):
+            raise _two_ids(header[columns[0]], header[other])
     id_level = IdLevel.WHOLE if is_written else IdLevel.TRIP if is_trip else IdLevel.LOG
-    groups = Groups(names.rows, names.texts, Naming.OBJECT if is_object else Naming.UNSURE, id_level)
+    groups = Groups(names.rows, names.texts, IdScope.OBJECT if is_object else IdScope.UNSURE, id_level)
     groups.is_filled_down, groups.is_written = is_filled_down, is_written
     groups.columns["id"] = "/".join(header[i] for i in columns)
     if source is not None and sources is not None:
@@ -174,7 +174,7 @@ def group_rows(cells: Cells, table: Table, ids: IdColumns, placed: NDArray[np.bo
 
 def _is_written(names: Codes, sources: Codes) -> bool:
     """Whether `id` and `source_id` are a trip and its object, as from `write`, and not a database's keys."""
-    return names.texts == sources.texts if _all_differ(names) else not cuts_across(sources, names)
+    return names.texts == sources.texts if _all_differ(names) else not varies_within(sources, names)
 
 
 def _choose(
@@ -184,7 +184,7 @@ def _choose(
 
     def is_usable(i: int) -> bool:
         if plain_name(header[i]) in _ROW_NUMBERS:
-            codes = _filled_down(as_codes(cells[i].slice(0, _SAMPLE)))
+            codes = _filled_down(as_codes(cells[i].slice(0, _SAMPLED_ROWS)))
             # Exports that overlap repeat a few rows, numbers and all.
             is_count = len(codes.texts) > 0.9 * len(codes.rows) > 1 and all(map(str.isdecimal, codes.texts))
             return not (is_count or _all_differ(codes))
@@ -205,10 +205,10 @@ def _choose(
     return [best], next((i for i in objects if i != best), None), [i for i in plain if i != best]
 
 
-def _two_ids(name: str, rival: str) -> ValueError:
+def _two_ids(name: str, other: str) -> ValueError:
     return ValueError(
-        f'rows with the same "{name}" differ in "{rival}". Choose one of the two with the option id, '
-        f'or both as "{rival},{name}"'
+        f'rows with the same "{name}" differ in "{other}". Choose one of the two with the option id, '
+        f'or both as "{other},{name}"'
     )
 
 
@@ -254,13 +254,13 @@ def _given(*columns: Codes) -> NDArray[np.bool_] | slice:
     return np.logical_and.reduce(masks) if masks else slice(None)
 
 
-def cuts_across(values: Codes, names: Codes) -> bool:
+def varies_within(values: Codes, names: Codes) -> bool:
     given = _given(values, names)
     return bool((_one_for_each(values, names)[names.rows[given]] != values.rows[given]).any())
 
 
-def _numbers_each(values: Codes, names: Codes) -> bool:
+def _is_counter(values: Codes, names: Codes) -> bool:
     """Whether no value comes twice under one name."""
     given = _given(values, names)
-    pairs = (names.rows[given][:_SAMPLE].astype(np.int64) << 32) + values.rows[given][:_SAMPLE]
+    pairs = (names.rows[given][:_SAMPLED_ROWS].astype(np.int64) << 32) + values.rows[given][:_SAMPLED_ROWS]
     return len(np.unique(pairs)) == len(pairs)

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from trajkit.io.tables.columns import Wanted, names_column, names_position, position_of
+from trajkit.io.tables.columns import UserColumns, names_column, names_position, position_of
 from trajkit.io.tables.shapes import SHAPE_NAMES, looks_like_shape
 
 # Titles and comments above the header are far shorter than this.
@@ -35,7 +35,7 @@ class HeaderSearch:
         return list(row), True
 
 
-def of_positions(wanted: Wanted) -> HeaderSearch:
+def of_positions(wanted: UserColumns) -> HeaderSearch:
     """For a table with a column for each coordinate, by name."""
     sought = f'"{wanted.x or "x"}" and "{wanted.y or "y"}"' if wanted.x or wanted.y else "lon and lat, or x and y"
     return HeaderSearch(
@@ -43,7 +43,7 @@ def of_positions(wanted: Wanted) -> HeaderSearch:
     )
 
 
-def of_routes(wanted: Wanted) -> HeaderSearch:
+def of_routes(wanted: UserColumns) -> HeaderSearch:
     """For that, or a table with a column of lines, or one whose columns are given by number."""
     by_name = of_positions(wanted)
     x, y, shape = position_of(wanted.x), position_of(wanted.y), position_of(wanted.geometry)

@@ -15,7 +15,7 @@ from trajkit.io.tables.groups import Groups
 
 _MAX_ROWS = 1_000_000
 # By chance, a sixth of all moves are within this many degrees of their id. But low ids fit any road to the north.
-_ALONG, _HEADING_SHARE, _LEAST_HEADING = 15, 0.5, 30
+_MAX_DEGREES_OFF, _HEADING_SHARE, _MIN_HEADING = 15, 0.5, 30
 
 
 def is_doubtful(groups: Groups) -> bool:
@@ -24,7 +24,7 @@ def is_doubtful(groups: Groups) -> bool:
     if name not in ("track", "id") or len(numbers) < max(len(groups.names) - 1, 1):
         return False
     if name == "track":
-        return _LEAST_HEADING < max(numbers) <= 360
+        return _MIN_HEADING < max(numbers) <= 360
     return min(numbers) <= 1 and bool(np.mean(np.diff(groups.owners[:_MAX_ROWS], prepend=-1) == 1) > 0.5)
 
 
@@ -39,7 +39,7 @@ def is_heading(name: str, column: pa.ChunkedArray, points: NDArray[np.float64]) 
     if (angles % 1 > 0).any():
         return True
     comes_back = np.count_nonzero(np.diff(codes.rows)) >= len(angles)
-    if (angles > 360).any() or not comes_back or not (angles > _LEAST_HEADING).any():
+    if (angles > 360).any() or not comes_back or not (angles > _MIN_HEADING).any():
         return False
     rows = np.argsort(codes.rows, kind="stable")
     east, north = np.nan_to_num(np.diff(points[rows, :2], axis=0), posinf=0, neginf=0).T
@@ -47,4 +47,4 @@ def is_heading(name: str, column: pa.ChunkedArray, points: NDArray[np.float64]) 
     moves = (np.diff(codes.rows[rows]) == 0) & ((east != 0) | (north != 0))
     # Either way round, as the newest row may come first.
     off = np.abs((np.degrees(np.arctan2(east, north)) - angles[codes.rows[rows[1:]]] + 90) % 180 - 90)
-    return bool(moves.any() and np.mean(off[moves] < _ALONG) > _HEADING_SHARE)
+    return bool(moves.any() and np.mean(off[moves] < _MAX_DEGREES_OFF) > _HEADING_SHARE)

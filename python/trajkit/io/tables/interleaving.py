@@ -1,4 +1,4 @@
-"""Parts objects that share an id, or have none, by a column whose name does not tell. Or refuses them."""
+"""Separates objects that share an id, or have none, by a column with an unknown name; or refuses the table."""
 
 from __future__ import annotations
 
@@ -10,12 +10,12 @@ import numpy as np
 
 from trajkit._common.types import Indices
 from trajkit.io.cells import Codes, as_codes
-from trajkit.io.errors import mixed_up
-from trajkit.io.fixes import MIXED_SHARE, IdLevel, Naming
+from trajkit.io.errors import interleaving_error
+from trajkit.io.fixes import MIXED_SHARE, IdLevel, IdScope
 from trajkit.io.tables.columns import LESSER_NAMES, SCOPE_NAMES, all_named, plain_name
 from trajkit.io.tables.groups import Groups
 from trajkit.io.tables.headings import is_doubtful
-from trajkit.io.tables.paths import Paths
+from trajkit.io.tables.path_sample import PathSample
 from trajkit.io.tables.table import Table, Use
 
 _MEASURED = re.compile(
@@ -27,21 +27,21 @@ _PHASES = re.compile(r"mode|(week)?day|(lap|cell)(id)?|hour|minute|second|month|
 _FRACTION = re.compile(r"-?\d+[.,]0*[1-9]\d*")
 _LIKE_AN_ID = re.compile(r"(?i:[\W_]id)$|[a-z]I[Dd]$|^(?i:id[\W_])")
 # A leap is this many times the way from the object's own last fix, which is at most this many usual intervals old.
-_LEAP, _PROMPT = 3, 3
+_MIN_LEAP_RATIO, _MAX_LEAP_INTERVALS = 3, 3
 # A pause is this many usual intervals.
-_PAUSE = 30
+_PAUSE_INTERVALS = 30
 # Ids start again with a column if this share of its changes are restarts.
 _RESTART_SHARE = 0.9
-# A column is suspect if joining only its equal rows leaves this share of the mean squared step. In a true log, any
+# A column may be an id if joining only its equal rows leaves this share of the mean squared step. In a true log, any
 # column leaves about as much or far more. So it is if it leaves no equal times, of which there were this share.
-_SUSPECT_SHARE = 0.25
+_ID_EVIDENCE_SHARE = 0.25
 # Objects travel together if they are this few, this share of their intervals is within that share of the usual one,
 # and a path through all is this many times as long as that of one.
-_FEW, _STEADY_SHARE, _STEADY, _DETOUR = 12, 0.8, 0.1, 1.5
+_MAX_CONVOY_SIZE, _REGULAR_SHARE, _INTERVAL_TOLERANCE, _MIN_PATH_RATIO = 12, 0.8, 0.1, 1.5
 
 
-def part_objects(
-    groups: Groups, table: Table, used: set[int], paths: Paths, *, is_chosen: bool, keep_jumps: bool
+def separate_objects(
+    groups: Groups, table: Table, used: set[int], paths: PathSample, *, is_chosen: bool, keep_jumps: bool
 ) -> Groups:
     """`is_chosen` says that the user named the id."""
     header, own = table.header, groups.columns.get("id")
@@ -49,40 +49,40 @@ def part_objects(
         return groups
     columns = functools.cache(lambda: _other_columns(table, used))
     if own and (scope := _scope(table, used, paths, groups)):
-        groups = groups.parted_by(*scope)
+        groups = groups.split_by(*scope)
         paths, own = paths.regrouped(groups.owners[paths.rows])[0], groups.columns["id"]
-    parting, proven = _parting_columns(columns, header, paths, groups)
+    separating, sufficient = _separating_columns(columns, header, paths, groups)
     is_in_doubt = not own or (not is_chosen and is_doubtful(groups))
-    rivals = [i for i, codes in columns().items() if _may_be_id(header[i], codes, paths)] if is_in_doubt else []
-    if len(proven) == 1 and not (own and rivals):
-        return groups.parted_by(columns()[proven[0]], header[proven[0]])
-    if is_in_doubt and (rivals := proven or parting or rivals):
+    likely = [i for i, codes in columns().items() if _may_be_id(header[i], codes, paths)] if is_in_doubt else []
+    if len(sufficient) == 1 and not (own and likely):
+        return groups.split_by(columns()[sufficient[0]], header[sufficient[0]])
+    if is_in_doubt and (likely := sufficient or separating or likely):
         raise ValueError(
-            f"no column is sure to be the id, but {_listed(header, rivals)} may be one. Name it with the option id, "
+            f"no column is sure to be the id, but {_listed(header, likely)} may be one. Name it with the option id, "
             'or give "" there if the file is one trajectory'
         )
     if keep_jumps:
         return groups
-    if rivals := proven or parting:
+    if likely := sufficient or separating:
         raise ValueError(
-            f'positions with the same "{own}" leap back and forth, and {_listed(header, rivals)} may part them. Give '
-            f'the option id as "{header[rivals[0]]},{own}", or keep them as they are with drop_jumps=False '
+            f'positions with the same "{own}" leap back and forth, and {_listed(header, likely)} may part them. Give '
+            f'the option id as "{header[likely[0]]},{own}", or keep them as they are with drop_jumps=False '
             "(--keep-jumps)"
         )
     if groups.is_filled_down and len(paths.alternating(least_steps=3)):
         raise ValueError(f'column "{own}" is blank in rows of objects that take turns; fill in the id on every row')
     if paths.is_timed and len(rows := paths.alternating()) > MIXED_SHARE * len(paths.rows):
-        raise mixed_up(groups.names[groups.owners[rows[0]]])
+        raise interleaving_error(groups.names[groups.owners[rows[0]]])
     return groups
 
 
-def _scope(table: Table, used: set[int], paths: Paths, groups: Groups) -> tuple[Codes, str] | None:
+def _scope(table: Table, used: set[int], paths: PathSample, groups: Groups) -> tuple[Codes, str] | None:
     """A column such as `case`, if trajectories do not run straight on from one of its values to the next."""
     named = [i for i in all_named(table.header, SCOPE_NAMES | LESSER_NAMES) if i not in used]
-    if not named or groups.id_level is IdLevel.WHOLE or (groups.naming is Naming.OBJECT and paths.is_dated):
+    if not named or groups.id_level is IdLevel.WHOLE or (groups.id_scope is IdScope.OBJECT and paths.is_dated):
         return None
     intervals = np.diff(paths.times)
-    runs_on = (intervals > 0) & (intervals <= _PAUSE * paths.usual(intervals)) & ~paths.restarts
+    runs_on = (intervals > 0) & (intervals <= _PAUSE_INTERVALS * paths.usual(intervals)) & ~paths.restarts
     for i, column in table.load(dict.fromkeys(named, "codes")).items():
         codes = as_codes(column)
         values = codes.rows[paths.rows]
@@ -118,58 +118,60 @@ def _has_fractions(codes: Codes) -> bool:
     return any(map(_FRACTION.fullmatch, codes.texts))
 
 
-def _parting_columns(
-    columns: Callable[[], dict[int, Codes]], header: list[str], paths: Paths, groups: Groups
+def _separating_columns(
+    columns: Callable[[], dict[int, Codes]], header: list[str], paths: PathSample, groups: Groups
 ) -> tuple[list[int], list[int]]:
-    """Those that part objects; and one for each different way to leave none mixed."""
+    """Those that separate objects; and one for each different way to leave none mixed."""
     # A dated log is split at its gaps anyway.
     may_restart = not (groups.id_level is IdLevel.LOG and paths.is_dated) and paths.mostly_have(paths.restarts)
     may_restart &= "id" in groups.columns
     if "id" in groups.columns and not may_restart and not paths.zigzags():
         return [], []
-    parting: list[int] = []
+    separating: list[int] = []
     ways: dict[bytes, int] = {}
     for i, codes in sorted(columns().items(), key=lambda item: not _LIKE_AN_ID.search(header[item[0]])):
         values = codes.rows[paths.rows]
-        parted, order = paths.regrouped(paths.owners * len(codes.texts) + values)
-        if not paths.owners[-1] < parted.owners[-1] < len(paths.rows) / 2:
+        regrouped, order = paths.regrouped(paths.owners * len(codes.texts) + values)
+        if not paths.owners[-1] < regrouped.owners[-1] < len(paths.rows) / 2:
             continue
         changes = paths.within & (np.diff(values) != 0)
         restarts = may_restart and paths.restarts[changes].mean() >= _RESTART_SHARE and paths.mostly_have(changes)
-        is_shorter = parted.mean(parted.lengths) < paths.mean(paths.lengths)
-        if is_shorter and (restarts or _ends_ties(paths, parted) or _leaps_between(paths, parted, order)):
-            parting.append(i)
-            if "" not in codes.texts and not _has_fractions(codes) and not parted.zigzags():
-                ways.setdefault(np.sort(parted.rows[np.append(True, ~parted.within)]).tobytes(), i)
-    return parting, [i for i in ways.values() if _LIKE_AN_ID.search(header[i])] or list(ways.values())
+        is_shorter = regrouped.mean(regrouped.lengths) < paths.mean(paths.lengths)
+        if is_shorter and (restarts or _ends_ties(paths, regrouped) or _leaps_between(paths, regrouped, order)):
+            separating.append(i)
+            if "" not in codes.texts and not _has_fractions(codes) and not regrouped.zigzags():
+                ways.setdefault(np.sort(regrouped.rows[np.append(True, ~regrouped.within)]).tobytes(), i)
+    return separating, [i for i in ways.values() if _LIKE_AN_ID.search(header[i])] or list(ways.values())
 
 
-def _ends_ties(paths: Paths, parted: Paths) -> bool:
-    return paths.mean(paths.ties) > _SUSPECT_SHARE and not parted.ties.any()
+def _ends_ties(paths: PathSample, regrouped: PathSample) -> bool:
+    return paths.mean(paths.ties) > _ID_EVIDENCE_SHARE and not regrouped.ties.any()
 
 
-def _leaps_between(paths: Paths, parted: Paths, order: Indices) -> bool:
+def _leaps_between(paths: PathSample, regrouped: PathSample, order: Indices) -> bool:
     """Whether most fixes that go straight on with one value, after fixes with others, are a leap from those."""
-    intervals = np.diff(parted.times)
-    resumes = parted.within & (np.diff(order) > 1) & (intervals <= _PROMPT * parted.usual(intervals))
-    leaps = paths.lengths[order[1:][resumes] - 1] > np.maximum(_LEAP * parted.lengths[resumes], paths.least_step)
+    intervals = np.diff(regrouped.times)
+    resumes = regrouped.within & (np.diff(order) > 1) & (intervals <= _MAX_LEAP_INTERVALS * regrouped.usual(intervals))
+    leaps = paths.lengths[order[1:][resumes] - 1] > np.maximum(
+        _MIN_LEAP_RATIO * regrouped.lengths[resumes], paths.least_step
+    )
     return bool(leaps.sum() >= max(2, len(leaps) / 2))
 
 
-def _may_be_id(name: str, codes: Codes, paths: Paths) -> bool:
+def _may_be_id(name: str, codes: Codes, paths: PathSample) -> bool:
     """In place of none, or of a doubtful one."""
     own, _ = paths.regrouped(codes.rows[paths.rows])
     if own.owners[-1] == 0 or _PHASES.fullmatch(plain_name(name)):
         return False
-    is_smoother = own.mean(own.lengths**2) < _SUSPECT_SHARE * paths.mean(paths.lengths**2)
+    is_smoother = own.mean(own.lengths**2) < _ID_EVIDENCE_SHARE * paths.mean(paths.lengths**2)
     is_named = bool(_LIKE_AN_ID.search(name)) and paths.owners[-1] == 0
     return bool(is_named or is_smoother or _ends_ties(paths, own) or _travel_together(paths, own))
 
 
-def _travel_together(paths: Paths, own: Paths) -> bool:
+def _travel_together(paths: PathSample, own: PathSample) -> bool:
     """Whether a few report in turn, each at a steady rate, and the way through all is far longer than one's own."""
     count, intervals = own.owners[-1] + 1, np.diff(own.times)[own.within]
     usual = np.median(intervals) if len(intervals) else 0
-    is_steady = usual > 0 and np.mean(np.abs(intervals - usual) <= _STEADY * usual) > _STEADY_SHARE
-    in_turn = is_steady and count <= _FEW and usual > 1.5 * paths.usual(np.diff(paths.times))
-    return bool(in_turn and paths.lengths.sum() > _DETOUR * own.lengths.sum() / count)
+    is_steady = usual > 0 and np.mean(np.abs(intervals - usual) <= _INTERVAL_TOLERANCE * usual) > _REGULAR_SHARE
+    in_turn = is_steady and count <= _MAX_CONVOY_SIZE and usual > 1.5 * paths.usual(np.diff(paths.times))
+    return bool(in_turn and paths.lengths.sum() > _MIN_PATH_RATIO * own.lengths.sum() / count)

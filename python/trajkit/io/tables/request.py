@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from trajkit.io.tables.columns import Wanted
+from trajkit.io.tables.columns import UserColumns
 from trajkit.io.tables.layouts import KnownLayout
 from trajkit.routes.geometry.space import Space
 
 
 @dataclass(frozen=True)
 class Request:
-    wanted: Wanted = field(default_factory=Wanted)
+    wanted: UserColumns = field(default_factory=UserColumns)
     space: Space | None = None
     first_in_dates: str | None = None  # "day", "month" or "year"
     encoding: str = "utf-8"

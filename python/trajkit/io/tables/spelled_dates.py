@@ -10,11 +10,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from trajkit.io.cells import all_match, to_floats
-from trajkit.io.fixes import CERTAIN, Readings
+from trajkit.io.fixes import UNAMBIGUOUS, TimeParses
 from trajkit.routes.geometry.times import Times
 
-_FEW = 1000
-_TIDYING = (
+_MAX_PARSED_WHOLE = 1000
+_REWRITES = (
     (r"^(?i:mon|tue|wed|thu|fri|sat|sun)\pL*\.?,? +", ""),
     (r"^(\d\d?:\d\d\S*?(?: ?[AaPp][Mm])?),? +(\d\S*[-/.]\d+)$", r"\2 \1"),
     (r"^(\d{4}):(\d\d):(\d\d) ", r"\1-\2-\3 "),
@@ -34,13 +34,13 @@ _OFFSETS |= {"JST": "+09:00", "AEST": "+10:00", "AEDT": "+11:00", "NZST": "+12:0
 WHOLE_DATE = r"\d[-/.] ?\d{1,2}[-/.] ?\d|^\d{8}|\pL{3}.*\d{4}|\d[- /]\pL{3}[- /]\d"
 
 
-def from_text(cells: pa.Array, name: str, separator: str, asked: str | None) -> Readings:
+def from_text(cells: pa.Array, name: str, separator: str, asked: str | None) -> TimeParses:
     """No cell is blank. `asked` is what the user says comes first in dates."""
     for kind in (pa.timestamp("us"), pa.timestamp("us", "UTC")):
         with suppress(pa.ArrowInvalid):
-            return {CERTAIN: cells.cast(kind).to_numpy(zero_copy_only=False)}
+            return {UNAMBIGUOUS: cells.cast(kind).to_numpy(zero_copy_only=False)}
     if _all(cells, _NUMBER):
-        return {CERTAIN: to_floats(cells, name, separator)}
+        return {UNAMBIGUOUS: to_floats(cells, name, separator)}
     if _all(cells, TIME_OF_DAY):
         raise ValueError(
             f'column "{name}" has times of day with no date, such as "{cells[0]}"; add a column "date", '
@@ -49,19 +49,19 @@ def from_text(cells: pa.Array, name: str, separator: str, asked: str | None) -> 
     return _by_weekday(cells, _from_dates(_tidied(cells), name, asked))
 
 
-def _by_weekday(cells: pa.Array, readings: Readings) -> Readings:
+def _by_weekday(cells: pa.Array, parses: TimeParses) -> TimeParses:
     """Those that agree with the weekdays, where these stand before the dates."""
-    if len(readings) < 2:
-        return readings
+    if len(parses) < 2:
+        return parses
     stated = pc.index_in(pc.utf8_lower(pc.utf8_slice_codeunits(cells, 0, 3)), pa.array(_WEEKDAYS, cells.type))
     weekdays = stated.fill_null(-1).to_numpy()
-    agreeing = {first: times for first, times in readings.items() if np.array_equal(pc.day_of_week(times), weekdays)}
-    return agreeing or readings
+    agreeing = {first: times for first, times in parses.items() if np.array_equal(pc.day_of_week(times), weekdays)}
+    return agreeing or parses
 
 
-def _from_dates(cells: pa.Array, name: str, asked: str | None) -> Readings:
+def _from_dates(cells: pa.Array, name: str, asked: str | None) -> TimeParses:
     # A million moments have few dates and few times of day, and pandas is slow.
-    if len(cells) > _FEW and (halves := _halves(cells)):
+    if len(cells) > _MAX_PARSED_WHOLE and (halves := _halves(cells)):
         dates, clocks = halves
         moments = pc.utf8_replace_slice(clocks.dictionary, 0, 0, "1970-01-01 ")
         within = _parse(_with_offsets(moments, name), "year") - np.datetime64(0, "us")
@@ -74,7 +74,7 @@ def _from_dates(cells: pa.Array, name: str, asked: str | None) -> Readings:
 
 def _tidied(cells: pa.Array) -> pa.Array:
     """With the date first and colons in the time, which is all that pandas can be trusted with."""
-    for pattern, replacement in _TIDYING:
+    for pattern, replacement in _REWRITES:
         if pc.match_substring_regex(cells[:1], pattern)[0].as_py():
             cells = pc.replace_substring_regex(cells, pattern, replacement)
     return cells
@@ -93,7 +93,7 @@ def _halves(cells: pa.Array) -> tuple[pa.DictionaryArray, pa.DictionaryArray] | 
     return (dates, clocks) if all_match(clocks.dictionary, TIME_OF_DAY) else None
 
 
-def _each_order(cells: pa.Array, name: str, asked: str | None) -> Readings:
+def _each_order(cells: pa.Array, name: str, asked: str | None) -> TimeParses:
     firsts = [asked] if asked else ["month", "day"]
     if cells[0].as_py()[:4].isdigit():
         firsts = ["year"]
@@ -101,21 +101,21 @@ def _each_order(cells: pa.Array, name: str, asked: str | None) -> Readings:
         firsts = ["day"]
     elif not asked and all_match(cells, r"^\d\d[-/.]\d\d[-/.]\d\d\b"):
         firsts.insert(0 if "-" in cells[0].as_py()[:3] else 2, "year")
-    readings: Readings = {}
+    parses: TimeParses = {}
     plain = _with_offsets(cells, name)
     for first in firsts:
         times = _parse(plain, first)
         if np.isnat(times).any():
             odd = cells[np.isnat(times).argmax()]
         else:
-            readings[first if len(firsts) > 1 else CERTAIN] = times
-    if not readings:
+            parses[first if len(firsts) > 1 else UNAMBIGUOUS] = times
+    if not parses:
         raise ValueError(
             f'in column "{name}", "{odd}" is not a time, or is spelled unlike the others; '
             "2021-12-31 23:59:59+01:00 is always understood"
         )
     # Wherever dates are written with dots, the day comes first.
-    return {"day": readings["day"]} if "day" in readings and all_match(cells, r"^\d\d?\. ?\d\d?\.") else readings
+    return {"day": parses["day"]} if "day" in parses and all_match(cells, r"^\d\d?\. ?\d\d?\.") else parses
 
 
 def _with_offsets(cells: pa.Array, name: str) -> pa.Array:

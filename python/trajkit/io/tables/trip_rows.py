@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from trajkit.io.cells import Codes, as_codes
 from trajkit.io.errors import NoTrajectories
-from trajkit.io.fixes import CERTAIN, NO_LINE, NO_POSITION, WRONG_LENGTH, Fixes, Naming, Readings, owners_of
+from trajkit.io.fixes import NO_LINE, NO_POSITION, UNAMBIGUOUS, WRONG_LENGTH, Fixes, IdScope, TimeParses, owners_of
 from trajkit.io.tables.columns import all_named, find_column, one_of
 from trajkit.io.tables.coordinates import has_position, space_of_shapes
 from trajkit.io.tables.dates import read_times
@@ -50,21 +50,21 @@ def read_trip_rows(
     ]
     owners = owners_of(shapes.counts)
     points, where = shapes.points, f'"{header[column]}"'
-    readings, misfits = ({}, 0) if time is None else _time_lists(cells[time], header[time], shapes.counts, request)
-    if layout.rate and wanted.time is None and not readings:
-        readings = _at_fixed_rate(table, layout.rate, shapes.counts)
+    parses, misfits = ({}, 0) if time is None else _time_lists(cells[time], header[time], shapes.counts, request)
+    if layout.rate and wanted.time is None and not parses:
+        parses = _at_fixed_rate(table, layout.rate, shapes.counts)
     owners[~(is_trip[owners] & has_position(points, None, where))] = -1
     if not (owners >= 0).any():
         raise NoTrajectories("it has no line with a point in it")
-    space = space or space_of_shapes(points, owners, readings, where)
+    space = space or space_of_shapes(points, owners, parses, where)
     owners[~has_position(points, space, where)] = -1
 
     columns = {"id": "/".join(header[i] for i in named_by) or "the row's number"}
     columns |= {
-        role: header[i] for role, i in (("source", source), ("time", time if readings else None)) if i is not None
+        role: header[i] for role, i in (("source", source), ("time", time if parses else None)) if i is not None
     }
     columns["geometry"] = header[column]
-    fixes = Fixes(points, owners, names, space, Naming.FEATURE if has_id else Naming.LOCAL, columns, readings=readings)
+    fixes = Fixes(points, owners, names, space, IdScope.FEATURE if has_id else IdScope.LOCAL, columns, parses=parses)
     fixes.sources = None if source is None else _per_row(read_names(cells, table, [source]))
     unplaced = np.count_nonzero(np.repeat(is_trip, shapes.counts) & (owners < 0))
     fixes.left_out.update({NO_POSITION: int(unplaced), NO_LINE: int(np.count_nonzero(~is_trip & ~is_blank))})
@@ -77,20 +77,20 @@ def _per_row(codes: Codes) -> list[str]:
     return [codes.texts[code] for code in codes.rows]
 
 
-def _at_fixed_rate(table: Table, rate: FixedRate, counts: NDArray[np.int64]) -> Readings:
+def _at_fixed_rate(table: Table, rate: FixedRate, counts: NDArray[np.int64]) -> TimeParses:
     start, gaps = (all_named(table.header, {name})[0] for name in (rate.start, rate.has_gaps))
     cells = table.load({start: "times", gaps: "codes"})
-    starts = read_times(cells[start], table.header[start], table.separator, None).get(CERTAIN)
+    starts = read_times(cells[start], table.header[start], table.separator, None).get(UNAMBIGUOUS)
     if starts is None or not (second := second_of(starts)):
         return {}
     firsts = np.where(as_codes(cells[gaps]).among(TRUE), np.nan, to_numbers(starts))
     steps = np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)
-    return {CERTAIN: from_numbers(np.repeat(firsts, counts) + steps * rate.seconds * second, starts)}
+    return {UNAMBIGUOUS: from_numbers(np.repeat(firsts, counts) + steps * rate.seconds * second, starts)}
 
 
 def _time_lists(
     column: pa.ChunkedArray, name: str, counts: NDArray[np.int64], request: Request
-) -> tuple[Readings, int]:
+) -> tuple[TimeParses, int]:
     """A time for each vertex, from a list in each row. And how many lists have another length, and are of no use."""
     times: list[object] = []
     misfits = 0
@@ -104,7 +104,7 @@ def _time_lists(
         cells = pa.chunked_array([times], None if times else pa.null())
     except (ValueError, TypeError, OverflowError, RecursionError):
         raise ValueError(f'column "{name}" must hold JSON lists of numbers or dates, or give "" for time') from None
-    readings = read_times(cells, name, "", request.first_in_dates)
-    if request.wanted.time and not readings:
+    parses = read_times(cells, name, "", request.first_in_dates)
+    if request.wanted.time and not parses:
         raise ValueError(f'a row is a whole trip, so the time (column "{name}") must be a list with one for each point')
-    return readings, misfits
+    return parses, misfits

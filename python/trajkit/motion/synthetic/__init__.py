@@ -1,1 +1,1 @@
-"""Made-up scenes with known motions. Their ranges were set by eye, beside the `tune` scenes of the public sets."""
+"""Synthetic scenes with known motions. Their ranges were set by eye, beside the `tune` scenes of the public sets."""

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from trajkit._common.types import Values
-from trajkit.motion.synthetic.paths import log_uniform, wander
+from trajkit.motion.synthetic.paths import log_uniform, power_law_noise
 
 
 def sway(rng: np.random.Generator, body: Values, amount: float, reach: float) -> Values:
@@ -14,7 +14,7 @@ def sway(rng: np.random.Generator, body: Values, amount: float, reach: float) ->
     place = np.nan_to_num(body).sum(axis=1) / np.isfinite(body).sum(axis=1)
     squares = ((place - place[rng.integers(len(place))]) ** 2).sum(axis=1) / (place.var(axis=0).sum() * reach**2 + 1e-9)
     part = np.exp(-squares) if rng.random() < 0.6 else (squares < 1) * rng.uniform(rng.random(), 1, len(body))
-    return np.asarray(part[:, None, None] * wander(rng, body.shape[1], rng.uniform(1.5, 3.5))[:, :2] * amount)
+    return np.asarray(part[:, None, None] * power_law_noise(rng, body.shape[1], rng.uniform(1.5, 3.5))[:, :2] * amount)
 
 
 def field(rng: np.random.Generator, tracks: Values, waves: int) -> Values:
@@ -91,7 +91,7 @@ def hidden_runs(rng: np.random.Generator, count: int, frames: int, share: float)
     return np.asarray(((np.arange(frames) >= start) & (np.arange(frames) < start + length)).any(axis=0))
 
 
-def strays(rng: np.random.Generator, tracks: Values, count: int, least_pace: float) -> Values:
+def outlier_tracks(rng: np.random.Generator, tracks: Values, count: int, least_pace: float) -> Values:
     """Tracks of no body: they walk at random, take the steps of others at random, slip off a point, or jump about."""
     like = tracks[rng.integers(len(tracks), size=count)]
     steps = np.diff(tracks, axis=1).reshape(-1, 2)

@@ -1,4 +1,4 @@
-"""Scenes with the flaws of real footage, on which the judge is trained."""
+"""Scenes with the flaws of real footage, on which the classifiers of `segment` are trained."""
 
 from __future__ import annotations
 
@@ -18,11 +18,11 @@ _SETTINGS = {"studio": 0.66, "street": 0.28, "crowd": 0.06}
 _COUNTS = {1: 0.15, 2: 0.31, 3: 0.28, 4: 0.11, 5: 0.07, 6: 0.04, 7: 0.02, 8: 0.02}
 _GAPS = {"whole": 0.46, "lives": 0.25, "runs": 0.12, "ends": 0.06, "mixed": 0.11}
 _STREET_GAPS = {"whole": 0.05, "lives": 0.9, "mixed": 0.05}
-_LEAST_TRACKS = 7
+_MIN_TRACKS = 7
 
 
 def rough_scene(seed: int | Sequence[int], setting: str | None = None) -> Scene:
-    """Bodies bend and hide each other, the lens distorts, and tracks drift, hop, end and stray.
+    """Bodies bend and hide each other, the lens distorts, and tracks drift, hop, end and drift off.
 
     The `setting` is "studio", "street" or "crowd". None draws one.
     """
@@ -55,7 +55,7 @@ def rough_scene(seed: int | Sequence[int], setting: str | None = None) -> Scene:
     factors[0] **= 0.4
     tracks += flaws.tracking_error(rng, tracks, noise * factors[labels])
     if rng.random() < 0.35:
-        added = flaws.strays(rng, tracks, int(len(tracks) * log_uniform(rng, 0.01, 0.5)), max(0.25, 8 * noise))
+        added = flaws.outlier_tracks(rng, tracks, int(len(tracks) * log_uniform(rng, 0.01, 0.5)), max(0.25, 8 * noise))
         tracks, labels = np.concatenate([tracks, added]), np.concatenate([labels, np.full(len(added), -1)])
     if rng.random() < 0.05:
         # Converting the frame rate shows frames again, which only the codec changes.
@@ -89,4 +89,4 @@ def _keep_seen(rng: np.random.Generator, groups: list[Values], kind: str, on_str
         elif kind == "mixed":
             unseen |= tracker.unseen(rng, len(group), frames, share)
         kept.append(np.where(unseen[..., None], np.nan, group)[(~unseen).sum(axis=1) >= least])
-    return [group for group in kept if len(group) >= _LEAST_TRACKS]
+    return [group for group in kept if len(group) >= _MIN_TRACKS]

@@ -19,7 +19,7 @@ _MOVEMENTS = {"handheld": 0.7, "still": 0.12, "driving": 0.18}
 _MOTIONS = {"general": 0.45, "planar": 0.25, "translation": 0.18, "articulated": 0.12}
 _COUNTS = {1: 0.03, 2: 0.4, 3: 0.35, 4: 0.12, 5: 0.06, 6: 0.04}
 # A motion has rank 4, so fewer tracks than this would fit any.
-_LEAST_TRACKS = 5
+_MIN_TRACKS = 5
 # Wider noise could drift past the limit on pixels.
 _MAX_NOISE = 1e6
 # What is held for a track in a frame while a scene is made. The paths of the camera count as so many tracks.
@@ -39,7 +39,7 @@ def synthetic_scene(
     gaps: float = 0,
     outliers: float = 0,
 ) -> Scene:
-    """A made-up scene, in an image 640 pixels wide. Whatever is None is drawn at random.
+    """A synthetic scene, in an image 640 pixels wide. Whatever is None is drawn at random.
 
     Args:
         seed: The same seed and arguments give the same scene.
@@ -62,7 +62,7 @@ def synthetic_scene(
     frames = _count("n_frames", n_frames, 2) or _draw_frames(rng)
     gaps, outliers = as_size("gaps", gaps, 1), as_size("outliers", outliers, 1)
     noise = None if noise is None else as_size("noise", noise, _MAX_NOISE)
-    least = int(np.ceil(_LEAST_TRACKS * motions / (1 - outliers)))
+    least = int(np.ceil(_MIN_TRACKS * motions / (1 - outliers)))
     count = _count("n_tracks", n_tracks, least) or max(round(log_uniform(rng, 100, 500)), least)
     for name, value, known in (
         ("camera", camera, _CAMERAS),
@@ -79,9 +79,9 @@ def synthetic_scene(
     with_background = view.movement == "driving" or rng.random() < 0.75
     weights = np.exp(rng.normal(size=motions) * 0.6)
     weights[0] *= log_uniform(rng, 1, 12) if with_background else 1
-    strays = int(count * outliers)
-    sizes = _LEAST_TRACKS + rng.multinomial(count - strays - _LEAST_TRACKS * motions, weights / weights.sum())
-    extra = rng.multinomial(strays, weights / weights.sum())
+    outlier_count = int(count * outliers)
+    sizes = _MIN_TRACKS + rng.multinomial(count - outlier_count - _MIN_TRACKS * motions, weights / weights.sum())
+    extra = rng.multinomial(outlier_count, weights / weights.sum())
 
     bodies: list[world.Body] = []
     groups = []
@@ -94,10 +94,10 @@ def synthetic_scene(
     tracks = (np.concatenate(groups) + np.array([0.5, view.height / 2])) * world.WIDTH
     labels = np.concatenate([np.repeat([label, -1], pair) for label, pair in enumerate(zip(sizes, extra, strict=True))])
 
-    tracks = tracker.disturb(rng, tracks, log_uniform(rng, 0.02, 0.3) if noise is None else noise)
+    tracks = tracker.add_noise(rng, tracks, log_uniform(rng, 0.02, 0.3) if noise is None else noise)
     order = rng.permutation(count)
-    if strays:
-        tracks[labels < 0] = tracker.go_astray(rng, tracks[labels < 0])
+    if outlier_count:
+        tracks[labels < 0] = tracker.drift_off(rng, tracks[labels < 0])
     if gaps:
         tracks[tracker.unseen(rng, count, frames, gaps)] = np.nan
     return Scene(tracks[order], labels[order])

@@ -39,7 +39,7 @@ def direction(rng: np.random.Generator, weights: tuple[float, float, float] = (1
     return vector / math.sqrt(vector @ vector)
 
 
-def wander(rng: np.random.Generator, frames: int, slope: float) -> Values:
+def power_law_noise(rng: np.random.Generator, frames: int, slope: float) -> Values:
     """(F, 3) noise whose amplitude falls as frequency ** -slope, with a spread of about 1."""
     # Cut from a longer period, so that it does not come back to where it began.
     period = 4 * frames
@@ -54,8 +54,8 @@ def wander(rng: np.random.Generator, frames: int, slope: float) -> Values:
 def path(rng: np.random.Generator, frames: int, heading: Values, unsteadiness: float) -> Values:
     """(F, 3): about `heading` from end to end, at an uneven pace and with a sway to all sides."""
     time = (np.arange(frames) - frames // 2) / frames
-    pace = time + wander(rng, frames, rng.uniform(2, 3.5))[:, 0] * unsteadiness * log_uniform(rng, 0.3, 2)
-    sway = wander(rng, frames, rng.uniform(1.4, 3)) * unsteadiness * log_uniform(rng, 0.1, 1)
+    pace = time + power_law_noise(rng, frames, rng.uniform(2, 3.5))[:, 0] * unsteadiness * log_uniform(rng, 0.3, 2)
+    sway = power_law_noise(rng, frames, rng.uniform(1.4, 3)) * unsteadiness * log_uniform(rng, 0.1, 1)
     return np.asarray(pace[:, None] * heading + sway * math.sqrt(heading @ heading))
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from trajkit._common.types import Values
-from trajkit.motion.synthetic.paths import Pose, log_uniform, rotations, wander
+from trajkit.motion.synthetic.paths import Pose, log_uniform, power_law_noise, rotations
 
 _WIDTH = 1240
 # Width, height and length of a car, a van, a lorry and a cyclist, and how often each is met.
@@ -75,12 +75,12 @@ class _Street:
         """It passes that place at the middle frame, and rocks on its springs."""
         rng, frames = self._rng, self._frames
         time = (np.arange(frames) - frames // 2) / frames * self._seconds
-        bend = wander(rng, frames, 3)
+        bend = power_law_noise(rng, frames, 3)
         yaw = heading + turning * (time + 0.15 * bend[:, 0])
         pace = speed * (1 + bend[:, 1] * log_uniform(rng, 0.005, 0.15)) * self._seconds / frames
         way = np.cumsum(pace[:, None] * np.column_stack([np.sin(yaw), 0 * yaw, np.cos(yaw)]), axis=0)
-        rocking = wander(rng, frames, rng.uniform(0.7, 2)) * log_uniform(rng, 3e-4, 6e-3) * (1, 0.3, 1)
-        way[:, 1] += wander(rng, frames, 1.5)[:, 0] * log_uniform(rng, 0.001, 0.02)
+        rocking = power_law_noise(rng, frames, rng.uniform(0.7, 2)) * log_uniform(rng, 3e-4, 6e-3) * (1, 0.3, 1)
+        way[:, 1] += power_law_noise(rng, frames, 1.5)[:, 0] * log_uniform(rng, 0.001, 0.02)
         return Pose(rotations(yaw[:, None] * (0, 1, 0)) @ rotations(rocking), place + way - way[frames // 2])
 
     def _see(self, points: Values) -> Values:

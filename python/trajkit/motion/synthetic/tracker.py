@@ -9,14 +9,14 @@ from trajkit._common.types import Values
 from trajkit.motion.synthetic.paths import log_uniform
 
 
-def disturb(rng: np.random.Generator, tracks: Values, noise: float) -> Values:
+def add_noise(rng: np.random.Generator, tracks: Values, noise: float) -> Values:
     """Adds jitter and a slow drift. Some tracks get several times as much as others."""
     spread = noise * np.exp(rng.normal(size=(len(tracks), 1, 1)) * 0.5)
     jitter, steps = rng.normal(size=(2, *tracks.shape))
     return np.asarray(tracks + spread * (jitter + steps.cumsum(axis=1) * log_uniform(rng, 0.3, 2)))
 
 
-def go_astray(rng: np.random.Generator, tracks: Values) -> Values:
+def drift_off(rng: np.random.Generator, tracks: Values) -> Values:
     """Each track slips off its point somewhere in its first half, and walks at random from there."""
     count, frames, _ = tracks.shape
     lost = np.arange(frames)[:, None] > rng.integers((frames + 1) // 2, size=(count, 1, 1))

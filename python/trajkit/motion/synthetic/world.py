@@ -17,9 +17,9 @@ from trajkit.motion.synthetic.paths import (
     direction,
     log_uniform,
     path,
+    power_law_noise,
     rotations,
     turn_about,
-    wander,
 )
 
 # Of the image, in pixels.
@@ -60,7 +60,9 @@ def make_camera(rng: np.random.Generator, frames: int, movement: str, pinhole: b
         unsteadiness = log_uniform(rng, 0.03, 0.4)
         pan = direction(rng, (0.6, 1, 0.1)) * log_uniform(rng, 0.01, 0.4) / focal
         turns += path(rng, frames, pan, unsteadiness)
-        turns += wander(rng, frames, rng.uniform(0.8, 1.8)) * log_uniform(rng, 6e-4, 1e-2) / focal * (1, 1, 0.7)
+        turns += (
+            power_law_noise(rng, frames, rng.uniform(0.8, 1.8)) * log_uniform(rng, 6e-4, 1e-2) / focal * (1, 1, 0.7)
+        )
         if rng.random() < 0.5:
             roll = np.array([0, 0, rng.choice([-1, 1]) * log_uniform(rng, 0.15, 1.1)])
             turns += path(rng, frames, roll, unsteadiness / 2) * (0.2, 0.2, 1)
@@ -71,7 +73,7 @@ def make_camera(rng: np.random.Generator, frames: int, movement: str, pinhole: b
     elif movement == "driving":
         shift = path(rng, frames, np.array([0, 0, -focal * log_uniform(rng, 0.1, 1)]), 0.02) * (0.2, 0.1, 1)
         turns += path(rng, frames, np.array([0, rng.normal() * log_uniform(rng, 0.01, 0.3), 0]), 0.05)
-        turns += wander(rng, frames, rng.uniform(1, 2)) * log_uniform(rng, 3e-4, 4e-3) * (1, 0.3, 0.6)
+        turns += power_law_noise(rng, frames, rng.uniform(1, 2)) * log_uniform(rng, 3e-4, 4e-3) * (1, 0.3, 0.6)
     pose = turn_about(pivot, turns, shift)
     if not pinhole:
         # An affine camera sees a step forward as a change of scale.

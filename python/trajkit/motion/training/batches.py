@@ -19,7 +19,7 @@ from trajkit.motion.tracks import scene_units
 # Tracks of one scene are much alike, so a step takes few from each of many.
 _SCENES, _TRACKS, _PAIRS = 32, 18, 192
 # So that features and bases also hold for a part of a track, most tracks are cut short in the first few scenes.
-CUT_SCENES, _CUT_TRACKS, _LEAST_RUN = 4, 0.85, 3
+CUT_SCENES, _CUT_TRACKS, _MIN_RUN = 4, 0.85, 3
 # What a step holds for a track in a frame, gradients included. On clips of 2,000 frames it came to 720.
 _FRAME_BYTES = 800
 
@@ -47,13 +47,13 @@ class Batches:
             tracks, given = scene_units(pixels), given + 1
             usable = (labels >= 0) & ~np.isnan(tracks).any(axis=(1, 2))
             sizes = np.unique(labels[usable], return_counts=True)[1]
-            if len(sizes) > 1 and sizes.max() > 1 and tracks.shape[1] >= _LEAST_RUN:
+            if len(sizes) > 1 and sizes.max() > 1 and tracks.shape[1] >= _MIN_RUN:
                 example = _Example(tracks[usable].astype(np.float32), labels[usable])
                 self._by_frames.setdefault(tracks.shape[1], []).append(example)
                 digest.update(example.tracks.tobytes() + example.labels.tobytes())
         self._frames = [frames for frames, examples in self._by_frames.items() for _ in examples]
         self.digest = digest.hexdigest()
-        rule = f"two motions among its fully visible tracks, two tracks of one motion, and {_LEAST_RUN} frames"
+        rule = f"two motions among its fully visible tracks, two tracks of one motion, and {_MIN_RUN} frames"
         if not self._frames:
             raise ValueError(f"none of the {given:,} scenes can be learned from; a scene needs {rule}")
         longest = max(self._by_frames)
@@ -70,7 +70,7 @@ class Batches:
         picks = [_pick(rng, examples[i]) for i in rng.integers(len(examples), size=_SCENES)]
         tracks, labels = np.stack([pick.tracks for pick in picks]), np.stack([pick.labels for pick in picks])
         if self._augment:
-            tracks = _vary(rng, tracks)
+            tracks = _augmented(rng, tracks)
         same = labels[:, :, None] == labels[:, None]
         pairs = _draw_pairs(rng, same & ~np.eye(_TRACKS, dtype=bool)), _draw_pairs(rng, ~same)
         return Batch(*(torch.from_numpy(part).to(device) for part in (tracks, _runs(rng, tracks.shape[2]), *pairs)))
@@ -88,7 +88,7 @@ def _pick(rng: np.random.Generator, example: _Example) -> _Example:
     return _Example(tracks[chosen], labels[chosen])
 
 
-def _vary(rng: np.random.Generator, tracks: NDArray[np.float32]) -> NDArray[np.float32]:
+def _augmented(rng: np.random.Generator, tracks: NDArray[np.float32]) -> NDArray[np.float32]:
     """Mirrors and tilts each scene, and may play the batch backwards."""
     angle = rng.normal(size=len(tracks)) * 0.15
     turn = np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]]).transpose(2, 0, 1)
@@ -101,7 +101,7 @@ def _runs(rng: np.random.Generator, frames: int) -> NDArray[np.float32]:
     """A cut track has lost its start, its end, or both."""
     shape = (_SCENES, _TRACKS, 1)
     cut = (np.arange(_SCENES)[:, None, None] < CUT_SCENES) & (rng.random(shape) < _CUT_TRACKS)
-    lost = np.minimum(np.rint(rng.beta(1.3, 2, shape) * frames), frames - _LEAST_RUN) * cut
+    lost = np.minimum(np.rint(rng.beta(1.3, 2, shape) * frames), frames - _MIN_RUN) * cut
     start = np.rint(lost * np.clip(rng.uniform(-1, 2, shape), 0, 1))
     return np.asarray((np.arange(frames) >= start) & (np.arange(frames) < start + frames - lost), dtype=np.float32)
 

@@ -17,8 +17,8 @@ from trajkit.motion.training.network import Network, fresh_network
 # The residual's weight is from short runs, scored on synthetic scenes and `tune`. The rest are usual values.
 _WEIGHTS = {"info_nce": 1.0, "residual": 0.1, "feature_difference": 0.2}
 _PRETRAINED = 0.15  # of the steps
-_RATE, _FINE_TUNING_RATE, _WARM_UP, _COOL_DOWN = 1.5e-3, 5e-4, 0.02, 0.7
-_DECAY, _LONGEST_GRADIENT = 0.04, 1.0
+_LEARNING_RATE, _FINE_TUNING_RATE, _WARM_UP, _COOL_DOWN = 1.5e-3, 5e-4, 0.02, 0.7
+_WEIGHT_DECAY, _MAX_GRADIENT_NORM = 0.04, 1.0
 _MOMENTS = ("exp_avg", "exp_avg_sq", "step")
 
 Arrays = dict[str, NDArray[np.float32]]
@@ -33,11 +33,11 @@ class Trainer:
         self.step, self._steps, self._batches, self._device = 0, steps, batches, device
         self._network = (fresh_network(seed) if start is None else network_from(start)).to(device)
         self._first_stage = round(_PRETRAINED * steps) if start is None else 0
-        self._rate = _RATE if start is None else _FINE_TUNING_RATE
+        self._rate = _LEARNING_RATE if start is None else _FINE_TUNING_RATE
         named = dict(self._network.named_parameters())
         groups = [
             {"params": [p for name, p in named.items() if name.endswith("weight") == decayed], "weight_decay": decay}
-            for decayed, decay in ((True, _DECAY), (False, 0.0))
+            for decayed, decay in ((True, _WEIGHT_DECAY), (False, 0.0))
         ]
         self._optimiser = torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True)
 
@@ -56,7 +56,7 @@ class Trainer:
             found = losses(self._network, self._batches.at(self.step, self._device), with_subspaces=self.stage == 2)
             self._optimiser.zero_grad()
             torch.autograd.backward(torch.stack([_WEIGHTS[name] * loss for name, loss in found.items()]).sum())
-        if nn.utils.clip_grad_norm_(self._network.parameters(), _LONGEST_GRADIENT).isfinite():
+        if nn.utils.clip_grad_norm_(self._network.parameters(), _MAX_GRADIENT_NORM).isfinite():
             self._optimiser.step()
         else:
             warnings.warn(f"step {self.step:,} was skipped, since its gradient is not finite", stacklevel=3)

@@ -12,7 +12,7 @@ from trajkit.motion.training.network import Network, run_ends
 # T is this share of the scene's mean squared distance between features. Ward's method ignores the scale of a scene's
 # features, and a fixed T, which does not, grouped synthetic scenes worse.
 _TEMPERATURE = 0.4
-# Cut tracks are far harder to tell apart, and should not drown what the whole ones teach.
+# Cut tracks are far harder to tell apart, so their loss would outweigh that of whole ones.
 _CUT_WEIGHT = 0.3
 # To save time, the residual takes only this many tracks of a scene that is not cut, and the feature difference only
 # every so many of those.
@@ -20,7 +20,7 @@ _ESTIMATED, _COMPARED_EVERY = 4, 5
 # On the diagonal of the normal equations, for columns of unit length. The core uses the same.
 _RIDGE = 1e-5
 # A scene that hardly moves counts as moving this much, in squared scene units.
-_LEAST_MOTION = 1e-3
+_MIN_MOTION = 1e-3
 _SMALL_RESIDUAL = 0.03
 
 
@@ -45,7 +45,7 @@ def project(tracks: Tensor, bases: Tensor, seen: Tensor) -> Tensor:
     return (bases @ weights).view_as(tracks)
 
 
-def _less_carried(residuals: Tensor, seen: Tensor) -> Tensor:
+def _without_end_residuals(residuals: Tensor, seen: Tensor) -> Tensor:
     """Completion carries the residual at each end of a run outwards, so beyond the run only the rest is an error."""
     nearest = torch.arange(seen.shape[-1], device=seen.device).clamp(*run_ends(seen))
     return residuals - residuals.gather(1, nearest[..., None].expand_as(residuals)) * (1 - seen[..., None])
@@ -66,9 +66,9 @@ def losses(network: Network, batch: Batch, *, with_subspaces: bool) -> dict[str,
     )
     bases = network.bases(features, torch.arange(frames, device=features.device), frames, unit=False)
     fitted = project(tracks, bases, seen)
-    # Relative to the scene's motion, so that slow scenes count too. The logarithm tames guesses from a few frames.
-    residuals = _less_carried(tracks - fitted, seen).square().mean(dim=(1, 2))
-    found["residual"] = torch.log1p(residuals / (_SMALL_RESIDUAL * (motions + _LEAST_MOTION))).mean()
+    # Relative to the scene's motion, so that slow scenes count too. The logarithm damps estimates from a few frames.
+    residuals = _without_end_residuals(tracks - fitted, seen).square().mean(dim=(1, 2))
+    found["residual"] = torch.log1p(residuals / (_SMALL_RESIDUAL * (motions + _MIN_MOTION))).mean()
 
     again = fitted[::_COMPARED_EVERY]
     moved = network.features(again, torch.ones_like(again[..., 0])) - features[::_COMPARED_EVERY]

@@ -12,11 +12,11 @@ from torch.nn import functional
 _INPUTS, _CHANNELS, _POOLS, _HIDDEN, _FEATURES = 9, 32, 8, 96, 64
 _ESTIMATOR, _COSINES, _RANK = 192, 32, 4
 # Slower than this, in scene units for the whole scene, a track's direction is mostly noise.
-_LEAST_SPEED = 0.01
-_PACE_STEPS = 3
-# The second half of a feature is this much quieter. The estimator amplifies it again, so it can carry the shape of a
+_MIN_SPEED = 0.01
+_VELOCITY_STEPS = 3
+# The second half of a feature is scaled by this. The estimator scales it back, so it can carry the shape of a
 # track, which differs within a motion, without disturbing the grouping.
-_QUIET = 1 / 32
+_SECOND_HALF_SCALE = 1 / 32
 
 
 def run_ends(seen: Tensor) -> tuple[Tensor, Tensor]:
@@ -25,10 +25,10 @@ def run_ends(seen: Tensor) -> tuple[Tensor, Tensor]:
     return first, first + seen.sum(dim=-1, keepdim=True).long() - 1
 
 
-def _go_on(tracks: Tensor, seen: Tensor) -> Tensor:
-    """Beyond its run, a track goes straight on at the pace of the run's nearest steps."""
+def _extrapolate(tracks: Tensor, seen: Tensor) -> Tensor:
+    """Beyond its run, a track is extended linearly, at the velocity of the run's nearest steps."""
     first, last = run_ends(seen)
-    frame, steps = torch.arange(seen.shape[1], device=seen.device), (last - first).clamp(max=_PACE_STEPS)
+    frame, steps = torch.arange(seen.shape[1], device=seen.device), (last - first).clamp(max=_VELOCITY_STEPS)
 
     def at(frames: Tensor) -> Tensor:
         return tracks.gather(1, frames[..., None].expand(-1, -1, 2))
@@ -45,13 +45,13 @@ def describe(tracks: Tensor, seen: Tensor) -> Tensor:
     and whether the frame is in the run. These 9 come for the frame before, the frame itself and the frame after, or
     are zeros past the ends. That makes the first convolution one product, which trains faster than `Conv1d`.
     """
-    positions = _go_on(tracks, seen).permute(2, 1, 0).contiguous()
+    positions = _extrapolate(tracks, seen).permute(2, 1, 0).contiguous()
     frames = positions.shape[1]
     steps = positions.diff(dim=1) * frames
     velocity = torch.cat([steps[:, :1], steps], dim=1)
     parts = [positions]
     for part in (velocity, velocity - velocity.mean(dim=1, keepdim=True)):
-        size = (part.square().mean(dim=(0, 1)) + _LEAST_SPEED**2).sqrt()
+        size = (part.square().mean(dim=(0, 1)) + _MIN_SPEED**2).sqrt()
         parts += [part / size, (size.log() / 2 + 0.7).expand(1, frames, -1)]
     padded = functional.pad(torch.cat([*parts, seen.T[None]]).float(), (0, 0, 1, 1))
     return torch.cat([padded[:, tap : tap + frames] for tap in range(3)]).permute(1, 2, 0)
@@ -64,8 +64,8 @@ def _gate(values: Tensor) -> Tensor:
 
 
 def _scale_second_half(features: Tensor, factor: float) -> Tensor:
-    loud, quiet = features.chunk(2, dim=1)
-    return torch.cat([loud, quiet * factor], dim=1)
+    first, second = features.chunk(2, dim=1)
+    return torch.cat([first, second * factor], dim=1)
 
 
 def _scene_time(frame: Tensor, frames: int) -> Tensor:
@@ -95,14 +95,14 @@ class Network(nn.Module):
         pooled = (pooling @ values.view(frames, -1)).view(_POOLS, -1, _CHANNELS).transpose(0, 1).flatten(1)
         first = _gate(self.hidden[0](pooled))
         features = self.feature(first + _gate(self.hidden[1](first)))
-        return functional.normalize(_scale_second_half(features, _QUIET), dim=1)
+        return functional.normalize(_scale_second_half(features, _SECOND_HALF_SCALE), dim=1)
 
     def bases(self, features: Tensor, times: Tensor, frames: int, *, unit: bool = True) -> Tensor:
         """g: from (N, 64) to (N, 2T, 4), at T times that count the frames of a scene.
 
         With `unit`, the coefficients of each column have length 1. That leaves B B^+ as it is, so training skips it.
         """
-        values = _scale_second_half(features, 1 / _QUIET)
+        values = _scale_second_half(features, 1 / _SECOND_HALF_SCALE)
         for layer in self.estimator:
             values = layer(values).relu()
         alpha, mu, beta, gamma = self.cosines.double()[..., None]

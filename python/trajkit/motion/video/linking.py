@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scipy.optimize import linear_sum_assignment
 
 # A group takes an old label if at least this share of its older tracks has had it.
-_LEAST_SHARE = 0.3
+_MIN_SHARE = 0.3
 # A track forgets its rarest labels beyond this many, so that the time for a window does not grow with the clip.
 _REMEMBERED = 6
 
@@ -37,7 +37,7 @@ class Linker:
         members = (groups == np.arange(groups.max() + 1)[:, None]).astype(float)
         votes = members @ (times / np.maximum(times.sum(axis=1, keepdims=True), 1))
         if self._limit is None:
-            votes *= members @ (times > 0) >= _LEAST_SHARE * (members @ times.any(axis=1))[:, None]
+            votes *= members @ (times > 0) >= _MIN_SHARE * (members @ times.any(axis=1))[:, None]
         pairs = zip(*linear_sum_assignment(votes, maximize=True), strict=True)
         matched = {group: int(old[column]) for group, column in pairs if votes[group, column] > 0}
         free = itertools.count(self._made if self._limit is None else 0)

@@ -16,9 +16,9 @@ from trajkit.motion.video.windows import Points
 _SPACING = 1 / 60
 _SEARCH_EVERY = 3
 # Of the strongest corner in the image.
-_LEAST_STRENGTH = 0.005
+_MIN_STRENGTH = 0.005
 # In pixels. Tracked back, a point must land this near where it was.
-_MOST_MISS = 0.3
+_MAX_ROUND_TRIP_ERROR = 0.3
 _PATCH = 13
 _LEVELS = 4
 
@@ -54,11 +54,11 @@ def _follow(
 
     moved = flow(before, after, places)
     missed = np.linalg.norm(flow(after, before, moved) - places, axis=1)
-    return moved, (missed < _MOST_MISS) & _is_inside(moved, after)
+    return moved, (missed < _MAX_ROUND_TRIP_ERROR) & _is_inside(moved, after)
 
 
 def _corners(grey: NDArray[Any], taken: NDArray[np.float32], spacing: float) -> NDArray[np.float32]:
-    found = cv2.goodFeaturesToTrack(grey, 0, _LEAST_STRENGTH, spacing, blockSize=5)
+    found = cv2.goodFeaturesToTrack(grey, 0, _MIN_STRENGTH, spacing, blockSize=5)
     corners = np.reshape([] if found is None else found, (-1, 2)).astype(np.float32)
     crowded = np.zeros_like(grey)
     for x, y in taken.round().astype(int).tolist():

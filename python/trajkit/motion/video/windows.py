@@ -13,9 +13,9 @@ from trajkit.motion.segmentation import Segmentation
 from trajkit.motion.video.linking import Linker
 
 # A tracker loses most of its mistakes sooner than this.
-LEAST_LIFE = 5
+MIN_LIFE = 5
 # A window reaches a quarter of its length beyond the frames that it labels, which must show a track's least life.
-LEAST_WINDOW = 4 * (LEAST_LIFE - 1)
+MIN_WINDOW = 4 * (MIN_LIFE - 1)
 
 
 class Points(NamedTuple):
@@ -49,7 +49,7 @@ def stack(frames: Sequence[Points]) -> tuple[NDArray[np.int64], NDArray[np.float
     ids, places = (np.concatenate(parts) for parts in zip(*frames, strict=True))
     when = np.repeat(np.arange(len(frames)), [len(frame.ids) for frame in frames])
     unique, rows, lives = np.unique(ids, return_inverse=True, return_counts=True)
-    lasts = lives >= min(LEAST_LIFE, len(frames))
+    lasts = lives >= min(MIN_LIFE, len(frames))
     tracks = np.full((lasts.sum(), len(frames), 2), np.nan)
     kept = lasts[rows]
     tracks[(np.cumsum(lasts) - 1)[rows[kept]], when[kept]] = places[kept]

@@ -22,8 +22,8 @@ _STEP_FACTORS = (1, 0.25, 0.5, 2, 4)
 # A finer step than the suggested one may give no more points than this on average.
 _MAX_MEAN_POINTS = 1000
 # Trajectories that are left out in turn, and further ones among which they find their neighbours.
-_MAX_PROBES, _MAX_OTHERS = 200, 800
-# A probe's loss rises from 0 to 1 with the ratio of its distances to its own and to another class, to this power.
+_MAX_HELD_OUT, _MAX_OTHERS = 200, 800
+# The loss rises from 0 to 1 with the ratio of the distances to the true class and to another, to this power.
 # That tells apart candidates which make equally few mistakes on a small set.
 _STEEPNESS = 4
 
@@ -37,15 +37,15 @@ def select(
     trips: Trajectories, classes: Indices, step: float | None, vary_step: bool, options: Options, threads: int | None
 ) -> tuple[str, float | None]:
     """It keeps `pbmed` at `step` unless another choice makes fewer mistakes."""
-    everyone = np.unique(first_copies(trips))
-    probes = sample(everyone[np.bincount(classes[everyone])[classes[everyone]] > 1], _MAX_PROBES)
-    chosen = np.union1d(probes, sample(everyone, _MAX_OTHERS))
-    itself = probes[:, None] == chosen
-    same = classes[probes, None] == classes[chosen]
-    telling = (same & ~itself).any(axis=1) & ~same.all(axis=1)
-    if not telling.any():
+    distinct = np.unique(first_copies(trips))
+    held_out = sample(distinct[np.bincount(classes[distinct])[classes[distinct]] > 1], _MAX_HELD_OUT)
+    chosen = np.union1d(held_out, sample(distinct, _MAX_OTHERS))
+    itself = held_out[:, None] == chosen
+    same = classes[held_out, None] == classes[chosen]
+    informative = (same & ~itself).any(axis=1) & ~same.all(axis=1)
+    if not informative.any():
         return _METRICS[0], step
-    itself, same, trips = itself[telling], same[telling], trips[chosen]
+    itself, same, trips = itself[informative], same[informative], trips[chosen]
 
     scores = {}
     points = resample(trips, step, threads=threads).counts.mean()

@@ -31,7 +31,7 @@ def named(name: object) -> str:
     return f"trajectory {shown(name) if isinstance(name, Sized) else name}"
 
 
-def fault(name: object, cause: object) -> ValueError:
+def trajectory_error(name: object, cause: object) -> ValueError:
     kind = _core.TooLargeError if isinstance(cause, _core.TooLargeError) else ValueError
     return kind(f"{named(name)}: {cause}")
 
@@ -128,9 +128,9 @@ def join_points(arrays: Sequence[ArrayLike], ids: Ids) -> tuple[Values, Indices]
         try:
             parts.append(_as_points(values))
         except ValueError as error:
-            raise fault(name, error) from None
+            raise trajectory_error(name, error) from None
         if parts[-1].shape[1] != parts[0].shape[1]:
-            raise fault(
+            raise trajectory_error(
                 name,
                 f"it is {parts[-1].shape[1]}-D, but those before it are {parts[0].shape[1]}-D; "
                 "a set cannot mix dimensions",
@@ -153,11 +153,11 @@ def join_times(arrays: Iterable[ArrayLike], offsets: Indices, ids: Ids) -> Times
         try:
             times = as_times(values)
         except ValueError as error:
-            raise fault(name, error) from None
+            raise trajectory_error(name, error) from None
         if times.shape != (count,):
-            raise fault(name, f"it has {count} points, but its times have shape {times.shape}")
+            raise trajectory_error(name, f"it has {count} points, but its times have shape {times.shape}")
         if parts and kind_of(times) != kind_of(parts[0]):
-            raise fault(name, f"its times are {kind_of(times)}, but those before it are {kind_of(parts[0])}")
+            raise trajectory_error(name, f"its times are {kind_of(times)}, but those before it are {kind_of(parts[0])}")
         parts.append(times)
     if not parts:
         return None
@@ -171,9 +171,9 @@ def _join_clock_times(parts: list[Times], offsets: Indices, ids: Ids) -> Times:
     unit = np.result_type(*{part.dtype for part in parts})
     for i, part in enumerate(parts):
         if part.dtype != unit and too_far(part, unit).any():
-            raise fault(ids[i], f"its times do not fit {unit}, the unit of another's; give all in one unit")
+            raise trajectory_error(ids[i], f"its times do not fit {unit}, the unit of another's; give all in one unit")
     joined = np.concatenate(parts)
     if (beyond := too_far(joined, np.dtype(f"{joined.dtype.kind}8[us]"))).any():
         owner = np.searchsorted(offsets, beyond.argmax(), "right") - 1
-        raise fault(ids[owner], f"its times go beyond 290,000 years; is {joined.dtype} their true unit?")
+        raise trajectory_error(ids[owner], f"its times go beyond 290,000 years; is {joined.dtype} their true unit?")
     return joined

@@ -13,7 +13,7 @@ from trajkit import _core
 from trajkit._common.execution import execution
 from trajkit._common.memory import require_room
 from trajkit._common.positions import as_positions
-from trajkit.routes.geometry.arrays import Ids, fault
+from trajkit.routes.geometry.arrays import Ids, trajectory_error
 from trajkit.routes.geometry.space import WGS84, Space
 from trajkit.routes.geometry.times import Times, from_numbers, to_numbers
 
@@ -78,7 +78,7 @@ class PackedTrajectories:
         except _core.InvalidTrajectory as error:
             index, cause = error.args
             converted = f", once it is converted from {origin.space.name}" if origin.space.converted else ""
-            raise fault(ids[index], cause + converted) from None
+            raise trajectory_error(ids[index], cause + converted) from None
         self._hold(native, ids, times, origin)
 
     def _hold(self, native: _core.Trajectories, ids: Ids, times: Times | None, origin: Origin) -> None:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from trajkit._common.memory import check_array
-from trajkit.routes.geometry.arrays import Ids, as_ids, fault
+from trajkit.routes.geometry.arrays import Ids, as_ids, trajectory_error
 from trajkit.routes.geometry.packed import PackedTrajectories, describe_space
 from trajkit.routes.geometry.space import Space
 from trajkit.routes.geometry.times import Times, kind_of
@@ -141,10 +141,12 @@ def space_and_step(items: list[Any], names: Ids, given: Space, is_named: bool) -
     for name, item in zip(names, items, strict=True):
         step = item.step if isinstance(item, Trajectory) else None
         if step != first.step:
-            raise fault(name, f"its step is {step}, but another's is {first.step}; a set cannot mix steps")
+            raise trajectory_error(name, f"its step is {step}, but another's is {first.step}; a set cannot mix steps")
         if isinstance(item, Trajectory):
             if (item.crs, item.elevation) != (own.crs, own.elevation):
-                raise fault(name, f"it is {describe_space(item._set)}, but another is {describe_space(first._set)}")
+                raise trajectory_error(
+                    name, f"it is {describe_space(item._set)}, but another is {describe_space(first._set)}"
+                )
             pixels |= item._set.pixels
     if (given.crs or given.pixels) and own.crs and given.crs != own.crs:
         raise ValueError(f"these trajectories are in {own.name}, not in {given.name}")

@@ -13,7 +13,7 @@ from trajkit._common.execution import execution
 from trajkit._common.memory import as_array
 from trajkit._common.units import Amount, parse_duration, parse_length
 from trajkit.routes.geometry.arguments import SetLike, as_set
-from trajkit.routes.geometry.arrays import fault, unique_ids
+from trajkit.routes.geometry.arrays import trajectory_error, unique_ids
 from trajkit.routes.geometry.times import second_of
 from trajkit.routes.geometry.trajectories import Trajectories
 
@@ -67,7 +67,7 @@ def split(
     try:
         return splitter(named, labels, threads=threads)
     except _core.InvalidTrajectory as error:
-        raise fault(logs.ids[error.args[0]], error.args[1]) from None
+        raise trajectory_error(logs.ids[error.args[0]], error.args[1]) from None
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Trains the judge that is built into the core: python -m trajkit.motion.training.merge_classifier FILE."""
+"""Trains the classifiers built into the core: python -m trajkit.motion.training.classifiers FILE."""
 
 from __future__ import annotations
 
@@ -14,10 +14,10 @@ from numpy.typing import NDArray
 from trajkit import _core
 from trajkit._common.files import write_files
 from trajkit.motion.synthetic.footage import rough_scene
+from trajkit.motion.training.classifier_examples import TASKS, Examples, examples_of
 from trajkit.motion.training.device import torch_threads
-from trajkit.motion.training.examples import QUESTIONS, Examples, examples_of
 
-# Each round meets the groups that the judge of the round before makes. These are their shares of the scenes.
+# Each round meets the groups that the classifiers of the round before make. These are their shares of the scenes.
 _ROUNDS = (0.05, 0.2, 0.75)
 _BATCH = 1024
 # Chosen on other synthetic scenes and the `tune` halves.
@@ -25,21 +25,21 @@ _RATE, _DECAY = 6e-3, 0.2
 
 
 @torch.random.fork_rng(devices=[])
-def train_judge(scenes: int, seed: int = 0, report: Callable[[str], object] = print) -> NDArray[np.float32]:
+def train_classifiers(scenes: int, seed: int = 0, report: Callable[[str], object] = print) -> NDArray[np.float32]:
     """All parameters, in the order of classifiers.weights. It takes a step for every other scene."""
     torch.default_generator.manual_seed(seed)
     weights, first = None, 0
-    gathered: list[list[Examples]] = [[] for _ in QUESTIONS]
+    gathered: list[list[Examples]] = [[] for _ in TASKS]
     for share in _ROUNDS:
         last = first + max(round(share * scenes), 1)
         for number in range(first, last):
             for kept, more in zip(gathered, examples_of(rough_scene([seed, number]), weights, number), strict=True):
                 kept.append(more)
         parts = []
-        for question, kept, layers in zip(QUESTIONS, gathered, _core.classifier_layers(), strict=True):
+        for task, kept, layers in zip(TASKS, gathered, _core.classifier_layers(), strict=True):
             kept[:] = [Examples(*map(np.concatenate, zip(*kept, strict=True)))]
             part, loss = _fit(kept[0], layers, steps=20 + last // 2)
-            report(f"{last:,} scenes, {question}: {len(kept[0].sizes):,} examples, loss {loss:.4f}")
+            report(f"{last:,} scenes, {task}: {len(kept[0].sizes):,} examples, loss {loss:.4f}")
             parts.append(part)
         parameters, first = np.concatenate(parts), last
         weights = _core.ClassifierWeights(parameters)
@@ -80,9 +80,9 @@ def main(
     scenes: Annotated[int, typer.Option(min=20)] = 40_000,
     seed: Annotated[int, typer.Option(min=0)] = 0,
 ) -> None:
-    """Train the judge on made-up scenes, on one core."""
+    """Train the classifiers on synthetic scenes, on one core."""
     with torch_threads(1):
-        parameters = train_judge(scenes, seed, typer.echo)
+        parameters = train_classifiers(scenes, seed, typer.echo)
     write_files({output: lambda file: file.write(parameters.astype("<f4").tobytes())})
 
 

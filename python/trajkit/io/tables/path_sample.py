@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from trajkit import _core
 from trajkit._common.types import Indices, Values
-from trajkit.io.fixes import Readings
+from trajkit.io.fixes import TimeParses
 from trajkit.io.tables.coordinates import Points, metre_of
 from trajkit.routes.geometry.space import Space
 from trajkit.routes.geometry.times import second_of, to_numbers
@@ -23,17 +23,17 @@ Mask = NDArray[np.bool_]
 # Whole trajectories are sampled, to about the first count of rows. The second cuts a few long ones short.
 _SAMPLED_ROWS, _MAX_ROWS = 30_000, 1_000_000
 # A shorter step may be jitter: in metres, or in a plane as a share of the extent of all points.
-_LEAST_METRES, _LEAST_SHARE = 50, 0.01
+_MIN_METRES, _MIN_SHARE = 50, 0.01
 # A trajectory zigzags if this share of its steps turn back or take no time. A table does if this share of those do.
 _ZIGZAG_STEPS, _ZIGZAG_TRAJECTORIES = 0.2, 0.02
 # A restart is a step of this many usual ones.
-_RESTART = 5
+_RESTART_STEP_RATIO = 5
 # Fixes take turns if this share of steps is so many times the way from one of the last so many fixes.
-_RETURN_SHARE, _RETURN, _LAGS = 0.8, 10, 8
+_RETURN_SHARE, _RETURN_STEP_RATIO, _MAX_LAG = 0.8, 10, 8
 
 
 @dataclass(frozen=True)
-class Paths:
+class PathSample:
     """Rows of a table by trajectory and then by time. Step k leads from entry k to the next."""
 
     rows: Indices
@@ -45,13 +45,13 @@ class Paths:
     is_dated: bool
 
     @classmethod
-    def sampled(cls, points: Points, owners: NDArray[np.int32], readings: Readings, space: Space) -> Paths:
+    def sampled(cls, points: Points, owners: NDArray[np.int32], parses: TimeParses, space: Space) -> PathSample:
         stride = min(len(owners) // _SAMPLED_ROWS, int(owners.max())) | 1
         chosen = np.append(np.arange(owners.max() + 1) % stride == 0, False)
         rows = np.flatnonzero(chosen[owners])[:_MAX_ROWS]
         # 0, 0 is as a rule no position.
         rows = rows[points[rows, :2].any(axis=1)] if space.on_earth else rows
-        clock = next(iter(readings.values()), None)
+        clock = next(iter(parses.values()), None)
         times = rows.astype(np.float64) if clock is None else to_numbers(clock[rows])
         order = np.lexsort((times, owners[rows]))
         rows, plane = rows[order], points[rows[order], :2]
@@ -59,11 +59,11 @@ class Paths:
             plane = np.column_stack([np.unwrap(plane[:, 0], period=360), plane[:, 1]])
             plane[:, 0] *= _core.longitude_scale(np.median(plane[:, 1])) if len(rows) else 1
         extent = float(np.ptp(plane, axis=0).max()) if len(rows) else 0
-        least = _LEAST_METRES * metre_of(space) if space.on_earth else _LEAST_SHARE * extent
+        least = _MIN_METRES * metre_of(space) if space.on_earth else _MIN_SHARE * extent
         is_dated = clock is not None and bool(second_of(clock))
         return cls(rows, _numbered(owners[rows]), plane, times[order], least, clock is not None, is_dated)
 
-    def regrouped(self, keys: NDArray[np.integer]) -> tuple[Paths, Indices]:
+    def regrouped(self, keys: NDArray[np.integer]) -> tuple[PathSample, Indices]:
         """With a trajectory for each key, and where each of its entries is here."""
         order = np.lexsort((self.times, keys))
         owners = _numbered(keys[order])
@@ -102,21 +102,21 @@ class Paths:
 
     @cached_property
     def restarts(self) -> Mask:
-        return self.lengths > max(_RESTART * self.usual(self.lengths), self.least_step)
+        return self.lengths > max(_RESTART_STEP_RATIO * self.usual(self.lengths), self.least_step)
 
     def mostly_have(self, steps: Mask) -> bool:
         return bool(np.mean(self.counts(steps) > 0) >= 0.5)
 
-    def alternating(self, least_steps: int = _LAGS) -> Indices:
+    def alternating(self, least_steps: int = _MAX_LAG) -> Indices:
         """The rows of the trajectories whose fixes take turns between a few separate paths."""
         if len(self.rows) <= least_steps or not self.zigzags():
             return self.rows[:0]
         nearest = np.full(len(self.lengths), np.inf)
-        for lag in range(2, min(_LAGS + 1, len(self.rows))):
+        for lag in range(2, min(_MAX_LAG + 1, len(self.rows))):
             gaps = np.hypot(*(self.points[lag:] - self.points[:-lag]).T)
             gaps[self.owners[lag:] != self.owners[:-lag]] = np.inf
             np.minimum(nearest[lag - 1 :], gaps, out=nearest[lag - 1 :])
-        returns = self.counts(self.lengths > np.maximum(_RETURN * nearest, self.least_step))
+        returns = self.counts(self.lengths > np.maximum(_RETURN_STEP_RATIO * nearest, self.least_step))
         steps = self.counts(self.within)
         return np.asarray(self.rows[((returns >= _RETURN_SHARE * (steps - 1)) & (steps >= least_steps))[self.owners]])
 
