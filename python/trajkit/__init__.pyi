@@ -1,9 +1,9 @@
 from . import datasets as datasets
 from . import motion as motion
 from . import plot as plot
-from ._api import Index as Index
-from ._api import cdist as cdist
-from ._api import pdist as pdist
+from ._api.index import Index as Index
+from ._api.matrices import cdist as cdist
+from ._api.matrices import pdist as pdist
 from ._common.scores import accuracy as accuracy
 from ._common.scores import best_match_accuracy as best_match_accuracy
 from ._core import TooLargeError as TooLargeError

@@ -9,15 +9,15 @@ from typer import Argument, Option
 
 import trajkit as tk
 from trajkit.cli import options as opt
-from trajkit.cli.output import Voice, check_output, format_of, inputs_of, records, write_output
-from trajkit.cli.shared import Measuring, Reader, length_of, named_results, parse_step, step_text, table_of
+from trajkit.cli.output import Console, check_output, format_of, inputs_of, records, write_output
+from trajkit.cli.shared import MeasureFlags, Reader, length_of, named_results, parse_step, step_text, table_of
 
 
 def classify(
     file: Annotated[Path, Argument(help="The trajectories to label: a file or a folder.")],
     known: Annotated[Path, Argument(help="The trajectories whose labels are known.")],
     reader: Reader,
-    measuring: Measuring,
+    measure: MeasureFlags,
     output: Annotated[
         Path | None,
         Option(
@@ -47,11 +47,11 @@ def classify(
     """
     from trajkit.io.write_routes import ENDINGS, check_format, writer_for
 
-    voice = Voice(as_json, aside=True)
+    console = Console(as_json, to_stderr=True)
     parse_step(step, None)
-    measuring.options(None)
+    measure.options(None)
     check_output(output, inputs_of([file, known, labels or known]), *ENDINGS)
-    queries, reading = reader.read([file], voice).trajectories, reader.read([known], voice, "known")
+    queries, reading = reader.read([file], console).trajectories, reader.read([known], console, "known")
     examples = reading.trajectories
     check_format(format_of(output), queries)
     classifier = tk.KNeighborsClassifier(
@@ -61,21 +61,23 @@ def classify(
         max_distance=length_of("--max-distance", max_distance, examples),
         min_margin=length_of("--min-margin", min_margin, examples),
         unknown_label=unknown_label,
-        metric_params=measuring.options(examples),
+        metric_params=measure.options(examples),
         threads=threads,
     )
     labelled, classes = _labelled(reading, known, labels, label, reader)
     if len(labelled) < len(examples):
         left_out = len(examples) - len(labelled)
-        voice.say(f"left out {left_out:,} known trajectories, which have no label (or NA, NaN, null or the cluster -1)")
+        console.say(
+            f"left out {left_out:,} known trajectories, which have no label (or NA, NaN, null or the cluster -1)"
+        )
 
     found = classifier.fit(labelled, classes).classify(queries)
-    voice.say(
+    console.say(
         f"{len(classifier.classes_):,} classes; {classifier.metric_}, {step_text(classifier.step_, labelled)}"
         + (" (chosen from the known ones; --metric sets another)" if metric.lower() == "auto" else "")
     )
     if classifier.n_too_short_:
-        voice.say(f"left out {classifier.n_too_short_:,} known trajectories, which are shorter than the step")
+        console.say(f"left out {classifier.n_too_short_:,} known trajectories, which are shorter than the step")
     results = {"label": found.labels, "distance": found.distances, "margin": found.margins}
     results |= {"nearest_id": labelled.ids[found.neighbours], "nearest_label": classes[found.neighbours]}
     results |= {"rival_label": np.append(classes, "")[found.rivals]}
@@ -84,9 +86,9 @@ def classify(
     elif output or not as_json:
         write_output(output, table_of(queries, results))
     unknown = np.count_nonzero(found.labels != classes[found.neighbours])
-    voice.say(f"wrote {len(queries):,} labels, {unknown:,} of them unknown, to {output or 'standard output'}")
+    console.say(f"wrote {len(queries):,} labels, {unknown:,} of them unknown, to {output or 'standard output'}")
     result = {"outputs": [output]} if output else {"labels": records(named_results(queries, results))}
-    voice.finish(
+    console.finish(
         metric=classifier.metric_, step=classifier.step_, classes=classifier.classes_, unknown=unknown, **result
     )
 

@@ -9,8 +9,8 @@ from typer import Option
 import trajkit as tk
 from trajkit._common.files import Writer, check_outputs, write_files
 from trajkit.cli import options as opt
-from trajkit.cli.output import Voice, as_png, check_output, clearing, inputs_of
-from trajkit.cli.shared import Measuring, Reader, parse_step, resampled, step_text, table_of
+from trajkit.cli.output import Console, as_png, check_output, clearing, inputs_of
+from trajkit.cli.shared import MeasureFlags, Reader, parse_step, resampled, step_text, table_of
 from trajkit.routes.measures.measure import step_for
 
 _ALWAYS = ("labels.csv", "outliers.csv", "clusters.png", "report.html")
@@ -20,7 +20,7 @@ def cluster(
     files: opt.Files,
     output: Annotated[Path, Option("--output", "-o", help=f"The folder for {', '.join(_ALWAYS)}.")],
     reader: Reader,
-    measuring: Measuring,
+    measuring: MeasureFlags,
     clusters: Annotated[
         int | None, Option("--clusters", "-k", min=1, help="How many; found if not given.", show_default=False)
     ] = None,
@@ -61,7 +61,7 @@ def cluster(
     from trajkit.report.clusters import draw_clusters, size_for
     from trajkit.report.page import render_page, tiles_for
 
-    voice, endings = Voice(as_json), [f".{name.lower().lstrip('.')}" for name in formats or []]
+    voice, endings = Console(as_json), [f".{name.lower().lstrip('.')}" for name in formats or []]
     if unknown := set(endings) - set(ENDINGS):
         raise ValueError(f'--format is "{unknown.pop()[1:]}"; it must be one of {", ".join(ENDINGS).replace(".", "")}')
     labels, outliers, picture, report = (output / name for name in _ALWAYS)

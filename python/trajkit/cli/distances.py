@@ -8,9 +8,9 @@ from typer import Argument, Option
 
 import trajkit as tk
 from trajkit.cli import options as opt
-from trajkit.cli.output import Voice, check_output, format_of, inputs_of, write_output
+from trajkit.cli.output import Console, check_output, format_of, inputs_of, write_output
 from trajkit.cli.scheduler import connected
-from trajkit.cli.shared import Measuring, Reader, parse_step, resampled, step_text
+from trajkit.cli.shared import MeasureFlags, Reader, parse_step, resampled, step_text
 from trajkit.io.write import square_rows, write_matrix_csv, write_matrix_npy
 from trajkit.routes.geometry.packed import origin_of
 from trajkit.routes.measures.measure import step_for
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 def distances(
     file: opt.File,
     reader: Reader,
-    measuring: Measuring,
+    measure: MeasureFlags,
     references: Annotated[
         Path | None, Argument(help="A second file or folder, for the columns. It sets the step.", show_default=False)
     ] = None,
@@ -48,9 +48,9 @@ def distances(
 
     Example: trajkit distances trips.csv --metric bmed --step 50m -o distances.csv
     """
-    voice = Voice(as_json, aside=True)
+    console = Console(as_json, to_stderr=True)
     step_for(metric, parse_step(step, None))
-    measuring.options(None)
+    measure.options(None)
     check_output(output, inputs_of([file, references or file]), ".csv", ".npy")
     # A pipe or a gzipped file cannot be written out of order.
     in_tiles = output is not None and output.suffix.lower() == ".npy" and (output.is_file() or not output.exists())
@@ -58,16 +58,16 @@ def distances(
         raise ValueError(f"--{'float32' if float32 else 'scheduler'} needs an output whose name ends in .npy")
     how: dict[str, Any] = {"threads": threads, "out": output if in_tiles else None, "dtype": "f4" if float32 else "f8"}
     if scheduler is not None:
-        with connected(scheduler, voice, "; the same command resumes") as client:
+        with connected(scheduler, console, "; the same command resumes") as client:
             paths = [file, references] if references else [file]
-            _distances_on(client, [reader.partitions(path) for path in paths], metric, step, measuring, how, voice)
-        voice.finish(metric=metric, outputs=[output])
+            _distances_on(client, [reader.partitions(path) for path in paths], metric, step, measure, how, console)
+        console.finish(metric=metric, outputs=[output])
         return
 
-    queries = reader.read([file], voice).trajectories
-    routes = reader.read([references], voice, "references").trajectories if references else queries
-    routes = resampled(routes, step_for(metric, parse_step(step, routes)), threads, voice)
-    options = measuring.options(routes)
+    queries = reader.read([file], console).trajectories
+    routes = reader.read([references], console, "references").trajectories if references else queries
+    routes = resampled(routes, step_for(metric, parse_step(step, routes)), threads, console)
+    options = measure.options(routes)
     if references or in_tiles:
         rows = iter(tk.cdist(queries if references else routes, routes, metric, routes.step, **how, **options))
     else:
@@ -80,9 +80,9 @@ def distances(
         # Its header is ids, so only a record tells a later read of the folder that it holds no fixes.
         write = functools.partial(write_matrix_csv, rows=rows, row_ids=queries.ids, column_ids=routes.ids)
         write_output(output, with_sidecar(write, Provenance(), origin_of(queries).files | origin_of(routes).files))
-    voice.say(f"wrote {len(queries):,} by {len(routes):,} {metric} distances to {output or 'standard output'}")
+    console.say(f"wrote {len(queries):,} by {len(routes):,} {metric} distances to {output or 'standard output'}")
     result = {"outputs": [output]} if output else {"distances": rows}
-    voice.finish(metric=metric, rows=queries.ids, columns=routes.ids, **result)
+    console.finish(metric=metric, rows=queries.ids, columns=routes.ids, **result)
 
 
 def _distances_on(
@@ -90,18 +90,18 @@ def _distances_on(
     sets: list["tk.Partitions"],
     metric: str,
     step: str,
-    measuring: Measuring,
+    measure: MeasureFlags,
     how: dict[str, Any],
-    voice: Voice,
+    console: Console,
 ) -> None:
     from trajkit.distributed.summary import summarise
 
     found: list[Any] = [summarise(client, partitions) for partitions in sets]
     sample = found[-1].sample
     size = resolve_step(sample, step_for(metric, parse_step(step, sample)), None)
-    voice.say(step_text(size, sample), step=size)
-    rows, columns = tk.cdist(found[0], found[-1], metric, size, client=client, **how, **measuring.options(sample)).shape
-    voice.say(f"wrote {rows:,} by {columns:,} {metric} distances to {how['out']}")
-    if voice.as_json:
+    console.say(step_text(size, sample), step=size)
+    rows, columns = tk.cdist(found[0], found[-1], metric, size, client=client, **how, **measure.options(sample)).shape
+    console.say(f"wrote {rows:,} by {columns:,} {metric} distances to {how['out']}")
+    if console.as_json:
         ids = [tk.Index(side, step=size, client=client).ids for side in found]
-        voice.facts.update(rows=ids[0], columns=ids[-1])
+        console.facts.update(rows=ids[0], columns=ids[-1])

@@ -7,7 +7,7 @@ from typer import Option
 
 import trajkit as tk
 from trajkit.cli import options as opt
-from trajkit.cli.output import Voice, check_output, inputs_of, write_output
+from trajkit.cli.output import Console, check_output, inputs_of, write_output
 from trajkit.cli.shared import Reader, parse_step, resampled
 
 RoutesOutput = Annotated[
@@ -23,11 +23,11 @@ def info(files: opt.Files, reader: Reader, as_json: opt.Json = False) -> None:
 
     With no header: trajkit info cabs/ --x 2 --y 1 --time 4 --crs lonlat
     """
-    found, voice = reader.info(files), Voice(as_json)
+    found, console = reader.info(files), Console(as_json)
     if as_json:
-        voice.finish(**found.to_dict())
+        console.finish(**found.to_dict())
     else:
-        voice.say(str(found))
+        console.say(str(found))
 
 
 def convert(files: opt.Files, reader: Reader, output: RoutesOutput = None, as_json: opt.Json = False) -> None:
@@ -59,11 +59,11 @@ def _rewrite(
 ) -> None:
     from trajkit.io.write_routes import ENDINGS, writer_for
 
-    voice = Voice(as_json, aside=True)
+    console = Console(as_json, to_stderr=True)
     check_output(output, inputs_of(files), *ENDINGS, as_json=as_json)
-    trips: tk.Trajectories = reader.read(files, voice).trajectories
+    trips: tk.Trajectories = reader.read(files, console).trajectories
     if step is not None:
-        trips = resampled(trips, parse_step(step, trips), threads, voice)
+        trips = resampled(trips, parse_step(step, trips), threads, console)
     write_output(output, writer_for(output, trips))
-    voice.say(f"wrote {len(trips.points):,} points to {output or 'standard output'}")
-    voice.finish(points=len(trips.points), outputs=[output])
+    console.say(f"wrote {len(trips.points):,} points to {output or 'standard output'}")
+    console.finish(points=len(trips.points), outputs=[output])

@@ -10,7 +10,7 @@ import trajkit as tk
 from trajkit._common.files import check_outputs, write_files
 from trajkit.cli import options as opt
 from trajkit.cli.opencv_settings import configure_opencv
-from trajkit.cli.output import Voice, as_png, check_output, clearing, format_of, write_output
+from trajkit.cli.output import Console, as_png, check_output, clearing, format_of, write_output
 from trajkit.cli.track_reader import TrackReader
 from trajkit.io import write
 
@@ -60,30 +60,30 @@ def segment(
     from trajkit.io.motion.read import is_video
     from trajkit.report.motions import draw_motions
 
-    voice = Voice(as_json)
+    console = Console(as_json)
     options: dict[str, Any] = {"method": method, "seed": seed, "model": model, "backend": backend, "threads": threads}
     if is_video(file):
         configure_opencv(threads)
         from trajkit.cli.video import segment_clip
 
-        with voice.saying_warnings(), clearing([output / "motions.png"], [file]):
-            segment_clip(file, output, motions, voice, window=window, partial=partial, **options)
+        with console.showing_warnings(), clearing([output / "motions.png"], [file]):
+            segment_clip(file, output, motions, console, window=window, partial=partial, **options)
         return
     if window is not None or partial:
         raise ValueError(f"{'--partial' if partial else '--window'} is for a video, and {file} is none")
     labels, picture = output / "labels.csv", output / "motions.png"
     check_outputs([labels, picture], [file, model or file])
-    source = reader.read(file, voice)
+    source = reader.read(file, console)
     found = tk.motion.segment(source.tracks, motions, frames_first=False, **options)
     unlabelled, *sizes = np.bincount(found.labels + 1)
-    voice.say(
+    console.say(
         f"{found.n_motions} motion{'s' * (found.n_motions != 1)}, with {', '.join(map(str, sizes)) or 'no'} tracks"
         + (" (the count is an estimate; --motions sets it)" if motions is None else "")
         + (f"; {unlabelled:,} fit none or are seen too little (label -1)" if unlabelled else "")
     )
     if source.labels is not None and (source.labels >= 0).any():
         error = tk.motion.error_rate(found.labels, source.labels)
-        voice.say(f"{error:.1%} differ from the labels in the file", error_rate=error)
+        console.say(f"{error:.1%} differ from the labels in the file", error_rate=error)
     columns = {"track": source.ids, "motion": found.labels, "residual": found.residuals, "confidence": found.confidence}
     with clearing([output / "tracks.csv", output / "overlay.mp4"], [file]):
         write_files(
@@ -92,8 +92,8 @@ def segment(
                 picture: as_png(draw_motions(source.tracks, found, file.name)),
             }
         )
-    voice.say(f"wrote {labels} and {picture}")
-    voice.finish(motions=found.n_motions, sizes=sizes, unlabelled=unlabelled, outputs=[labels, picture])
+    console.say(f"wrote {labels} and {picture}")
+    console.finish(motions=found.n_motions, sizes=sizes, unlabelled=unlabelled, outputs=[labels, picture])
 
 
 def complete(
@@ -113,8 +113,8 @@ def complete(
     Example: trajkit motion complete tracks.csv -o filled.csv
     """
     check_output(output, [file, model or file], ".csv", ".npy", as_json=as_json)
-    voice = Voice(as_json, aside=True)
-    source = reader.read(file, voice)
+    console = Console(as_json, to_stderr=True)
+    source = reader.read(file, console)
     filled = tk.motion.complete(
         source.tracks, frames_first=False, method=method, model=model, backend=cast("Backend", backend), threads=threads
     )
@@ -123,8 +123,8 @@ def complete(
     else:
         write_output(output, lambda to: write.write_tracks(to, source.ids, source.frames, filled, source.labels))
     left = np.isnan(filled).any(axis=(1, 2)).sum()
-    voice.say(
+    console.say(
         f"wrote {output or 'standard output'}"
         + (f"; {left:,} tracks are seen too little, and keep gaps" if left else ""),
     )
-    voice.finish(unfilled=left, outputs=[output])
+    console.finish(unfilled=left, outputs=[output])

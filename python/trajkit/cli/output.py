@@ -25,20 +25,20 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Voice:
-    """Tells people as it goes, or a script all at once at the end."""
+class Console:
+    """Prints messages as they come, or with --json one object at the end."""
 
     as_json: bool
-    aside: bool = False  # results may be on standard output, so messages go to standard error
+    to_stderr: bool = False  # results may be on standard output, so messages go to standard error
     facts: dict[str, Any] = field(default_factory=dict)
 
     def say(self, message: str, **facts: Any) -> None:
         self.facts.update(facts)
         if not self.as_json:
-            typer.echo(message, err=self.aside)
+            typer.echo(message, err=self.to_stderr)
 
     @contextmanager
-    def saying_warnings(self) -> Iterator[None]:
+    def showing_warnings(self) -> Iterator[None]:
         def say(message: object, *_: object, **__: object) -> None:
             self.say(str(message), warnings=[*self.facts.get("warnings", []), str(message)])
 
@@ -52,7 +52,7 @@ class Voice:
 
 
 def records(columns: Mapping[str, Iterable[Any]]) -> Iterator[dict[str, Any]]:
-    """The rows of a table, for `Voice.finish`. They are made only if JSON was asked for."""
+    """The rows of a table, for `Console.finish`. They are made only if JSON was asked for."""
     return (dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True))
 
 

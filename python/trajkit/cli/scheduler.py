@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
-from trajkit.cli.output import Voice
+from trajkit.cli.output import Console
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -40,7 +40,7 @@ def _without_logging() -> Iterator[None]:
 
 
 @contextmanager
-def connected(address: str, voice: Voice, advice: str = "") -> Iterator[Client]:
+def connected(address: str, console: Console, advice: str = "") -> Iterator[Client]:
     """What the workers note of their files is said at the end."""
     address = _checked(address)
     try:
@@ -57,11 +57,11 @@ def connected(address: str, voice: Voice, advice: str = "") -> Iterator[Client]:
         distributed.Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False) as client,  # type: ignore[no-untyped-call]
     ):
         workers = len(client.nthreads())
-        voice.say(f"{workers:,} worker{'s' * (workers != 1)} at {address}" + "; waiting for one" * (workers == 0))
+        console.say(f"{workers:,} worker{'s' * (workers != 1)} at {address}" + "; waiting for one" * (workers == 0))
         try:
             yield client
         except (distributed.KilledWorker, CancelledError, distributed.comm.core.CommClosedError) as error:
             raise OSError(f"the cluster gave up{advice}: {error}") from None
     notes = list(dict.fromkeys(str(note.message) for note in noted))
     if notes:
-        voice.say("\n".join(notes), notes=notes)
+        console.say("\n".join(notes), notes=notes)

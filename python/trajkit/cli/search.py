@@ -10,18 +10,17 @@ from typer import Argument, Option
 import trajkit as tk
 from trajkit._common.files import Writer, check_outputs, write_files
 from trajkit.cli import options as opt
-from trajkit.cli.output import Voice, as_png, clearing, inputs_of, records, write_output
+from trajkit.cli.output import Console, as_png, clearing, inputs_of, records, write_output
 from trajkit.cli.scheduler import connected
 from trajkit.cli.shared import Reader, length_of, parse_step, resampled, step_text
 from trajkit.io.endings import ending_of
 from trajkit.io.write import write_columns
-from trajkit.routes.index.engine import SearchLimits
-from trajkit.routes.index.index import neighbours
-from trajkit.routes.index.results import Neighbours, pass_columns
 from trajkit.routes.measures.measure import MetricSpec, Options, as_measure
 
 if TYPE_CHECKING:
     from distributed import Client
+
+    from trajkit.routes.index.results import Neighbours
 
 Columns = dict[str, Any]
 
@@ -44,18 +43,18 @@ def index(
     """
     from trajkit.io.sources import check_index_name
 
-    voice = Voice(as_json)
+    console = Console(as_json)
     as_measure(metric, parse_step(step, None), {}).check_for_index()
     check_outputs([output], inputs_of(files))
     check_index_name(output)
-    trips = reader.read(files, voice).trajectories
-    routes = resampled(trips, parse_step(step, trips), threads, voice)
+    trips = reader.read(files, console).trajectories
+    routes = resampled(trips, parse_step(step, trips), threads, console)
     built = tk.Index(routes, metric, None, threads=threads)
     built.save(output)
     if built.n_too_short:
-        voice.say(f"{built.n_too_short:,} are shorter than the step; they are neighbours under pbmed only")
-    voice.say(f"wrote an index of {len(built):,} trajectories to {output}")
-    voice.finish(too_short=built.n_too_short, outputs=[output])
+        console.say(f"{built.n_too_short:,} are shorter than the step; they are neighbours under pbmed only")
+    console.say(f"wrote an index of {len(built):,} trajectories to {output}")
+    console.finish(too_short=built.n_too_short, outputs=[output])
 
 
 def search(
@@ -100,7 +99,10 @@ def search(
 
     Who drove here, and when: trajkit search trips.tki bridge.geojson --tolerance 30m -o out
     """
-    voice = Voice(as_json, aside=True)
+    from trajkit.routes.index.engine import SearchLimits
+    from trajkit.routes.index.index import neighbours
+
+    console = Console(as_json, to_stderr=True)
     if queries and like:
         raise ValueError("give either a file of queries or --like")
     if tolerance is not None and (k or radius is not None or not (queries or like)):
@@ -112,9 +114,9 @@ def search(
     check_outputs(filter(None, [table, picture]), inputs_of([index, queries or index]))
     options = Options(either_direction=True) if either_direction else Options()
 
-    with nullcontext() if scheduler is None else connected(scheduler, voice) as client:
-        asked = reader.read([queries], voice, "queries").trajectories if queries else None
-        opened = _open(index, reader, step, threads, client, voice)
+    with nullcontext() if scheduler is None else connected(scheduler, console) as client:
+        asked = reader.read([queries], console, "queries").trajectories if queries else None
+        opened = _open(index, reader, step, threads, client, console)
         empty, own = opened.take([]), _positions_of(opened, like or [])
         asked = opened.take(own) if like else asked
         found: Neighbours | tk.Passes
@@ -134,7 +136,7 @@ def search(
             columns["source_id"] = opened.source_ids[found.indices]
         writers = {picture: _picture(opened, asked, found, f"{index.name}: {what}")} if picture else {}
         if opened.n_too_short and tolerance is None and (metric or opened.metric).lower() != "pbmed":
-            voice.say(f"left out {opened.n_too_short:,} indexed trajectories, which are shorter than the step")
+            console.say(f"left out {opened.n_too_short:,} indexed trajectories, which are shorter than the step")
 
     def write(to: Any) -> None:
         write_columns(to, columns)
@@ -145,9 +147,9 @@ def search(
     elif not as_json:
         write_output(None, write)
     outputs = [path for path in (table, picture) if path]
-    voice.say(f"{what}: {len(found.indices):,}, written to {' and '.join(map(str, outputs)) or 'standard output'}")
+    console.say(f"{what}: {len(found.indices):,}, written to {' and '.join(map(str, outputs)) or 'standard output'}")
     result = {"outputs": outputs} if outputs else {"matches": records(columns)}
-    voice.finish(count=len(found.indices), **result)
+    console.finish(count=len(found.indices), **result)
 
 
 def _outputs(output: Path | None) -> tuple[Path | None, Path | None]:
@@ -162,13 +164,13 @@ def _outputs(output: Path | None) -> tuple[Path | None, Path | None]:
 
 
 def _open(
-    path: Path, reader: Reader, step: str, threads: int | None, client: "Client | None", voice: Voice
+    path: Path, reader: Reader, step: str, threads: int | None, client: "Client | None", console: Console
 ) -> "tk.Index":
     from trajkit.io.sources import holds_routes
 
     if holds_routes(path) and client is None:
-        trips = reader.read([path], voice).trajectories
-        return tk.Index(resampled(trips, parse_step(step, trips), threads, voice), step=None, threads=threads)
+        trips = reader.read([path], console).trajectories
+        return tk.Index(resampled(trips, parse_step(step, trips), threads, console), step=None, threads=threads)
     if holds_routes(path):
         found = tk.Index(reader.partitions(path), step=parse_step(step, None), threads=threads, client=client)
     elif client is None:
@@ -178,7 +180,7 @@ def _open(
     empty = found.take([])
     if parse_step(step, empty) not in ("auto", found.step):
         raise ValueError(f"--step is {step}, but {path} has {step_text(found.step, empty)}, and keeps it")
-    voice.say(f"searching {len(found):,} trajectories at {step_text(found.step, empty)}", step=found.step)
+    console.say(f"searching {len(found):,} trajectories at {step_text(found.step, empty)}", step=found.step)
     return found
 
 
@@ -194,6 +196,8 @@ def _positions_of(opened: "tk.Index", names: list[str]) -> Any:
 
 
 def _pass_columns(passes: "tk.Passes", segments: "tk.Trajectories") -> Columns:
+    from trajkit.routes.index.results import pass_columns
+
     columns = pass_columns(passes) | {"segment": segments.ids[passes.segments]}
     del columns["index"]
     for name in {"start_time", "end_time"} & set(columns):

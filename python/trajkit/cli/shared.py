@@ -1,4 +1,4 @@
-"""What the route commands share: the options for reading and for measuring, and what they say about both."""
+"""What the route commands share: the options for reading and for measure, and what they say about both."""
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
@@ -12,7 +12,8 @@ from trajkit import _core
 from trajkit._common.files import Writer
 from trajkit._common.units import parse_length
 from trajkit.cli import options as opt
-from trajkit.cli.output import Voice
+from trajkit.cli.options import cleaning, reading
+from trajkit.cli.output import Console
 from trajkit.io import fingerprints
 from trajkit.io.write import write_columns
 from trajkit.routes.geometry.arguments import Step
@@ -23,23 +24,32 @@ _MEASURE = "Options of the measure"
 
 @dataclass(frozen=True)
 class Reader:
-    id: opt.IdColumn = None
-    x: opt.XColumn = None
-    y: opt.YColumn = None
-    time: opt.TimeColumn = None
-    geometry: opt.GeometryColumn = None
-    crs: opt.Crs = None
-    day_first: opt.DayFirst = None
-    year_first: opt.YearFirst = False
+    id: Annotated[str | None, reading('The column that names trajectories; "" for none.', "--id")] = None
+    x: Annotated[str | None, reading("The column of x or longitude.", "--x")] = None
+    y: Annotated[str | None, reading("The column of y or latitude.", "--y")] = None
+    time: Annotated[str | None, reading('The column of times; "" keeps the order of rows.', "--time")] = None
+    geometry: Annotated[str | None, reading("The column of WKT or JSON lines.")] = None
+    crs: Annotated[
+        str | None, reading("lonlat, planar, pixels or a code such as EPSG:3857, if the file does not say.")
+    ] = None
+    day_first: Annotated[bool | None, reading("How to read 03/04/2021.", "--day-first/--month-first")] = None
+    year_first: Annotated[bool, reading("21/03/04 is in 2021.", "--year-first")] = False
     encoding: opt.Encoding = "utf-8"
-    layer: opt.Layer = None
-    layout: opt.Layout = None
-    join_files: opt.JoinFiles = None
-    keep_jumps: opt.KeepJumps = False
-    split_gaps: opt.SplitGaps = "auto"
-    split_stops: opt.SplitStops = None
-    stop_radius: opt.StopRadius = None
-    split_on: opt.SplitOn = None
+    layer: Annotated[str | None, reading("The layer or sheet, if there are several.")] = None
+    layout: Annotated[
+        str | None, reading("For boxes with no header: mot, mot-corners, mot-id-first or stanford-drone.")
+    ] = None
+    join_files: Annotated[bool | None, reading("Whether an id that is in several files is one trajectory.")] = None
+    keep_jumps: Annotated[bool, cleaning("Keep fixes that lie impossibly far off.", "--keep-jumps")] = False
+    split_gaps: Annotated[
+        str,
+        cleaning('"auto" splits logs at long gaps, "none" never, 30min at each longer pause.', metavar="DURATION"),
+    ] = "auto"
+    split_stops: Annotated[str | None, cleaning("Split at stops this long, such as 5min.", metavar="DURATION")] = None
+    stop_radius: Annotated[str | None, cleaning("A stop stays within this; 50m if not given.", metavar="LENGTH")] = None
+    split_on: Annotated[
+        str | None, cleaning("Split where it changes; occupied=1 keeps only those trips.", metavar="COLUMN")
+    ] = None
 
     def _options(self) -> Any:
         options: Any = asdict(self)
@@ -53,9 +63,9 @@ class Reader:
     def partitions(self, path: Path) -> "tk.Partitions":
         return tk.Partitions(path, **self._options())
 
-    def read(self, paths: Sequence[Path], voice: Voice, role: str = "input") -> "tk.Info":
+    def read(self, paths: Sequence[Path], console: Console, role: str = "input") -> "tk.Info":
         found = self.info(paths)
-        voice.say("\n".join([found.headline(), *found.notes]), **{role: found.counts()})
+        console.say("\n".join([found.headline(), *found.notes]), **{role: found.counts()})
         return found
 
     def changed(self) -> dict[str, Any]:
@@ -69,7 +79,7 @@ def _option(of: str, text: str, *flags: str, metavar: str | None = None) -> Any:
 
 
 @dataclass(frozen=True)
-class Measuring:
+class MeasureFlags:
     either_direction: Annotated[
         bool, Option("--either-direction", help="A route and its reverse count as alike.", rich_help_panel=_MEASURE)
     ] = False
@@ -109,10 +119,10 @@ def step_text(step: float | None, trips: tk.Trajectories) -> str:
     return "step none" if step is None else f"step {step:.12g}{' m' if trips.crs else ''}"
 
 
-def resampled(trips: tk.Trajectories, step: Step, threads: int | None, voice: Voice) -> tk.Trajectories:
+def resampled(trips: tk.Trajectories, step: Step, threads: int | None, console: Console) -> tk.Trajectories:
     routes = tk.resample(trips, step, threads=threads)
     advice = " (chosen from the data; --step sets another)" if step == "auto" else ""
-    voice.say(step_text(routes.step, trips) + advice, step=routes.step)
+    console.say(step_text(routes.step, trips) + advice, step=routes.step)
     return routes
 
 

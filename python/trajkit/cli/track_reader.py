@@ -2,14 +2,14 @@
 
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
 import numpy as np
 
 import trajkit as tk
 from trajkit.cli import options as opt
 from trajkit.cli.opencv_settings import configure_opencv
-from trajkit.cli.output import Voice
+from trajkit.cli.output import Console
 from trajkit.io.tables.columns import UserColumns
 
 if TYPE_CHECKING:
@@ -18,26 +18,29 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class TrackReader:
-    track: opt.TrackColumn = None
-    frame: opt.FrameColumn = None
-    x: opt.PixelXColumn = None
-    y: opt.PixelYColumn = None
+    track: Annotated[str | None, opt.reading("The column that names tracks.", "--track")] = None
+    frame: Annotated[str | None, opt.reading("The column of frame numbers.", "--frame")] = None
+    x: Annotated[str | None, opt.reading("The column of x.", "--x")] = None
+    y: Annotated[str | None, opt.reading("The column of y.", "--y")] = None
     encoding: opt.Encoding = "utf-8"
-    frames_first: opt.FramesFirst = None
+    frames_first: Annotated[
+        bool | None,
+        opt.reading("The order of a NumPy array; told from its points if not given.", "--frames-first/--tracks-first"),
+    ] = None
 
-    def read(self, path: Path, voice: Voice) -> "TrackFile":
+    def read(self, path: Path, console: Console) -> "TrackFile":
         from trajkit.io.motion.read import is_video, read_file
 
         if is_video(path):
             configure_opencv()
-        with voice.saying_warnings():
+        with console.showing_warnings():
             source = read_file(
                 path, UserColumns(self.track, self.x, self.y, self.frame), self.encoding, self.frames_first
             )
         count, frames, _ = source.tracks.shape
         unseen = np.isnan(source.tracks).any(axis=2).sum() / max(count * frames, 1)
         message = f"read {count:,} tracks over {frames:,} frames, {unseen:.0%} unseen"
-        voice.say(message, tracks=count, frames=frames, unseen=unseen)
+        console.say(message, tracks=count, frames=frames, unseen=unseen)
         return source
 
     def scene(self, path: Path) -> "tk.motion.Scene":

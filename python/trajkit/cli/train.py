@@ -13,7 +13,7 @@ import trajkit as tk
 from trajkit._common.execution import ProgressBar
 from trajkit._common.files import check_outputs
 from trajkit.cli import options as opt
-from trajkit.cli.output import Voice
+from trajkit.cli.output import Console
 from trajkit.cli.track_reader import TrackReader
 
 # A step takes 18 tracks of a scene, so more would only cost memory.
@@ -27,7 +27,7 @@ def train(
     scenes: Annotated[
         list[Path] | None, Argument(help="Files with labelled tracks, or folders of them.", show_default=False)
     ] = None,
-    synthetic: Annotated[int, Option(min=0, help="Add this many made-up scenes.")] = 0,
+    synthetic: Annotated[int, Option(min=0, help="Add this many synthetic scenes.")] = 0,
     validate: Annotated[
         list[Path] | None, Option(help="A file or folder to score along the way; may be repeated.", show_default=False)
     ] = None,
@@ -49,16 +49,16 @@ def train(
     from trajkit.io.motion.read import WITH_LABELS
     from trajkit.io.sources import files_in
 
-    voice = Voice(as_json)
+    console = Console(as_json)
     files, held_out = files_in(scenes or [], WITH_LABELS), files_in(validate or [], WITH_LABELS)
     if not files and not synthetic:
-        raise ValueError("name some files with labelled tracks, or ask for made-up ones with --synthetic")
+        raise ValueError("name some files with labelled tracks, or ask for synthetic ones with --synthetic")
     checkpoint = output.with_name(f"{output.name}.checkpoint")
     check_outputs([output, checkpoint], [*files, *held_out, *([model] if model else [])])
-    unseen = _made_up(_SYNTHETIC_VALIDATION if synthetic and not held_out else 0, seed, for_training=False)
-    with voice.saying_warnings():
+    unseen = _synthetic(_SYNTHETIC_VALIDATION if synthetic and not held_out else 0, seed, for_training=False)
+    with console.showing_warnings():
         trained = tk.motion.train(
-            itertools.chain(map(reader.scene, files), _made_up(synthetic, seed, for_training=True)),
+            itertools.chain(map(reader.scene, files), _synthetic(synthetic, seed, for_training=True)),
             validation=itertools.chain(map(reader.scene, held_out), unseen),
             steps=steps,
             model=model,
@@ -68,15 +68,15 @@ def train(
             device=device,
             threads=threads,
             checkpoint=checkpoint,
-            on_report=lambda report: voice.say(str(report), last_report=dataclasses.asdict(report)),
+            on_report=lambda report: console.say(str(report), last_report=dataclasses.asdict(report)),
         )
     trained.save(output)
     checkpoint.unlink()
-    voice.say(f"wrote {output}")
-    voice.finish(outputs=[output])
+    console.say(f"wrote {output}")
+    console.finish(outputs=[output])
 
 
-def _made_up(count: int, seed: int, *, for_training: bool) -> Iterator["tk.motion.Scene"]:
+def _synthetic(count: int, seed: int, *, for_training: bool) -> Iterator["tk.motion.Scene"]:
     """Those with one motion are passed over, since they hold no contrast."""
     tracks = _SYNTHETIC_TRACKS if for_training else None
     drawn = (tk.motion.synthetic_scene([seed, int(for_training), i], n_tracks=tracks) for i in itertools.count())

@@ -4,16 +4,16 @@ from pathlib import Path
 from typing import Any
 
 from trajkit._common.files import check_outputs, drafted
-from trajkit.cli.output import Voice
+from trajkit.cli.output import Console
 from trajkit.io.motion.clip import Clip
 from trajkit.io.motion.video import segment_video
 from trajkit.io.motion.video_tables import VideoTables
 from trajkit.report.overlay import Overlay
 
-_MOST_NAMED = 12
+_MAX_NAMED = 12
 
 
-def segment_clip(file: Path, output: Path, motions: int | None, voice: Voice, **options: Any) -> None:
+def segment_clip(file: Path, output: Path, motions: int | None, console: Console, **options: Any) -> None:
     outputs = [output / name for name in ("tracks.csv", "labels.csv", "overlay.mp4")]
     check_outputs(outputs, [file, options["model"] or file])
     windows = segment_video(file, motions, **options)
@@ -27,13 +27,13 @@ def segment_clip(file: Path, output: Path, motions: int | None, voice: Voice, **
         tables.finish()
         overlay.finish()
     tracks, unlabelled = tables.sizes.total(), tables.sizes.pop(-1, 0)
-    voice.say(f"followed {tracks:,} tracks over {frames:,} frames", tracks=tracks, frames=frames)
-    largest = ", ".join(f"{size:,} in motion {label}" for label, size in tables.sizes.most_common(_MOST_NAMED))
-    voice.say(
+    console.say(f"followed {tracks:,} tracks over {frames:,} frames", tracks=tracks, frames=frames)
+    largest = ", ".join(f"{size:,} in motion {label}" for label, size in tables.sizes.most_common(_MAX_NAMED))
+    console.say(
         f"up to {at_once} motion{'s' * (at_once != 1)} at a time; tracks by their longest label: {largest or 'none'}"
-        + ", ..." * (len(tables.sizes) > _MOST_NAMED)
+        + ", ..." * (len(tables.sizes) > _MAX_NAMED)
         + (f"; {unlabelled:,} in none (label -1)" if unlabelled else "")
     )
-    voice.say(f"wrote {outputs[0]}, {outputs[1]} and {outputs[2]}")
+    console.say(f"wrote {outputs[0]}, {outputs[1]} and {outputs[2]}")
     sizes = [tables.sizes[label] for label in range(max(tables.sizes, default=-1) + 1)]
-    voice.finish(motions=len(sizes), sizes=sizes, unlabelled=unlabelled, outputs=outputs)
+    console.finish(motions=len(sizes), sizes=sizes, unlabelled=unlabelled, outputs=outputs)
