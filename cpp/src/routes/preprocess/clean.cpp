@@ -17,21 +17,21 @@ namespace {
 // A gap is this many usual intervals, and longer than a tunnel or a wait for satellites. Where the
 // unit of time is unknown, the larger count has to do alone.
 constexpr double gap_intervals = 10;
-constexpr double least_gap_seconds = 300;
+constexpr double min_gap_seconds = 300;
 constexpr double gap_intervals_alone = 30;
 // It is also this many usual steps, and more metres than a receiver drifts while it is off.
 constexpr double gap_steps = 3;
-constexpr double least_gap_metres = 200;
+constexpr double min_gap_metres = 200;
 // A vehicle is parked if it stays for three hours, longer than a layover or an errand, and for as
 // many usual intervals as make a gap. It stays within the metres of a gap, or in a plane within
 // this share of the log's extent, and must get twice that far away both before and after.
-constexpr double least_parked_seconds = 3 * 3600;
+constexpr double min_parked_seconds = 3 * 3600;
 constexpr double parked_share = 0.01;
 // Where the unit of time is unknown, it is parked in a pause as long as this many gaps.
 constexpr double parked_gaps = 20;
 // This many jumps, each within a few fixes of the next, are two objects under one id, or an hour of
 // local time that came twice. There is no telling which half is right.
-constexpr std::size_t least_chain = 5;
+constexpr std::size_t min_chain = 5;
 constexpr Index chain_spacing = 4;
 
 /// The positions in a log of the fixes that are no jumps.
@@ -47,7 +47,7 @@ Kept mark_jumps(const Log& log, const Cleaning& cleaning, std::uint8_t* fates) {
       cleaning.drop_jumps ? find_jumps(log, cleaning.second) : std::vector<Run>{};
   for (std::size_t first = 0, end = 1; first < runs.size(); first = end++) {
     while (end < runs.size() && runs[end].begin - runs[end - 1].end <= chain_spacing) ++end;
-    const Fate fate = end - first < least_chain ? Fate::jump : Fate::contested;
+    const Fate fate = end - first < min_chain ? Fate::jump : Fate::contested;
     for (std::size_t k = first; k < end; ++k) {
       for (Index j = runs[k].begin; j < runs[k].end; ++j) set(fates, j, fate);
     }
@@ -63,11 +63,16 @@ void mark_gaps(const Log& log, const Kept& kept, const Cleaning& cleaning, std::
   const auto steps = static_cast<Index>(kept.size()) - 1;
   const auto duration = [&](Index k) { return log.duration(kept[k], kept[k + 1]); };
   const auto length = [&](Index k) { return log.distance(kept[k], kept[k + 1]); };
+  if (cleaning.second && !cleaning.max_gap) {
+    // Many logs have no long pause at all, which is quicker to see than their usual interval.
+    Index k = 0;
+    while (k < steps && !(duration(k) > min_gap_seconds * *cleaning.second)) ++k;
+    if (k == steps) return;
+  }
   const auto long_time = [&] {
     const double interval = usual(steps, duration);
-    return cleaning.second
-               ? std::max(gap_intervals * interval, least_gap_seconds * *cleaning.second)
-               : gap_intervals_alone * interval;
+    return cleaning.second ? std::max(gap_intervals * interval, min_gap_seconds * *cleaning.second)
+                           : gap_intervals_alone * interval;
   };
   const double pause = cleaning.max_gap ? *cleaning.max_gap : long_time();
   std::vector<Index> pauses;
@@ -77,7 +82,7 @@ void mark_gaps(const Log& log, const Kept& kept, const Cleaning& cleaning, std::
   double far = -1;
   if (!cleaning.max_gap && !pauses.empty()) {
     const double step = usual(steps, [&](Index k) { return duration(k) > pause ? 0 : length(k); });
-    far = std::max(gap_steps * step, log.on_earth() ? least_gap_metres : 0);
+    far = std::max(gap_steps * step, log.on_earth() ? min_gap_metres : 0);
   }
   for (const Index k : pauses) {
     const bool is_parked = !cleaning.second && duration(k) > parked_gaps * pause;
@@ -157,7 +162,7 @@ std::vector<Stay> long_stays(const Log& log, const Kept& kept, Stop stop, Checkp
 }
 
 double parked_radius(const Log& log, const Kept& kept) {
-  if (log.on_earth()) return least_gap_metres;
+  if (log.on_earth()) return min_gap_metres;
   double extent = 0;
   for (const Index j : kept) extent = std::max(extent, log.distance(kept[0], j));
   return parked_share * extent;
@@ -168,7 +173,7 @@ void mark_parking(const Log& log, const Kept& kept, double second, std::uint8_t*
                   Checkpoint& checkpoint) {
   const auto size = static_cast<Index>(kept.size());
   const auto duration = [&](Index k) { return log.duration(kept[k], kept[k + 1]); };
-  const Stop stop{least_parked_seconds * second, parked_radius(log, kept)};
+  const Stop stop{min_parked_seconds * second, parked_radius(log, kept)};
   const std::vector<Stay> stays = long_stays(log, kept, stop, checkpoint);
   if (stays.empty()) return;
   // A parked receiver may report far more seldom than a moving one.

@@ -201,7 +201,7 @@ Run run_from(const Log& log, const JumpDetector& detector, Index begin, bool aft
 
 std::vector<Run> find_jumps(const Log& log, std::optional<double> second) {
   std::vector<Run> runs;
-  if (log.size() < 3) return runs;
+  if (log.size() < 3 || (log.on_earth() && log.longest_step() <= min_jump_metres)) return runs;
   const JumpDetector detector(log, second);
   for (Index begin = 0; begin < log.size(); ++begin) {
     if (begin > 0 && !detector.is_long(begin - 1)) continue;

@@ -34,6 +34,7 @@ class Log {
 
   /// From fix j to the next.
   [[nodiscard]] double step(Index j) const { return steps_[j]; }
+  [[nodiscard]] double longest_step() const { return steps_.maxCoeff(); }
 
   /// NaN if either time is unknown.
   [[nodiscard]] double duration(Index a, Index b) const {
