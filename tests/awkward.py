@@ -57,6 +57,7 @@ def features():
 CALLS_ON_A_SET = {
     "Trajectories": lambda given: tk.Trajectories(given).points,
     "resample": lambda given: tk.resample(given, 5).points,
+    "split": lambda given: tk.split(given).trips.points,
     "suggest_step": lambda given: tk.suggest_step(given),
     "pdist": lambda given: tk.pdist(given),
     "pdist in float32": lambda given: tk.pdist(given, dtype="f4"),

@@ -89,6 +89,13 @@ def test_it_gives_the_trips_that_read_gives(options):
     assert len(found) > 2
 
 
+@pytest.mark.parametrize("blank", [None, np.nan])
+def test_blanks_in_a_column_are_one_value(blank):
+    log = [[(k, 0) for k in range(5)]]
+    for values in ([1, blank, blank, 1, 2], np.array(["a", blank, blank, "a", "b"], dtype=object)):
+        assert tk.split(log, split_on=values).first.tolist() == [0, 1, 3, 4]
+
+
 def test_ids_are_text_and_all_different():
     line, cut, whole = [(0, 0), (1, 0)], [0, 99], [0, 1]
     logs = tk.Trajectories([line] * 3, ids=[7, "7#1", 8], times=[cut, whole, whole])

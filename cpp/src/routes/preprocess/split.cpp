@@ -42,6 +42,9 @@ void check(const Trajectories& set, const SplitOptions& options) {
   for (const Index i : options.contradicted) {
     require(i >= 0 && i < set.size(), "contradicted must hold positions in the set");
   }
+}
+
+void check_time_order(const Trajectories& set, Checkpoint& checkpoint) {
   const VectorView times = set.times();
   for (Index i = 0; set.has_times() && i < set.size(); ++i) {
     double latest = -std::numeric_limits<double>::infinity();
@@ -52,6 +55,7 @@ void check(const Trajectories& set, const SplitOptions& options) {
                                        "; sort its fixes by time");
       }
       if (!std::isnan(times[row])) latest = times[row];
+      checkpoint.spend(1);
     }
   }
 }
@@ -107,52 +111,30 @@ void unmark_gaps(const Trajectories& set, Index i, IdLevel level, std::optional<
   }
 }
 
-/// A copy of the kept fixes, cut at these offsets.
-Trajectories copy_kept(const Trajectories& set, const bool* kept, Indices offsets,
-                       const Execution& execution) {
-  const Index rows = offsets[offsets.size() - 1];
-  Storage copy = Storage::like(set, std::move(offsets));
-  run_serially("copying", execution, [&](Checkpoint& checkpoint) {
-    for (Index from = 0, to = 0; to < rows; ++from) {
-      checkpoint.spend(5);
-      if (!kept[from]) continue;
-      copy.points.row(to) = set.points().row(from);
-      if (set.has_times()) copy.times[to] = set.times()[from];
-      ++to;
-    }
-  });
-  return std::move(copy).finish(set.frame(), std::nullopt);
-}
+/// The fields of a `Split`, with the offsets of the trips among the kept fixes.
+struct Ranges {
+  std::vector<Index> sources, first, last, offsets;
+  decltype(Split::kept) kept;
+  Dropped dropped;
+};
 
-Indices as_indices(const std::vector<Index>& values) {
-  return IndicesView(values.data(), static_cast<Index>(values.size()));
-}
-
-}  // namespace
-
-Split split(const Trajectories& trajectories, const SplitOptions& options,
-            const Execution& execution) {
-  check(trajectories, options);
-  const Cleaning cleaning = cleaning_for(trajectories, options);
-  Fates fates = clean(trajectories, cleaning, execution);
-  const IndicesView starts = trajectories.offsets();
-  for (Index i = 0; !options.max_gap && i < static_cast<Index>(options.id_levels.size()); ++i) {
-    if (options.id_levels[i] == IdLevel::log) continue;
-    unmark_gaps(trajectories, i, options.id_levels[i], cleaning.second, &fates[starts[i]]);
-  }
-  std::vector<bool> is_contradicted(trajectories.size());
+Ranges find_ranges(const Trajectories& set, const Fates& fates, const SplitOptions& options,
+                   Checkpoint& checkpoint) {
+  std::vector<bool> is_contradicted(set.size());
   for (const Index i : options.contradicted) is_contradicted[i] = options.drop_jumps;
 
-  decltype(Split::kept) kept = decltype(Split::kept)::Zero(trajectories.count());
-  std::vector<Index> sources, first, last, offsets;
-  Dropped dropped;
+  Ranges ranges;
+  auto& [sources, first, last, offsets, kept, dropped] = ranges;
+  kept.setZero(set.count());
+  const IndicesView starts = set.offsets();
   Index rows = 0;
   Index mixed = 0;
   Index first_mixed = 0;
   const std::int32_t* labels = options.split_on;
-  for (Index i = 0; i < trajectories.size(); ++i) {
+  for (Index i = 0; i < set.size(); ++i) {
     bool starts_trip = true;
     for (Index row = starts[i]; row < starts[i + 1]; ++row) {
+      checkpoint.spend(2);
       const auto fate = static_cast<Fate>(fates[row]);
       const bool is_mixed = fate == Fate::contested || is_contradicted[i];
       if (is_mixed && mixed++ == 0) first_mixed = i;
@@ -180,12 +162,55 @@ Split split(const Trajectories& trajectories, const SplitOptions& options,
     }
   }
   offsets.push_back(rows);
-  if (static_cast<double>(mixed) > max_mixed_share * static_cast<double>(trajectories.count())) {
+  if (static_cast<double>(mixed) > max_mixed_share * static_cast<double>(set.count())) {
     throw InvalidTrajectory(first_mixed,
                             "its positions leap back and forth, as if objects shared an id; "
                             "turn drop_jumps off to keep them");
   }
-  return {rows == trajectories.count()
+  return ranges;
+}
+
+/// A copy of the kept fixes, cut at these offsets.
+Trajectories copy_kept(const Trajectories& set, const bool* kept, Indices offsets,
+                       const Execution& execution) {
+  const Index rows = offsets[offsets.size() - 1];
+  Storage copy = Storage::like(set, std::move(offsets));
+  run_serially("copying", execution, [&](Checkpoint& checkpoint) {
+    for (Index from = 0, to = 0; to < rows; ++from) {
+      checkpoint.spend(5);
+      if (!kept[from]) continue;
+      copy.points.row(to) = set.points().row(from);
+      if (set.has_times()) copy.times[to] = set.times()[from];
+      ++to;
+    }
+  });
+  return std::move(copy).finish(set.frame(), std::nullopt);
+}
+
+Indices as_indices(const std::vector<Index>& values) {
+  return IndicesView(values.data(), static_cast<Index>(values.size()));
+}
+
+}  // namespace
+
+Split split(const Trajectories& trajectories, const SplitOptions& options,
+            const Execution& execution) {
+  check(trajectories, options);
+  run_serially("checking", execution,
+               [&](Checkpoint& checkpoint) { check_time_order(trajectories, checkpoint); });
+  const Cleaning cleaning = cleaning_for(trajectories, options);
+  Fates fates = clean(trajectories, cleaning, execution);
+  for (Index i = 0; !options.max_gap && i < static_cast<Index>(options.id_levels.size()); ++i) {
+    if (options.id_levels[i] == IdLevel::log) continue;
+    unmark_gaps(trajectories, i, options.id_levels[i], cleaning.second,
+                &fates[trajectories.offsets()[i]]);
+  }
+  Ranges ranges;
+  run_serially("splitting", execution, [&](Checkpoint& checkpoint) {
+    ranges = find_ranges(trajectories, fates, options, checkpoint);
+  });
+  auto& [sources, first, last, offsets, kept, dropped] = ranges;
+  return {offsets.back() == trajectories.count()
               ? Storage::with_offsets(trajectories, as_indices(offsets))
               : copy_kept(trajectories, kept.data(), as_indices(offsets), execution),
           as_indices(sources),

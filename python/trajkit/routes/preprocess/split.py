@@ -62,7 +62,9 @@ def split(
     labels = None
     if split_on is not None:
         values = as_array(split_on, "split_on")
-        labels = np.where(np.ma.getmaskarray(values), -1, np.unique(np.asarray(values), return_inverse=True)[1])
+        # Objects such as texts and None cannot be sorted together.
+        _, labels = np.unique(np.asarray(values, str if values.dtype == object else None), return_inverse=True)
+        labels[np.ma.getmaskarray(values)] = -1
     named = Trajectories._holding(logs._native, unique_ids(map(str, logs.ids.tolist())), logs.times, logs._origin)
     try:
         return splitter(named, labels, threads=threads)
