@@ -90,7 +90,7 @@ def test_ferries_on_one_line_are_alike_whatever_their_laps(rng):
 
 @pytest.fixture
 def small_limits(monkeypatch):
-    for name, size in (("_clustering._groups.MAX_FITTED", 60), ("_clustering._groups._ROUGH_SAMPLE", 40)):
+    for name, size in (("routes.cluster.groups.MAX_FITTED", 60), ("routes.cluster.groups._ROUGH_SAMPLE", 40)):
         monkeypatch.setattr(f"trajkit.{name}", size)
     monkeypatch.setattr("trajkit.routes.cluster.summary._MAX_COMPARED", 50)
     monkeypatch.setattr("trajkit.routes.cluster.lanes._MAX_SEARCHED", 80)
