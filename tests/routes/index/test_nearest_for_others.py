@@ -7,15 +7,14 @@ import pytest
 
 import trajkit as tk
 from shapes import streets
-from trajkit.routes.index.nearest import Nearest
 
 
 @pytest.fixture
 def both_ways(monkeypatch):
     def run(call):
         results = []
-        for by_index in (False, True):
-            monkeypatch.setattr(Nearest, "_index_is_faster", lambda *_, answer=by_index: answer)
+        for least in (np.inf, 0):
+            monkeypatch.setattr("trajkit.routes.index.nearest._MIN_INDEXED", least)
             results.append([np.asarray(part).tolist() for part in call()])
         assert results[0] == results[1]
         return results[0]
