@@ -1,4 +1,5 @@
 import struct
+import zlib
 
 import numpy as np
 import pytest
@@ -42,9 +43,31 @@ def test_version_7_3_is_named(tmp_path):
         read(tmp_path / "a.mat")
 
 
-def test_damage_to_any_byte_of_a_compressed_file_gives_tracks_or_a_message(tmp_path):
+def test_an_unknown_type_which_crashes_loadmat_is_refused(tmp_path):
     path = tmp_path / "a.mat"
-    savemat(path, {"Data": {"ySparse": POINTS, "visibleSparse": POINTS[0] > 0}}, do_compression=True)
+    savemat(path, {"y": POINTS})
+    path.write_bytes(path.read_bytes().replace(*(struct.pack("=II", kind, POINTS.nbytes) for kind in (9, 0))))
+    with pytest.raises(ValueError, match=r"a\.mat: it is not a whole MATLAB file"):
+        read(path)
+
+
+@pytest.mark.parametrize("packed", [False, True])
+@pytest.mark.parametrize("flags", [0x806, 5], ids=["complex", "sparse"])
+def test_an_array_that_lacks_the_parts_of_its_class_is_refused(tmp_path, packed, flags):
+    """loadmat would take the next field for numbers, and crash."""
+    path = tmp_path / "a.mat"
+    savemat(path, {"Data": {"ySparse": POINTS, "visibleSparse": POINTS[0] > 0}})
+    whole = path.read_bytes().replace(*(struct.pack("=3I", 6, 8, bits) for bits in (6, flags)))
+    body = zlib.compress(whole[128:])
+    path.write_bytes(whole[:128] + struct.pack("=II", 15, len(body)) + body if packed else whole)
+    with pytest.raises(ValueError, match="not a whole MATLAB file"):
+        read(path)
+
+
+@pytest.mark.parametrize("packed", [False, True])
+def test_damage_to_any_byte_gives_tracks_or_a_message(tmp_path, packed):
+    path = tmp_path / "a.mat"
+    savemat(path, {"Data": {"ySparse": POINTS, "visibleSparse": POINTS[0] > 0}}, do_compression=packed)
     whole, refused = path.read_bytes(), 0
     for place in range(124, len(whole)):
         path.write_bytes(whole[:place] + bytes([whole[place] ^ 0x7F]) + whole[place + 1 :])

@@ -19,19 +19,19 @@ _DAMAGED = "it is not a whole MATLAB file of version 5 to 7"
 
 
 def read_matlab(path: Path) -> TrackFile:
-    from scipy.io import loadmat, matlab, whosmat
+    from scipy.io.matlab import matfile_version, varmats_from_mat
+
+    from trajkit.io.motion.mat_variable import load_variable
 
     check_read_size(path.stat().st_size)
     with refusing(_DAMAGED):
-        is_hdf5 = matlab.matfile_version(path)[0] == 2
-        listed = [] if is_hdf5 else whosmat(path)
-    if is_hdf5:
-        raise ValueError("it is a MATLAB 7.3 file; save it again with the option -v7")
-    used = {name: shape for name, shape, _ in listed if name in _NAMES or is_flag(name) or is_ambiguous_flag(name)}
-    # Small types become doubles, which is one of the two copies that there must be room for.
-    check_read_size(4 * sum(map(math.prod, used.values())))
-    with refusing(_DAMAGED):
-        variables = loadmat(path, variable_names=list(used))
+        version, _ = matfile_version(path)
+    if version != 1:
+        raise ValueError("it is a MATLAB 7.3 file; save it again with the option -v7" if version == 2 else _DAMAGED)
+    with refusing(_DAMAGED), path.open("rb") as file:
+        stored = dict(varmats_from_mat(file))
+        used = (name for name in stored if name in _NAMES or is_flag(name) or is_ambiguous_flag(name))
+        variables = {name: load_variable(name, stored[name].getvalue()) for name in used}
     data = variables.get("Data")
     if isinstance(data, np.ndarray) and data.size and {"ySparse", "visibleSparse"} <= set(data.dtype.names or ()):
         fields = dict(zip(data.dtype.names or (), data.flat[0], strict=True))
@@ -40,7 +40,7 @@ def read_matlab(path: Path) -> TrackFile:
     for name in ("y", "x"):
         if name in variables:
             return _scene(variables, name, "m", "s", "variable")
-    held = ", ".join(name for name, _, _ in listed) or "nothing"
+    held = ", ".join(stored) or "nothing"
     raise ValueError(f"it must hold y, as in Hopkins155, or Data.ySparse, as in KT3DMoSeg; it holds {held}")
 
 
