@@ -25,9 +25,9 @@ _DROPPED = {
 }
 
 
-def assemble(fixes: Fixes, splitter: Splitter, files: frozenset[Path], notes: list[str]) -> Trajectories:
-    """Uses `fixes` up, so as not to hold everything twice, and adds to its `left_out`."""
-    logs, members, contradicted = _in_order(fixes, files, notes)
+def assemble(fixes: Fixes, splitter: Splitter, files: frozenset[Path]) -> Trajectories:
+    """Uses `fixes` up, so as not to hold everything twice, and adds to its `left_out` and `notes`."""
+    logs, members, contradicted = _in_order(fixes, files)
     id_levels, phases = np.broadcast_to(fixes.id_level, len(fixes.names))[members], fixes.phases
     try:
         found = splitter(logs, phases.rows if phases else None, id_levels, contradicted)
@@ -40,13 +40,13 @@ def assemble(fixes: Fixes, splitter: Splitter, files: frozenset[Path], notes: li
     fixes.left_out.update({_DROPPED[reason]: count for reason, count in found.dropped.items()})
     parts = np.bincount(found.sources)
     if len(parts := parts[parts > 1]):
-        notes.append(f"split {len(parts):,} of {len(logs):,} into {parts.sum():,} trips")
+        fixes.notes.append(f"split {len(parts):,} of {len(logs):,} into {parts.sum():,} trips")
     return found.trips
 
 
-def _in_order(fixes: Fixes, files: frozenset[Path], notes: list[str]) -> tuple[Trajectories, Indices, Indices]:
+def _in_order(fixes: Fixes, files: frozenset[Path]) -> tuple[Trajectories, Indices, Indices]:
     """The trajectories that have a fix, their positions among the names, and which contradict their times."""
-    rows, offsets, times, contradicted = order_of(fixes, notes)
+    rows, offsets, times, contradicted = order_of(fixes)
     fixes.left_out[NO_TIME] = int(np.count_nonzero(fixes.owners >= 0)) - len(rows)
     fixes.parses, fixes.owners = {}, fixes.owners[:0].copy()
     members = np.flatnonzero(np.diff(offsets))

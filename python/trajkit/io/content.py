@@ -14,35 +14,24 @@ _BLOCK_BYTES = 1 << 22
 _FAIR_SAMPLE = 1 << 25
 
 
-class Content:
-    """It can be read many times. A gzipped file is unpacked for each, so that its text is never held whole."""
+def open_bytes(path: Path, stored: pa.NativeFile | None = None) -> pa.NativeFile:
+    """A gzipped file is unpacked as it is read, so that its text is never held whole."""
+    return pa.input_stream(stored or pa.OSFile(str(path)), "gzip" if path.suffix.lower() == ".gz" else None)
 
-    def __init__(self, path: Path) -> None:
-        self._path, self._packed = path, path.suffix.lower() == ".gz"
 
-    def open(self) -> pa.NativeFile:
-        return self._unpacked(self._stored())
+def blocks_of(path: Path, encoding: str = "utf-8") -> Iterator[tuple[bytes, float]]:
+    """Each as UTF-8, and about how many times larger the whole is than all so far. That is 1 until it can tell."""
+    stored, done = pa.OSFile(str(path)), 0
+    size, text = stored.size(), pa.transcoding_input_stream(open_bytes(path, stored), encoding, "utf-8")
+    while block := text.read(_BLOCK_BYTES):
+        done += len(block)
+        yield block, size / stored.tell() if done >= _FAIR_SAMPLE else 1
 
-    def blocks(self, encoding: str = "utf-8") -> Iterator[tuple[bytes, float]]:
-        """Each as UTF-8, and about how many times larger the whole is than all so far. That is 1 until it can tell."""
-        stored, done = self._stored(), 0
-        size, text = stored.size(), pa.transcoding_input_stream(self._unpacked(stored), encoding, "utf-8")
-        while block := text.read(_BLOCK_BYTES):
-            done += len(block)
-            yield block, size / stored.tell() if done >= _FAIR_SAMPLE else 1
 
-    def whole(self) -> bytes:
-        if self._packed:
-            done = 0
-            for block, scale in self.blocks():
-                done += len(block)
-                check_read_size(done * scale)
-        else:
-            check_read_size(self._stored().size())
-        return bytes(self.open().read())
-
-    def _stored(self) -> pa.NativeFile:
-        return pa.OSFile(str(self._path))
-
-    def _unpacked(self, stored: pa.NativeFile) -> pa.NativeFile:
-        return pa.CompressedInputStream(stored, "gzip") if self._packed else stored
+def read_bytes(path: Path) -> bytes:
+    check_read_size(path.stat().st_size)
+    done = 0
+    for block, scale in blocks_of(path) if path.suffix.lower() == ".gz" else ():
+        done += len(block)
+        check_read_size(done * scale)
+    return bytes(open_bytes(path).read())

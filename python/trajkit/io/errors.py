@@ -28,10 +28,8 @@ def naming_errors(path: Path) -> Iterator[None]:
         raise FileNotFoundError(f"{path}: {cause}")
     try:
         yield
-    except NoTrajectories as error:
-        raise NoTrajectories(f"{path}: {error}") from None
-    except TooLargeError as error:
-        raise TooLargeError(f"{path}: {error}") from None
+    except (NoTrajectories, TooLargeError) as error:
+        raise type(error)(f"{path}: {error}") from None
     except MemoryError:
         size = size_text(path.stat().st_size)
         raise TooLargeError(f"{path}: memory ran out while reading this file of {size}; {ADVICE}") from None

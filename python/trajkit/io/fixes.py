@@ -54,6 +54,7 @@ class Fixes:
     left_out: Counter[str] = field(default_factory=Counter)
     notes: list[str] = field(default_factory=list)
     is_written: bool = False  # whether it has the columns that `write` gives
+    is_filled_down: bool = False  # whether blank ids were taken from the rows above
 
 
 def owners_of(counts: NDArray[np.integer] | list[int]) -> NDArray[np.int32]:

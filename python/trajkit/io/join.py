@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -18,13 +18,16 @@ from trajkit.routes.geometry.times import Times, kind_of, second_of
 
 def join_files(files: Mapping[str, Fixes], join_ids: bool | None) -> Fixes:
     """`files` has each under a short name, which is put before the ids that need it."""
-    _tell_users_apart(files.values())
+    parts = list(files.values())
+    pairs = {pair for part in parts for pair in sourced_names(part)}
+    # If a trip's number comes under two sources anywhere, every trip gets its source in front.
+    for part in parts if len({name for _, name in pairs}) < len(pairs) else ():
+        part.names = names_under_sources(part)
     if len(files) == 1:
         ((file, only),) = files.items()
         if only.id_scope is IdScope.LOCAL and only.names == [""]:
             only.names = [file]
         return only
-    parts = list(files.values())
     for part in parts:
         # Frames and stopwatches start again in each file, and so may the numbers of objects.
         clock = next(iter(part.parses.values()), None)
@@ -82,17 +85,8 @@ def sourced_names(part: Fixes) -> list[tuple[str, str]]:
 def names_under_sources(part: Fixes) -> list[str]:
     if not part.sources or part.id_scope is not IdScope.UNSURE:
         return part.names
-    return [
-        f"{source}/{name}" if source and name else name for source, name in zip(part.sources, part.names, strict=True)
-    ]
-
-
-def _tell_users_apart(parts: Collection[Fixes]) -> None:
-    """If a trip's number comes under two sources anywhere, every trip gets its source in front."""
-    pairs = {pair for part in parts for pair in sourced_names(part)}
-    if len({name for _, name in pairs}) < len(pairs):
-        for part in parts:
-            part.names = names_under_sources(part)
+    pairs = zip(part.sources, part.names, strict=True)
+    return [f"{source}/{name}" if source and name else name for source, name in pairs]
 
 
 def _files_to_keep_apart(files: Mapping[str, Fixes], join_ids: bool | None) -> set[str]:

@@ -17,7 +17,7 @@ from trajkit.io.errors import NoTrajectories, naming_errors
 from trajkit.io.geopackage import own_layer
 from trajkit.io.sources import module_for
 from trajkit.io.spreadsheet import unguard
-from trajkit.io.tables.columns import OBJECT_NAMES, all_named, find_column, find_ids, names_column
+from trajkit.io.tables.columns import OBJECT_NAMES, among, find_column, find_ids, names_column
 from trajkit.io.tables.groups import paired, read_names, varies_within
 from trajkit.io.tables.header import HeaderSearch
 from trajkit.io.tables.request import Request
@@ -78,15 +78,13 @@ def read_labels(
         ids, column = id_columns(header), find_column(header, "label", label, _LABEL)
         if column is None or column in ids:
             raise ValueError("the ids and the labels must be in different columns")
-        objects = [] if id else [i for i in all_named(header, OBJECT_NAMES) if i not in (*ids, column)][:1]
-        print_columns = all_named(header, {fingerprints.COLUMN})[:1]
+        objects = [] if id else [i for i in among(header, OBJECT_NAMES) if i not in (*ids, column)][:1]
+        print_columns = among(header, {fingerprints.COLUMN})[:1]
         cells = table.load(dict.fromkeys([*ids, *objects, column, *print_columns], "codes"))
         texts = read_names(cells, table, [column])
-        prints = (
-            _fingerprints_in(as_codes(cells[print_columns[0]]))
-            if print_columns
-            else Codes(np.zeros_like(texts.rows), [""])
-        )
+        prints = as_codes(cells[print_columns[0]]) if print_columns else Codes(np.zeros_like(texts.rows), [""])
+        # A user's column of that name holds something else.
+        prints.texts[:] = (text.lower() if fingerprints.FORM.fullmatch(text) else "" for text in prints.texts)
         if any(prints.texts) and len(ids) == 1:
             # Ids that a spreadsheet has rounded do no harm here.
             names = as_codes(cells[ids[0]])
@@ -98,17 +96,12 @@ def read_labels(
             names = paired(sources, names, "{}/{}")
         labels = _one_label_each(names, prints, texts, header[column])
         _check_spellings(labels.values())
-    is_cluster, is_answer = column in all_named(header, {"cluster"}), bool(all_named(header, {"nearestid"}))
+    is_cluster, is_answer = column in among(header, {"cluster"}), bool(among(header, {"nearestid"}))
     none = ("-1", "-1.0") if is_cluster else ("unknown",) if is_answer else ()
     rows = [LabelRow(*key, "" if text in none else text) for key, text in labels.items() if any(key)]
-    if all_named(header, {"outlierscore"}) and not all_named(header, {"ismedoid"}):
+    if among(header, {"outlierscore"}) and not among(header, {"ismedoid"}):
         return LabelTable(rows, LabelOrigin.OUTLIERS)
     return LabelTable(rows, LabelOrigin.COMMAND if is_cluster or is_answer else LabelOrigin.PERSON)
-
-
-def _fingerprints_in(codes: Codes) -> Codes:
-    """A user's column of that name holds something else."""
-    return Codes(codes.rows, [text.lower() if fingerprints.FORM.fullmatch(text) else "" for text in codes.texts])
 
 
 def _one_label_each(names: Codes, prints: Codes, texts: Codes, column: str) -> dict[tuple[str, str], str]:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -31,17 +29,11 @@ _PLACEHOLDER_ISOLATION = 60 * _DAY
 _MIN_DETOUR_METRES = 200
 
 
-class Order(NamedTuple):
-    rows: Indices  # by trajectory, and then by time
-    offsets: Indices
-    times: Times | None  # for all rows of the table
-    contradicted: list[int]  # the trajectories whose rows and times disagree
-
-
-def order_of(fixes: Fixes, notes: list[str]) -> Order:
+def order_of(fixes: Fixes) -> tuple[Indices, Indices, Times | None, list[int]]:
+    """The rows by trajectory and time, their offsets, all rows' times, and the trajectories that contradict theirs."""
     times = _one_parse(fixes)
     if times is None:
-        return Order(*_sorted(fixes, np.empty(0), [])[:2], None, [])
+        return *_sorted(fixes, np.empty(0), [])[:2], None, []
     numbers = to_numbers(times)
     # With few true times, the median may be a placeholder.
     second = second_of(times) or second_of(np.fmax.reduce(numbers, keepdims=True))
@@ -56,8 +48,12 @@ def order_of(fixes: Fixes, notes: list[str]) -> Order:
         times = times.copy()
         times[shifted] = from_numbers(numbers[shifted] + corrections[shifted], times)
         times[blank] = unknown_like(times)
-        notes += _corrections_made(fixes, blank, shifted)
-    return Order(rows, offsets, times, contradicted)
+        if count := len(blank):
+            fixes.notes.append(f"took the time of {count:,} fix{'es' * (count > 1)} for a placeholder, and so unknown")
+        if count := len(np.unique(fixes.owners[shifted])):
+            which = f"the clock of {count:,} trajector{'y' if count == 1 else 'ies'}"
+            fixes.notes.append(f"kept time running where {which} goes back, as at midnight or in the autumn")
+    return rows, offsets, times, contradicted
 
 
 def _wraps(times: Times, numbers: NDArray[np.float64], second: float | None) -> list[_core.Wrap]:
@@ -85,16 +81,6 @@ def _sorted(
     least = _MIN_DETOUR_METRES * metre_of(space) if space.on_earth else 0
     with execution() as settings:
         return _core.order_fixes(fixes.owners, count, times, fixes.points, space.in_degrees, least, wraps, settings)
-
-
-def _corrections_made(fixes: Fixes, blank: Indices, shifted: Indices) -> list[str]:
-    notes = []
-    if len(blank):
-        notes.append(f"took the time of {len(blank):,} fix{'es' * (len(blank) > 1)} for a placeholder, and so unknown")
-    if len(wrapped := np.unique(fixes.owners[shifted])):
-        which = f"{len(wrapped):,} trajector{'y' if len(wrapped) == 1 else 'ies'}"
-        notes.append(f"kept time running where the clock of {which} goes back, as at midnight or in the autumn")
-    return notes
 
 
 def _one_parse(fixes: Fixes) -> Times | None:

@@ -5,10 +5,9 @@ from __future__ import annotations
 import operator
 import re
 import warnings
-from collections import Counter
 from collections.abc import Iterable, Mapping
 from contextlib import closing, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from datetime import timedelta
 from os import PathLike
 from pathlib import Path
@@ -113,9 +112,10 @@ def info(path: Any, **options: Unpack[ReadOptions]) -> Info:
             leave_out_copies(parts.values())
     count, fixes = len(parts) if files else 0, join_files(parts, options.get("join_files"))
     del parts
-    trips = _finish(fixes, splitter, files, notes)
+    fixes.notes[:0] = notes
+    trips = _finish(fixes, splitter, files)
     left_out = {re.sub(r"[][]", "", what): n for what, n in (+fixes.left_out).items()}
-    return Info(trips, count, fixes.columns, left_out, notes)
+    return Info(trips, count, fixes.columns, left_out, fixes.notes)
 
 
 @dataclass(frozen=True)
@@ -139,8 +139,7 @@ def read_single_file(
     local = fixes.id_scope is IdScope.LOCAL
     if (among_others and (local or options.get("join_files") is False)) or (local and fixes.names == [""]):
         fixes.names, open_ids = names_in(name, fixes), []
-    notes: list[str] = []
-    return SingleFile(_finish(fixes, _splitter(options), [file], notes), notes, open_ids, sourced)
+    return SingleFile(_finish(fixes, _splitter(options), [file]), fixes.notes, open_ids, sourced)
 
 
 def check_options(options: ReadOptions) -> None:
@@ -148,12 +147,12 @@ def check_options(options: ReadOptions) -> None:
         raise TypeError(f"there is no option {unknown.pop()!r}; there are {', '.join(ReadOptions.__annotations__)}")
 
 
-def _finish(fixes: Fixes, splitter: Splitter, files: list[Path], notes: list[str]) -> Trajectories:
-    notes += fixes.notes
+def _finish(fixes: Fixes, splitter: Splitter, files: list[Path]) -> Trajectories:
     with naming_errors(files[0]) if len(files) == 1 else nullcontext():
-        trips = assemble(fixes, splitter, frozenset(file.resolve() for file in files), notes)
+        trips = assemble(fixes, splitter, frozenset(file.resolve() for file in files))
     if left_out := +fixes.left_out:
-        notes.insert(0, f"left out {_counted(left_out)}")
+        *most, last = (f"{n:,} " + re.sub(r"\[(\w+)\]", r"\1" if n > 1 else "", what) for what, n in left_out.items())
+        fixes.notes.insert(0, f"left out {', '.join(most)} and {last}" if most else f"left out {last}")
     return trips
 
 
@@ -211,11 +210,10 @@ def _read_files(files: list[Path], request: Request, notes: list[str]) -> dict[s
 
 
 def _request(options: ReadOptions) -> Request:
-    def column(value: str | int | None) -> str | None:
+    def column(value: Any) -> str | None:
         return value if value is None or isinstance(value, str) else str(operator.index(value))
 
-    given = (options.get("id"), options.get("x"), options.get("y"), options.get("time"), options.get("geometry"))
-    wanted, crs = UserColumns(*map(column, (*given, options.get("split_on")))), options.get("crs")
+    wanted, crs = UserColumns(*(column(options.get(role.name)) for role in fields(UserColumns))), options.get("crs")
     space = None if crs is None else Space.named(crs)
     day_first, layout = options.get("day_first"), options.get("layout")
     if options.get("year_first") and day_first is not None:
@@ -229,8 +227,3 @@ def _request(options: ReadOptions) -> Request:
 def _splitter(options: ReadOptions) -> Splitter:
     jumps, gaps = options.get("drop_jumps", True), options.get("split_gaps", True)
     return Splitter.of(jumps, gaps, options.get("split_stops"), options.get("stop_radius"))
-
-
-def _counted(left_out: Counter[str]) -> str:
-    parts = [f"{n:,} " + re.sub(r"\[(\w+)\]", r"\1" if n > 1 else "", what) for what, n in left_out.items()]
-    return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from trajkit.io.spreadsheet import guard
 
 
-def _write_rows(file: IO[bytes], header: Sequence[str], rows: Iterable[Iterable[Any]]) -> None:
+def write_rows(file: IO[bytes], header: Sequence[str], rows: Iterable[Iterable[Any]] = ()) -> None:
     text = io.TextIOWrapper(file, encoding="utf-8", newline="")
     try:
         writer = csv.writer(text, lineterminator="\n")
@@ -34,7 +34,7 @@ def write_columns(file: IO[bytes], columns: Mapping[str, Iterable[Any]], digits:
         return "" if value != value else guard(value)
 
     cells = (map(cell, values) for values in columns.values())
-    _write_rows(file, list(columns), zip(*cells, strict=True))
+    write_rows(file, list(columns), zip(*cells, strict=True))
 
 
 def write_tracks(
@@ -52,7 +52,7 @@ def write_tracks(
             for frame, point in zip(frames, track.tolist(), strict=True):
                 yield name, frame, *("" if math.isnan(value) else value for value in point), *label
 
-    _write_rows(file, ["track", "frame", "x", "y", *([] if labels is None else ["label"])], rows())
+    write_rows(file, ["track", "frame", "x", "y", *([] if labels is None else ["label"])], rows())
 
 
 def square_rows(condensed: NDArray[np.float64], size: int) -> Iterator[NDArray[np.float64]]:
@@ -68,7 +68,7 @@ def write_matrix_csv(
     file: IO[bytes], rows: Iterable[NDArray[np.float64]], row_ids: Iterable[Any], column_ids: Iterable[Any]
 ) -> None:
     lines = ([guard(name), *row.tolist()] for name, row in zip(row_ids, rows, strict=True))
-    _write_rows(file, ["id", *map(guard, column_ids)], lines)
+    write_rows(file, ["id", *map(guard, column_ids)], lines)
 
 
 def write_matrix_npy(file: IO[bytes], rows: Iterable[NDArray[np.float64]], shape: tuple[int, int]) -> None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import csv
 import io
 import json
 from collections.abc import Callable
@@ -22,6 +21,7 @@ from trajkit.io.provenance import KEY, Provenance, with_sidecar
 from trajkit.io.spreadsheet import guard
 from trajkit.io.tables.coordinates import Points
 from trajkit.io.tables.geoarrow import CRS_KEY
+from trajkit.io.write import write_rows
 from trajkit.routes.geometry.arguments import SetLike, as_set
 from trajkit.routes.geometry.frames import Per, Results, geometries, time_column, to_arrow
 from trajkit.routes.geometry.packed import core_points, origin_of
@@ -42,14 +42,9 @@ def write(trajectories: SetLike, path: str | PathLike[str], results: Results = N
     """
     trips, target = as_set(trajectories), Path(path).expanduser()
     check_outputs([target], origin_of(trips).files)
-    check_ending(target)
+    if ending_of(target) not in ((".csv", ".geojson") if target.suffix.lower() == ".gz" else _WRITERS):
+        raise ValueError(f"{target}: the name must end in {', '.join(_WRITERS)}, .csv.gz or .geojson.gz")
     write_files({target: writer_for(target, trips, results, per)})
-
-
-def check_ending(path: Path) -> None:
-    packed = path.suffix.lower() == ".gz"
-    if ending_of(path) not in ((".csv", ".geojson") if packed else _WRITERS):
-        raise ValueError(f"{path}: the name must end in {', '.join(_WRITERS)}, .csv.gz or .geojson.gz")
 
 
 def writer_for(path: Path | None, trips: Trajectories, results: Results = None, per: Per | None = None) -> Writer:
@@ -96,9 +91,7 @@ def _csv(file: IO[bytes], table: pa.Table, trips: Trajectories, per: Per, _recor
         _check_free(table, {"y_down"})
         table = table.append_column("y_down", pa.repeat(True, len(table)))
     columns = list(map(_for_spreadsheet, table.columns))
-    header = io.StringIO()
-    csv.writer(header, lineterminator="\n").writerow(map(guard, table.column_names))
-    file.write(header.getvalue().encode())
+    write_rows(file, list(map(guard, table.column_names)))
     texts = (column for column in columns if pa.types.is_large_string(column.type))
     plain = not any(pc.any(pc.match_substring_regex(column.unique(), '[",\r\n]')).as_py() for column in texts)
     options = pyarrow.csv.WriteOptions(

@@ -15,7 +15,7 @@ from trajkit.io.tables.columns import Axes, UserColumns, find_ids, plain_name
 from trajkit.io.tables.coordinates import look_like_degrees, read_axes
 from trajkit.io.tables.fix_rows import read_fix_rows
 from trajkit.io.tables.header import HeaderSearch, Row
-from trajkit.io.tables.layouts import LAYOUTS, KnownLayout, layout_of
+from trajkit.io.tables.layouts import CORNERS, LAYOUTS, KnownLayout, layout_of
 from trajkit.io.tables.request import Request
 from trajkit.io.tables.table import Spatial, Table, table_of
 from trajkit.routes.geometry.space import Space
@@ -60,7 +60,7 @@ class _Boxes:
         columns += map(names.index, layout.box or ())
         numbers = read_axes(table.load(dict.fromkeys(columns, "numbers")), table, Axes(columns, {}, False))
         corners = numbers[:, 2:4]
-        sizes = numbers[:, 4:] - corners if layout.has_corners else numbers[:, 4:]
+        sizes = numbers[:, 4:] - corners if layout.box == CORNERS else numbers[:, 4:]
         return cls(layout, names, columns[:2], numbers[:, 0], numbers[:, 1], corners + sizes * (0.5, 1), sizes)
 
     def are_plausible(self) -> bool:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -13,7 +12,7 @@ from trajkit.io.fixes import Fixes, IdLevel
 from trajkit.io.tables.from_table import read_table
 from trajkit.io.tables.geoarrow import spatial_of
 from trajkit.io.tables.request import Request
-from trajkit.io.tables.table import FIRST_ROWS, Cells, Geometry, Spatial, Table, Use, plain, table_of, typed_table
+from trajkit.io.tables.table import Geometry, Spatial, Table, plain, table_of, typed_table
 from trajkit.routes.geometry.space import Space
 
 
@@ -48,17 +47,10 @@ def _pandas_table(frame: Any) -> Table:
     named = [(level.name or ("time" if level.dtype.kind == "M" else None), level) for level in levels]
     columns = [*frame.items(), *((name, level) for name, level in named if name and name not in frame.columns)]
     header = [str(name) for name, _ in columns]
-
-    def load(uses: Mapping[int, Use]) -> Cells:
-        return {i: _to_arrow(columns[i][1].array) for i in uses}
-
-    def first_cells(i: int) -> pa.ChunkedArray:
-        return _to_arrow(columns[i][1].array[:FIRST_ROWS])
-
     stated = {i: Geometry(cells.array.crs) for i, (_, cells) in enumerate(columns) if cells.dtype.name == "geometry"}
     has_active = _is_from(frame, "geopandas", "GeoDataFrame") and frame.active_geometry_name in frame.columns
     primary = header.index(str(frame.active_geometry_name)) if has_active else None
-    return typed_table(header, load, first_cells, Spatial(stated, primary))
+    return typed_table(header, lambda i, rows: _to_arrow(columns[i][1].array[:rows]), Spatial(stated, primary))
 
 
 def _to_arrow(values: Any) -> pa.ChunkedArray:
@@ -99,12 +91,8 @@ def _read_moving(trajectories: list[Any], request: Request) -> Fixes:
         request = replace(request, space=request.space or (first.crs and Space.named(first.crs)))
     fixes = read_table(_pandas_table(frame), replace(request, wanted=wanted))
     names = [str(trajectories[int(number)].id) for number in fixes.names]
-    return replace(
-        fixes,
-        names=names,
-        id_level=IdLevel.WHOLE,
-        columns=fixes.columns | {"id": "of each trajectory", "time": "the index"},
-    )
+    fixes.columns |= {"id": "of each trajectory", "time": "the index"}
+    return replace(fixes, names=names, id_level=IdLevel.WHOLE)
 
 
 def _in_utc(trajectory: Any) -> Any:

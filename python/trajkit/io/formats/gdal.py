@@ -17,7 +17,7 @@ import pyogrio
 import pyogrio.errors
 import pyogrio.util
 
-from trajkit.io.tables.table import Spatial, Table, table_of
+from trajkit.io.tables.table import Geometry, Spatial, Table, table_of
 
 
 def local_name(path: Path) -> str:
@@ -28,7 +28,7 @@ def local_name(path: Path) -> str:
 
 
 @contextmanager
-def _gdal_errors() -> Iterator[None]:
+def gdal_errors() -> Iterator[None]:
     try:
         # It remarks on versions and on fields that are of no use here.
         with warnings.catch_warnings(action="ignore"):
@@ -40,24 +40,13 @@ def _gdal_errors() -> Iterator[None]:
         raise ValueError("the text of its coordinate system, such as a .prj file, is not UTF-8") from None
 
 
-def list_layers(dataset: str) -> list[tuple[str, str | None]]:
-    """The name of each, and its kind of geometry."""
-    with _gdal_errors():
-        return [(name, kind) for name, kind in pyogrio.list_layers(dataset)]
-
-
-def count_features(dataset: str, layer: str) -> int:
-    """-1 if that is not known without reading them."""
-    with _gdal_errors():
-        return int(pyogrio.read_info(dataset, layer)["features"])
-
-
 def read_layer(dataset: str, layer: str | int, **options: Any) -> tuple[pa.Table, Any]:
     """The fields with times as text, which keeps their zones; then any geometry. And the coordinate system."""
-    with _gdal_errors():
+    with gdal_errors():
         meta, data = pyogrio.read_arrow(dataset, layer=layer, datetime_as_string=True, **options)
     return data, meta["crs"]
 
 
 def layer_table(data: pa.Table, crs: Any) -> Table:
-    return table_of(data, Spatial.of_one(data.num_columns - 1, crs))
+    last = data.num_columns - 1
+    return table_of(data, Spatial({last: Geometry(crs)}, last))

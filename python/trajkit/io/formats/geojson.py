@@ -11,7 +11,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from trajkit.io.content import Content
+from trajkit.io.content import read_bytes
 from trajkit.io.errors import NoTrajectories
 from trajkit.io.formats.gdal import layer_table, local_name, read_layer
 from trajkit.io.tables.header import HeaderSearch
@@ -22,7 +22,7 @@ _OF_POSITIONS = ("LineString", "MultiLineString", "MultiPoint")
 
 
 def open_table(path: Path, _search: HeaderSearch, _request: Request) -> Table:
-    feature_ids = _scan(Content(path).whole())
+    feature_ids = _scan(read_bytes(path))
     # The prefix names the driver.
     data, crs = read_layer(f"GeoJSON:{local_name(path)}", 0, DATE_AS_STRING="YES")
     if "id" not in map(str.lower, data.column_names) and len(feature_ids) == len(data) and any(feature_ids):

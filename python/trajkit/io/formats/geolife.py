@@ -7,7 +7,7 @@ from pathlib import Path
 
 from trajkit.io.fixes import Fixes, IdLevel
 from trajkit.io.tables.columns import UserColumns
-from trajkit.io.tables.csv import CsvFile
+from trajkit.io.tables.csv import csv_table
 from trajkit.io.tables.csv_layout import Layout
 from trajkit.io.tables.from_table import read_table
 from trajkit.io.tables.request import Request
@@ -17,7 +17,7 @@ _HEADER = ["lat", "lon", "zero", "feet", "days", "date", "time"]
 
 def read(path: Path, request: Request) -> Fixes:
     first_row = [""] if path.stat().st_size else []
-    table = CsvFile(path, Layout(_HEADER, ",", 6, first_row, start=6), request.encoding).table()
+    table = csv_table(path, Layout(_HEADER, ",", 6, first_row, start=6), request.encoding)
     wanted = UserColumns("", time=request.wanted.time, split_on=request.wanted.split_on)
     fixes = read_table(table, replace(request, wanted=wanted))
     # The set is published as Data/<user>/Trajectory/<start>.plt.

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from pathlib import Path
 
-from trajkit.io.content import Content
+from trajkit.io.content import read_bytes
 from trajkit.io.errors import NoTrajectories
 from trajkit.io.fixes import Fixes
 from trajkit.io.formats.tracks import Sample, Track, from_tracks
@@ -17,7 +17,7 @@ def read(path: Path, request: Request) -> Fixes:
     found: dict[str, list[Track]] = {"trk": [], "rte": []}
     samples: list[Sample] = []
     unfixed: list[int] = []
-    for element in elements_of(Content(path).whole(), "gpx", {"trkpt", "rtept", *found}):
+    for element in elements_of(read_bytes(path), "gpx", {"trkpt", "rtept", *found}):
         if element.tag in found:
             # Some programs write "none" on every point.
             for row in unfixed if len(unfixed) < len(samples) else ():

@@ -10,7 +10,7 @@ from pathlib import Path
 from urllib.parse import unquote
 from xml.etree.ElementTree import Element
 
-from trajkit.io.content import Content
+from trajkit.io.content import read_bytes
 from trajkit.io.errors import NoTrajectories
 from trajkit.io.fixes import WRONG_LENGTH, Fixes
 from trajkit.io.formats.choice import chosen_layers
@@ -71,7 +71,7 @@ def read(path: Path, request: Request) -> Fixes:
     if path.suffix.lower() == ".kmz":
         _add_archive(path, found)
     else:
-        found.left_out[_NOT_FOLLOWED] = len(found.add(Content(path).whole()))
+        found.left_out[_NOT_FOLLOWED] = len(found.add(read_bytes(path)))
     tracks = found.tracks
     if request.layer is not None:
         tracks = [tracks[i] for layer in chosen_layers(list(found.layers), request.layer) for i in found.layers[layer]]

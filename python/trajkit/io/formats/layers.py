@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from pathlib import Path
 
+import pyogrio
+
 from trajkit.io.errors import NoTrajectories
 from trajkit.io.formats.choice import chosen_layers, only_layer
-from trajkit.io.formats.gdal import count_features, layer_table, list_layers, local_name, read_layer
+from trajkit.io.formats.gdal import gdal_errors, layer_table, local_name, read_layer
 from trajkit.io.limits import check_read_size, has_room
 from trajkit.io.tables.header import HeaderSearch
 from trajkit.io.tables.request import Request
@@ -21,13 +23,15 @@ def open_table(path: Path, _search: HeaderSearch, request: Request) -> Table:
         if not file.read(16).startswith(_STARTS):
             raise ValueError("it is no GeoPackage and no Shapefile")
     size, dataset = _stored_size(path), local_name(path)
-    layers = list_layers(dataset)
+    with gdal_errors():
+        layers = pyogrio.list_layers(dataset)
     kinds = {name: kind for name, kind in layers if kind and "Polygon" not in kind}
     if not kinds:
         raise NoTrajectories("it has no layer of lines or points")
     layer = only_layer(chosen_layers(list(kinds), request.layer))
     if not has_room(size):
-        counts = {name: max(count_features(dataset, name), 1) for name, _ in layers}
+        with gdal_errors():
+            counts = {name: max(pyogrio.read_info(dataset, name)["features"], 1) for name, _ in layers}
         check_read_size(size * counts[layer] / sum(counts.values()))
     # A layer's `id` is often its primary key, which is no field to GDAL.
     data, crs = read_layer(dataset, layer, return_fids=True)

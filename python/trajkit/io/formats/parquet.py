@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -32,13 +33,8 @@ def _loaded_size(footer: pq.FileMetaData, name: str, first_cells: pa.ChunkedArra
     shortest = 0
     if first_cells.type in (pa.string(), pa.large_string(), pa.binary(), pa.large_binary()):
         shortest = pc.min(pc.binary_length(first_cells).fill_null(0)).as_py() or 0
-    return int(
-        max(
-            sum(chunk.total_uncompressed_size for chunk in chunks),
-            sum(chunk.num_values for chunk in chunks) * CELL_BYTES,
-            footer.num_rows * shortest,
-        )
-    )
+    stored, values = sum(chunk.total_uncompressed_size for chunk in chunks), sum(chunk.num_values for chunk in chunks)
+    return int(max(stored, values * CELL_BYTES, footer.num_rows * shortest))
 
 
 def open_table(path: Path, _search: HeaderSearch, _request: Request) -> Table:
@@ -47,24 +43,20 @@ def open_table(path: Path, _search: HeaderSearch, _request: Request) -> Table:
         # Without a buffer, the first rows would bring their whole group into memory.
         parquet = pq.ParquetFile(file, buffer_size=1 << 16, pre_buffer=False)
         schema, first = parquet.schema_arrow, next(parquet.iter_batches(FIRST_ROWS), None)
-        footer = parquet.metadata
-    count = footer.num_rows
+        footer, count = parquet.metadata, parquet.metadata.num_rows
     in_folders = {name: value for name, value in _folder_columns(path).items() if name not in schema.names}
     header = [*schema.names, *in_folders]
 
-    def repeated(i: int, rows: int) -> pa.ChunkedArray:
-        return pa.chunked_array([pa.repeat(pa.scalar(in_folders[header[i]], pa.string()), rows)])
+    def first_cells(i: int, rows: int | None) -> pa.ChunkedArray:
+        """A folder's column has any number of rows, and the file's those of the first batch."""
+        if i < len(schema):
+            return plain(pa.chunked_array([first.column(i)] if first else [], schema.types[i]))
+        return pa.chunked_array([pa.repeat(pa.scalar(in_folders[header[i]], pa.string()), min(count, rows or count))])
 
     def load(uses: Mapping[int, Use]) -> Cells:
-        names = [header[i] for i in uses if i < len(schema)]
-        check_read_size(sum(_loaded_size(footer, header[i], first_cells(i)) for i in uses))
+        check_read_size(sum(_loaded_size(footer, header[i], first_cells(i, FIRST_ROWS)) for i in uses))
         with pa.OSFile(str(path)) as file:
-            table = pq.ParquetFile(file, metadata=footer).read(names)
-        return {i: plain(table[header[i]]) if i < len(schema) else repeated(i, count) for i in uses}
+            table = pq.ParquetFile(file, metadata=footer).read([header[i] for i in uses if i < len(schema)])
+        return {i: plain(table[header[i]]) if i < len(schema) else first_cells(i, count) for i in uses}
 
-    def first_cells(i: int) -> pa.ChunkedArray:
-        if i >= len(schema):
-            return repeated(i, min(count, FIRST_ROWS))
-        return plain(pa.chunked_array([first.column(i)] if first else [], schema.types[i]))
-
-    return typed_table(header, load, first_cells, spatial_of(schema, footer.schema))
+    return replace(typed_table(header, first_cells, spatial_of(schema, footer.schema)), load=load)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from pathlib import Path
 
-from trajkit.io.content import Content
+from trajkit.io.content import read_bytes
 from trajkit.io.fixes import Fixes
 from trajkit.io.formats.tracks import Sample, Track, from_tracks
 from trajkit.io.formats.xml import elements_of
@@ -18,7 +18,7 @@ def read(path: Path, request: Request) -> Fixes:
     tracks: list[Track] = []
     samples: list[Sample] = []
     left_out: Counter[str] = Counter()
-    for element in elements_of(Content(path).whole(), "TrainingCenterDatabase", _NAMES):
+    for element in elements_of(read_bytes(path), "TrainingCenterDatabase", _NAMES):
         if element.tag == "Trackpoint":
             position = element.find("Position")
             holder = element if position is None else position

@@ -7,7 +7,7 @@ from pathlib import Path
 from trajkit.io.errors import NoTrajectories
 from trajkit.io.fixes import Fixes
 from trajkit.io.formats.boxes import SEARCH, read_if_boxes
-from trajkit.io.tables.csv import CsvFile
+from trajkit.io.tables.csv import csv_table
 from trajkit.io.tables.csv_layout import find_layout
 from trajkit.io.tables.from_table import read_table
 from trajkit.io.tables.header import HeaderSearch, of_routes
@@ -17,7 +17,7 @@ from trajkit.io.tables.table import Table
 
 
 def open_table(path: Path, search: HeaderSearch, request: Request) -> Table:
-    return CsvFile(path, find_layout(path, search, request.encoding), request.encoding).table()
+    return csv_table(path, find_layout(path, search, request.encoding), request.encoding)
 
 
 def read(path: Path, request: Request) -> Fixes:

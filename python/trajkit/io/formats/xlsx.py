@@ -98,15 +98,14 @@ def _text(cell: object) -> str:
 
 def _table(rows: list[list[Any]], search: HeaderSearch) -> Table | None:
     top = [(i, cells) for i, row in enumerate(rows[:MAX_ROWS_ABOVE]) if any(cells := list(map(_text, row)))]
-    found = (pair for pair in itertools.pairwise([*top, (0, [])]) if search.starts_at(pair[0][1], pair[1][1]))
-    if (start := next(found, None)) is None:
+    pairs = itertools.pairwise([*top, (0, [])])
+    starts = ((number, *start) for (number, row), (_, below) in pairs if (start := search.start(row, below)))
+    if (found := next(starts, None)) is None:
         return None
-    (number, row), (_, below) = start
-    header, has_names = search.header_from(row)
+    number, header, first, has_names = found
     data = rows[number + has_names :]
 
     def load(uses: Mapping[int, Use]) -> Cells:
         return {i: pa.chunked_array([[_text(cells[i]) for cells in data]], pa.large_string()) for i in uses}
 
-    first = below if has_names else row
     return Table(header, load, lambda: first, shape_columns(header, first), from_spreadsheet=True)

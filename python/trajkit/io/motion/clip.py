@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from trajkit._common.execution import ProgressBar
 from trajkit.io.errors import naming_errors
 from trajkit.io.limits import check_read_size
 from trajkit.motion.video.opencv import cv2
+from trajkit.motion.video.tracker import follow_corners
+from trajkit.motion.video.windows import Points
 
 # Larger frames are shrunk to this many pixels, which bounds the time and memory for each.
 _MAX_PIXELS = 1280 * 720
@@ -76,9 +80,12 @@ class Clip:
         finally:
             capture.release()
 
-    def to_file_pixels(self, places: NDArray[np.float64]) -> NDArray[np.float64]:
-        """The centre of the first pixel is at 0."""
-        return np.asarray((places + 0.5) * self.scale - 0.5)
+    def points(self) -> Iterator[Points]:
+        """The corners of each frame, in the file's pixels. The centre of the first pixel is at 0."""
+        with closing(ProgressBar()) as bar:
+            for decoded, (ids, places) in enumerate(follow_corners(self), 1):
+                bar("tracking", decoded / max(self.claimed_frames, decoded))
+                yield Points(ids, (places + 0.5) * self.scale - 0.5)
 
     def from_file_pixels(self, places: NDArray[np.float64]) -> NDArray[np.float64]:
         return np.asarray((places + 0.5) / self.scale - 0.5)

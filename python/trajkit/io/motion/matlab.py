@@ -60,13 +60,11 @@ def _scene(held: dict[str, Any], points: str, mask: str, labels: str, noun: str)
     for name in filter(is_ambiguous_flag, held):
         if not flags and _is_real(held[name]) and held[name].size == math.prod(shape):
             raise ambiguous_flag(name)
-    numbers = _labels(held[labels]) if _is_real(held.get(labels)) else None
+    numbers = held[labels] if _is_real(held.get(labels)) else None
+    # Both layouts count motions from 1, and 0 is none. A file that marks those with -1 counts from 0.
+    if numbers is not None and not (numbers < 0).any():
+        numbers = np.ma.masked_equal(numbers, 0)
     return from_arrays(tracks, flags, numbers, f"{noun} {labels} of numbers")
-
-
-def _labels(numbers: NDArray[Any]) -> NDArray[Any]:
-    """Both layouts count motions from 1, and 0 is none. A file that marks those with -1 counts from 0."""
-    return numbers if (numbers < 0).any() else np.ma.masked_equal(numbers, 0)
 
 
 def _pixels(points: NDArray[Any], name: str) -> NDArray[np.float64]:

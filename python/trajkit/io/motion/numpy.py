@@ -5,11 +5,9 @@ from __future__ import annotations
 import functools
 import math
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
-import numpy as np
 from numpy.lib import format as npy
 from numpy.typing import NDArray
 
@@ -22,27 +20,17 @@ from trajkit.io.zip import open_zip
 _DAMAGED = "it is not a whole NumPy file of plain numbers; pickled objects are never loaded"
 
 
-@dataclass(frozen=True)
 class _Stored:
     """An array of which only the header has been read."""
 
-    open: Callable[[], IO[bytes]]
-    shape: tuple[int, ...]
-    dtype: np.dtype[Any]
-
-    @classmethod
-    def of(cls, open: Callable[[], IO[bytes]]) -> _Stored:
+    def __init__(self, open: Callable[[], IO[bytes]]) -> None:
         with refusing(_DAMAGED), open() as file:
-            is_first_version = npy.read_magic(file) == (1, 0)
-            shape, _, dtype = (npy.read_array_header_1_0 if is_first_version else npy.read_array_header_2_0)(file)
-        return cls(open, shape, dtype)
-
-    @property
-    def size(self) -> int:
-        return math.prod(self.shape)
+            read_header = npy.read_array_header_1_0 if npy.read_magic(file) == (1, 0) else npy.read_array_header_2_0
+            self.shape, _, self.dtype = read_header(file)
+        self._open, self.size = open, math.prod(self.shape)
 
     def load(self) -> NDArray[Any]:
-        with refusing(_DAMAGED), self.open() as file:
+        with refusing(_DAMAGED), self._open() as file:
             return npy.read_array(file, allow_pickle=False)
 
 
@@ -50,10 +38,10 @@ def read_numpy(path: Path, frames_first: bool | None) -> TrackFile:
     with path.open("rb") as file:
         is_archive = file.read(2) == b"PK"
     if not is_archive:
-        return _read_stored({"tracks": _Stored.of(lambda: path.open("rb"))}, frames_first)
+        return _read_stored({"tracks": _Stored(lambda: path.open("rb"))}, frames_first)
     with open_zip(path, _DAMAGED) as archive:
         members = (name for name in archive.namelist() if name.endswith(".npy"))
-        stored = {name.removesuffix(".npy"): _Stored.of(functools.partial(archive.open, name)) for name in members}
+        stored = {name.removesuffix(".npy"): _Stored(functools.partial(archive.open, name)) for name in members}
         return _read_stored(stored, frames_first)
 
 

@@ -9,13 +9,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from trajkit.io.cells import all_match, to_floats, without_blanks
+from trajkit.io.cells import all_match, as_text, to_floats, without_blanks
 from trajkit.io.limits import CELL_BYTES, check_read_size
 from trajkit.io.motion.file import TrackFile
 from trajkit.io.motion.flags import ambiguous_flag, is_ambiguous_flag, is_flag, seen_by
 from trajkit.io.spreadsheet import unguard
-from trajkit.io.tables.columns import UserColumns, all_named, find_column
-from trajkit.io.tables.csv import CsvFile
+from trajkit.io.tables.columns import UserColumns, among, find_column
+from trajkit.io.tables.csv import csv_table
 from trajkit.io.tables.csv_layout import find_layout
 from trajkit.io.tables.header import of_positions
 from trajkit.motion.tracks import as_labels, mask_placeholders
@@ -40,13 +40,15 @@ def read_table(path: Path, wanted: UserColumns, encoding: str) -> TrackFile:
     header = layout.header
     x, y = _required(header, "x", wanted.x, ({"x"},)), _required(header, "y", wanted.y, ({"y"},))
     track, frame = _required(header, "track", wanted.id, _TRACK), _required(header, "frame", wanted.time, _FRAME)
-    labels = all_named(header, _LABEL)
+    labels = among(header, _LABEL)
     others = [column for column in range(len(header)) if column not in (track, frame, x, y)]
     flags = [column for column in others if is_flag(header[column])]
     unclear = [column for column in others if not flags and is_ambiguous_flag(header[column])]
     if len({track, frame, x, y}) < 4:
         raise ValueError("the track, the frame, x and y must be four different columns")
-    cells = CsvFile(path, layout, encoding).texts({track, frame, x, y, *labels, *flags, *unclear})
+    used = [track, frame, x, y, *labels, *flags, *unclear]
+    cells = csv_table(path, layout, encoding).load(dict.fromkeys(used, "text"))
+    cells = {i: as_text(column) for i, column in cells.items()}
     filled = np.any([np.asarray(pc.not_equal(cells[i], "")) for i in (track, frame, x, y)], axis=0)
     cells = {i: column.filter(filled) for i, column in cells.items()}
     if not filled.any():

@@ -4,23 +4,16 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Iterator
-from contextlib import closing
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from trajkit._common.execution import ProgressBar
 from trajkit._common.scalars import as_count
 from trajkit.io.motion.file import TrackFile
 from trajkit.motion.model import Backend, ModelLike, as_model
 from trajkit.motion.segmentation import choose_method, segment
-from trajkit.motion.video.windows import MIN_LIFE, MIN_WINDOW, Points, Window, segment_windows, stack
-
-# What needs OpenCV is imported on use, so that `from trajkit.motion import *` works without it.
-if TYPE_CHECKING:
-    from trajkit.io.motion.clip import Clip
+from trajkit.motion.video.windows import MIN_LIFE, MIN_WINDOW, Window, segment_windows, stack
 
 # One array of all tracks by all frames grows with the square of a clip's length.
 _MAX_FRAMES = 300
@@ -51,6 +44,7 @@ def segment_video(
         partial: Of a file that breaks off, use the frames before the break. Otherwise it is an error.
         threads: For segmenting. Tracking uses OpenCV's threads, which `cv2.setNumThreads` sets.
     """
+    # What needs OpenCV is imported on use, so that `from trajkit.motion import *` works without it.
     from trajkit.io.motion.clip import Clip
 
     clip = Clip(Path(path), partial=partial)
@@ -63,14 +57,14 @@ def segment_video(
     group = functools.partial(
         segment, method=method, seed=seed, model=as_model(model), backend=backend, threads=threads
     )
-    return _with_tracks(clip, segment_windows(_points(clip), length, count, group))
+    return _with_tracks(clip.path, segment_windows(clip.points(), length, count, group))
 
 
 def read_video(path: Path) -> TrackFile:
     from trajkit.io.motion.clip import Clip
 
     clip, frames = Clip(path), []
-    for points in _points(clip):
+    for points in clip.points():
         frames.append(points)
         if len(frames) > _MAX_FRAMES:
             raise ValueError(
@@ -83,19 +77,10 @@ def read_video(path: Path) -> TrackFile:
     return TrackFile(tracks, ids.tolist(), range(len(frames)), None, "it is a video")
 
 
-def _with_tracks(clip: Clip, windows: Iterator[Window]) -> Iterator[Window]:
+def _with_tracks(path: Path, windows: Iterator[Window]) -> Iterator[Window]:
     any_tracks = False
     for window in windows:
         any_tracks |= len(window.ids) > 0
         yield window
     if not any_tracks:
-        raise ValueError(f"{clip.path}: {_NO_TRACKS}")
-
-
-def _points(clip: Clip) -> Iterator[Points]:
-    from trajkit.motion.video.tracker import follow_corners
-
-    with closing(ProgressBar()) as bar:
-        for decoded, (ids, places) in enumerate(follow_corners(clip), 1):
-            bar("tracking", decoded / max(clip.claimed_frames, decoded))
-            yield Points(ids, clip.to_file_pixels(places))
+        raise ValueError(f"{path}: {_NO_TRACKS}")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
-from trajkit.io.tables.columns import all_named, among, choose, names_column, plain_name
+from trajkit.io.tables.columns import among, choose, names_column, plain_name
 from trajkit.io.tables.table import Table
 
 _TIME = ({"timestamp", "datetime", "basedatetime", "trackedat"}, {"time"}, {"utctime", "timeutc"})
@@ -52,15 +52,15 @@ def find_clock(table: Table, wanted: str | None) -> Clock | None:
     finer = [i for i in moments if i not in days]
     # In turn: a sure name; a likely one that holds times; any that does; a count; a likely name; a day.
     usual = (
-        among(header, _TIME)
+        among(header, *_TIME)
         or [i for i in endings if i in (*moments, *hours, *holding(r"\d{9}[\d.]*"))]
-        + [i for i in among(header, _DATE) if i in finer and not set(endings) & set(hours)]
-        or among(header, _COUNTS[1:2])
+        + [i for i in among(header, *_DATE) if i in finer and not set(endings) & set(hours)]
+        or among(header, *_COUNTS[1:2])
         or finer
-        or among(header, _COUNTS)
+        or among(header, *_COUNTS)
         or endings
         or (hours if days else [])
-        or among(header, _DATE)
+        or among(header, *_DATE)
         or moments
     )
     # `write` puts its own first, and results after it.
@@ -69,10 +69,10 @@ def find_clock(table: Table, wanted: str | None) -> Clock | None:
     if time is None:
         return None
     # "Lcl Time" goes with "Lcl Date".
-    partner = all_named(header, {plain_name(header[time]).replace("time", "date")})
+    partner = among(header, {plain_name(header[time]).replace("time", "date")})
     unnamed = days if time in hours and len(days) == 1 else []
-    date = next((i for i in (*partner, *among(header, _DATE), *unnamed) if i != time), None)
+    date = next((i for i in (*partner, *among(header, *_DATE), *unnamed) if i != time), None)
     is_local = date is not None and "utc" not in plain_name(header[time])
-    offset = next(iter(all_named(header, {"utcofst", "utcoffset"})), None) if is_local else None
+    offset = next(iter(among(header, {"utcofst", "utcoffset"})), None) if is_local else None
     # PM alone may be a state or a shift, but not right after the time.
     return Clock(time, date, offset, time + 1 if time + 1 in holding(r"(?i)[ap]m|[ap]\.m\.") else None)

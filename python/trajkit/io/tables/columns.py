@@ -87,15 +87,15 @@ def _called(header: Sequence[str], name: str) -> list[int]:
     return alike or ([position] if position is not None and position < len(header) else [])
 
 
-def among(header: Sequence[str], groups: Sequence[set[str]]) -> list[int]:
+def among(header: Sequence[str], *groups: set[str]) -> list[int]:
     names = [plain_name(column) for column in header]
     matches = ([i for i, name in enumerate(names) if name in group] for group in groups)
     return next((found for found in matches if found), [])
 
 
 def _position(header: Sequence[str], wanted: UserColumns) -> tuple[list[int], list[int]]:
-    lon, lat = among(header, _LONGITUDE), among(header, _LATITUDE)
-    x, y = (lon, lat) if lon and lat else (among(header, _X), among(header, _Y))
+    lon, lat = among(header, *_LONGITUDE), among(header, *_LATITUDE)
+    x, y = (lon, lat) if lon and lat else (among(header, *_X), among(header, *_Y))
     return (_called(header, wanted.x) if wanted.x else x or lon, _called(header, wanted.y) if wanted.y else y or lat)
 
 
@@ -114,21 +114,17 @@ def choose(header: Sequence[str], option: str, name: str | None, found: Sequence
 
 def find_column(header: Sequence[str], option: str, name: str | None, usual: Sequence[set[str]]) -> int | None:
     """The column that the user has named, or else the one with a usual name."""
-    return choose(header, option, name, among(header, usual))
+    return choose(header, option, name, among(header, *usual))
 
 
 def names_column(cells: Sequence[str], name: str | None, usual: Sequence[set[str]]) -> bool:
-    return bool(_called(cells, name) if name else among(cells, usual))
+    return bool(_called(cells, name) if name else among(cells, *usual))
 
 
 def find_ids(header: Sequence[str], wanted: str | None) -> list[int]:
     """The columns that together name a trajectory."""
     names = wanted.split(",") if wanted and not _called(header, wanted) else [wanted]
-    return [i for name in names if (i := choose(header, "id", name, among(header, _ID))) is not None]
-
-
-def all_named(header: Sequence[str], usual: set[str]) -> list[int]:
-    return among(header, [usual])
+    return [i for name in names if (i := choose(header, "id", name, among(header, *_ID))) is not None]
 
 
 def find_axes(header: Sequence[str], wanted: UserColumns) -> Axes:
@@ -136,14 +132,12 @@ def find_axes(header: Sequence[str], wanted: UserColumns) -> Axes:
     x, y = choose(header, "x", wanted.x, xs), choose(header, "y", wanted.y, ys)
     if x is None or y is None or x == y:
         raise ValueError("x and y must be two different columns")
-    if x in among(header, _LATITUDE) and y in among(header, _LONGITUDE):
+    if x in among(header, *_LATITUDE) and y in among(header, *_LONGITUDE):
         raise ValueError(f'x is "{header[x]}" and y is "{header[y]}", but x must be the longitude')
     plain_xy = (plain_name(header[x]), plain_name(header[y])) == ("x", "y")
-    z = one_of(header, all_named(header, {"z"}), "z") if plain_xy else None
-    hemispheres = {
-        axis: i for axis, name in enumerate(("ew", "ns")) for i in all_named(header, {name}) if i not in (x, y)
-    }
-    named_lonlat = bool(among([header[x]], _LONGITUDE) and among([header[y]], _LATITUDE))
+    z = one_of(header, among(header, {"z"}), "z") if plain_xy else None
+    hemispheres = {axis: i for axis, name in enumerate(("ew", "ns")) for i in among(header, {name}) if i not in (x, y)}
+    named_lonlat = bool(among([header[x]], *_LONGITUDE) and among([header[y]], *_LATITUDE))
     return Axes([x, y] if z is None else [x, y, z], hemispheres, named_lonlat)
 
 

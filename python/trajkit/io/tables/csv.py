@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -13,8 +13,8 @@ import pyarrow as pa
 import pyarrow.csv
 
 from trajkit._core import TooLargeError
-from trajkit.io.cells import as_text, missing_words
-from trajkit.io.content import Content
+from trajkit.io.cells import missing_words
+from trajkit.io.content import blocks_of, open_bytes
 from trajkit.io.limits import CELL_BYTES, check_read_size
 from trajkit.io.tables.csv_layout import MAX_ROW_BYTES, SEPARATORS, Layout
 from trajkit.io.tables.header import shape_columns
@@ -27,31 +27,21 @@ _TEXT, _CODES = pa.large_string(), pa.dictionary(pa.int32(), pa.string())
 _LONG_ROW = f"a row is too long; the limit is {_BLOCK_BYTES >> 20} MB, or {MAX_ROW_BYTES >> 20} MB in a table of lines"
 
 
-class CsvFile:
+def csv_table(path: Path, layout: Layout, encoding: str) -> Table:
+    file, header, first = _CsvFile(path, layout, encoding), layout.header, layout.first_row
+    return Table(header, file.load, lambda: first, file.shapes, separator=layout.separator, from_spreadsheet=True)
+
+
+class _CsvFile:
     """The first load looks the whole file over, for its size and for stray quotes."""
 
     def __init__(self, path: Path, layout: Layout, encoding: str) -> None:
-        self._content, self._layout, self._encoding = Content(path), layout, encoding
-        self._shapes = shape_columns(layout.header, layout.first_row)
+        self._path, self._layout, self._encoding = path, layout, encoding
+        self.shapes = shape_columns(layout.header, layout.first_row)
         self._bytes = self._lines = 0
         self._stray_quote: int | None = None  # a line whose quote would swallow the rows below it
 
-    def table(self) -> Table:
-        layout = self._layout
-        return Table(
-            layout.header,
-            self._load,
-            lambda: layout.first_row,
-            self._shapes,
-            separator=layout.separator,
-            from_spreadsheet=True,
-        )
-
-    def texts(self, columns: Iterable[int]) -> dict[int, pa.Array]:
-        """The trimmed text of those columns."""
-        return {i: as_text(column) for i, column in self._load(dict.fromkeys(columns, "text")).items()}
-
-    def _load(self, uses: Mapping[int, Use]) -> Cells:
+    def load(self, uses: Mapping[int, Use]) -> Cells:
         if not self._layout.first_row:
             return {i: pa.chunked_array([], _TEXT) for i in uses}
         if not self._bytes:
@@ -78,7 +68,7 @@ class CsvFile:
     def _scan(self, uses: Mapping[int, Use]) -> None:
         def measured() -> Iterator[bytes]:
             unbroken = 0
-            for block, scale in self._content.blocks(self._encoding):
+            for block, scale in blocks_of(self._path, self._encoding):
                 lines = np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")) or block.count(b"\r")
                 unbroken = 0 if lines else unbroken + len(block)
                 if unbroken > MAX_ROW_BYTES:
@@ -99,9 +89,10 @@ class CsvFile:
             return "error" if row.text.strip(SEPARATORS) else "skip"
 
         layout = self._layout
-        has_lines = self._shapes or any(len(cell) > 1000 for cell in layout.first_row)
+        has_lines = self.shapes or any(len(cell) > 1000 for cell in layout.first_row)
+        blanks = missing_words(*(layout.header[i] for i in types))
         table = pyarrow.csv.read_csv(
-            self._content.open(),
+            open_bytes(self._path),
             pyarrow.csv.ReadOptions(
                 skip_rows=layout.lines_above,
                 column_names=[str(position) for position in range(len(layout.header))],
@@ -118,11 +109,7 @@ class CsvFile:
                 include_columns=list(map(str, types)),
                 column_types={str(i): kind for i, kind in types.items()},
                 decimal_point=decimal,
-                null_values=[
-                    case(word)
-                    for word in missing_words(*(layout.header[i] for i in types))
-                    for case in (str, str.upper, str.title)
-                ],
+                null_values=[case(word) for word in blanks for case in (str, str.upper, str.title)],
             ),
         )
         return {i: table[str(i)] for i in types}

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from trajkit._core import TooLargeError
-from trajkit.io.content import Content
+from trajkit.io.content import open_bytes
 from trajkit.io.errors import NoTrajectories
 from trajkit.io.tables.header import MAX_ROWS_ABOVE, HeaderSearch
 
@@ -46,9 +46,8 @@ def find_layout(path: Path, search: HeaderSearch, encoding: str) -> Layout:
         ):
             row, next_row = _split(line, separator), _split(below, separator)
             too_wide |= len(row) > _MAX_COLUMNS
-            if len(row) <= _MAX_COLUMNS and search.starts_at(row, next_row):
-                header, has_names = search.header_from(row)
-                first_row = next_row if has_names else row
+            if len(row) <= _MAX_COLUMNS and (start := search.start(row, next_row)):
+                header, first_row, has_names = start
                 header = _as_wide_as(header, first_row)
                 return Layout(header, separator, number + has_names, first_row, number, '"' in line + below)
     if too_wide:
@@ -77,7 +76,7 @@ def _as_wide_as(header: list[str], row: list[str]) -> list[str]:
 
 def _first_lines(path: Path, encoding: str) -> list[str]:
     lines: list[str] = []
-    with io.TextIOWrapper(Content(path).open(), encoding=encoding, errors="replace") as text:
+    with io.TextIOWrapper(open_bytes(path), encoding=encoding, errors="replace") as text:
         left = MAX_ROW_BYTES
         while len(lines) < MAX_ROWS_ABOVE and (line := text.readline(left)):
             left -= len(line)

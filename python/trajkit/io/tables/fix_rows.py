@@ -14,7 +14,7 @@ from trajkit.io.cells import Codes, as_codes, as_text
 from trajkit.io.errors import NoTrajectories
 from trajkit.io.fixes import NO_POSITION, UNAMBIGUOUS, Fixes, IdLevel, IdScope
 from trajkit.io.tables.clock_columns import find_clock
-from trajkit.io.tables.columns import all_named, find_axes, find_phase, plain_name
+from trajkit.io.tables.columns import among, find_axes, find_phase, plain_name
 from trajkit.io.tables.coordinates import (
     Points,
     has_position,
@@ -25,11 +25,10 @@ from trajkit.io.tables.coordinates import (
     space_of_shapes,
 )
 from trajkit.io.tables.dates import read_clock
-from trajkit.io.tables.groups import Groups, IdColumns, group_rows
+from trajkit.io.tables.groups import IdColumns, group_rows
 from trajkit.io.tables.headings import is_heading
 from trajkit.io.tables.interleaving import separate_objects
 from trajkit.io.tables.layouts import KnownLayout
-from trajkit.io.tables.path_sample import PathSample
 from trajkit.io.tables.request import Request
 from trajkit.io.tables.table import Cells, Table, Use, plain
 from trajkit.routes.geometry.space import WGS84, Space
@@ -59,7 +58,7 @@ def read_fix_rows(
         axes = replace(axes, hemispheres={axis: i for axis, i in axes.hemispheres.items() if i not in uses})
         for i in (*axes.columns, *axes.hemispheres.values()):
             uses[i] = "numbers" if i in axes.columns else "codes"
-    flags = [i for i in all_named(header, set(layout.flags)) if i not in uses and (not given or i != given[0])]
+    flags = [i for i in among(header, set(layout.flags)) if i not in uses and (not given or i != given[0])]
     uses |= dict.fromkeys(flags, "codes")
     cells = table.load(uses) if uses else {}
     phases = _phases(as_codes(cells[phase[0]]), phase[1]) if phase else None
@@ -87,54 +86,52 @@ def read_fix_rows(
     headings = {i for i in ids.trips if is_heading(header[i], cells[i], points)}
     ids = replace(ids, trips=[i for i in ids.trips if i not in headings])
     id_cells = {i: _without_title(cells[i], header[i], placed) for i in ids.uses() if i in cells}
-    groups = group_rows(id_cells, table, ids, placed)
+    fixes = Fixes(points, np.zeros(len(points), np.int32), [""], space or Space(), IdScope.LOCAL, {})
+    fixes.id_level, fixes.phases = IdLevel.LOG if wanted.id is None else IdLevel.WHOLE, phases
+    group_rows(fixes, id_cells, table, ids, placed)
+    fixes.owners[~placed] = -1
     unplaced = _count_filled(np.flatnonzero(~placed), points, cells)
-    id_level = IdLevel.LOG if wanted.id is None else IdLevel.WHOLE
-    groups = groups or Groups(np.where(placed, 0, -1).astype(np.int32), [""], IdScope.LOCAL, id_level)
-    _leave_out_flagged(groups, [as_codes(cells.pop(i)).among(layout.flags[plain_name(header[i])]) for i in flags])
-    parses = read_clock(cells, table, clock, groups.owners, request.first_in_dates) if clock else {}
-    parses = {UNAMBIGUOUS: parses[first]} if (first := layout.first_in_dates) and first in parses else parses
+    _leave_out_flagged(fixes, [as_codes(cells.pop(i)).among(layout.flags[plain_name(header[i])]) for i in flags])
+    parses = read_clock(cells, table, clock, fixes.owners, request.first_in_dates) if clock else {}
+    fixes.parses = {UNAMBIGUOUS: parses[first]} if (first := layout.first_in_dates) and first in parses else parses
     if layout.pixels and not (space and space.on_earth):
-        unseen = placeholder_rows(points, groups.owners)
-        groups.owners[unseen] = -1
+        unseen = placeholder_rows(points, fixes.owners)
+        fixes.owners[unseen] = -1
         unplaced += len(unseen)
     if wanted.id != "":
-        paths = PathSample.sampled(points, groups.owners, parses, space or Space())
         used = {*uses, *table.shapes} - headings - set(ids.lesser)
-        groups = separate_objects(groups, table, used, paths, is_chosen=bool(wanted.id), keep_jumps=request.keep_jumps)
-    if space is None and axes and look_like_degrees(points, groups.owners, parses):
-        raise ValueError(f"{where} may be degrees; give the crs as lonlat or planar")
+        separate_objects(fixes, table, used, is_chosen=bool(wanted.id), keep_jumps=request.keep_jumps)
     if space is None and axes:
-        space = Space(pixels=layout.pixels and _fit_an_image(points[groups.owners >= 0]))
-    space = space or space_of_shapes(points, groups.owners, parses, where)
+        if look_like_degrees(points, fixes.owners, fixes.parses):
+            raise ValueError(f"{where} may be degrees; give the crs as lonlat or planar")
+        space = Space(pixels=layout.pixels and _fit_an_image(points[fixes.owners >= 0]))
+    fixes.space = space or space_of_shapes(points, fixes.owners, fixes.parses, where)
 
-    columns = groups.columns
+    columns = fixes.columns
     if clock and parses:
         is_dated = next(iter(parses.values())).dtype.kind == "M"
         columns["time"] = " + ".join(header[i] for i in (clock.columns() if is_dated else [clock.time]))
     else:
         columns["order"] = "of the rows"
-    roles = ("lon", "lat", "z") if space.crs == WGS84 else "xyz"
+    roles = ("lon", "lat", "z") if fixes.space.crs == WGS84 else "xyz"
     columns |= dict(zip(roles, names, strict=False)) if axes else {"geometry": names[0]}
-    fixes = Fixes(points, groups.owners, groups.names, space, groups.id_scope, columns, groups.id_level, parses)
-    fixes.notes, fixes.is_written = groups.notes, groups.is_written
-    fixes.sources, fixes.left_out = groups.sources, Counter({NO_POSITION: unplaced}) + groups.left_out
     if phase:
-        fixes.phases, columns["split on"] = phases, header[phase[0]]
+        columns["split on"] = header[phase[0]]
+    fixes.left_out = Counter({NO_POSITION: unplaced}) + fixes.left_out
     return fixes
 
 
-def _leave_out_flagged(groups: Groups, flags: list[NDArray[np.bool_]]) -> None:
+def _leave_out_flagged(fixes: Fixes, flags: list[NDArray[np.bool_]]) -> None:
     """A flag that is on every row means nothing."""
     for flagged in flags:
-        used = groups.owners >= 0
+        used = fixes.owners >= 0
         if not (flagged | ~used).all():
-            groups.left_out[_FLAGGED] += int(np.count_nonzero(flagged & used))
-            groups.owners[flagged] = -1
-    if groups.left_out[_FLAGGED]:
+            fixes.left_out[_FLAGGED] += int(np.count_nonzero(flagged & used))
+            fixes.owners[flagged] = -1
+    if fixes.left_out[_FLAGGED]:
         # A trajectory that is flagged throughout is not an empty one.
-        for owner in np.flatnonzero(np.bincount(groups.owners + 1, minlength=len(groups.names) + 1)[1:] == 0):
-            groups.names[owner] = ""
+        for owner in np.flatnonzero(np.bincount(fixes.owners + 1, minlength=len(fixes.names) + 1)[1:] == 0):
+            fixes.names[owner] = ""
 
 
 def _fit_an_image(points: Points) -> bool:

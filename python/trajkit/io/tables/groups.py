@@ -4,27 +4,17 @@ from __future__ import annotations
 
 import functools
 import re
-from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
 from trajkit.io.cells import Codes, as_codes
-from trajkit.io.fixes import NO_ID, IdLevel, IdScope
+from trajkit.io.fixes import NO_ID, Fixes, IdLevel, IdScope
 from trajkit.io.spreadsheet import unguard
-from trajkit.io.tables.columns import (
-    LESSER_NAMES,
-    OBJECT_NAMES,
-    SCOPE_NAMES,
-    TRIP_NAMES,
-    all_named,
-    find_ids,
-    one_of,
-    plain_name,
-)
+from trajkit.io.tables.columns import LESSER_NAMES, OBJECT_NAMES, TRIP_NAMES, among, find_ids, one_of, plain_name
 from trajkit.io.tables.table import Cells, Table, Use
 
 # Databases and GIS programs number their rows under these names.
@@ -33,33 +23,6 @@ _ROW_NUMBERS = {"id", "objectid"}
 _SAMPLED_ROWS = 200_000
 _ROUNDED = re.compile(r"\d(?:[.,](\d+))?[eE]\+(\d\d)")
 _TOTALS = {"total", "totals", "grand total", "sum"}
-
-
-@dataclass
-class Groups:
-    owners: NDArray[np.int32]  # -1 for a row that is in none
-    names: list[str]
-    id_scope: IdScope
-    id_level: IdLevel
-    sources: list[str] | None = None
-    columns: dict[str, str] = field(default_factory=dict)
-    left_out: Counter[str] = field(default_factory=Counter)
-    notes: list[str] = field(default_factory=list)
-    is_filled_down: bool = False
-    is_written: bool = False
-
-    def split_by(self, codes: Codes, column: str) -> Groups:
-        """With the value in that column before each name."""
-        used, is_named = self.owners >= 0, plain_name(column) in SCOPE_NAMES | LESSER_NAMES
-        spelling = "{}/{}" if "id" in self.columns else "{}"
-        before = Codes(self.owners[used], [name or "-" for name in self.names])
-        names = paired(Codes(codes.rows[used], codes.texts), before, spelling)
-        owners = np.full_like(self.owners, -1)
-        owners[used] = names.rows
-        sources = self.sources and [self.sources[code] for code in _one_for_each(before, names)]
-        columns = self.columns | {"id": spelling.format(column, self.columns.get("id"))}
-        notes = [] if is_named else [f'took "{column}" for an id, since without it the positions leap back and forth']
-        return Groups(owners, names.texts, IdScope.UNSURE, self.id_level, sources, columns, self.left_out, notes)
 
 
 @dataclass(frozen=True)
@@ -71,18 +34,18 @@ class IdColumns:
     objects: list[int]
     plain: list[int]
     sources: list[int]  # `source_id`, which `write` puts beside `id`
-    lesser: list[int] = field(default_factory=list)
+    lesser: list[int]
 
     @classmethod
     def of(cls, header: list[str], wanted: str | None) -> IdColumns:
-        objects, plain = all_named(header, OBJECT_NAMES), all_named(header, {"id"})
+        objects, plain = among(header, OBJECT_NAMES), among(header, {"id"})
         if wanted is not None:
             chosen = find_ids(header, wanted)
             others = [i for i in objects if i not in chosen and plain_name(header[i]) not in _ROW_NUMBERS]
-            return cls(chosen, [], others if chosen else [], [], [])
-        sources = all_named(header, {"sourceid"})[:1] if plain == [0] else []
-        lesser = [i for i in all_named(header, LESSER_NAMES) if i not in objects]
-        return cls(None, all_named(header, TRIP_NAMES), objects, plain, sources, lesser)
+            return cls(chosen, [], others if chosen else [], [], [], [])
+        sources = among(header, {"sourceid"})[:1] if plain == [0] else []
+        lesser = [i for i in among(header, LESSER_NAMES) if i not in objects]
+        return cls(None, among(header, TRIP_NAMES), objects, plain, sources, lesser)
 
     def uses(self) -> dict[int, Use]:
         """Beside a better id, `id` most likely differs in every row, and is not worth a dictionary."""
@@ -127,8 +90,8 @@ def _filled_down(codes: Codes) -> Codes:
     return Codes(codes.rows[given][np.cumsum(given) - 1], codes.texts)
 
 
-def group_rows(cells: Cells, table: Table, ids: IdColumns, placed: NDArray[np.bool_]) -> Groups | None:
-    """For a row per fix. None if no column names trajectories."""
+def group_rows(fixes: Fixes, cells: Cells, table: Table, ids: IdColumns, placed: NDArray[np.bool_]) -> None:
+    """Gives the fixes their owners and names, if a column names trajectories."""
     header = table.header
 
     @functools.cache
@@ -143,12 +106,13 @@ def group_rows(cells: Cells, table: Table, ids: IdColumns, placed: NDArray[np.bo
     else:
         columns, source, candidates = _choose(cells, header, ids, names_in)
     if not columns:
-        return None
+        return
     names, sources = names_in(*columns), None if source is None else names_in(source)
-    is_written = source is not None and source in ids.sources
+    fixes.is_written = source in ids.sources
     is_trip = any(plain_name(header[i]) in TRIP_NAMES for i in columns)
     is_object = all(plain_name(header[i]) in OBJECT_NAMES | LESSER_NAMES for i in columns)
-    is_filled_down = any("" in (own := names_in(i)).texts and own.texts.index("") not in own.rows for i in columns)
+    parts = map(names_in, columns)
+    fixes.is_filled_down = any("" in own.texts and own.texts.index("") not in own.rows for own in parts)
     if source is not None and sources is not None and varies_within(sources, names):
         if ids.chosen:
             source = sources = None
@@ -161,15 +125,25 @@ def group_rows(cells: Cells, table: Table, ids: IdColumns, placed: NDArray[np.bo
     for other in candidates:
         if varies_within(names_in(other), names) and not _is_counter(names_in(other), names):
             raise _two_ids(header[columns[0]], header[other])
-    id_level = IdLevel.WHOLE if is_written else IdLevel.TRIP if is_trip else IdLevel.LOG
-    groups = Groups(names.rows, names.texts, IdScope.OBJECT if is_object else IdScope.UNSURE, id_level)
-    groups.is_filled_down, groups.is_written = is_filled_down, is_written
-    groups.columns["id"] = "/".join(header[i] for i in columns)
+    fixes.owners, fixes.names = names.rows, names.texts
+    fixes.id_scope = IdScope.OBJECT if is_object else IdScope.UNSURE
+    fixes.id_level = IdLevel.WHOLE if fixes.is_written else IdLevel.TRIP if is_trip else IdLevel.LOG
+    fixes.columns["id"] = "/".join(header[i] for i in columns)
     if source is not None and sources is not None:
-        groups.sources = [sources.texts[code] if code >= 0 else "" for code in _one_for_each(sources, names)]
-        groups.columns["source"] = header[source]
-    _leave_out(groups, placed, may_have_totals=table.from_spreadsheet and source not in ids.sources)
-    return groups
+        fixes.sources = [sources.texts[code] if code >= 0 else "" for code in _one_for_each(sources, names)]
+        fixes.columns["source"] = header[source]
+    _leave_out(fixes, placed, may_have_totals=table.from_spreadsheet and source not in ids.sources)
+
+
+def split_by(fixes: Fixes, codes: Codes, column: str) -> None:
+    """Puts the value in that column before each name."""
+    used, spelling = fixes.owners >= 0, "{}/{}" if "id" in fixes.columns else "{}"
+    before = Codes(fixes.owners[used], [name or "-" for name in fixes.names])
+    names = paired(Codes(codes.rows[used], codes.texts), before, spelling)
+    fixes.owners[used], fixes.names, fixes.id_scope = names.rows, names.texts, IdScope.UNSURE
+    fixes.sources = fixes.sources and [fixes.sources[code] for code in _one_for_each(before, names)]
+    fixes.columns["id"] = spelling.format(column, fixes.columns.get("id"))
+    fixes.is_filled_down = fixes.is_written = False
 
 
 def _is_written(names: Codes, sources: Codes) -> bool:
@@ -212,15 +186,11 @@ def _two_ids(name: str, other: str) -> ValueError:
     )
 
 
-def _leave_out(groups: Groups, placed: NDArray[np.bool_], *, may_have_totals: bool) -> None:
-    """Rows with no position or no id, and a spreadsheet's last row of totals."""
-    owners, names = groups.owners, groups.names
-    if (
-        may_have_totals
-        and len(owners) > 2
-        and names[owners[-1]].casefold() in _TOTALS
-        and (owners == owners[-1]).sum() == 1
-    ):
+def _leave_out(fixes: Fixes, placed: NDArray[np.bool_], *, may_have_totals: bool) -> None:
+    """Rows with no id. A spreadsheet's last row of totals has no id and no position."""
+    owners, names = fixes.owners, fixes.names
+    ends_in_total = may_have_totals and len(owners) > 2 and names[owners[-1]].casefold() in _TOTALS
+    if ends_in_total and (owners == owners[-1]).sum() == 1:
         names[owners[-1]] = ""
         placed[-1] = False
     if "" in names:
@@ -228,12 +198,11 @@ def _leave_out(groups: Groups, placed: NDArray[np.bool_], *, may_have_totals: bo
         lost, named = np.count_nonzero(blank & placed), np.count_nonzero(~blank)
         if lost and named <= len(names):
             raise ValueError(
-                f'column "{groups.columns["id"]}" is blank in {lost:,} of the rows that have a position; '
+                f'column "{fixes.columns["id"]}" is blank in {lost:,} of the rows that have a position; '
                 "fill in the id on every row"
             )
-        groups.left_out[NO_ID] = int(lost)
+        fixes.left_out[NO_ID] = int(lost)
         owners[blank] = -1
-    owners[~placed] = -1
 
 
 def _all_differ(codes: Codes) -> bool:

@@ -24,15 +24,12 @@ class HeaderSearch:
     sought: str  # completes "no line names ..."
     is_data: Callable[[Row], bool] = lambda _: False
 
-    def starts_at(self, row: Row, below: Row) -> bool:
-        return self.is_data(row) or self.is_header(row, below)
-
-    def header_from(self, row: Row) -> tuple[list[str], bool]:
-        """The names of the columns, and whether the row holds those rather than data."""
+    def start(self, row: list[str], below: list[str]) -> tuple[list[str], list[str], bool] | None:
+        """If the table starts here: the names of its columns, its first row of data, and whether `row` has names."""
         # pandas heads unnamed columns with 0, 1, 2.
-        if self.is_data(row) and list(row) != list(map(str, range(len(row)))):
-            return [str(number + 1) for number in range(len(row))], False
-        return list(row), True
+        if self.is_data(row) and row != list(map(str, range(len(row)))):
+            return [str(number + 1) for number in range(len(row))], row, False
+        return (row, below, True) if self.is_data(row) or self.is_header(row, below) else None
 
 
 def of_positions(wanted: UserColumns) -> HeaderSearch:

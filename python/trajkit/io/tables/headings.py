@@ -10,22 +10,22 @@ from numpy.typing import NDArray
 
 from trajkit import _core
 from trajkit.io.cells import as_codes
+from trajkit.io.fixes import Fixes
 from trajkit.io.tables.columns import plain_name
-from trajkit.io.tables.groups import Groups
 
 _MAX_ROWS = 1_000_000
 # By chance, a sixth of all moves are within this many degrees of their id. But low ids fit any road to the north.
 _MAX_DEGREES_OFF, _HEADING_SHARE, _MIN_HEADING = 15, 0.5, 30
 
 
-def is_doubtful(groups: Groups) -> bool:
+def is_doubtful(fixes: Fixes) -> bool:
     """A `track` that may be whole degrees, or an `id` that may count the points of each trajectory."""
-    name, numbers = plain_name(groups.columns["id"]), [int(text) for text in groups.names if text.isdecimal()]
-    if name not in ("track", "id") or len(numbers) < max(len(groups.names) - 1, 1):
+    name, numbers = plain_name(fixes.columns["id"]), [int(text) for text in fixes.names if text.isdecimal()]
+    if name not in ("track", "id") or len(numbers) < max(len(fixes.names) - 1, 1):
         return False
     if name == "track":
         return _MIN_HEADING < max(numbers) <= 360
-    return min(numbers) <= 1 and bool(np.mean(np.diff(groups.owners[:_MAX_ROWS], prepend=-1) == 1) > 0.5)
+    return min(numbers) <= 1 and bool(np.mean(np.diff(fixes.owners[:_MAX_ROWS], prepend=-1) == 1) > 0.5)
 
 
 def is_heading(name: str, column: pa.ChunkedArray, points: NDArray[np.float64]) -> bool:

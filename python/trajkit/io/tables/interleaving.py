@@ -11,9 +11,9 @@ import numpy as np
 from trajkit._common.types import Indices
 from trajkit.io.cells import Codes, as_codes
 from trajkit.io.errors import interleaving_error
-from trajkit.io.fixes import MIXED_SHARE, IdLevel, IdScope
-from trajkit.io.tables.columns import LESSER_NAMES, SCOPE_NAMES, all_named, plain_name
-from trajkit.io.tables.groups import Groups
+from trajkit.io.fixes import MIXED_SHARE, Fixes, IdLevel, IdScope
+from trajkit.io.tables.columns import LESSER_NAMES, SCOPE_NAMES, among, plain_name
+from trajkit.io.tables.groups import split_by
 from trajkit.io.tables.headings import is_doubtful
 from trajkit.io.tables.path_sample import PathSample
 from trajkit.io.tables.table import Table, Use
@@ -40,46 +40,46 @@ _ID_EVIDENCE_SHARE = 0.25
 _MAX_CONVOY_SIZE, _REGULAR_SHARE, _INTERVAL_TOLERANCE, _MIN_PATH_RATIO = 12, 0.8, 0.1, 1.5
 
 
-def separate_objects(
-    groups: Groups, table: Table, used: set[int], paths: PathSample, *, is_chosen: bool, keep_jumps: bool
-) -> Groups:
+def separate_objects(fixes: Fixes, table: Table, used: set[int], *, is_chosen: bool, keep_jumps: bool) -> None:
     """`is_chosen` says that the user named the id."""
-    header, own = table.header, groups.columns.get("id")
+    header, own, paths = table.header, fixes.columns.get("id"), PathSample.sampled(fixes)
     if len(paths.rows) < 3:
-        return groups
+        return
     columns = functools.cache(lambda: _other_columns(table, used))
-    if own and (scope := _scope(table, used, paths, groups)):
-        groups = groups.split_by(*scope)
-        paths, own = paths.regrouped(groups.owners[paths.rows])[0], groups.columns["id"]
-    separating, sufficient = _separating_columns(columns, header, paths, groups)
-    is_in_doubt = not own or (not is_chosen and is_doubtful(groups))
+    if own and (scope := _scope(table, used, paths, fixes)):
+        split_by(fixes, *scope)
+        paths, own = paths.regrouped(fixes.owners[paths.rows])[0], fixes.columns["id"]
+    separating, sufficient = _separating_columns(columns, header, paths, fixes)
+    is_in_doubt = not own or (not is_chosen and is_doubtful(fixes))
     likely = [i for i, codes in columns().items() if _may_be_id(header[i], codes, paths)] if is_in_doubt else []
     if len(sufficient) == 1 and not (own and likely):
-        return groups.split_by(columns()[sufficient[0]], header[sufficient[0]])
+        split_by(fixes, columns()[sufficient[0]], name := header[sufficient[0]])
+        if plain_name(name) not in SCOPE_NAMES | LESSER_NAMES:
+            fixes.notes.append(f'took "{name}" for an id, since without it the positions leap back and forth')
+        return
     if is_in_doubt and (likely := sufficient or separating or likely):
         raise ValueError(
             f"no column is sure to be the id, but {_listed(header, likely)} may be one. Name it with the option id, "
             'or give "" there if the file is one trajectory'
         )
     if keep_jumps:
-        return groups
+        return
     if likely := sufficient or separating:
         raise ValueError(
             f'positions with the same "{own}" leap back and forth, and {_listed(header, likely)} may part them. Give '
             f'the option id as "{header[likely[0]]},{own}", or keep them as they are with drop_jumps=False '
             "(--keep-jumps)"
         )
-    if groups.is_filled_down and len(paths.alternating(least_steps=3)):
+    if fixes.is_filled_down and len(paths.alternating(least_steps=3)):
         raise ValueError(f'column "{own}" is blank in rows of objects that take turns; fill in the id on every row')
     if paths.is_timed and len(rows := paths.alternating()) > MIXED_SHARE * len(paths.rows):
-        raise interleaving_error(groups.names[groups.owners[rows[0]]])
-    return groups
+        raise interleaving_error(fixes.names[fixes.owners[rows[0]]])
 
 
-def _scope(table: Table, used: set[int], paths: PathSample, groups: Groups) -> tuple[Codes, str] | None:
+def _scope(table: Table, used: set[int], paths: PathSample, fixes: Fixes) -> tuple[Codes, str] | None:
     """A column such as `case`, if trajectories do not run straight on from one of its values to the next."""
-    named = [i for i in all_named(table.header, SCOPE_NAMES | LESSER_NAMES) if i not in used]
-    if not named or groups.id_level is IdLevel.WHOLE or (groups.id_scope is IdScope.OBJECT and paths.is_dated):
+    named = [i for i in among(table.header, SCOPE_NAMES | LESSER_NAMES) if i not in used]
+    if not named or fixes.id_level is IdLevel.WHOLE or (fixes.id_scope is IdScope.OBJECT and paths.is_dated):
         return None
     intervals = np.diff(paths.times)
     runs_on = (intervals > 0) & (intervals <= _PAUSE_INTERVALS * paths.usual(intervals)) & ~paths.restarts
@@ -119,13 +119,13 @@ def _has_fractions(codes: Codes) -> bool:
 
 
 def _separating_columns(
-    columns: Callable[[], dict[int, Codes]], header: list[str], paths: PathSample, groups: Groups
+    columns: Callable[[], dict[int, Codes]], header: list[str], paths: PathSample, fixes: Fixes
 ) -> tuple[list[int], list[int]]:
     """Those that separate objects; and one for each different way to leave none mixed."""
     # A dated log is split at its gaps anyway.
-    may_restart = not (groups.id_level is IdLevel.LOG and paths.is_dated) and paths.mostly_have(paths.restarts)
-    may_restart &= "id" in groups.columns
-    if "id" in groups.columns and not may_restart and not paths.zigzags():
+    may_restart = not (fixes.id_level is IdLevel.LOG and paths.is_dated) and paths.mostly_have(paths.restarts)
+    may_restart &= "id" in fixes.columns
+    if "id" in fixes.columns and not may_restart and not paths.zigzags():
         return [], []
     separating: list[int] = []
     ways: dict[bytes, int] = {}

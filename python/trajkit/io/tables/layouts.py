@@ -12,16 +12,7 @@ _USUAL_FLAGS = dict.fromkeys(["valid", "isvalid", "fixquality"], FALSE | {"no fi
 _USUAL_FLAGS |= dict.fromkeys(["outlier", "isoutlier", "ignore"], TRUE)
 _NUMBER = r"-?\d[\d.,]*([eE][-+]?\d+)?"
 _SIX_NUMBERS = rf"{_NUMBER}(\n{_NUMBER}){{5}}(\n({_NUMBER}|(?i:nan))?){{0,5}}"
-_SIZES, _CORNERS = ("bbleft", "bbtop", "bbwidth", "bbheight"), ("bbleft", "bbtop", "bbright", "bbbottom")
-
-
-@dataclass(frozen=True)
-class FixedRate:
-    """A line's points are a fixed number of seconds apart."""
-
-    start: str  # the column with the time of the first
-    seconds: float
-    has_gaps: str  # the column that is true if some are missing
+_SIZES, CORNERS = ("bbleft", "bbtop", "bbwidth", "bbheight"), ("bbleft", "bbtop", "bbright", "bbbottom")
 
 
 @dataclass(frozen=True)
@@ -38,11 +29,9 @@ class KnownLayout:
     flags: Mapping[str, frozenset[str]] = field(default_factory=lambda: _USUAL_FLAGS)
     box: tuple[str, str, str, str] | None = None  # a fix is the foot of this
     pixels: bool = False
-    rate: FixedRate | None = None
-
-    @property
-    def has_corners(self) -> bool:
-        return self.box == _CORNERS
+    # For lines: the column with the time of the first point, the seconds between points, and the column that is true
+    # if some are missing.
+    rate: tuple[str, float, str] | None = None
 
 
 # The first that fits is taken.
@@ -56,18 +45,18 @@ LAYOUTS = (
     ),
     KnownLayout("danish-ais", ("timestamp", "typeofmobile", "mmsi"), first_in_dates="day"),
     KnownLayout("columbus", ("index", "tag", "date", "latitudens"), first_in_dates="year"),
-    KnownLayout("porto", ("calltype", "timestamp", "missingdata"), rate=FixedRate("timestamp", 15, "missingdata")),
+    KnownLayout("porto", ("calltype", "timestamp", "missingdata"), rate=("timestamp", 15, "missingdata")),
     KnownLayout(
         "mot", _SIZES, ("frame", "id", *_SIZES, "conf"), _SIX_NUMBERS, flags={"conf": FALSE}, box=_SIZES, pixels=True
     ),
-    KnownLayout("mot-corners", None, ("frame", "id", *_CORNERS), _SIX_NUMBERS, True, box=_CORNERS, pixels=True),
+    KnownLayout("mot-corners", None, ("frame", "id", *CORNERS), _SIX_NUMBERS, True, box=CORNERS, pixels=True),
     KnownLayout("mot-id-first", None, ("id", "frame", *_SIZES), _SIX_NUMBERS, True, box=_SIZES, pixels=True),
     KnownLayout(
         "stanford-drone",
-        columns=("id", *_CORNERS, "frame", "lost", "occluded", "generated", "label"),
+        columns=("id", *CORNERS, "frame", "lost", "occluded", "generated", "label"),
         row=rf"({_NUMBER}\n){{6}}([01]\n){{3}}[^\W\d].*",
         flags={"lost": TRUE},
-        box=_CORNERS,
+        box=CORNERS,
         pixels=True,
     ),
     KnownLayout("trajkit-pixels", ("x", "y", "ydown"), pixels=True),

@@ -13,9 +13,8 @@ from numpy.typing import NDArray
 
 from trajkit import _core
 from trajkit._common.types import Indices, Values
-from trajkit.io.fixes import TimeParses
+from trajkit.io.fixes import Fixes
 from trajkit.io.tables.coordinates import Points, metre_of
-from trajkit.routes.geometry.space import Space
 from trajkit.routes.geometry.times import second_of, to_numbers
 
 Mask = NDArray[np.bool_]
@@ -45,13 +44,14 @@ class PathSample:
     is_dated: bool
 
     @classmethod
-    def sampled(cls, points: Points, owners: NDArray[np.int32], parses: TimeParses, space: Space) -> PathSample:
+    def sampled(cls, fixes: Fixes) -> PathSample:
+        points, owners, space = fixes.points, fixes.owners, fixes.space
         stride = min(len(owners) // _SAMPLED_ROWS, int(owners.max())) | 1
         chosen = np.append(np.arange(owners.max() + 1) % stride == 0, False)
         rows = np.flatnonzero(chosen[owners])[:_MAX_ROWS]
         # 0, 0 is as a rule no position.
         rows = rows[points[rows, :2].any(axis=1)] if space.on_earth else rows
-        clock = next(iter(parses.values()), None)
+        clock = next(iter(fixes.parses.values()), None)
         times = rows.astype(np.float64) if clock is None else to_numbers(clock[rows])
         order = np.lexsort((times, owners[rows]))
         rows, plane = rows[order], points[rows[order], :2]

@@ -44,37 +44,14 @@ def read_shapes(column: pa.ChunkedArray, name: str) -> Shapes:
         if pa.types.is_nested(column.type):
             return _from_lists(column.combine_chunks())
         if pa.types.is_binary(column.type) or pa.types.is_large_binary(column.type):
-            return _from_wkb(column)
-        return _from_text(without_blanks(as_text(column)))
+            return _from_geometries(column, None)
+        cells = without_blanks(as_text(column))
+        first = next((cell.as_py() for cell in cells if cell.is_valid), "[]")
+        return _from_json(cells) if first.startswith("[") else _from_geometries(cells, first)
     except (ValueError, TypeError, RecursionError, struct.error) as error:
         raise ValueError(
             f'column "{name}" must hold WKT, WKB or lists such as [[lon, lat], [lon, lat]] ({str(error)[:200]})'
         ) from None
-
-
-def _from_wkb(cells: pa.Array | pa.ChunkedArray) -> Shapes:
-    from trajkit.io.tables.geos import from_wkb
-
-    return _from_geometries(from_wkb(cells))
-
-
-def _from_text(cells: pa.Array) -> Shapes:
-    import shapely
-
-    from trajkit.io.tables.geos import from_geojson, from_wkt
-
-    first = next((cell.as_py() for cell in cells if cell.is_valid), "[]")
-    if first.startswith("["):
-        return _from_json(cells)
-    try:
-        if first.startswith("{"):
-            return _from_geometries(from_geojson(cells))
-        if re.match(_HEX, first, re.IGNORECASE):
-            return _from_wkb(pa.array([text and bytes.fromhex(text) for text in cells.to_pylist()], pa.large_binary()))
-        codes = pc.unique(pc.extract_regex(cells, r"^(?i)SRID=(?P<code>\d+);").flatten()[0]).drop_null().to_pylist()
-        return _from_geometries(from_wkt(pc.replace_substring_regex(cells, r"^(?i)SRID=\d+;", "")), codes)
-    except shapely.errors.ShapelyError as error:
-        raise ValueError(error) from None
 
 
 def _from_json(cells: pa.Array) -> Shapes:
@@ -135,9 +112,26 @@ def _is_vertex(kind: pa.DataType) -> bool:
     return bool(pa.types.is_struct(kind) or (_is_list(kind) and not pa.types.is_nested(kind.value_type)))
 
 
-def _from_geometries(geometries: NDArray[Any], codes: list[Any] | None = None) -> Shapes:
+def _from_geometries(cells: pa.Array | pa.ChunkedArray, first: str | None) -> Shapes:
+    """`first` is the first cell that is filled, if they are text."""
     import shapely
 
+    from trajkit.io.tables.geos import from_geojson, from_wkb, from_wkt
+
+    codes = []
+    try:
+        if first is None:
+            geometries = from_wkb(cells)
+        elif re.match(_HEX, first, re.IGNORECASE):
+            wkb = [text and bytes.fromhex(text) for text in cells.to_pylist()]
+            geometries = from_wkb(pa.array(wkb, pa.large_binary()))
+        elif first.startswith("{"):
+            geometries = from_geojson(cells)
+        else:
+            codes = pc.unique(pc.extract_regex(cells, r"^(?i)SRID=(?P<code>\d+);").flatten()[0]).drop_null().to_pylist()
+            geometries = from_wkt(pc.replace_substring_regex(cells, r"^(?i)SRID=\d+;", ""))
+    except shapely.errors.ShapelyError as error:
+        raise ValueError(error) from None
     codes = codes or [code for code in np.unique(shapely.get_srid(geometries)) if code > 0]
     if len(codes) > 1:
         raise ValueError(f"its rows are in different systems, {codes[0]} and {codes[1]}")
@@ -152,6 +146,5 @@ def _from_geometries(geometries: NDArray[Any], codes: list[Any] | None = None) -
     kept[~(is_line | is_point)] = None
     counts = shapely.get_num_coordinates(kept).astype(np.int64)
     points = shapely.get_coordinates(kept, include_z=bool(shapely.has_z(kept[counts > 0]).all()))
-    return Shapes(
-        points, counts, is_line, is_point, (kinds >= 0) & ~is_line & ~is_point, f"EPSG:{codes[0]}" if codes else None
-    )
+    is_other = (kinds >= 0) & ~is_line & ~is_point
+    return Shapes(points, counts, is_line, is_point, is_other, f"EPSG:{codes[0]}" if codes else None)

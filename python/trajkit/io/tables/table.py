@@ -32,10 +32,6 @@ class Spatial:
     primary: int | None = None
     crs: Any = None  # of x and y
 
-    @classmethod
-    def of_one(cls, column: int, crs: Any) -> Spatial:
-        return cls({column: Geometry(crs)}, column)
-
 
 @dataclass(frozen=True)
 class Table:
@@ -50,33 +46,27 @@ class Table:
 
 
 def table_of(data: pa.Table, spatial: Spatial) -> Table:
-    def load(uses: Mapping[int, Use]) -> Cells:
-        return {i: plain(data.column(i)) for i in uses}
-
-    return typed_table(data.column_names, load, lambda i: plain(data.column(i)[:FIRST_ROWS]), spatial)
+    return typed_table(data.column_names, lambda i, rows: plain(data.column(i)[:rows]), spatial)
 
 
-def typed_table(
-    header: list[str],
-    load: Callable[[Mapping[int, Use]], Cells],
-    first_cells: Callable[[int], pa.ChunkedArray],
-    spatial: Spatial,
-) -> Table:
-    """For a source whose columns have types."""
+def typed_table(header: list[str], column: Callable[[int, int | None], pa.ChunkedArray], spatial: Spatial) -> Table:
+    """For a source whose columns have types. `column` gives so many rows of one, or with None all."""
 
     def example(i: int) -> str:
-        cells = first_cells(i).drop_null()[:1]
+        cells = column(i, FIRST_ROWS).drop_null()[:1]
         return "" if _is_packed(cells) else "".join(as_text(cells).to_pylist())
 
     def holds_shapes(i: int) -> bool:
-        if _is_packed(first_cells(i)):
+        if _is_packed(column(i, FIRST_ROWS)):
             return names_column([header[i]], None, (*SHAPE_NAMES, {"coordinates", "coords", "points", "path"}))
         return looks_like_shape(example(i))
 
     columns = range(len(header))
     stated = tuple(spatial.columns) if spatial.primary is None else (spatial.primary,)
     shapes = stated or tuple(filter(holds_shapes, columns))
-    return Table(header, load, lambda: list(map(example, columns)), shapes, spatial)
+    return Table(
+        header, lambda uses: {i: column(i, None) for i in uses}, lambda: list(map(example, columns)), shapes, spatial
+    )
 
 
 def _is_packed(cells: pa.ChunkedArray) -> bool:

@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 from trajkit.io.cells import Codes, as_codes
 from trajkit.io.errors import NoTrajectories
 from trajkit.io.fixes import NO_LINE, NO_POSITION, UNAMBIGUOUS, WRONG_LENGTH, Fixes, IdScope, TimeParses, owners_of
-from trajkit.io.tables.columns import all_named, find_column, one_of
+from trajkit.io.tables.columns import among, find_column, one_of
 from trajkit.io.tables.coordinates import has_position, space_of_shapes
 from trajkit.io.tables.dates import read_times
 from trajkit.io.tables.groups import IdColumns, read_names
-from trajkit.io.tables.layouts import TRUE, FixedRate, KnownLayout
+from trajkit.io.tables.layouts import TRUE, KnownLayout
 from trajkit.io.tables.request import Request
 from trajkit.io.tables.shapes import Shapes
 from trajkit.io.tables.table import Table
@@ -34,7 +34,7 @@ def read_trip_rows(
     ids = IdColumns.of(header, wanted.id)
     levels = (ids.trips, ids.plain, ids.objects)
     best = next((one_of(header, level, "id") for level in levels if level), None) if ids.chosen is None else None
-    named_by = ids.chosen if ids.chosen is not None else [best] if best is not None else all_named(header, {"name"})[:1]
+    named_by = ids.chosen if ids.chosen is not None else [best] if best is not None else among(header, {"name"})[:1]
     source = next((i for i in (*ids.sources, *ids.objects) if header[i].casefold() != "objectid"), None)
     time = find_column(header, "time", wanted.time, _TIME_LISTS)
     cells = table.load(dict.fromkeys([i for i in (*named_by, source, time) if i is not None] or [column], "text"))
@@ -77,15 +77,16 @@ def _per_row(codes: Codes) -> list[str]:
     return [codes.texts[code] for code in codes.rows]
 
 
-def _at_fixed_rate(table: Table, rate: FixedRate, counts: NDArray[np.int64]) -> TimeParses:
-    start, gaps = (all_named(table.header, {name})[0] for name in (rate.start, rate.has_gaps))
+def _at_fixed_rate(table: Table, rate: tuple[str, float, str], counts: NDArray[np.int64]) -> TimeParses:
+    start_name, seconds, gaps_name = rate
+    start, gaps = (among(table.header, {name})[0] for name in (start_name, gaps_name))
     cells = table.load({start: "times", gaps: "codes"})
     starts = read_times(cells[start], table.header[start], table.separator, None).get(UNAMBIGUOUS)
     if starts is None or not (second := second_of(starts)):
         return {}
     firsts = np.where(as_codes(cells[gaps]).among(TRUE), np.nan, to_numbers(starts))
     steps = np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)
-    return {UNAMBIGUOUS: from_numbers(np.repeat(firsts, counts) + steps * rate.seconds * second, starts)}
+    return {UNAMBIGUOUS: from_numbers(np.repeat(firsts, counts) + steps * seconds * second, starts)}
 
 
 def _time_lists(
