@@ -1,13 +1,39 @@
 """The `trajkit` program: its commands, and how it ends."""
 
+import functools
+import inspect
 import sys
-from typing import Annotated
+from collections.abc import Callable
+from dataclasses import fields, is_dataclass
+from typing import Annotated, Any
 
 import typer
 
 import trajkit as tk
 from trajkit.cli import classify, cluster, distances, files, motion, search, train
-from trajkit.cli.groups import with_groups
+
+
+def _with_groups(command: Callable[..., None]) -> Callable[..., None]:
+    """Options that several commands share are one dataclass argument in the code, and separate flags to Typer."""
+    groups: dict[str, Any] = {}
+    flat: list[inspect.Parameter] = []
+    for name, parameter in inspect.signature(command, eval_str=True).parameters.items():
+        if is_dataclass(parameter.annotation):
+            groups[name] = parameter.annotation
+            flat += inspect.signature(groups[name], eval_str=True).parameters.values()
+        else:
+            flat.append(parameter)
+
+    @functools.wraps(command)
+    def run(**given: Any) -> None:
+        made = {name: kind(*(given.pop(field.name) for field in fields(kind))) for name, kind in groups.items()}
+        command(**given, **made)
+
+    signature = inspect.Signature([parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in flat])
+    vars(run)["__signature__"] = signature
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in flat}
+    return run
+
 
 app = typer.Typer(
     add_completion=False,
@@ -25,10 +51,10 @@ for command in (
     files.resample,
     files.convert,
 ):
-    app.command()(with_groups(command))
+    app.command()(_with_groups(command))
 motion_app = typer.Typer(no_args_is_help=True, help="Point tracks from video: group them by rigid motion.")
 for motion_command in (motion.segment, motion.complete, train.train):
-    motion_app.command()(with_groups(motion_command))
+    motion_app.command()(_with_groups(motion_command))
 app.add_typer(motion_app, name="motion")
 
 

@@ -9,8 +9,9 @@ from typer import Argument, Option
 
 import trajkit as tk
 from trajkit.cli import options as opt
-from trajkit.cli.output import Console, check_output, format_of, inputs_of, records, write_output
+from trajkit.cli.output import Console, check_output, format_of, records, write_output
 from trajkit.cli.shared import MeasureFlags, Reader, length_of, named_results, parse_step, step_text, table_of
+from trajkit.io.sources import files_in
 
 
 def classify(
@@ -19,10 +20,7 @@ def classify(
     reader: Reader,
     measure: MeasureFlags,
     output: Annotated[
-        Path | None,
-        Option(
-            "--output", "-o", help="A .csv file, or .parquet, .geojson or .gpkg with the routes; else standard output."
-        ),
+        Path | None, opt.output("A .csv file, or .parquet, .geojson or .gpkg with the routes; else standard output.")
     ] = None,
     labels: Annotated[
         Path | None, Option(help="A table of id and label, if KNOWN has no labels; such as labels.csv of `cluster`.")
@@ -50,7 +48,7 @@ def classify(
     console = Console(as_json, to_stderr=True)
     parse_step(step, None)
     measure.options(None)
-    check_output(output, inputs_of([file, known, labels or known]), *ENDINGS)
+    check_output(output, files_in([file, known, labels or known]), *ENDINGS)
     queries, reading = reader.read([file], console).trajectories, reader.read([known], console, "known")
     examples = reading.trajectories
     check_format(format_of(output), queries)

@@ -2,22 +2,21 @@
 
 import functools
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
 import trajkit as tk
 from trajkit.cli import options as opt
-from trajkit.cli.output import Console, check_output, format_of, inputs_of, write_output
+from trajkit.cli.output import Console, check_output, format_of, write_output
 from trajkit.cli.scheduler import connected
 from trajkit.cli.shared import MeasureFlags, Reader, parse_step, resampled, step_text
+from trajkit.io.provenance import Provenance, with_sidecar
+from trajkit.io.sources import files_in
 from trajkit.io.write import square_rows, write_matrix_csv, write_matrix_npy
 from trajkit.routes.geometry.packed import origin_of
 from trajkit.routes.measures.measure import step_for
 from trajkit.routes.preprocess.resample import resolve_step
-
-if TYPE_CHECKING:
-    from distributed import Client
 
 
 def distances(
@@ -25,15 +24,11 @@ def distances(
     reader: Reader,
     measure: MeasureFlags,
     references: Annotated[
-        Path | None, Argument(help="A second file or folder, for the columns. It sets the step.", show_default=False)
+        Path | None, Argument(help="A second file or folder, for the columns. It sets the step.")
     ] = None,
     output: Annotated[
         Path | None,
-        Option(
-            "--output",
-            "-o",
-            help="A .csv file, or a .npy file of any size, which is resumed if cut off; else standard output.",
-        ),
+        opt.output("A .csv file, or a .npy file of any size, which is resumed if cut off; else standard output."),
     ] = None,
     step: opt.StepText = "auto",
     metric: Annotated[
@@ -51,7 +46,7 @@ def distances(
     console = Console(as_json, to_stderr=True)
     step_for(metric, parse_step(step, None))
     measure.options(None)
-    check_output(output, inputs_of([file, references or file]), ".csv", ".npy")
+    check_output(output, files_in([file, references or file]), ".csv", ".npy")
     # A pipe or a gzipped file cannot be written out of order.
     in_tiles = output is not None and output.suffix.lower() == ".npy" and (output.is_file() or not output.exists())
     if (float32 or scheduler is not None) and not in_tiles:
@@ -59,8 +54,18 @@ def distances(
     how: dict[str, Any] = {"threads": threads, "out": output if in_tiles else None, "dtype": "f4" if float32 else "f8"}
     if scheduler is not None:
         with connected(scheduler, console, "; the same command resumes") as client:
-            paths = [file, references] if references else [file]
-            _distances_on(client, [reader.partitions(path) for path in paths], metric, step, measure, how, console)
+            from trajkit.distributed.summary import summarise
+
+            sets = [reader.partitions(path) for path in (file, references) if path]
+            found: list[Any] = [summarise(client, partitions) for partitions in sets]
+            sample = found[-1].sample
+            size = resolve_step(sample, step_for(metric, parse_step(step, sample)), None)
+            console.say(step_text(size, sample), step=size)
+            shape = tk.cdist(found[0], found[-1], metric, size, client=client, **how, **measure.options(sample)).shape
+            console.say(f"wrote {shape[0]:,} by {shape[1]:,} {metric} distances to {output}")
+            if as_json:
+                ids = [tk.Index(side, step=size, client=client).ids for side in found]
+                console.facts.update(rows=ids[0], columns=ids[-1])
         console.finish(metric=metric, outputs=[output])
         return
 
@@ -75,33 +80,9 @@ def distances(
     if format_of(output) == ".npy" and not in_tiles:
         write_output(output, lambda to: write_matrix_npy(to, rows, (len(queries), len(routes))))
     elif not in_tiles and (output or not as_json):
-        from trajkit.io.provenance import Provenance, with_sidecar
-
         # Its header is ids, so only a record tells a later read of the folder that it holds no fixes.
         write = functools.partial(write_matrix_csv, rows=rows, row_ids=queries.ids, column_ids=routes.ids)
         write_output(output, with_sidecar(write, Provenance(), origin_of(queries).files | origin_of(routes).files))
     console.say(f"wrote {len(queries):,} by {len(routes):,} {metric} distances to {output or 'standard output'}")
     result = {"outputs": [output]} if output else {"distances": rows}
     console.finish(metric=metric, rows=queries.ids, columns=routes.ids, **result)
-
-
-def _distances_on(
-    client: "Client",
-    sets: list["tk.Partitions"],
-    metric: str,
-    step: str,
-    measure: MeasureFlags,
-    how: dict[str, Any],
-    console: Console,
-) -> None:
-    from trajkit.distributed.summary import summarise
-
-    found: list[Any] = [summarise(client, partitions) for partitions in sets]
-    sample = found[-1].sample
-    size = resolve_step(sample, step_for(metric, parse_step(step, sample)), None)
-    console.say(step_text(size, sample), step=size)
-    rows, columns = tk.cdist(found[0], found[-1], metric, size, client=client, **how, **measure.options(sample)).shape
-    console.say(f"wrote {rows:,} by {columns:,} {metric} distances to {how['out']}")
-    if console.as_json:
-        ids = [tk.Index(side, step=size, client=client).ids for side in found]
-        console.facts.update(rows=ids[0], columns=ids[-1])

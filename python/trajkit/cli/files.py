@@ -3,16 +3,13 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
-
-import trajkit as tk
 from trajkit.cli import options as opt
-from trajkit.cli.output import Console, check_output, inputs_of, write_output
+from trajkit.cli.output import Console, check_output, write_output
 from trajkit.cli.shared import Reader, parse_step, resampled
+from trajkit.io.sources import files_in
 
 RoutesOutput = Annotated[
-    Path | None,
-    Option("--output", "-o", help="A .csv, .csv.gz, .parquet, .geojson or .gpkg file; standard output if not given."),
+    Path | None, opt.output("A .csv, .csv.gz, .parquet, .geojson or .gpkg file; standard output if not given.")
 ]
 
 
@@ -60,8 +57,8 @@ def _rewrite(
     from trajkit.io.write_routes import ENDINGS, writer_for
 
     console = Console(as_json, to_stderr=True)
-    check_output(output, inputs_of(files), *ENDINGS, as_json=as_json)
-    trips: tk.Trajectories = reader.read(files, console).trajectories
+    check_output(output, files_in(files), *ENDINGS, as_json=as_json)
+    trips = reader.read(files, console).trajectories
     if step is not None:
         trips = resampled(trips, parse_step(step, trips), threads, console)
     write_output(output, writer_for(output, trips))

@@ -1,7 +1,7 @@
 """The commands that group point tracks by motion, and fill their gaps."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, cast
+from typing import Annotated, Any
 
 import numpy as np
 from typer import Argument, Option
@@ -14,34 +14,22 @@ from trajkit.cli.output import Console, as_png, check_output, clearing, format_o
 from trajkit.cli.track_reader import TrackReader
 from trajkit.io import write
 
-if TYPE_CHECKING:
-    from trajkit.motion.model import Backend
-
-TracksFile = Annotated[
-    Path, Argument(help="A video; a CSV file of track, frame, x, y; or .npy, .npz or .mat.", show_default=False)
-]
+TracksFile = Annotated[Path, Argument(help="A video; a CSV file of track, frame, x, y; or .npy, .npz or .mat.")]
 BackendName = Annotated[str, Option(help="native, or libtorch for the installed PyTorch's library.")]
 Method = Annotated[
-    str | None,
-    Option(help="hybrid, geometry or embedding. It is hybrid unless a model or backend is chosen.", show_default=False),
+    str | None, Option(help="hybrid, geometry or embedding. It is hybrid unless a model or backend is chosen.")
 ]
 
 
 def segment(
     file: TracksFile,
     reader: TrackReader,
-    output: Annotated[
-        Path, Option("--output", "-o", help="The folder for the labels, and a picture or an overlay video.")
-    ],
+    output: Annotated[Path, opt.output("The folder for the labels, and a picture or an overlay video.")],
     motions: Annotated[
-        int | None,
-        Option(
-            "--motions", "-k", min=1, help="How many, with the background; estimated if not given.", show_default=False
-        ),
+        int | None, Option("--motions", "-k", min=1, help="How many, with the background; estimated if not given.")
     ] = None,
     window: Annotated[
-        int | None,
-        Option(help="Frames of a video to segment together; about a second if not given.", show_default=False),
+        int | None, Option(help="Frames of a video to segment together; about a second if not given.")
     ] = None,
     partial: Annotated[
         bool, Option("--partial", help="Of a video that breaks off, use the frames before the break.")
@@ -99,9 +87,7 @@ def segment(
 def complete(
     file: TracksFile,
     reader: TrackReader,
-    output: Annotated[
-        Path | None, Option("--output", "-o", help="A .csv or .npy file; standard output if not given.")
-    ] = None,
+    output: Annotated[Path | None, opt.output("A .csv or .npy file; standard output if not given.")] = None,
     method: Method = None,
     model: opt.ModelFile = None,
     backend: BackendName = "native",
@@ -115,9 +101,8 @@ def complete(
     check_output(output, [file, model or file], ".csv", ".npy", as_json=as_json)
     console = Console(as_json, to_stderr=True)
     source = reader.read(file, console)
-    filled = tk.motion.complete(
-        source.tracks, frames_first=False, method=method, model=model, backend=cast("Backend", backend), threads=threads
-    )
+    options: dict[str, Any] = {"method": method, "model": model, "backend": backend, "threads": threads}
+    filled = tk.motion.complete(source.tracks, frames_first=False, **options)
     if format_of(output) == ".npy":
         write_output(output, lambda to: np.save(to, source.as_given(filled)))
     else:

@@ -19,6 +19,8 @@ import typer
 
 from trajkit._common.files import Writer, check_outputs, write_files
 from trajkit.io.endings import ending_of
+from trajkit.io.geopackage import check_package
+from trajkit.io.results import MEDIA_MARK, earlier_results, remove_results
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -79,7 +81,6 @@ def inputs_of(paths: Iterable[Path]) -> list[Path]:
 
 def format_of(output: Path | None) -> str:
     """The ending before any ".gz". A name without one, or a .txt file, gets CSV."""
-
     ending = ending_of(output) if output else ""
     return ".csv" if ending in ("", ".txt") else ending
 
@@ -96,16 +97,12 @@ def check_output(output: Path | None, inputs: Iterable[Path], *formats: str, as_
         raise ValueError(f"{output}: no program would open that; leave out .gz")
     check_outputs([output], inputs)
     if format_of(output) == ".gpkg":
-        from trajkit.io.geopackage import check_package
-
         check_package(output)
 
 
 @contextmanager
 def clearing(others: Iterable[Path], inputs: Iterable[Path]) -> Iterator[None]:
     """Once new results are written, removes those of the `others` that an earlier run left, and that are no input."""
-    from trajkit.io.results import earlier_results, remove_results
-
     read = {source.resolve() for source in inputs}
     stale = [path for path in earlier_results(others) if path.resolve() not in read]
     check_outputs(stale, [])
@@ -115,8 +112,6 @@ def clearing(others: Iterable[Path], inputs: Iterable[Path]) -> Iterator[None]:
 
 def as_png(figure: Figure) -> Writer:
     """Draws now, so that no file is open for that long."""
-    from trajkit.io.results import MEDIA_MARK
-
     image = io.BytesIO()
     figure.savefig(image, format="png", dpi=110, metadata={"Comment": MEDIA_MARK})
     return lambda to: to.write(image.getvalue())

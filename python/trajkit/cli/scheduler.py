@@ -6,7 +6,7 @@ import logging
 import warnings
 from collections.abc import Iterator
 from concurrent.futures import CancelledError
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
@@ -29,17 +29,6 @@ def _checked(address: str) -> str:
 
 
 @contextmanager
-def _without_logging() -> Iterator[None]:
-    """Dask logs each lost connection with its stack."""
-    before = logging.root.manager.disable
-    logging.disable()
-    try:
-        yield
-    finally:
-        logging.disable(before)
-
-
-@contextmanager
 def connected(address: str, console: Console, advice: str = "") -> Iterator[Client]:
     """What the workers note of their files is said at the end."""
     address = _checked(address)
@@ -51,11 +40,11 @@ def connected(address: str, console: Console, advice: str = "") -> Iterator[Clie
         ) from None
     if address.startswith("tls:") and not distributed.Security().tls_ca_file:  # type: ignore[no-untyped-call,attr-defined]
         raise ValueError(f"--scheduler is {address}, but Dask's configuration names no certificates for TLS")
-    with (
-        _without_logging(),
-        warnings.catch_warnings(record=True) as noted,
-        distributed.Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False) as client,  # type: ignore[no-untyped-call]
-    ):
+    with warnings.catch_warnings(record=True) as noted, ExitStack() as stack:
+        # Dask logs each lost connection with its stack.
+        stack.callback(logging.disable, logging.root.manager.disable)
+        logging.disable()
+        client = stack.enter_context(distributed.Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False))  # type: ignore[no-untyped-call]
         workers = len(client.nthreads())
         console.say(f"{workers:,} worker{'s' * (workers != 1)} at {address}" + "; waiting for one" * (workers == 0))
         try:

@@ -1,5 +1,6 @@
 """The commands index and search."""
 
+import functools
 from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -10,10 +11,11 @@ from typer import Argument, Option
 import trajkit as tk
 from trajkit._common.files import Writer, check_outputs, write_files
 from trajkit.cli import options as opt
-from trajkit.cli.output import Console, as_png, clearing, inputs_of, records, write_output
+from trajkit.cli.output import Console, as_png, clearing, records, write_output
 from trajkit.cli.scheduler import connected
 from trajkit.cli.shared import Reader, length_of, parse_step, resampled, step_text
 from trajkit.io.endings import ending_of
+from trajkit.io.sources import check_index_name, files_in, holds_routes
 from trajkit.io.write import write_columns
 from trajkit.routes.measures.measure import MetricSpec, Options, as_measure
 
@@ -22,15 +24,13 @@ if TYPE_CHECKING:
 
     from trajkit.routes.index.results import Neighbours
 
-Columns = dict[str, Any]
-
 _METRICS = "pbmed for whole routes; bmed or cbmed for a part against a whole."
 _DEFAULT_K = 10
 
 
 def index(
     files: opt.Files,
-    output: Annotated[Path, Option("--output", "-o", help="The index file, such as trips.tki.")],
+    output: Annotated[Path, opt.output("The index file, such as trips.tki.")],
     reader: Reader,
     step: opt.StepText = "auto",
     metric: Annotated[str, Option(help=f"What `search` takes unless told otherwise: {_METRICS}")] = "pbmed",
@@ -41,11 +41,9 @@ def index(
 
     Example: trajkit index trips.parquet --step 100m -o trips.tki
     """
-    from trajkit.io.sources import check_index_name
-
     console = Console(as_json)
     as_measure(metric, parse_step(step, None), {}).check_for_index()
-    check_outputs([output], inputs_of(files))
+    check_outputs([output], files_in(files))
     check_index_name(output)
     trips = reader.read(files, console).trajectories
     routes = resampled(trips, parse_step(step, trips), threads, console)
@@ -61,14 +59,10 @@ def search(
     index: Annotated[Path, Argument(help="A file from `trajkit index`; or a file or folder of routes, to index now.")],
     reader: Reader,
     queries: Annotated[
-        Path | None,
-        Argument(help="The routes to look for. Without, each indexed one gets its neighbours.", show_default=False),
+        Path | None, Argument(help="The routes to look for. Without, each indexed one gets its neighbours.")
     ] = None,
     output: Annotated[
-        Path | None,
-        Option(
-            "--output", "-o", help="A folder for matches.csv and matches.png, or a .csv file; else standard output."
-        ),
+        Path | None, opt.output("A folder for matches.csv and matches.png, or a .csv file; else standard output.")
     ] = None,
     k: Annotated[
         int | None,
@@ -111,7 +105,7 @@ def search(
     length_of("--radius", radius, None)
     length_of("--tolerance", tolerance, None)
     table, picture = _outputs(output)
-    check_outputs(filter(None, [table, picture]), inputs_of([index, queries or index]))
+    check_outputs(filter(None, [table, picture]), files_in([index, queries or index]))
     options = Options(either_direction=True) if either_direction else Options()
 
     with nullcontext() if scheduler is None else connected(scheduler, console) as client:
@@ -138,9 +132,7 @@ def search(
         if opened.n_too_short and tolerance is None and (metric or opened.metric).lower() != "pbmed":
             console.say(f"left out {opened.n_too_short:,} indexed trajectories, which are shorter than the step")
 
-    def write(to: Any) -> None:
-        write_columns(to, columns)
-
+    write = functools.partial(write_columns, columns=columns)
     if table:
         with clearing([table.with_suffix(".png")] if table.name == "matches.csv" and not picture else [], []):
             write_files({table: write} | writers)
@@ -154,8 +146,6 @@ def search(
 
 def _outputs(output: Path | None) -> tuple[Path | None, Path | None]:
     """The table and the picture."""
-    from trajkit.io.sources import holds_routes
-
     if output is None or (ending_of(output) == ".csv" and not output.is_dir()):
         return output, None
     if not output.is_dir() and (holds_routes(output) or ending_of(output) == ".png"):
@@ -166,8 +156,6 @@ def _outputs(output: Path | None) -> tuple[Path | None, Path | None]:
 def _open(
     path: Path, reader: Reader, step: str, threads: int | None, client: "Client | None", console: Console
 ) -> "tk.Index":
-    from trajkit.io.sources import holds_routes
-
     if holds_routes(path) and client is None:
         trips = reader.read([path], console).trajectories
         return tk.Index(resampled(trips, parse_step(step, trips), threads, console), step=None, threads=threads)
@@ -195,7 +183,7 @@ def _positions_of(opened: "tk.Index", names: list[str]) -> Any:
     return np.array([places[name] for name in names])
 
 
-def _pass_columns(passes: "tk.Passes", segments: "tk.Trajectories") -> Columns:
+def _pass_columns(passes: "tk.Passes", segments: "tk.Trajectories") -> dict[str, Any]:
     from trajkit.routes.index.results import pass_columns
 
     columns = pass_columns(passes) | {"segment": segments.ids[passes.segments]}

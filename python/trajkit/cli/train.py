@@ -15,6 +15,7 @@ from trajkit._common.files import check_outputs
 from trajkit.cli import options as opt
 from trajkit.cli.output import Console
 from trajkit.cli.track_reader import TrackReader
+from trajkit.io.sources import files_in
 
 # A step takes 18 tracks of a scene, so more would only cost memory.
 _SYNTHETIC_TRACKS = 56
@@ -22,14 +23,12 @@ _SYNTHETIC_VALIDATION = 400
 
 
 def train(
-    output: Annotated[Path, Option("--output", "-o", help="The weights file to write.")],
+    output: Annotated[Path, opt.output("The weights file to write.")],
     reader: TrackReader,
-    scenes: Annotated[
-        list[Path] | None, Argument(help="Files with labelled tracks, or folders of them.", show_default=False)
-    ] = None,
+    scenes: Annotated[list[Path] | None, Argument(help="Files with labelled tracks, or folders of them.")] = None,
     synthetic: Annotated[int, Option(min=0, help="Add this many synthetic scenes.")] = 0,
     validate: Annotated[
-        list[Path] | None, Option(help="A file or folder to score along the way; may be repeated.", show_default=False)
+        list[Path] | None, Option(help="A file or folder to score along the way; may be repeated.")
     ] = None,
     steps: Annotated[int, Option(min=1, help="About 40 a second on one core.")] = 2000,
     model: opt.ModelFile = None,
@@ -47,7 +46,6 @@ def train(
     Example: trajkit motion train scenes/ --validate others/ -o mine.weights
     """
     from trajkit.io.motion.read import WITH_LABELS
-    from trajkit.io.sources import files_in
 
     console = Console(as_json)
     files, held_out = files_in(scenes or [], WITH_LABELS), files_in(validate or [], WITH_LABELS)
