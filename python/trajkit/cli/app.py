@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+import os
 import sys
 from collections.abc import Callable
 from dataclasses import fields, is_dataclass
@@ -73,6 +74,9 @@ def _trajkit(
 
 def run() -> None:
     """An error is one line. The exit status is 2 for a fault in the command, and 1 for any other."""
+    # The complaints of OpenCV and FFmpeg would stand beside ours. They read these when OpenCV is imported.
+    os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
+    os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")
     try:
         sys.exit(app(standalone_mode=False))
     except typer.TyperException as error:

@@ -9,7 +9,6 @@ from typer import Argument, Option
 import trajkit as tk
 from trajkit._common.files import check_outputs, write_files
 from trajkit.cli import options as opt
-from trajkit.cli.opencv_settings import configure_opencv
 from trajkit.cli.output import Console, as_png, check_output, clearing, format_of, write_output
 from trajkit.cli.track_reader import TrackReader
 from trajkit.io import write
@@ -51,7 +50,6 @@ def segment(
     console = Console(as_json)
     options: dict[str, Any] = {"method": method, "seed": seed, "model": model, "backend": backend, "threads": threads}
     if is_video(file):
-        configure_opencv(threads)
         from trajkit.cli.video import segment_clip
 
         with console.showing_warnings(), clearing([output / "motions.png"], [file]):

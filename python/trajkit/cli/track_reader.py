@@ -8,7 +8,6 @@ import numpy as np
 
 import trajkit as tk
 from trajkit.cli import options as opt
-from trajkit.cli.opencv_settings import configure_opencv
 from trajkit.cli.output import Console
 from trajkit.io.tables.columns import UserColumns
 
@@ -29,14 +28,11 @@ class TrackReader:
     ] = None
 
     def read(self, path: Path, console: Console) -> "TrackFile":
-        from trajkit.io.motion.read import is_video, read_file
+        from trajkit.io.motion.read import read_file
 
-        if is_video(path):
-            configure_opencv()
+        wanted = UserColumns(self.track, self.x, self.y, self.frame)
         with console.showing_warnings():
-            source = read_file(
-                path, UserColumns(self.track, self.x, self.y, self.frame), self.encoding, self.frames_first
-            )
+            source = read_file(path, wanted, self.encoding, self.frames_first)
         count, frames, _ = source.tracks.shape
         unseen = np.isnan(source.tracks).any(axis=2).sum() / max(count * frames, 1)
         message = f"read {count:,} tracks over {frames:,} frames, {unseen:.0%} unseen"

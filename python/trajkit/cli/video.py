@@ -3,17 +3,22 @@
 from pathlib import Path
 from typing import Any
 
+from trajkit._common.execution import thread_count
 from trajkit._common.files import check_outputs, drafted
 from trajkit.cli.output import Console
 from trajkit.io.motion.clip import Clip
 from trajkit.io.motion.video import segment_video
 from trajkit.io.motion.video_tables import VideoTables
+from trajkit.motion.video.opencv import cv2
 from trajkit.report.overlay import Overlay
 
 _MAX_NAMED = 12
 
 
 def segment_clip(file: Path, output: Path, motions: int | None, console: Console, **options: Any) -> None:
+    # It holds for the whole process, so the library leaves it alone.
+    if options["threads"] is not None:
+        cv2.setNumThreads(thread_count(options["threads"]))
     outputs = [output / name for name in ("tracks.csv", "labels.csv", "overlay.mp4")]
     check_outputs(outputs, [file, options["model"] or file])
     windows = segment_video(file, motions, **options)
