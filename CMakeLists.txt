@@ -21,7 +21,9 @@ endif()
 function(trajkit_own_target target)
   target_compile_features(${target} PUBLIC cxx_std_17)
   target_compile_options(${target} PRIVATE
-    -Wall -Wextra -Wpedantic -Wshadow $<$<BOOL:${TRAJKIT_WERROR}>:-Werror>
+    -Wall -Wextra -Wpedantic $<$<BOOL:${TRAJKIT_WERROR}>:-Werror>
+    # In a unity build, one file's locals would shadow another's constants.
+    $<$<NOT:$<BOOL:${CMAKE_UNITY_BUILD}>>:-Wshadow>
     # A parent project may ask for fast maths, but NaN means "unseen" here, and bounds need IEEE rounding.
     -fno-fast-math -fno-math-errno
     # It may also name no build type.

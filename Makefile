@@ -2,7 +2,9 @@
 
 PYTHON ?= python3
 BIN := .venv/bin
-PIP := $(BIN)/pip install --quiet
+# Most modules are never imported, so Python compiles the others when it first meets them, and keeps the result.
+PIP := $(BIN)/pip install --quiet --no-compile
+unexport PYTHONDONTWRITEBYTECODE
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
 CORE := pyproject.toml CMakeLists.txt $(shell find cmake cpp models third_party -type f)
@@ -14,45 +16,56 @@ WERROR ?= OFF
 # Whether `make test` builds and tries the C++ benchmarks too, which takes Google Benchmark.
 BENCHMARKS ?= OFF
 FUZZ_SECONDS ?= 600
-CONFIGURE = $(BIN)/cmake -G Ninja -DTRAJKIT_WERROR=$(WERROR) \
-	-DEigen3_DIR="$$(echo $(PACKAGES)/cmeel.prefix/share/eigen3/cmake)"
+EIGEN = "$$(echo $(PACKAGES)/cmeel.prefix/share/eigen3/cmake)"
+CONFIGURE = $(BIN)/cmake -G Ninja -DTRAJKIT_WERROR=$(WERROR) -DEigen3_DIR=$(EIGEN)
 # clang-tidy ships no omp.h, so it reads the compiler's, less an attribute form that only GCC knows.
 TIDY = clang-tidy --quiet --extra-arg=-idirafter$$($(CXX) -print-file-name=include) \
 	'--extra-arg=-D__malloc__(release)=__malloc__'
 
-.PHONY: demo test lint format sanitize fuzz portability dist test-dist test-oldest clean
+.PHONY: demo test lint analyse format sanitize fuzz portability dist test-dist test-oldest clean
 .PHONY: bench bench-cpp bench-routes bench-search bench-files bench-study bench-motion bench-growth
 
-# Builds and tests the core with one of CMakePresets.json: its name, more options, and its folder if that differs.
-define test_preset
-	$(CONFIGURE) --preset $(1) $(2)
-	$(BIN)/cmake --build build/$(or $(3),$(1)) --parallel $(CORES)
-	$(BIN)/ctest --test-dir build/$(or $(3),$(1)) --output-on-failure
+# Builds and runs the C++ tests in a folder of build/, with further options for CMake.
+define test_cpp
+	$(CONFIGURE) -B build/$(1) $(2)
+	$(BIN)/cmake --build build/$(1) --parallel $(CORES)
+	$(BIN)/ctest --test-dir build/$(1) --parallel $(CORES) --output-on-failure
 
+endef
+
+# Runs clang-tidy on all C++, with a folder of build/, options for CMake, and options for clang-tidy.
+define tidy
+	$(CONFIGURE) -B build/$(1) $(2) -DCMAKE_EXPORT_COMPILE_COMMANDS=ON -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON \
+		-DTRAJKIT_TESTS=ON -DTRAJKIT_FUZZERS=ON -DTRAJKIT_BENCHMARKS=ON -DTRAJKIT_PYTHON=ON \
+		-DPython_EXECUTABLE="$(CURDIR)/$(BIN)/python" -Dpybind11_DIR="$$(pybind11-config --cmakedir)"
+	{ sed -n 's/^ *"file": \(".*"\).*/\1/p' build/$(1)/compile_commands.json; ls examples/cpp/*.cpp; } | sort -u | \
+		xargs -n 1 -P $(CORES) $(TIDY) -p build/$(1) $(3)
 endef
 
 demo: .venv/core.stamp
 	$(BIN)/trajkit cluster examples/harbour/voyages.csv.gz -o out
 
+# The C++ tests are added to the build that made the extension, so the core is compiled once.
 test: .venv/test.stamp
-	$(call test_preset,tests,-DTRAJKIT_BENCHMARKS=$(BENCHMARKS) \
+	$(call test_cpp,core,-DTRAJKIT_TESTS=ON -DTRAJKIT_BENCHMARKS=$(BENCHMARKS) \
 		-DTRAJKIT_LIBTORCH="$$(echo $(PACKAGES)/torch/lib/libtorch_cpu.*)")
-	TRAJKIT_BUILD=build/tests $(BIN)/pytest
+	TRAJKIT_BUILD=build/core $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 # Needs Clang with its runtimes (Debian: clang, libclang-rt-dev, libomp-dev).
 sanitize: .venv/cpp.stamp
-	$(call test_preset,sanitizers)
+	$(call test_cpp,sanitizers,--preset sanitizers)
 
-# What it finds is left in build/sanitizers, and belongs in tests/cpp/forged_test.cpp.
-fuzz: sanitize
-	cd build/sanitizers && for name in index weights; do mkdir -p $$name-corpus && \
+# What it finds is left in build/fuzzers, and belongs in tests/cpp/forged_test.cpp.
+fuzz: .venv/cpp.stamp
+	$(call test_cpp,fuzzers,--preset fuzzers)
+	cd build/fuzzers && for name in index weights; do mkdir -p $$name-corpus && \
 		tests/cpp/fuzz_$$name -max_total_time=$(FUZZ_SECONDS) -max_len=400 -len_control=0 -timeout=20 $$name-corpus \
 		|| exit 1; done
 
 # Needs Clang as above, and Debian's g++-aarch64-linux-gnu and qemu-user.
 portability: .venv/cpp.stamp
-	$(foreach preset,clang no-openmp aarch64,$(call test_preset,$(preset)))
-	$(call test_preset,no-avx,,tests)
+	$(foreach preset,clang no-openmp aarch64,$(call test_cpp,$(preset),--preset $(preset)))
+	$(call test_cpp,tests,--preset no-avx)
 
 # An sdist, and a wheel for this Python that is built from it and repaired.
 dist: .venv/dist.stamp
@@ -82,11 +95,11 @@ lint: .venv/lint.stamp
 	$(BIOME) ci
 	@echo clang-format
 	@$(BIN)/clang-format --dry-run --Werror $(CPP)
-	$(CONFIGURE) -B build/lint -DCMAKE_EXPORT_COMPILE_COMMANDS=ON -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON \
-		-DTRAJKIT_TESTS=ON -DTRAJKIT_FUZZERS=ON -DTRAJKIT_BENCHMARKS=ON -DTRAJKIT_PYTHON=ON \
-		-DPython_EXECUTABLE="$(CURDIR)/$(BIN)/python" -Dpybind11_DIR="$$(pybind11-config --cmakedir)"
-	@echo clang-tidy
-	@printf '%s\n' $(filter %.cpp,$(CPP)) | xargs -n 1 -P $(CORES) $(TIDY) -p build/lint
+	$(call tidy,lint,-DCMAKE_UNITY_BUILD=ON,'--checks=-clang-analyzer-*')
+
+# clang-tidy with its static analyzer, and a file at a time. It needs Google Benchmark too.
+analyse: .venv/lint.stamp
+	$(call tidy,analyse)
 
 format: .venv/lint.stamp
 	$(BIN)/ruff check --fix-only .
@@ -144,8 +157,9 @@ clean:
 .venv/bin/pip:
 	$(PYTHON) -m venv .venv
 
-.venv/core.stamp: $(CORE) | .venv/bin/pip
-	$(PIP) --editable . --config-settings=cmake.define.TRAJKIT_WERROR=$(WERROR)
+.venv/core.stamp: $(CORE) .venv/cpp.stamp
+	$(PIP) --editable . --no-build-isolation -C build-dir=build/core -C cmake.define.Eigen3_DIR=$(EIGEN) \
+		$(addprefix -C cmake.define.TRAJKIT_,SHARED=ON INSTALL=ON WERROR=$(WERROR))
 	touch $@
 
 .venv/test.stamp .venv/lint.stamp .venv/bench.stamp: .venv/core.stamp

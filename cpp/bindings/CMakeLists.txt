@@ -5,9 +5,9 @@ pybind11_add_module(_core NO_EXTRAS fixes.cpp index.cpp module.cpp motion.cpp)
 trajkit_own_target(_core)
 # For what only Python needs, such as the samples that the classifiers are trained on.
 target_include_directories(_core PRIVATE ../src)
-target_link_libraries(_core PRIVATE trajkit)
+target_link_libraries(_core PRIVATE trajkit_static)
 if(NOT APPLE)
   # Other extensions in the process have their own Eigen; see cmake/exports.map.
   target_link_options(_core PRIVATE LINKER:--exclude-libs,ALL)
 endif()
-install(TARGETS _core DESTINATION trajkit)
+install(TARGETS _core DESTINATION trajkit COMPONENT python EXCLUDE_FROM_ALL)

@@ -31,11 +31,9 @@ foreach(name forged_test geometry_kernels_test kernels_test motion_kernels_test 
 endforeach()
 
 # The kernels at AVX-512's width but with baseline instructions, so that any machine can test them.
-add_library(wide_kernels STATIC)
-set_target_properties(wide_kernels PROPERTIES LINKER_LANGUAGE CXX)
-trajkit_add_kernels(wide_kernels wide 64 -Wno-psabi)
+trajkit_add_kernels(wide 64 -Wno-psabi)
 foreach(name geometry_kernels_test kernels_test motion_kernels_test)
-  target_link_libraries(${name} PRIVATE wide_kernels)
+  target_link_libraries(${name} PRIVATE trajkit_wide)
 endforeach()
 
 add_library(forgery STATIC fuzz/forgery.cpp)
@@ -45,6 +43,8 @@ target_link_libraries(forgery PUBLIC trajkit)
 target_link_libraries(forged_test PRIVATE forgery)
 
 if(TRAJKIT_FUZZERS)
+  # libFuzzer needs some coverage to start. The preset `fuzzers` gives it that of the core too.
+  target_compile_options(forgery PRIVATE -fsanitize=fuzzer-no-link)
   foreach(name fuzz_index fuzz_weights)
     add_executable(${name} fuzz/${name}.cpp)
     trajkit_own_target(${name})

@@ -21,23 +21,38 @@ namespace {
 
 using namespace trajkit;
 
-/// `p` has no more points than `q`.
+/// The sum of |a[i] - b[i]|² over `count` numbers, where b is taken `share` of the way to `next`.
+double squared_gap(const double* a, const double* b, const double* next, double share,
+                   Index count) {
+  double sum = 0;
+  for (Index i = 0; i < count; ++i) {
+    const double gap = (a[i] - b[i]) - (share * (next[i] - b[i]));
+    sum += gap * gap;
+  }
+  return sum;
+}
+
+/// `p` has no more points than `q`. Plain loops keep it fast in an unoptimised build.
 double by_definition(const MatrixView& p, const MatrixView& q, const Measure& measure) {
-  const Index m = p.rows();
-  const Index n = q.rows();
+  const Index m = p.rows(), n = q.rows(), d = p.cols();
+  const double *part = p.data(), *route = q.data();
   double least = std::numeric_limits<double>::infinity();
   for (Index s = 0; s <= n - m; ++s) {
-    const Matrix gap = p - q.middleRows(s, m);
-    double cost = gap.squaredNorm();
+    const double* window = route + (s * d);
+    double cost = squared_gap(part, window, window, 0, m * d);
     if (measure.metric == Metric::pbmed) {
-      cost += measure.alignment_weight *
-              ((q.topRows(s).rowwise() - p.row(0)).squaredNorm() +
-               (q.bottomRows(n - m - s).rowwise() - p.row(m - 1)).squaredNorm());
+      for (Index j = 0; j < n; ++j) {
+        if (j >= s && j < s + m) continue;
+        const double *end = j < s ? part : part + ((m - 1) * d), *point = route + (j * d);
+        cost += measure.alignment_weight * squared_gap(end, point, point, 0, d);
+      }
     } else if (measure.metric == Metric::cbmed && s < n - m) {
-      const Matrix advance = q.middleRows(s + 1, m) - q.middleRows(s, m);
+      const double* next = window + d;
+      double along = 0;
+      for (Index i = 0; i < m * d; ++i) along += (part[i] - window[i]) * (next[i] - window[i]);
       const double share =
-          std::clamp(gap.cwiseProduct(advance).sum() / advance.squaredNorm(), 0.0, 1.0);
-      cost = (gap - (share * advance)).squaredNorm();
+          std::clamp(along / squared_gap(next, window, window, 0, m * d), 0.0, 1.0);
+      cost = squared_gap(part, window, next, share, m * d);
     }
     least = std::min(least, cost);
   }

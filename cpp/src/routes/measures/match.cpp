@@ -113,8 +113,8 @@ Match match_resampled(const Trajectories& a, const Trajectories& b, const Measur
   }
 
   const kernels::Scale scale = scale_of(measure, m, route.count());
-  result.distance = value_of(profile.least, scale);
-  result.costs = profile.costs.unaryExpr([&](double cost) { return value_of(cost, scale); });
+  result.distance = distance_of(profile.least, scale);
+  result.costs = profile.costs.unaryExpr([&](double cost) { return distance_of(cost, scale); });
   result.offset = static_cast<double>(profile.offset) + profile.fraction;
   if (longer.has_times()) {
     result.start_time = value_after(longer.times().data() + profile.offset, profile.fraction);

@@ -42,7 +42,7 @@ double PairDistance::between(const MatrixView& points, const Part& part, const R
                                 part.coarse[direction].data(), points.rows(), part.segment_norm};
     least = kernels_.least_cost(route, shorter, objective_of(measure_), least, workspace);
   }
-  return least < ceiling ? value_of(least, scale) : std::numeric_limits<double>::infinity();
+  return least < ceiling ? distance_of(least, scale) : std::numeric_limits<double>::infinity();
 }
 
 double PairDistance::to(const MatrixView& other, double limit) {

@@ -22,7 +22,7 @@ inline kernels::Scale scale_of(const Measure& measure, Index m, Index n) {
   return {static_cast<double>(n), exponent == 1 ? ratio : std::pow(ratio, exponent)};
 }
 
-inline double value_of(double cost, kernels::Scale scale) {
+inline double distance_of(double cost, kernels::Scale scale) {
   return std::sqrt(cost / scale.divisor) * scale.factor;
 }
 
