@@ -16,27 +16,27 @@ Storage Storage::like(const Trajectories& set, Indices offsets) {
                            "a copy of the times", "take fewer trajectories")};
 }
 
+Trajectories Storage::unchecked(const Buffers& buffers, std::shared_ptr<const void> owner) {
+  Trajectories set;
+  set.data_ = buffers;
+  set.owner_ = std::move(owner);
+  return set;
+}
+
 Trajectories Storage::with_offsets(const Trajectories& set, Indices offsets) {
   const auto kept = std::make_shared<std::pair<Trajectories, Indices>>(set, std::move(offsets));
-  Trajectories cut = set;
-  cut.data_.offsets = kept->second.data();
-  cut.data_.size = kept->second.size() - 1;
-  cut.owner_ = kept;
-  return cut;
+  Buffers cut = set.data_;
+  cut.offsets = kept->second.data();
+  cut.size = kept->second.size() - 1;
+  return unchecked(cut, kept);
 }
 
 Trajectories Storage::finish(Frame frame, std::optional<double> step) && {
   const auto kept = std::make_shared<const Storage>(std::move(*this));
-  Trajectories set;
-  set.data_ = {kept->points.data(),
-               kept->offsets.data(),
-               kept->times.size() > 0 ? kept->times.data() : nullptr,
-               kept->offsets.size() - 1,
-               static_cast<int>(kept->points.cols()),
-               frame,
-               step};
-  set.owner_ = kept;
-  return set;
+  return unchecked({kept->points.data(), kept->offsets.data(),
+                    kept->times.size() > 0 ? kept->times.data() : nullptr, kept->offsets.size() - 1,
+                    static_cast<int>(kept->points.cols()), frame, step},
+                   kept);
 }
 
 Trajectories gather(const Trajectories& like, Index size, const Execution& execution,
@@ -50,11 +50,17 @@ Trajectories gather(const Trajectories& like, Index size, const Execution& execu
   copy.fill_runs("copying", 5, execution, [&](Index i, Index first, Index count, double* to) {
     const Member from = member(i);
     const Index* ends = from.set.offsets().data() + from.index;
-    for (Index k = first; k < first + count; ++k, to += like.dimensions()) {
-      const Index row = from.reversed ? ends[1] - 1 - k : ends[0] + k;
-      std::copy_n(from.set.points().row(row).data(), like.dimensions(), to);
-      if (like.has_times()) copy.times[copy.offsets[i] + k] = from.set.times()[row];
-    }
+    const Index row = from.reversed ? ends[1] - first - count : ends[0] + first;
+    const auto write = [&](auto&& target, const auto& source) {
+      if (from.reversed) {
+        target = source.middleRows(row, count).colwise().reverse();
+      } else {
+        target = source.middleRows(row, count);
+      }
+    };
+    write(Matrix::Map(to, count, like.dimensions()), from.set.points());
+    if (like.has_times())
+      write(copy.times.segment(copy.offsets[i] + first, count), from.set.times());
   });
   return std::move(copy).finish(like.frame(), like.step());
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string_view>
 
@@ -15,6 +16,9 @@ struct Storage {
   Matrix points;
   Indices offsets;
   Vector times;  ///< empty if there are none
+
+  /// A set over these buffers, which are not checked. It keeps `owner` alive.
+  static Trajectories unchecked(const Buffers& buffers, std::shared_ptr<const void> owner);
 
   /// Room for trajectories at these offsets, with the dimensions of `set`, and times if it has any.
   static Storage like(const Trajectories& set, Indices offsets);

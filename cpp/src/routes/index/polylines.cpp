@@ -3,7 +3,6 @@
 #include <string>
 #include <utility>
 
-#include "core/memory.hpp"
 #include "routes/geometry/storage.hpp"
 #include "routes/index/contents.hpp"
 
@@ -38,29 +37,23 @@ const double* Polylines::times_at(Range run) const {
 Trajectories Polylines::take(const IndicesView& indices, Frame frame, std::optional<double> step,
                              const Execution& execution) const {
   const Index size = offsets.size - 1;
-  Storage copy{{}, Indices::Zero(indices.size() + 1), {}};
-  for (Index i = 0; i < indices.size(); ++i) {
-    if (indices[i] < 0 || indices[i] >= size) {
-      throw std::out_of_range("there is no trajectory " + std::to_string(indices[i]) +
-                              " in an index of " + std::to_string(size));
+  // Checks all that `gather` will read. The last offset gives the set its count of points.
+  if (indices.size() > 0 && size > 0) static_cast<void>(rows(size - 1));
+  run_serially("copying", execution, [&](Checkpoint& checkpoint) {
+    for (const Index i : indices) {
+      if (i < 0 || i >= size) {
+        throw std::out_of_range("there is no trajectory " + std::to_string(i) + " in an index of " +
+                                std::to_string(size));
+      }
+      checkpoint.spend(50 + points_at(rows(i)).size());
+      static_cast<void>(times_at(rows(i)));
     }
-    copy.offsets[i + 1] = copy.offsets[i] + rows(indices[i]).count;
-  }
-  const Index count = copy.offsets[indices.size()];
-  copy.points = allocate_points(count, dimensions);
-  copy.times = allocate<Vector>(times.size > 0 ? static_cast<double>(count) : 0, 1,
-                                "a copy of the times", "take fewer trajectories");
-  parallel_ranges("copying", indices.size(), 500, execution,
-                  [&](Index begin, Index end, Checkpoint& checkpoint) {
-                    for (Index i = begin; i < end; ++i) {
-                      const Range run = rows(indices[i]);
-                      copy.points.middleRows(copy.offsets[i], run.count) = points_at(run);
-                      checkpoint.spend(5 * run.count);
-                      if (copy.times.size() == 0) continue;
-                      std::copy_n(times_at(run), run.count, &copy.times[copy.offsets[i]]);
-                    }
-                  });
-  return std::move(copy).finish(frame, step);
+  });
+  const Trajectories all = Storage::unchecked(
+      {points.unchecked, offsets.unchecked, times.size > 0 ? times.unchecked : nullptr, size,
+       static_cast<int>(dimensions), frame, step},
+      nullptr);
+  return gather(all, indices.size(), execution, [&](Index i) { return Member{all, indices[i]}; });
 }
 
 }  // namespace trajkit::index
