@@ -64,7 +64,7 @@ void each_model_fits_the_scenes_that_it_describes_and_no_others() {
                   models.data());
       kernel->measure({matches.data(), pairs}, all.data(), tracks, models.data(), logs.data());
       for (const Residual model : {translation_residual, affine_residual, homography_residual,
-                                    epipolar_residual, subspace_residual}) {
+                                   epipolar_residual, subspace_residual}) {
         const float distance = std::exp2(logs.col(model).head<tracks - 1>().mean() / 2);
         const bool fits = std::count(fitting.begin(), fitting.end(), model) > 0;
         expect(fits ? distance < 1e-4 : distance > 5e-4,

@@ -9,7 +9,7 @@ namespace trajkit {
 namespace {
 
 // In metres. SIT follows the surface no closer.
-constexpr double least_sag = 0.02;
+constexpr double min_sag = 0.02;
 constexpr Index max_pieces = 1024;
 
 }  // namespace
@@ -17,7 +17,7 @@ constexpr Index max_pieces = 1024;
 Polyline::Polyline(Frame frame, double sag)
     : longest_edge_(frame == Frame::planar
                         ? INFINITY
-                        : std::sqrt(8 * earth::polar_radius * std::max(sag, least_sag))) {}
+                        : std::sqrt(8 * earth::polar_radius * std::max(sag, min_sag))) {}
 
 void Polyline::assign(const MatrixView& points, const double* times, Checkpoint& checkpoint) {
   const auto time_of = [&](Index row) {

@@ -9,7 +9,7 @@ namespace {
 // Each is several times the true figure.
 constexpr double float_rounding = 0x1p-21;
 constexpr double double_rounding = 1e-14;
-constexpr double bytes_a_point = 160;
+constexpr double bytes_per_point = 160;
 
 }  // namespace
 
@@ -20,7 +20,7 @@ QuerySketch::QuerySketch(const MatrixView& points, bool reversed, const IndexMet
       size_(points.rows()),
       weight_(objective_of(measure).weight),
       unit_(metadata.plane.unit) {
-  require_memory(bytes_a_point * static_cast<double>(size_), "a query of so many points",
+  require_memory(bytes_per_point * static_cast<double>(size_), "a query of so many points",
                  "use a larger step");
   std::vector<Point<2>> flat(size_);
   sums_.assign(size_ + 1, Point<2>::Zero());

@@ -134,7 +134,9 @@ void summarise_in(const MatrixView& part, Matrix& summaries, Index column, Check
 
 RouteTables::RouteTables(const MatrixView& points, Index shortest_part, Index longest_part,
                          bool filtered, Checkpoint& checkpoint)
-    : route_(bare_route(points)) {
+    : route_{} {
+  route_.points = points.data();
+  route_.size = points.rows();
   route_.tail_start = shortest_part;
   if (coarse_size(longest_part) > 0) {
     coarse_.resize(kernels::coarse_block, coarse_size(points.rows()) * points.cols());
@@ -162,7 +164,7 @@ RouteTables::RouteTables(const MatrixView& points, Index shortest_part, Index lo
 }
 
 void require_table_memory(Index size, int routes) {
-  const double bytes = table_bytes_a_point * static_cast<double>(size) * routes;
+  const double bytes = table_bytes_per_point * static_cast<double>(size) * routes;
   if (bytes <= always_fits) return;
   require_memory(bytes, "comparing a trajectory of " + std::to_string(size) + " points",
                  "use a larger step");

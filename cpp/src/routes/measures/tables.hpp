@@ -29,21 +29,13 @@ class RouteTables {
   kernels::Route route_;
 };
 
-/// Enough for `cost_after`, and for `cost_at` with no weight.
-inline kernels::Route bare_route(const MatrixView& points) {
-  kernels::Route route{};
-  route.points = points.data();
-  route.size = points.rows();
-  return route;
-}
-
 /// For `kernels::Workspace::spend`.
 inline void spend_from(void* checkpoint, Index work) {
   static_cast<Checkpoint*>(checkpoint)->spend(work);
 }
 
 /// Head, tail and coarse copies in 3-D, and a value or two for each offset.
-inline constexpr double table_bytes_a_point = 16 * sizeof(double);
+inline constexpr double table_bytes_per_point = 16 * sizeof(double);
 
 /// Refuses if the tables of that many routes of `size` points would not fit in memory.
 void require_table_memory(Index size, int routes);

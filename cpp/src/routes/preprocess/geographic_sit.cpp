@@ -13,7 +13,7 @@ using kernels::interpolate;
 // Segments are halved along the surface down to a kilometre, where a chord sags by 2 cm, or to an
 // eighth of the step, so that the pieces never far outnumber the points written.
 constexpr double finest_piece = 1000;
-constexpr double pieces_a_step = 8;
+constexpr double pieces_per_step = 8;
 
 /// A place on one segment of the input.
 struct Knot {
@@ -36,7 +36,7 @@ class GeographicSit {
         frame_(frame),
         checkpoint_(checkpoint),
         walker_(step, task.tolerance),
-        longest_piece_(std::max(finest_piece, step / pieces_a_step)) {}
+        longest_piece_(std::max(finest_piece, step / pieces_per_step)) {}
 
   void run() {
     Knot from = knot_at(task_.first_row);
@@ -111,7 +111,7 @@ class GeographicSit {
 
 double geographic_length(const MatrixView& points, Frame frame, Checkpoint& checkpoint) {
   // The ellipsoid's tightest curvature, and the rounding of an Earth-centred position.
-  constexpr double least_radius = 6.33e6;
+  constexpr double min_radius = 6.33e6;
   constexpr double rounding = 1e-8;
   double length = 0;
   Point<3> from = earth::position(points(0, 0), points(0, 1), 0);
@@ -119,9 +119,8 @@ double geographic_length(const MatrixView& points, Frame frame, Checkpoint& chec
     const Point<3> to = earth::position(points(row, 0), points(row, 1), 0);
     const auto [low, high] =
         std::minmax({height_of(points, row - 1, frame), height_of(points, row, frame)});
-    length +=
-        (earth::longest_way((to - from).norm()) * (1 + (std::max(high, 0.0) / least_radius))) +
-        (high - low) + rounding;
+    length += (earth::longest_way((to - from).norm()) * (1 + (std::max(high, 0.0) / min_radius))) +
+              (high - low) + rounding;
     from = to;
     checkpoint.spend(50);
   }

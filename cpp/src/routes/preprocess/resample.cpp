@@ -169,7 +169,7 @@ Trajectories run(const Trajectories& trajectories, double step, bool to_compare,
       trajectories.frame() == Frame::planar ? 0 : rows * 3 * sizeof(double);
   Storage result =
       allocate_result(trajectories, step, rows, longest,
-                      to_compare ? cartesian_bytes + (longest * table_bytes_a_point) : 0);
+                      to_compare ? cartesian_bytes + (longest * table_bytes_per_point) : 0);
 
   const double point_work = trajectories.frame() == Frame::planar ? planar_work : geographic_work;
   const double work = point_work * (rows + static_cast<double>(trajectories.count()));

@@ -1,7 +1,8 @@
 #pragma once
 
 // Lower bounds for the index. They work on *sketches*: the points projected on a plane, as floats.
-// Each bound rests on Σ|a - b|² ≥ k |mean a - mean b|² for any k pairs of points.
+// Each bound rests on Σ|a - b|² ≥ k |mean a - mean b|² for any k pairs of points. A cost is a sum
+// of squares, as in measures/kernels/offsets.hpp, and the *overhang* is the part of it that is AP.
 #include "core/kernel.hpp"
 
 namespace trajkit::kernels {

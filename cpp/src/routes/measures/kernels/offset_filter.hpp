@@ -81,7 +81,7 @@ class OffsetFilter {
       per_moment[h] = 12 / (size * ((size * size) - 1));
     }
     // The residual is a difference of sums, and must not come out too small.
-    const double least_residual = 1e-7 * static_cast<double>(m) * radius_squared_;
+    const double residual_floor = 1e-7 * static_cast<double>(m) * radius_squared_;
     for (Index s = 0; s < padded_; s += double_lanes) {
       const Doubles offsets = count_from(s);
       const Doubles squares = load(prefix, 2 * D, s + m) - load(prefix, 2 * D, s);
@@ -103,7 +103,7 @@ class OffsetFilter {
         }
         unexplained -= (per_point[h] * sum_squared) + (per_moment[h] * moment_squared);
       }
-      store_as_floats(cell(residual, s), sqrt(max(unexplained, Doubles{}) + least_residual));
+      store_as_floats(cell(residual, s), sqrt(max(unexplained, Doubles{}) + residual_floor));
       store_as_floats(cell(base, s), (1 - objective_.weight) * squares);
       if constexpr (with_overhang) {
         for (int d = 0; d < D; ++d) store_as_floats(cell(head + d, s), load(prefix, d, s));

@@ -1,6 +1,6 @@
 #pragma once
 
-// The contract of the resampling kernel.
+// The resampling kernel.
 
 #include "core/kernel.hpp"
 
@@ -19,8 +19,8 @@ struct WalkBuffers {
   double step_squared;
 };
 
-/// The state of a `Walker` in each lane. An idle lane has a pace of 0, an infinite `inner`, and any
-/// segment and spare output row.
+/// The state of a `Walker` in each lane. An idle lane is not `active`, and has an infinite `inner`
+/// and any segment and spare output row.
 struct alignas(64) Walks {
   Index row[walk_lanes];       ///< the end of the current segment
   Index last_row[walk_lanes];  ///< of the trajectory
