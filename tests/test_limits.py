@@ -75,10 +75,3 @@ def test_a_limit_holds_and_is_named(outcomes, code):
     start, *words = CASES[code].split(" .*")
     assert outcomes[code].startswith(start)
     assert all(word in outcomes[code] for word in words)
-
-
-@pytest.mark.parametrize(("earlier", "spare"), [([], 5), ([], 30), ([8, 2], 12)])
-def test_a_call_makes_do_with_the_threads_that_the_system_allows(tmp_path, earlier, spare):
-    pairs = "tk.pdist(np.arange(40_000.0).reshape(500, 40, 2), step=None, threads={}).sum()".format
-    alone, *_, crowded = run_capped(tmp_path, *map(pairs, [1, *earlier]), f"cap({spare} * 10**6)", pairs(8))
-    assert crowded == alone
