@@ -108,7 +108,7 @@ format: .venv/lint.stamp
 	$(BIOME) check --write
 	@$(BIN)/clang-format -i $(CPP)
 
-# Needs Google Benchmark, and the public data in the folder TRAJKIT_DATA; see docs/benchmarks.md.
+# Needs Google Benchmark, and the public data in the folder TRAJKIT_DATA; see docs/reference/benchmarks.md.
 bench: bench-cpp bench-routes bench-search bench-files bench-study bench-motion bench-growth
 
 build/bench/bench_matrices: $(CORE) $(wildcard benchmarks/cpp/*) | .venv/cpp.stamp

@@ -28,3 +28,12 @@ def test_every_page_is_at_most_two_links_from_the_readme():
     first = {path for path, _ in links_in(ROOT / "README.md") if path.suffix == ".md"}
     second = {path for page in first for path, _ in links_in(page)}
     assert set(PAGES) - first - second - {ROOT / "README.md"} == set()
+
+
+def test_the_pages_that_the_source_names_exist():
+    files = [ROOT / "Makefile"]
+    for pattern in ("cpp/**/*.[ch]pp", "python/**/*.py", "benchmarks/*.py"):
+        files += ROOT.glob(pattern)
+    named = {name for file in files for name in re.findall(r"docs/[\w/-]+\.md", file.read_text())}
+    assert named
+    assert [name for name in named if not (ROOT / name).exists()] == []

@@ -42,7 +42,8 @@ struct Cleaning {
 };
 
 /// Judges each trajectory by itself, so that no result depends on the rest of the set. Its fixes
-/// must be in time order. Gaps and stops need times. docs/cleaning.md has the rules. Linear time.
+/// must be in time order. Gaps and stops need times. docs/reference/cleaning.md has the rules.
+/// Linear time.
 Fates clean(const Trajectories& trajectories, const Cleaning& cleaning = {},
             const Execution& execution = {});
 
