@@ -28,6 +28,7 @@ SECTIONS = {
 }
 MODULES = {"Motion": "motion", "Pictures": "plot", "Synthetic data": "datasets"}
 
+
 def arguments(function: Any) -> str:
     if inspect.isbuiltin(function):
         return re.search(r"\(.*?\)", function.__doc__)[0]
@@ -40,10 +41,12 @@ def arguments(function: Any) -> str:
     text = str(inspect.Signature([each.replace(annotation=each.empty) for each in given]))
     return re.sub(r"<class '(?:numpy\.)?(\w+)'>", r"\1", text).replace("'", '"')
 
+
 def row(name: str, thing: Any, more: str = "") -> str:
     # pybind11 starts a docstring with the signature.
     summary = inspect.getdoc(thing).split("\n\n")[inspect.isbuiltin(thing)].partition("\n")[0].replace("|", r"\|")
     return f"| `{name}` | {summary}{more} |"
+
 
 def rows(name: str, thing: Any) -> Iterator[str]:
     if not inspect.isclass(thing):
@@ -66,6 +69,7 @@ def rows(name: str, thing: Any) -> Iterator[str]:
     for key, method in methods.items():
         yield row(f"{name.rpartition('.')[2]}.{key}{arguments(method)}", method)
 
+
 def page() -> str:
     sections = {title: {name: getattr(tk, name) for name in names.split()} for title, names in SECTIONS.items()}
     for title, name in MODULES.items():
@@ -80,6 +84,7 @@ def page() -> str:
         lines += [f"## {title}\n", "| name | |", "|---|---|"]
         lines += [line for name, thing in members.items() for line in rows(name, thing)] + [""]
     return "\n".join(lines)
+
 
 if __name__ == "__main__":
     PAGE.write_text(page())
