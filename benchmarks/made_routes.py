@@ -1,6 +1,7 @@
 """Seeded scenes with known routes. The constants of `cluster` are chosen on these."""
 
 import numpy as np
+from scipy.interpolate import CubicSpline
 from scipy.ndimage import gaussian_filter1d
 
 import trajkit as tk
@@ -69,3 +70,29 @@ def junction(seed: int) -> tuple[tk.Trajectories, np.ndarray]:
         tracks.append(rng.uniform(-200, 200, (rng.integers(2, 6), 2)))
         classes.append(-1)
     return tk.Trajectories(tracks), np.array(classes)
+
+
+def handwriting(seed: int) -> tuple[tk.Trajectories, np.ndarray]:
+    """4 to 24 letters, all written in one box. Half of them are another letter with one or two strokes changed."""
+    rng = np.random.default_rng(seed)
+    shapes = []
+    for _ in range(rng.integers(4, 25)):
+        if shapes and rng.random() < 0.5:
+            shape = shapes[rng.integers(len(shapes))].copy()
+            moved = rng.choice(len(shape), rng.integers(1, 3), replace=False)
+            angles = rng.uniform(0, 2 * np.pi, len(moved))
+            shape[moved] += rng.uniform(40, 80, (len(moved), 1)) * np.column_stack([np.cos(angles), np.sin(angles)])
+        else:
+            shape = rng.uniform(-50, 50, (rng.integers(3, 8), 2))
+        shapes.append(shape)
+    each, unsteadiness, centred = rng.choice([8, 25, 100]), rng.uniform(2, 6), rng.random() < 0.5
+    letters, classes = [], []
+    for label, shape in enumerate(shapes):
+        for _ in range(max(4, int(each * rng.lognormal(0, 0.25)))):
+            distortion = rng.lognormal(0, 0.1) * (np.eye(2) + rng.normal(0, 0.015 * unsteadiness, (2, 2)))
+            knots = (shape + rng.standard_t(6, shape.shape) * 0.8 * unsteadiness) @ distortion
+            times = np.linspace(rng.normal(0, 0.08), len(shape) - 1 + rng.normal(0, 0.08), 60)
+            points = CubicSpline(np.arange(len(shape)), knots, bc_type="natural")(times)
+            letters.append(points - (points.mean(axis=0) if centred else points[0]))
+            classes.append(label)
+    return tk.Trajectories(letters), np.array(classes)

@@ -11,6 +11,7 @@
 #include <system_error>
 #include <utility>
 
+#include "cluster.hpp"
 #include "core/memory.hpp"
 #include "fixes.hpp"
 #include "index.hpp"
@@ -151,6 +152,7 @@ PYBIND11_MODULE(_core, module) {
   bind_types(module);
   bind_fixes(module);
   bind_index(module);
+  bind_cluster(module);
   motion::bind(module);
   module.def("instruction_sets", &instruction_sets,
              "The kernels that this processor can run, narrowest first.");

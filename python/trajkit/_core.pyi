@@ -68,6 +68,33 @@ class Match:
 
 _Neighbours = tuple[NDArray[np.int64], NDArray[np.int64], NDArray[np.float64]]
 
+class ClusterOptions:
+    def __init__(
+        self,
+        n_clusters: int | None,
+        measure: Measure,
+        lanes_and_laps: bool,
+        method: Callable[[NDArray[np.float64], NDArray[np.int64], int | None], NDArray[np.int64]] | None,
+    ) -> None: ...
+
+class Clustering:
+    labels: NDArray[np.int64]
+    medoids: NDArray[np.int64]
+    outlier_scores: NDArray[np.float64]
+    step: float | None
+    too_short: int
+
+class ClusterAssigner:
+    def __init__(
+        self, trips: Trajectories, options: ClusterOptions, clustering: Clustering, execution: Execution
+    ) -> None: ...
+    def assign(self, trips: Trajectories, execution: Execution) -> NDArray[np.int64]: ...
+
+def cluster(trips: Trajectories, options: ClusterOptions, execution: Execution) -> Clustering: ...
+def cluster_distances(trips: Trajectories, options: ClusterOptions, execution: Execution) -> NDArray[np.float64]: ...
+
+max_method_routes: int
+
 class Index:
     size: int
     too_short: int

@@ -18,6 +18,7 @@ from trajkit.report.matches import draw_matches
 from trajkit.report.routes import draw_match, draw_routes
 from trajkit.report.style import thin
 from trajkit.routes.cluster.cluster import Clustering
+from trajkit.routes.cluster.settings import LINKAGES, ClusterSettings, cluster_distances
 from trajkit.routes.geometry.arguments import OneLike, SetLike, Step, as_pair, as_set
 from trajkit.routes.geometry.frames import in_order_of
 from trajkit.routes.geometry.packed import origin_of
@@ -32,7 +33,6 @@ __all__ = ["clusters", "dendrogram", "match", "matches", "report", "trajectories
 
 # More leaves than this cannot be told apart.
 _MAX_LEAVES = 2000
-_LINKAGES = ("single", "complete", "average", "weighted", "ward")
 
 
 def trajectories(
@@ -103,24 +103,23 @@ def dendrogram(
     from scipy.spatial.distance import squareform
 
     from trajkit.report.dendrogram import draw_dendrogram
-    from trajkit.routes.cluster.likeness import Likeness, Routes
 
-    method = method or (found.method if found and found.method in _LINKAGES else "average")
-    if method not in _LINKAGES:
-        raise ValueError(f'method is "{method}"; it must be one of {", ".join(_LINKAGES)}')
-    likeness = found._members.likeness if found else Likeness("auto", {}, None)
+    method = method or (found.method if found and found.method in LINKAGES else "average")
+    if method not in LINKAGES:
+        raise ValueError(f'method is "{method}"; it must be one of {", ".join(LINKAGES)}')
+    settings = found.settings if found else ClusterSettings()
     trips = _clustered(trajectories, found) if found else as_set(trajectories)
     trips = resample(trips, found.step if found else "auto")
     usable = np.flatnonzero(trips.counts > 1)
     if len(usable) < 2:
         raise ValueError("a dendrogram needs two trajectories that are a step long")
     chosen = usable[thin(len(usable), _MAX_LEAVES)]
-    tree = linkage(squareform(likeness.among(Routes.of(trips[chosen])), checks=False), method)
+    tree = linkage(squareform(cluster_distances(trips[chosen], settings), checks=False), method)
     ax = ax or _figure(12, 5).add_subplot()
     labels = found.labels[chosen] if found else np.zeros(len(chosen), dtype=np.int64)
     draw_dendrogram(ax, tree, [str(name) for name in trips.ids[chosen]], labels)
     shown = f"{len(chosen):,}" + (f" of {len(trips):,}" if len(chosen) < len(trips) else "")
-    ax.set(ylabel=likeness.base_metric, title=f"{shown} trajectories, {method} linkage")
+    ax.set(ylabel=settings.base_metric, title=f"{shown} trajectories, {method} linkage")
     return cast(Figure, ax.figure)
 
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "trajkit/clean.hpp"
+#include "trajkit/cluster.hpp"
 #include "trajkit/distance.hpp"
 #include "trajkit/errors.hpp"
 #include "trajkit/limits.hpp"

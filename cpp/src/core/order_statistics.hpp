@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <vector>
 
 #include "trajkit/arrays.hpp"
 
@@ -18,6 +19,14 @@ auto value_at_rank(Values& values, Index rank) {
 template <class Values>
 auto quantile(Values& values, double share) {
   return value_at_rank(values, static_cast<Index>(share * static_cast<double>(values.size() - 1)));
+}
+
+/// At most `limit` evenly spaced numbers below `count`.
+inline std::vector<Index> evenly_spaced(Index count, Index limit) {
+  std::vector<Index> chosen(std::min(count, limit));
+  const auto size = static_cast<Index>(chosen.size());
+  for (Index i = 0; i < size; ++i) chosen[i] = ((2 * i) + 1) * count / (2 * size);
+  return chosen;
 }
 
 }  // namespace trajkit

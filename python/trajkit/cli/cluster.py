@@ -61,7 +61,7 @@ def cluster(
     from trajkit.report.clusters import draw_clusters, size_for
     from trajkit.report.page import render_page, tiles_for
 
-    voice, endings = Console(as_json), [f".{name.lower().lstrip('.')}" for name in formats or []]
+    console, endings = Console(as_json), [f".{name.lower().lstrip('.')}" for name in formats or []]
     if unknown := set(endings) - set(ENDINGS):
         raise ValueError(f'--format is "{unknown.pop()[1:]}"; it must be one of {", ".join(ENDINGS).replace(".", "")}')
     labels, outliers, picture, report = (output / name for name in _ALWAYS)
@@ -73,14 +73,14 @@ def cluster(
     check_outputs([labels, outliers, picture, report, *stale], inputs)
     for path in extras:
         check_output(path, inputs, *ENDINGS)
-    reading = reader.read(files, voice)
+    reading = reader.read(files, console)
     trips = reading.trajectories
     tiles_for(trips, tiles)
     for ending in endings:
         check_format(ending, trips)
 
     found = tk.cluster(
-        resampled(trips, step_for(metric, parse_step(step, trips)), threads, voice),
+        resampled(trips, step_for(metric, parse_step(step, trips)), threads, console),
         clusters,
         method=method,
         metric=metric,
@@ -90,7 +90,7 @@ def cluster(
         **measuring.options(trips),
     )
     unlabelled, short = int((found.labels < 0).sum()), found.n_too_short
-    voice.say(
+    console.say(
         f"found {found.n_clusters:,} cluster{'s' * (found.n_clusters != 1)}; "
         f"{unlabelled:,} {'trajectory is' if unlabelled == 1 else 'trajectories are'} in none (label -1)"
         + (f", {short:,} of them for being shorter than the step" if short else "")
@@ -103,16 +103,16 @@ def cluster(
     page = render_page(trips, found, name, _how_it_was_read(reading, reader), tiles)
     writers: dict[Path, Writer] = {
         labels: table_of(trips, {"cluster": found.labels}),
-        outliers: table_of(trips, {"cluster": found.labels, "outlier_score": found.outlier_scores}, found._oddest()),
+        outliers: table_of(trips, {"cluster": found.labels, "outlier_score": found.outlier_scores}, found.outliers),
         picture: as_png(figure),
         report: lambda to: to.write(page.encode()),
     }
     writers |= {path: writer_for(path, trips, found) for path in extras}
     with clearing(stale, inputs):
         write_files(writers)
-    voice.say(f"wrote {', '.join(path.name for path in writers)} to {output}\nopen {report} to explore the map")
+    console.say(f"wrote {', '.join(path.name for path in writers)} to {output}\nopen {report} to explore the map")
     sizes = np.bincount(found.labels + 1)[1:]
-    voice.finish(
+    console.finish(
         clusters=[
             {"cluster": i, "size": sizes[i], "medoid": trips.ids[medoid]} for i, medoid in enumerate(found.medoids)
         ],

@@ -40,7 +40,7 @@ def render_page(
     if not len(trips):
         raise ValueError("there is no trajectory to draw")
     base_map, unit = tiles_for(trips, tiles), "m" if trips.crs else None
-    oddest = found._oddest()[:_MAX_OUTLIERS]
+    oddest = found.outliers[:_MAX_OUTLIERS]
     drawn = np.union1d(thin(len(trips), _MAX_DRAWN), np.concatenate([found.medoids, oddest]))
     # What is in no cluster lies underneath, and small clusters on top.
     drawn = drawn[np.argsort(found.labels[drawn], kind="stable")]
@@ -96,18 +96,18 @@ def render_page(
 
 
 def _settings(trips: Trajectories, found: Clustering, tiles: Tiles | None) -> dict[str, str]:
-    likeness = found._members.likeness
+    asked = found.settings
     options = {
-        name.replace("_", " "): str(value) for name, value in likeness.options.items() if value not in (None, False)
+        name.replace("_", " "): str(value) for name, value in asked.options.items() if value not in (None, False)
     }
     return {
         "coordinates": origin_of(trips).space.name,
         "step": "none" if found.step is None else f"{found.step:.12g}{' m' if trips.crs else ''}",
-        "measure": "auto (pbmed, with lanes parted and laps left aside)" if likeness.automatic else likeness.metric,
+        "measure": "auto (pbmed, with lanes parted and laps left aside)" if asked.metric == "auto" else asked.metric,
         **options,
         "method": found.method,
-        "number of clusters": "found" if found._plan.count is None else "given",
-        **({} if found._plan.least_size is None else {"least cluster size": str(found._plan.least_size)}),
+        "number of clusters": "found" if asked.n_clusters is None else "given",
+        **({} if asked.min_cluster_size is None else {"least cluster size": str(asked.min_cluster_size)}),
         "base map": tiles.server if tiles else "none",
         "made with": f"trajkit {metadata.version('trajkit')}",
     }

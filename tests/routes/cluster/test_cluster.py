@@ -88,42 +88,61 @@ def test_ferries_on_one_line_are_alike_whatever_their_laps(rng):
     assert tk.cluster(trips).labels.tolist() == [0] * 20 + [1] * 20
 
 
-@pytest.fixture
-def small_limits(monkeypatch):
-    for name, size in (("routes.cluster.groups.MAX_FITTED", 60), ("routes.cluster.groups._ROUGH_SAMPLE", 40)):
-        monkeypatch.setattr(f"trajkit.{name}", size)
-    monkeypatch.setattr("trajkit.routes.cluster.summary._MAX_COMPARED", 50)
-    monkeypatch.setattr("trajkit.routes.cluster.lanes._MAX_SEARCHED", 80)
-    monkeypatch.setattr("trajkit._common.positions._BLOCK_CELLS", 3000)
+def test_the_two_directions_round_a_loop_stay_apart_whatever_their_laps(rng):
+    loop = [(0, 0), (600, 0), (600, 500), (0, 500)]
+    trips = [
+        trip(rng, (corners * 9)[start : start + 4 * laps + 1], 3)
+        for corners in (loop, loop[::-1])
+        for start in range(4)
+        for laps in range(2, 7)
+    ]
+    assert tk.cluster(trips).labels.tolist() == [0] * 20 + [1] * 20
+    assert tk.cluster(trips, either_direction=True).labels.tolist() == [0] * 40
+
+
+def test_ferries_on_lines_that_cross_in_their_middles_stay_apart(rng):
+    lines = [[(0, 0), (600, 600)], [(0, 600), (600, 0)]]
+    trips = [trip(rng, (line * 9)[:stops], 3) for line in lines for stops in range(3, 13)]
+    found = tk.cluster(trips)
+    assert found.labels.tolist() == [0] * 10 + [1] * 10
+    assert found.assign([(lines[1] * 20)[1:]]).tolist() == [1]
 
 
 @pytest.mark.parametrize("options", [{}, {"n_clusters": 3}, {"method": "average"}, {"method": "hdbscan"}])
-def test_a_large_set_is_fitted_on_a_sample(rng, small_limits, options):
-    trips, kinds = traffic(rng, [120, 90, 60])
-    found = tk.cluster(trips, **options)
+def test_every_method_labels_a_set_that_is_too_large_for_its_matrix(rng, options):
+    kinds = np.repeat(np.arange(3), [1500, 1000, 700])
+    found = tk.cluster(np.array(ROADS[:3])[kinds] + rng.normal(0, 3, (3200, 3, 2)), **options)
     assert found.labels.tolist() == kinds.tolist()
     assert kinds[found.medoids].tolist() == [0, 1, 2]
 
 
-def test_a_large_set_of_only_rare_routes_is_not_left_unlabelled(rng, small_limits):
-    kinds = np.repeat(np.arange(150), 4)
-    roads = rng.uniform(0, 5e4, (150, 1, 2)) + rng.normal(0, 400, (150, 3, 2)).cumsum(axis=1)
-    labels = tk.cluster(roads[kinds] + rng.normal(0, 3, (600, 3, 2))).labels
-    assert tk.best_match_accuracy(kinds, labels) > 0.95
+def test_a_large_set_of_only_rare_routes_is_not_left_unlabelled(rng):
+    kinds = np.repeat(np.arange(1000), 4)
+    roads = rng.uniform(0, 2e5, (1000, 1, 2)) + rng.normal(0, 400, (1000, 3, 2)).cumsum(axis=1)
+    labels = tk.cluster(roads[kinds] + rng.normal(0, 3, (4000, 3, 2))).labels
+    assert tk.best_match_accuracy(kinds, labels) > 0.99
 
 
-def test_a_route_too_rare_for_the_sample_is_found(rng, small_limits):
-    trips, kinds = traffic(rng, [400, 300, 200, 3])
+def test_a_rare_route_among_thousands_is_found(rng):
+    kinds = np.repeat(np.arange(4), [2000, 1500, 1000, 3])
+    trips = np.array(ROADS)[kinds] + rng.normal(0, 3, (len(kinds), 3, 2))
     assert tk.cluster(trips).labels.tolist() == kinds.tolist()
 
 
-@pytest.mark.parametrize("count", [None, 4])
-def test_lanes_of_a_large_set_are_told_apart_beyond_the_sample(small_limits, count):
-    trips, lanes = make_highway(10, 0.5, per_lane=60)
-    found = tk.cluster(trips, count)
-    assert found.labels.tolist() == lanes.tolist()
-    new, new_lanes = make_highway(10, 0.5, per_lane=10, seed=1)
-    assert found.assign(new).tolist() == new_lanes.tolist()
+def test_a_few_tracks_that_were_lost_early_join_their_lane_but_many_are_a_route(rng):
+    def lane(y, end, count):
+        return [trip(rng, [(0, y + dy), (end + rng.normal(0, 5), y + dy)]) for dy in rng.normal(0, 1, count)]
+
+    whole = lane(0, 1000, 50) + lane(12, 1000, 40)
+    assert tk.cluster(whole + lane(12, 650, 5)).labels.tolist() == [0] * 50 + [1] * 45
+    assert tk.cluster(whole + lane(12, 650, 35)).labels.tolist() == [0] * 50 + [1] * 40 + [2] * 35
+
+
+@pytest.mark.parametrize("axis", [0, 1, 2])
+def test_lanes_come_apart_in_space_whichever_way_they_are_stacked(rng, axis):
+    lanes, ahead, aside = np.repeat([0, 1], 30), np.eye(3)[axis], np.eye(3)[axis - 1]
+    trips = [np.outer([rng.uniform(0, 50), 1000], ahead) + 6 * lane * aside + rng.normal(0, 0.5, 3) for lane in lanes]
+    assert tk.cluster(trips).labels.tolist() == lanes.tolist()
 
 
 @pytest.mark.parametrize("count", [None, 4])
@@ -280,7 +299,7 @@ def test_bad_options_are_refused(options, words):
 
 @pytest.mark.parametrize("method", ["spectral", "hdbscan", *LINKAGES])
 @pytest.mark.parametrize("step", ["auto", None])
-@pytest.mark.parametrize("count", [0, 1, 2, 30])
+@pytest.mark.parametrize("count", [0, 2, 30])
 def test_copies_of_one_route_are_one_cluster(count, step, method):
     found = tk.cluster([ROADS[2]] * count, step=step, method=method)
     assert found.outlier_scores.tolist() == [0] * count
@@ -289,6 +308,7 @@ def test_copies_of_one_route_are_one_cluster(count, step, method):
 
 
 def test_nothing_alike_gives_no_cluster():
+    assert tk.cluster(ROADS[:1]).labels.tolist() == [-1]
     assert tk.cluster(ROADS[:2]).labels.tolist() == [-1, -1]
     assert tk.cluster([[(0, 0)]] * 3).labels.tolist() == [-1] * 3
 

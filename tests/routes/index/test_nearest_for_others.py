@@ -1,4 +1,4 @@
-"""The classifier and clustering get the same from the index as from the matrix."""
+"""The classifier gets the same from the index as from the matrix."""
 
 import pickle
 
@@ -34,19 +34,6 @@ def test_the_classifier(rng, both_ways, metric, count):
         return *vars(found).values(), classifier.predict_proba(made[:60]), *classifier.kneighbors()
 
     assert len(set(both_ways(answers)[0])) == 4
-
-
-@pytest.mark.parametrize("options", [{}, {"n_clusters": 9}, {"metric": "bmed", "either_direction": True}])
-def test_clustering(rng, monkeypatch, both_ways, options):
-    for name, size in {"groups.MAX_FITTED": 150, "groups._ROUGH_SAMPLE": 100, "summary._MAX_COMPARED": 12}.items():
-        monkeypatch.setattr(f"trajkit.routes.cluster.{name}", size)
-    made = streets(rng, 600, blocks=2)
-
-    def answers():
-        found = tk.cluster(made[100:], step=1.0, **options)
-        return found.labels, found.medoids, found.outlier_scores, found.assign(made[:100])
-
-    assert len(set(both_ways(answers)[3])) > 3
 
 
 def test_a_large_training_set_is_searched_without_a_matrix(rng, monkeypatch):

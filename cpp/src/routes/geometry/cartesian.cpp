@@ -31,6 +31,16 @@ MatrixView Converter::operator()(const MatrixView& points, Matrix& scratch) cons
   return {scratch.data(), points.rows(), 3};
 }
 
+SpatialPoints Converter::in_space(const MatrixView& points) const {
+  SpatialPoints spatial = SpatialPoints::Zero(points.rows(), 3);
+  if (dimensions_ == 3) {
+    write(points, spatial.data());
+  } else {
+    spatial.leftCols<2>() = points;
+  }
+  return spatial;
+}
+
 Trajectories to_cartesian(const Trajectories& set, const Execution& execution) {
   if (set.frame() == Frame::planar) return set;
   std::vector<Index> all(set.size());

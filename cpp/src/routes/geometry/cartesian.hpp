@@ -22,6 +22,8 @@ inline int measured_dimensions(Frame frame, int dimensions) {
   return frame == Frame::planar ? dimensions : 3;
 }
 
+using SpatialPoints = Eigen::Matrix<double, Eigen::Dynamic, 3, Eigen::RowMajor>;
+
 /// `cartesian_point` for runs of points, with the same bits.
 class Converter {
  public:
@@ -32,6 +34,8 @@ class Converter {
   void write(const MatrixView& points, double* to) const;
   /// Planar points as they are, and others in `scratch`, which grows as needed.
   MatrixView operator()(const MatrixView& points, Matrix& scratch) const;
+  /// With three columns in any frame; z is 0 in the plane.
+  [[nodiscard]] SpatialPoints in_space(const MatrixView& points) const;
 
  private:
   Frame frame_;

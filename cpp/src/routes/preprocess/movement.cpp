@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
-#include <tuple>
 
 #include "core/parallel_for.hpp"
 #include "routes/geometry/cartesian.hpp"
 #include "routes/geometry/each_trajectory.hpp"
+#include "routes/geometry/order.hpp"
 
 namespace trajkit {
 namespace {
@@ -127,8 +127,9 @@ std::vector<MovingTrajectory> find_moving(const Trajectories& set, const Executi
     std::sort(moving.begin(), moving.end(),
               [&](const MovingTrajectory& a, const MovingTrajectory& b) {
                 checkpoint.spend(5);
-                return std::tie(a.length, a.displacement, a.index) <
-                       std::tie(b.length, b.displacement, b.index);
+                // Ties go by the points, so that the step does not depend on the order of the set.
+                if (a.length == b.length) return precedes(set[a.index], set[b.index]);
+                return a.length < b.length;
               });
   });
   return moving;

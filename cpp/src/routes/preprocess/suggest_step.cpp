@@ -36,18 +36,10 @@ constexpr double max_distance_ratio = 1.2;
 constexpr Index max_queries = 64;
 constexpr Index max_references = 512;
 
-/// At most `limit` evenly spaced numbers below `count`.
-std::vector<Index> spread(Index count, Index limit) {
-  std::vector<Index> chosen(std::min(count, limit));
-  const auto size = static_cast<Index>(chosen.size());
-  for (Index i = 0; i < size; ++i) chosen[i] = ((2 * i) + 1) * count / (2 * size);
-  return chosen;
-}
-
 /// A sample of the moving trajectories in Earth-centred or planar coordinates, shortest first.
 Trajectories sample_of(const Trajectories& set, const std::vector<MovingTrajectory>& moving,
                        const Execution& execution) {
-  std::vector<Index> sample = spread(static_cast<Index>(moving.size()), max_references);
+  std::vector<Index> sample = evenly_spaced(static_cast<Index>(moving.size()), max_references);
   for (Index& i : sample) i = moving[i].index;
   return to_cartesian(set, sample, execution);
 }
@@ -56,7 +48,7 @@ Trajectories sample_of(const Trajectories& set, const std::vector<MovingTrajecto
 /// does not favour routes whose points happen to fall together at this step.
 std::vector<std::pair<Index, Index>> find_neighbours(const Trajectories& routes,
                                                      const Execution& execution) {
-  const std::vector<Index> queries = spread(routes.size(), max_queries);
+  const std::vector<Index> queries = evenly_spaced(routes.size(), max_queries);
   const Matrix distances =
       cdist(to_cartesian(routes, queries, execution), routes, {Metric::cbmed}, execution);
   std::vector<std::pair<Index, Index>> pairs;

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.cluster.hierarchy import DisjointSet, linkage
 from scipy.spatial.distance import squareform
+
+from trajkit._common.types import Indices, Values
 
 # A branch counts from this share of the mean cluster's size, or single linkage would spend the count on strays.
 _LEAST_SHARE = 0.1
@@ -13,18 +14,20 @@ _LEAST_SHARE = 0.1
 _LEAST_DENSE, _DENSE_SHARE = 5, 0.25
 
 
-def cut_linkage(distances: NDArray[np.float64], method: str, count: int, known: NDArray[np.int64]) -> NDArray[np.int64]:
+def cut_linkage(distances: Values, method: str, count: int | None, known: Indices) -> Indices:
     """Cuts the tree as high as leaves `count` branches of some size. Smaller ones get -1.
 
-    A branch that holds the whole of one of the `known` groups counts however small it is.
+    A branch that holds the whole of one of the `known` groups counts however small it is. Without a count, there
+    are as many as of those.
     """
-    size = len(distances)
+    _, groups, sizes = np.unique(known, return_inverse=True, return_counts=True)
+    size, count = len(distances), count or len(sizes)
     if count <= 1:
         return np.zeros(size, dtype=np.int64)
     children = linkage(squareform(distances, checks=False), method)[:, :2].astype(np.int64)
     # Of the leaves and then of each merge. A branch counts from a weight of 1, less rounding.
     weights, least = np.empty(2 * size - 1), 1 - 1e-9
-    weights[:size] = np.maximum(count / (_LEAST_SHARE * size), 1 / np.bincount(known)[known])
+    weights[:size] = np.maximum(count / (_LEAST_SHARE * size), 1 / sizes[groups])
     for merge, pair in enumerate(children):
         weights[size + merge] = weights[pair].sum()
     while True:
@@ -43,16 +46,14 @@ def cut_linkage(distances: NDArray[np.float64], method: str, count: int, known: 
     return np.where(kept, np.cumsum(kept) - 1, -1)[labels]
 
 
-def dense_groups(distances: NDArray[np.float64], least_size: int | None, resolution: float) -> NDArray[np.int64]:
+def dense_groups(distances: Values, least_size: int | None) -> Indices:
     """HDBSCAN's labels. A set that it cannot part is one cluster, if it is large enough."""
     from sklearn.cluster import HDBSCAN
 
     size = len(distances)
     least = least_size or int(np.clip(_DENSE_SHARE * size, 2, _LEAST_DENSE))
     if size >= 2 * least:
-        floored = np.maximum(distances, resolution)
-        np.fill_diagonal(floored, 0)
-        labels = HDBSCAN(least, metric="precomputed", copy=False).fit_predict(floored)
+        labels = HDBSCAN(least, metric="precomputed", copy=False).fit_predict(distances)
         if labels.max() >= 0:
             return np.asarray(labels, dtype=np.int64)
     return np.full(size, 0 if size >= (least_size or 1) else -1)

@@ -1,0 +1,193 @@
+#include "routes/cluster/route_set.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <numeric>
+
+#include "core/memory.hpp"
+#include "core/order_statistics.hpp"
+#include "routes/cluster/laps.hpp"
+#include "routes/geometry/cartesian.hpp"
+#include "routes/geometry/each_trajectory.hpp"
+#include "routes/geometry/order.hpp"
+#include "routes/geometry/storage.hpp"
+#include "routes/measures/classical.hpp"
+#include "routes/measures/prepare.hpp"
+#include "routes/preprocess/resample.hpp"
+#include "trajkit/distance.hpp"
+
+namespace trajkit::clustering {
+namespace {
+
+// Two routes are alike within this many radii of the smaller: a fifth of the length of a straight
+// route. Scores on the made junctions are level from here to 1.
+constexpr double alike_radii = 0.75;
+
+Trajectories without_times(const Trajectories& set, const Execution& execution) {
+  if (!set.has_times()) return set;
+  return Trajectories({set.points().data(), set.offsets().data(), nullptr, set.size(),
+                       set.dimensions(), set.frame(), set.step()},
+                      execution);
+}
+
+/// Each turned, if need be, to head along one fixed direction. That is oblique, since many roads
+/// run at right angles to an axis.
+Trajectories in_one_direction(const Trajectories& set, const Execution& execution) {
+  const Point<3> direction(1, 0.618, 0.382);
+  return gather(set, set.size(), execution, [&](Index i) {
+    const Point<3> way = cartesian_point(set[i], set.count(i) - 1, set.frame()) -
+                         cartesian_point(set[i], 0, set.frame());
+    return Member{set, i, way.dot(direction) < 0};
+  });
+}
+
+Vector radii_of(const Trajectories& set, const Execution& execution) {
+  Vector radii(set.size());
+  const Converter converter(set.frame(), set.dimensions(), execution);
+  each_trajectory("clustering", set, 10, execution, [&](Index i, Checkpoint&) {
+    Matrix room;
+    const MatrixView points = converter(set[i], room);
+    const Eigen::RowVectorXd centre = points.colwise().mean();
+    radii[i] = (points.rowwise() - centre).norm() / std::sqrt(points.rows());
+  });
+  return radii;
+}
+
+Trajectories take_of(const Trajectories& set, const Positions& chosen, const Execution& execution) {
+  return gather(set, static_cast<Index>(chosen.size()), execution,
+                [&](Index i) { return Member{set, chosen[i]}; });
+}
+
+void allow_for_laps(Matrix& distances, const RouteSet& a, const RouteSet& b,
+                    const Execution& execution) {
+  const Positions rows = a.with_laps();
+  const Positions columns = b.with_laps();
+  if (rows.empty() || columns.empty() || !a.signatures || !b.signatures) return;
+  distances(rows, columns) = distances(rows, columns)
+                                 .cwiseMin(cdist(take_of(*a.signatures, rows, execution),
+                                                 take_of(*b.signatures, columns, execution),
+                                                 {Metric::pbmed, NoStep{}}, execution));
+}
+
+double alike_limit(const RouteSet& a, Index i, const RouteSet& b, Index j) {
+  return std::max(alike_radii * std::min(a.radii[i], b.radii[j]), a.routes.step().value_or(0));
+}
+
+}  // namespace
+
+Positions all_positions(Index count) {
+  Positions all(count);
+  std::iota(all.begin(), all.end(), 0);
+  return all;
+}
+
+Positions sample_of(const Positions& positions, Index limit) {
+  Positions chosen = evenly_spaced(static_cast<Index>(positions.size()), limit);
+  for (Index& i : chosen) i = positions[i];
+  return chosen;
+}
+
+RouteSet RouteSet::of(const Trajectories& trajectories, const ClusterOptions& options,
+                      const Execution& execution) {
+  Measure measure = options.measure;
+  const Trajectories given = without_times(trajectories, execution);
+  Trajectories routes = prepare(given, one_way(measure), execution).a;
+  if (measure.either_direction) {
+    const std::optional<double> step = routes.step();
+    routes = in_one_direction(given, execution);
+    if (step) routes = resample_to_compare(routes, *step, execution);
+  }
+  measure.step = NoStep{};
+  RouteSet set{routes, radii_of(routes, execution), std::nullopt, measure};
+  if (options.lanes_and_laps && measure.metric == Metric::pbmed && routes.step()) {
+    set.signatures = lap_signatures(routes, set.radii, measure.either_direction, execution);
+  }
+  return set;
+}
+
+RouteSet RouteSet::take(const Positions& chosen, const Execution& execution) const {
+  RouteSet part{take_of(routes, chosen, execution), radii(chosen), std::nullopt, measure};
+  if (signatures) part.signatures = take_of(*signatures, chosen, execution);
+  return part;
+}
+
+Positions RouteSet::with_laps() const {
+  Positions found;
+  for (Index i = 0; i < size(); ++i) {
+    if (has_laps(i)) found.push_back(i);
+  }
+  return found;
+}
+
+Matrix distances_between(const RouteSet& a, const RouteSet& b, const Execution& execution) {
+  Matrix distances = cdist(a.routes, b.routes, a.measure, execution);
+  allow_for_laps(distances, a, b, execution);
+  return distances;
+}
+
+Matrix distances_within(const RouteSet& set, const Execution& execution) {
+  const Index size = set.size();
+  const Vector condensed = pdist(set.routes, set.measure, execution);
+  auto distances = allocate<Matrix>(static_cast<double>(size), size, "a distance matrix",
+                                    "take fewer trajectories");
+  for (Index i = 0; i < size; ++i) {
+    for (Index j = 0; j < size; ++j) {
+      distances(i, j) = i == j ? 0 : condensed[condensed_place(i, j, size)];
+    }
+  }
+  allow_for_laps(distances, set, set, execution);
+  return distances;
+}
+
+double distance_within(const RouteSet& set, Index i, Index j, const Execution& execution) {
+  return distances_within(set.take({i, j}, execution), execution)(0, 1);
+}
+
+double as_length(double distance, const RouteSet& a, Index i, const RouteSet& b, Index j) {
+  const double value =
+      per_point(a.measure, distance, std::max(a.routes.count(i), b.routes.count(j)));
+  if (unit_of(a.measure.metric) != kernels::Unit::unmatched_share) return value;
+  // One matching point makes two routes alike, and none leaves them as far apart as can be.
+  return value < 1 ? value * alike_limit(a, i, b, j) : max_coordinate;
+}
+
+bool are_alike(double distance, const RouteSet& a, Index i, const RouteSet& b, Index j,
+               double slack) {
+  return unit_of(a.measure.metric) == kernels::Unit::none ||
+         as_length(distance, a, i, b, j) <= slack * alike_limit(a, i, b, j);
+}
+
+DistinctRoutes distinct_routes(const RouteSet& given, Index least, const Execution& execution) {
+  const Trajectories& routes = given.routes;
+  Positions order;
+  for (Index i = 0; i < routes.size(); ++i) {
+    if (routes.count(i) > 1) order.push_back(i);
+  }
+  std::vector<bool> is_copy(order.size());
+  run_serially("clustering", execution, [&](Checkpoint& checkpoint) {
+    const auto before = [&](Index a, Index b) {
+      checkpoint.spend(50);
+      return precedes(routes[a], routes[b]);
+    };
+    std::sort(order.begin(), order.end(),
+              [&](Index a, Index b) { return a < b ? !before(b, a) : before(a, b); });
+    for (std::size_t k = 1; k < order.size(); ++k) is_copy[k] = !before(order[k - 1], order[k]);
+  });
+  const bool enough = std::count(is_copy.begin(), is_copy.end(), false) >= least;
+
+  Positions position_of(routes.size(), -1);
+  Positions first;
+  std::vector<Index> copies;
+  for (std::size_t k = 0; k < order.size(); ++k) {
+    if (!is_copy[k] || !enough) {
+      first.push_back(order[k]);
+      copies.push_back(0);
+    }
+    position_of[order[k]] = static_cast<Index>(first.size()) - 1;
+    ++copies.back();
+  }
+  return {given.take(first, execution), position_of, first, copies};
+}
+
+}  // namespace trajkit::clustering

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "trajkit/cluster.hpp"
+
+namespace trajkit::clustering {
+
+/// Positions in a set.
+using Positions = std::vector<Index>;
+
+/// 0 to `count` - 1.
+Positions all_positions(Index count);
+
+/// At most `limit` of them, evenly spaced.
+Positions sample_of(const Positions& positions, Index limit);
+
+/// Routes at their step, with the measure that they are clustered under.
+struct RouteSet {
+  Trajectories routes;
+  /// The radius of gyration of each. Every threshold on a distance is a multiple of one of these,
+  /// so that no decision depends on the unit or on the rest of the set.
+  Vector radii;
+  /// With `lanes_and_laps` only: see `lap_signatures`.
+  std::optional<Trajectories> signatures;
+  Measure measure;
+
+  /// Resamples as the options say. With `either_direction`, a route and its reverse become equal.
+  static RouteSet of(const Trajectories& trajectories, const ClusterOptions& options,
+                     const Execution& execution);
+
+  [[nodiscard]] RouteSet take(const Positions& chosen, const Execution& execution) const;
+
+  [[nodiscard]] Index size() const { return routes.size(); }
+  [[nodiscard]] bool has_laps(Index i) const { return signatures && signatures->count(i) > 1; }
+  /// Whether sideways offsets from route i mean something. Laps lie on top of each other.
+  [[nodiscard]] bool has_sides(Index i) const { return signatures && !has_laps(i); }
+  /// Those that have laps.
+  [[nodiscard]] Positions with_laps() const;
+};
+
+/// A row for each of `a`. Two routes with laps get the lesser of their distance and that of their
+/// signatures.
+Matrix distances_between(const RouteSet& a, const RouteSet& b, const Execution& execution);
+Matrix distances_within(const RouteSet& set, const Execution& execution);
+double distance_within(const RouteSet& set, Index i, Index j, const Execution& execution);
+
+/// The distance from route i of `a` to route j of `b` as a length for each point, whatever the
+/// measure sums or counts, so that it can be set against a radius.
+double as_length(double distance, const RouteSet& a, Index i, const RouteSet& b, Index j);
+
+/// Whether two routes at that distance may be neighbours in a cluster.
+bool are_alike(double distance, const RouteSet& a, Index i, const RouteSet& b, Index j,
+               double slack = 1);
+
+/// The distinct routes that have two points or more, in an order that depends on their points
+/// alone.
+struct DistinctRoutes {
+  RouteSet set;
+  /// For each given route, its position in `set`, or -1.
+  Positions position_of;
+  /// For each of `set`: the first given route with its points, and how many have them.
+  Positions first;
+  std::vector<Index> copies;
+};
+
+/// Copies are kept apart if there would else be under `least` routes.
+DistinctRoutes distinct_routes(const RouteSet& given, Index least, const Execution& execution);
+
+}  // namespace trajkit::clustering
