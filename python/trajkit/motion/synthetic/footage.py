@@ -8,7 +8,7 @@ import numpy as np
 
 from trajkit._common.types import Values
 from trajkit.motion.scene import Scene
-from trajkit.motion.synthetic import flaws, tracker
+from trajkit.motion.synthetic import flaws
 from trajkit.motion.synthetic.paths import draw, log_uniform
 from trajkit.motion.synthetic.street import street
 from trajkit.motion.synthetic.studio import studio
@@ -87,6 +87,6 @@ def _keep_seen(rng: np.random.Generator, groups: list[Values], kind: str, on_str
             early = np.arange(frames) < share * 0.65 * frames
             unseen |= np.where(rng.random((len(group), 1)) < 0.5, early, early[::-1])
         elif kind == "mixed":
-            unseen |= tracker.unseen(rng, len(group), frames, share)
+            unseen |= flaws.unseen(rng, len(group), frames, share)
         kept.append(np.where(unseen[..., None], np.nan, group)[(~unseen).sum(axis=1) >= least])
     return [group for group in kept if len(group) >= _MIN_TRACKS]

@@ -10,7 +10,7 @@ from trajkit._common.memory import require_room
 from trajkit._common.scalars import as_count, as_rng, as_size, check_choice
 from trajkit._common.types import Values
 from trajkit.motion.scene import Scene
-from trajkit.motion.synthetic import tracker, world
+from trajkit.motion.synthetic import flaws, world
 from trajkit.motion.synthetic.paths import Pose, draw, log_uniform
 
 # How often each is drawn when the caller leaves it open.
@@ -94,12 +94,12 @@ def synthetic_scene(
     tracks = (np.concatenate(groups) + np.array([0.5, view.height / 2])) * world.WIDTH
     labels = np.concatenate([np.repeat([label, -1], pair) for label, pair in enumerate(zip(sizes, extra, strict=True))])
 
-    tracks = tracker.add_noise(rng, tracks, log_uniform(rng, 0.02, 0.3) if noise is None else noise)
+    tracks = flaws.add_noise(rng, tracks, log_uniform(rng, 0.02, 0.3) if noise is None else noise)
     order = rng.permutation(count)
     if outlier_count:
-        tracks[labels < 0] = tracker.drift_off(rng, tracks[labels < 0])
+        tracks[labels < 0] = flaws.drift_off(rng, tracks[labels < 0])
     if gaps:
-        tracks[tracker.unseen(rng, count, frames, gaps)] = np.nan
+        tracks[flaws.unseen(rng, count, frames, gaps)] = np.nan
     return Scene(tracks[order], labels[order])
 
 

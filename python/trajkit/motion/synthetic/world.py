@@ -12,15 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from trajkit._common.types import Values
-from trajkit.motion.synthetic.paths import (
-    Pose,
-    direction,
-    log_uniform,
-    path,
-    power_law_noise,
-    rotations,
-    turn_about,
-)
+from trajkit.motion.synthetic.paths import Pose, direction, log_uniform, path, power_law_noise, rotations, turn_about
 
 # Of the image, in pixels.
 WIDTH = 640
