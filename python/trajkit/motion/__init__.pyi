@@ -1,8 +1,5 @@
-import collections.abc
-import os
-import typing
-
-import numpy.typing
+import trajkit.io.motion.read
+import trajkit.io.motion.video
 
 from .completion import complete as complete
 from .embedding import embed as embed
@@ -18,8 +15,6 @@ from .training.train import train as train
 from .video.windows import Window as Window
 
 # trajkit/__init__.py adds these.
-def read(path: str | os.PathLike[str], **options: typing.Any) -> numpy.typing.NDArray[numpy.float64]: ...
-def read_scene(path: str | os.PathLike[str], **options: typing.Any) -> Scene: ...
-def segment_video(
-    path: str | os.PathLike[str], n_motions: int | None = None, **options: typing.Any
-) -> collections.abc.Iterator[Window]: ...
+read = trajkit.io.motion.read.read
+read_scene = trajkit.io.motion.read.read_scene
+segment_video = trajkit.io.motion.video.segment_video
