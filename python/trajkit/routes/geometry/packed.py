@@ -13,6 +13,7 @@ from trajkit import _core
 from trajkit._common.execution import execution
 from trajkit._common.memory import require_room
 from trajkit._common.positions import as_positions
+from trajkit._common.types import Indices, Values
 from trajkit.routes.geometry.arrays import Ids, trajectory_error
 from trajkit.routes.geometry.space import WGS84, Space
 from trajkit.routes.geometry.times import Times, from_numbers, to_numbers
@@ -25,9 +26,9 @@ class Unresampled:
     """What a set was resampled from, for `Index.find` and `either_direction`. Parts of the set share it."""
 
     trips: PackedTrajectories
-    members: NDArray[np.int64] | None = None  # None for all
+    members: Indices | None = None  # None for all
 
-    def part(self, members: slice | NDArray[np.int64]) -> Unresampled:
+    def part(self, members: slice | Indices) -> Unresampled:
         if self.members is not None:
             return Unresampled(self.trips, self.members[members])
         return Unresampled(self.trips, as_positions(members, len(self.trips)))
@@ -39,12 +40,12 @@ class Origin:
 
     space: Space
     # The points as they were given, if the core has them in other coordinates.
-    points: NDArray[np.float64] | None = None
+    points: Values | None = None
     source_ids: Ids | None = None
     files: frozenset[Path] = frozenset()
     unresampled: Unresampled | None = None
 
-    def part(self, members: slice | NDArray[np.int64], rows: slice | NDArray[Any]) -> Origin:
+    def part(self, members: slice | Indices, rows: slice | NDArray[Any]) -> Origin:
         return replace(
             self,
             points=None if self.points is None else self.points[rows],
@@ -62,25 +63,6 @@ class PackedTrajectories:
     _origin: Origin
     _times: Times | None
 
-    def _adopt(
-        self,
-        points: NDArray[np.float64],
-        offsets: NDArray[np.int64],
-        ids: Ids,
-        times: Times | None,
-        step: float | None,
-        origin: Origin,
-    ) -> None:
-        numbers = None if times is None else to_numbers(times)
-        try:
-            with execution() as settings:
-                native = _core.Trajectories(points, offsets, numbers, origin.space.frame, step, settings)
-        except _core.InvalidTrajectory as error:
-            index, cause = error.args
-            converted = f", once it is converted from {origin.space.name}" if origin.space.converted else ""
-            raise trajectory_error(ids[index], cause + converted) from None
-        self._hold(native, ids, times, origin)
-
     def _hold(self, native: _core.Trajectories, ids: Ids, times: Times | None, origin: Origin) -> None:
         for array in (ids, times, origin.points, origin.source_ids):
             if array is not None:
@@ -89,18 +71,18 @@ class PackedTrajectories:
 
     @classmethod
     def _from_flat(
-        cls,
-        points: NDArray[np.float64],
-        offsets: NDArray[np.int64],
-        ids: Ids,
-        times: Times | None,
-        step: float | None,
-        origin: Origin,
+        cls, points: Values, offsets: Indices, ids: Ids, times: Times | None, step: float | None, origin: Origin
     ) -> Self:
         """Takes the arrays over without a copy; nobody else may write to them. The points are the core's."""
-        result = cls.__new__(cls)
-        result._adopt(points, offsets, ids, times, step, origin)
-        return result
+        numbers = None if times is None else to_numbers(times)
+        try:
+            with execution() as settings:
+                native = _core.Trajectories(points, offsets, numbers, origin.space.frame, step, settings)
+        except _core.InvalidTrajectory as error:
+            index, cause = error.args
+            converted = f", once it is converted from {origin.space.name}" if origin.space.converted else ""
+            raise trajectory_error(ids[index], cause + converted) from None
+        return cls._holding(native, ids, times, origin)
 
     @classmethod
     def _holding(cls, native: _core.Trajectories, ids: Ids, times: Times | None, origin: Origin) -> Self:
@@ -166,7 +148,7 @@ class PackedTrajectories:
         return self._origin.space.elevation
 
     @property
-    def points(self) -> NDArray[np.float64]:
+    def points(self) -> Values:
         """All points in one array, in which trajectory i is `points[offsets[i]:offsets[i + 1]]`."""
         if self._origin.space.converted and self._origin.points is None:
             points = self._origin.space.from_core(self._native.points)
@@ -174,12 +156,12 @@ class PackedTrajectories:
         return self._native.points if self._origin.points is None else self._origin.points
 
     @property
-    def offsets(self) -> NDArray[np.int64]:
+    def offsets(self) -> Indices:
         """The row of `points` at which each trajectory starts, and last the number of all points."""
         return self._native.offsets
 
     @property
-    def counts(self) -> NDArray[np.int64]:
+    def counts(self) -> Indices:
         """The number of points of each trajectory."""
         return np.diff(self.offsets)
 
@@ -191,21 +173,16 @@ class PackedTrajectories:
     def __len__(self) -> int:
         return len(self._ids)
 
-    def _take(self, members: NDArray[np.int64]) -> Self:
+    def _take(self, members: Indices) -> Self:
         starts = self.offsets[members]
-        return self._gather(starts, self.offsets[members + 1] - starts, members, whole=True)
-
-    def _gather(
-        self, starts: NDArray[np.int64], counts: NDArray[np.int64], members: NDArray[np.int64], whole: bool = False
-    ) -> Self:
-        """A new set from runs of rows of `points`, each with the id of one of these members."""
+        counts = self.offsets[members + 1] - starts
         offsets = np.concatenate([[0], np.cumsum(counts)])
         points = self._native.points
         # A point needs its row number and its time, besides its coordinates.
         require_room(8 * (2 + points.shape[1]) * int(offsets[-1]), "a copy of the chosen trajectories")
         rows = np.repeat(starts - offsets[:-1], counts) + np.arange(offsets[-1])
         times = None if self._times is None else self._times[rows]
-        origin = (self._origin if whole else replace(self._origin, unresampled=None)).part(members, rows)
+        origin = self._origin.part(members, rows)
         return self._from_flat(points.take(rows, axis=0), offsets, self._ids[members], times, self.step, origin)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -231,7 +208,7 @@ def origin_of(trips: PackedTrajectories) -> Origin:
     return trips._origin
 
 
-def core_points(trips: PackedTrajectories) -> NDArray[np.float64]:
+def core_points(trips: PackedTrajectories) -> Values:
     """As `points`, but in WGS84 degrees for any set on the Earth."""
     return trips._native.points
 

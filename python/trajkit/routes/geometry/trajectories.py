@@ -73,7 +73,8 @@ class Trajectories(PackedTrajectories):
         flat_times = None if times is None else join_times(times, offsets, names)
         origin = Origin(space, points if space.converted else None, inherited.source_ids, inherited.files)
         origin = replace(origin, unresampled=Unresampled(Trajectories(before))) if before else origin
-        self._adopt(space.to_core(points), offsets, names, flat_times, step, origin)
+        checked = self._from_flat(space.to_core(points), offsets, names, flat_times, step, origin)
+        self._hold(checked._native, names, flat_times, origin)
 
     def __iter__(self) -> Iterator[Trajectory]:
         return (Trajectory(self, index) for index in range(len(self)))
