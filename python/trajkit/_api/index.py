@@ -10,12 +10,7 @@ from trajkit._common.scalars import shown
 from trajkit.routes.geometry.arguments import FilesLike, SetLike, Step, refuse_files
 from trajkit.routes.index.index import BaseIndex
 from trajkit.routes.index.local import BuiltIndex
-from trajkit.routes.measures.measure import (
-    MetricSpec,
-    Options,
-    as_measure,
-    takes_route_options,
-)
+from trajkit.routes.measures.measure import MetricSpec, Options, as_measure, takes_route_options
 from trajkit.routes.preprocess.resample import resample
 
 if TYPE_CHECKING:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from contextlib import suppress
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack, cast
@@ -11,14 +12,9 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from trajkit._common.scalars import shown
-from trajkit.routes.geometry.arguments import FilesLike, SetLike, Step
-from trajkit.routes.measures import distance
-from trajkit.routes.measures.measure import (
-    MetricSpec,
-    Options,
-    step_for,
-    takes_options,
-)
+from trajkit.routes.geometry.arguments import FilesLike, SetLike, Step, as_set, as_two_sets, refuse_files
+from trajkit.routes.measures.distance import matrix
+from trajkit.routes.measures.measure import MetricSpec, Options, step_for, takes_options
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -54,9 +50,8 @@ def pdist(
     [1.0, 5.0, 4.0]
     """
     if out is None and client is None and _as_dtype(dtype) == np.float64:
-        return distance.pdist(cast(SetLike, trajectories), metric, step, threads, **options)
-    spec = MetricSpec.of(metric, options, threads)
-    return _in_tiles("condensed", (trajectories, trajectories), spec, step, out, dtype, client)
+        return matrix(MetricSpec(metric, options, threads), step, as_set(cast(SetLike, trajectories)))
+    return _in_tiles("condensed", [trajectories], MetricSpec.of(metric, options, threads), step, out, dtype, client)
 
 
 @takes_options
@@ -81,31 +76,35 @@ def cdist(
     [[2.0, 1.0, 3.0]]
     """
     if out is None and client is None and _as_dtype(dtype) == np.float64:
-        return distance.cdist(cast(SetLike, queries), cast(SetLike, trajectories), metric, step, threads, **options)
+        sets = as_two_sets(cast(SetLike, queries), cast(SetLike, trajectories))
+        return matrix(MetricSpec(metric, options, threads), step, *sets)
     form: Form = "square" if queries is trajectories else "rectangle"
-    return _in_tiles(form, (queries, trajectories), MetricSpec.of(metric, options, threads), step, out, dtype, client)
+    return _in_tiles(form, [queries, trajectories], MetricSpec.of(metric, options, threads), step, out, dtype, client)
 
 
 def _in_tiles(
     form: Form,
-    sets: tuple[Any, Any],
+    given: list[Any],
     spec: MetricSpec,
     step: Step,
     out: str | PathLike[str] | None,
     dtype: DTypeLike,
     client: Client | None,
 ) -> NDArray[Any]:
-    """`sets` has the rows and the columns, which are one set unless the form is "rectangle"."""
-    from trajkit.routes.measures.fill import fill, schedule_locally
+    """`given` has the rows and the columns if the form is "rectangle". Otherwise its first set is both."""
+    from trajkit.routes.measures.fill import fill, run_here, tile_here
 
     path, kind, step = None if out is None else Path(out).expanduser(), _as_dtype(dtype), step_for(spec.metric, step)
     if path and (path.suffix.lower() != ".npy" or (path.exists() and not path.is_file())):
         raise ValueError(f"out is {path}; it must be a file whose name ends in .npy")
     if client is None:
-        return fill(schedule_locally(form, sets, step, spec.threads), spec, path, kind)
-    from trajkit.distributed.matrices import schedule_on_cluster
+        refuse_files(*given)
+        rows, columns = as_two_sets(*given) if form == "rectangle" else [as_set(given[0])] * 2
+        return fill(tile_here(form, rows, columns, step, spec.threads), run_here, spec, path, kind)
+    from trajkit.distributed.matrices import run_on_cluster, tile_on_cluster
 
-    return fill(schedule_on_cluster(client, form, sets, step), spec.on_worker(), path, kind)
+    tiling = tile_on_cluster(client, form, given, step)
+    return fill(tiling, partial(run_on_cluster, client), spec.on_worker(), path, kind)
 
 
 def _as_dtype(dtype: DTypeLike) -> np.dtype[Any]:

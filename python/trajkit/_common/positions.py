@@ -2,16 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from trajkit._common.memory import as_array
 from trajkit._common.scalars import shown
 from trajkit._common.types import Indices
 
-# 100 MB of distances.
-_BLOCK_CELLS = 12_000_000
 # A selection holds about eight numbers for each of its members.
 _POSITION_BYTES = 64
 
@@ -42,9 +38,3 @@ def groups_of(labels: Indices) -> list[Indices]:
     """The positions of each label from 0 up."""
     order = np.argsort(labels, kind="stable")
     return np.split(order, np.searchsorted(labels[order], np.arange(labels.max(initial=-1) + 1)))[1:]
-
-
-def blocks(rows: int, columns: int) -> Iterator[Indices]:
-    """The rows of a matrix, in runs that are small enough to hold."""
-    height = max(_BLOCK_CELLS // max(columns, 1), 1)
-    return (np.arange(start, min(start + height, rows)) for start in range(0, rows, height))

@@ -9,8 +9,7 @@ from trajkit._common.execution import Progress
 from trajkit.distributed.summary import is_on_workers, summarise
 from trajkit.distributed.tasks import in_order, reading_files
 from trajkit.routes.geometry.arguments import Step, as_two_sets
-from trajkit.routes.measures.fill import TileSchedule
-from trajkit.routes.measures.tiles import Distances, Form, Job, Tiling
+from trajkit.routes.measures.tiles import Form, Job, Tile, Tiling
 from trajkit.routes.preprocess.resample import shared_step
 
 if TYPE_CHECKING:
@@ -20,7 +19,7 @@ if TYPE_CHECKING:
 _EDGE, _MIN_EDGE, _CUTS = 3072, 128, 8
 
 
-def schedule_on_cluster(client: Client, form: Form, sets: tuple[Any, Any], step: Step) -> TileSchedule:
+def tile_on_cluster(client: Client, form: Form, sets: list[Any], step: Step) -> Tiling:
     if form != "rectangle":
         rows = columns = summarise(client, sets[0])
     elif is_on_workers(sets[0]):
@@ -35,10 +34,9 @@ def schedule_on_cluster(client: Client, form: Form, sets: tuple[Any, Any], step:
     across = columns.parts(size)
     down = across if rows is columns else rows.parts(size)
     longer = max(sum(map(len, parts)) for parts in (down, across))
+    return Tiling(form, down, across, min(max(longer // _CUTS, _MIN_EDGE), _EDGE), size, rows.files | columns.files)
 
-    def run(jobs: Iterable[Job], _progress: Progress) -> Generator[Distances, None, None]:
-        with reading_files(client):
-            yield from in_order(client, Job.run, ((job,) for job in jobs))
 
-    edge = min(max(longer // _CUTS, _MIN_EDGE), _EDGE)
-    return TileSchedule(Tiling(form, down, across, edge), size, rows.files | columns.files, run)
+def run_on_cluster(client: Client, jobs: Iterable[Job], _progress: Progress) -> Generator[Tile, None, None]:
+    with reading_files(client):
+        yield from in_order(client, Job.run, ((job,) for job in jobs))

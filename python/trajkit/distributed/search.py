@@ -124,10 +124,10 @@ def _improve(
     best: Neighbours, part: FilePart, other: FilePart, first: int, limits: SearchLimits, spec: MetricSpec
 ) -> Neighbours:
     queries = part.load()
-    radii = np.full(len(queries), np.inf if limits.radius is None else limits.radius)
+    radii = np.full(len(queries), min(limits.radii, default=np.inf))
     full = best.counts == limits.k
     radii[full] = best.distances[best.offsets[1:][full] - 1]
-    found = BuiltIndex(other.load(), spec.threads).search_each(queries, limits.k, radii.tolist(), spec)
+    found = BuiltIndex(other.load(), spec.threads).search(queries, SearchLimits(limits.k, radii.tolist()), spec)
     if spec.metric != "pbmed":
         found = found.kept(queries.counts[found.queries] > 1)
     return Neighbours.merged([best, found.shifted(first)], limits.k)

@@ -23,7 +23,7 @@ def lines(*places):
 @pytest.mark.parametrize(("count", "weights"), [(1, "uniform"), (5, "uniform"), (4, "distance")])
 @pytest.mark.parametrize(("metric", "options"), [("pbmed", {}), ("dtw", {"window": 0.2})])
 def test_it_agrees_with_scikit_learn_on_the_same_distances(rng, monkeypatch, count, weights, metric, options):
-    monkeypatch.setattr("trajkit._common.positions._BLOCK_CELLS", 500)
+    monkeypatch.setattr("trajkit.routes.classify.nearest._BLOCK_CELLS", 500)
     known, new = ([winding(rng, size, spread=5) for size in rng.integers(9, 30, many)] for many in (60, 25))
     classes = rng.integers(0, 2, 60)
     ours = tk.KNeighborsClassifier(count, metric, weights=weights, metric_params=options).fit(known, classes)

@@ -13,16 +13,15 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
 from trajkit._common.memory import require_room
-from trajkit._common.positions import blocks
 from trajkit._common.scalars import as_count, as_size, as_word, check_choice, shown
 from trajkit._common.scores import accuracy, as_labels
 from trajkit._common.types import Indices, Values
 from trajkit.routes.classify.labels import encode, with_unknown
+from trajkit.routes.classify.nearest import Nearest
 from trajkit.routes.classify.selection import select, usable
 from trajkit.routes.geometry.arguments import SetLike, Step, as_set, as_set_like, fixed_step
 from trajkit.routes.geometry.trajectories import Trajectories
-from trajkit.routes.index.nearest import Nearest
-from trajkit.routes.measures.distance import cdist
+from trajkit.routes.measures.distance import matrix
 from trajkit.routes.measures.measure import MetricSpec, Options, as_measure, as_options, step_for
 from trajkit.routes.preprocess.resample import resample, resolve_step
 
@@ -119,10 +118,10 @@ class KNeighborsClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc
         known = routes[kept] if len(kept) < len(routes) else routes
         _check_neighbours(self.n_neighbors, len(kept), len(trips) - len(kept))
         # Options that do not suit these trajectories fail here, and not at the first prediction.
-        checked = known if as_measure(metric, None, {}).needs_equal_counts else known[:1]
-        cdist(known[:1], checked, metric, None, threads=self.threads, **options)
+        spec = MetricSpec(metric, options, self.threads)
+        matrix(spec, None, known[:1], known if spec.measure.needs_equal_counts else known[:1])
         self._training, self._kept, self._numbers = routes, kept, numbers[kept]
-        self._nearest = Nearest(known, MetricSpec(metric, options, self.threads))
+        self._nearest = Nearest(known, spec)
         self.classes_, self.metric_, self.step_, self.n_too_short_ = classes, metric, step, len(trips) - len(kept)
         return self
 
@@ -147,7 +146,9 @@ class KNeighborsClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc
         """Each class's share of the vote, in the order of `classes_`."""
         queries = self._queries(X)
         require_room(16 * len(queries) * len(self.classes_), "the table of shares", "ask for fewer at a time")
-        votes = self._votes(*self._voters(queries))
+        gaps, neighbours = self._voters(queries)
+        votes = np.zeros((len(queries), len(self.classes_)))
+        np.put_along_axis(votes, self._numbers[neighbours], self._votes(gaps, neighbours), axis=1)
         return np.asarray(votes / votes.sum(axis=1, keepdims=True))
 
     def score(self, X: SetLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
@@ -180,12 +181,8 @@ class KNeighborsClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc
     def _decide(self, queries: Trajectories) -> tuple[Indices, Values, Indices]:
         """The class that wins for each query, and the distance and the position of its nearest."""
         gaps, neighbours = self._voters(queries)
-        ranks = np.empty(len(queries), dtype=np.int64)
-        for block in blocks(len(queries), len(self.classes_)):
-            votes = self._votes(gaps[block], neighbours[block])
-            # The neighbours are in order, so of classes with as many votes the first is the nearest.
-            ranks[block] = np.take_along_axis(votes, self._numbers[neighbours[block]], 1).argmax(axis=1)
-        won = np.arange(len(queries)), ranks
+        # The neighbours are in order, so of classes with as many votes the first is the nearest.
+        won = np.arange(len(queries)), self._votes(gaps, neighbours).argmax(axis=1)
         return self._numbers[neighbours[won]], gaps[won], neighbours[won]
 
     def _labels(self, winners: Indices, own: Values, other: Values) -> NDArray[Any]:
@@ -197,14 +194,14 @@ class KNeighborsClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc
         return answers[np.where(unsure, -1, winners)]
 
     def _votes(self, gaps: Values, neighbours: Indices) -> Values:
-        """For each class."""
+        """For each neighbour, those of its class."""
         weights = np.ones_like(gaps)
         if self.weights == "distance":
             # Relative to the nearest, so that exact matches share the whole vote.
             np.divide(gaps[:, :1], gaps, out=weights, where=gaps > 0)
-        votes = np.zeros((len(gaps), len(self.classes_)))
-        np.add.at(votes, (np.arange(len(votes))[:, None], self._numbers[neighbours]), weights)
-        return votes
+        cells = np.arange(len(gaps))[:, None] * len(self.classes_) + self._numbers[neighbours]
+        _, tallies = np.unique(cells.ravel(), return_inverse=True)
+        return np.asarray(np.bincount(tallies, weights.ravel())[tallies], np.float64).reshape(gaps.shape)
 
     def _answers(self, classes: NDArray[Any]) -> NDArray[Any]:
         """The classes, and last the label for unknown if it may be needed. Checks the settings of the vote."""

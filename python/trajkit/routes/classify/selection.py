@@ -5,15 +5,16 @@ The constants were chosen on the junctions of benchmarks/made_routes.py, and on 
 
 from __future__ import annotations
 
+import hashlib
+
 import numpy as np
 from numpy.typing import NDArray
 
 from trajkit._common.positions import sample
 from trajkit._common.types import Indices, Values
-from trajkit.routes.geometry.copies import first_copies
 from trajkit.routes.geometry.trajectories import Trajectories
-from trajkit.routes.measures.distance import cdist
-from trajkit.routes.measures.measure import Options
+from trajkit.routes.measures.distance import matrix
+from trajkit.routes.measures.measure import MetricSpec, Options
 from trajkit.routes.preprocess.resample import resample
 
 # The first of each is the default. `bmed` never does much better than `cbmed`, and would only add lucky wins.
@@ -37,7 +38,7 @@ def select(
     trips: Trajectories, classes: Indices, step: float | None, vary_step: bool, options: Options, threads: int | None
 ) -> tuple[str, float | None]:
     """It keeps `pbmed` at `step` unless another choice makes fewer mistakes."""
-    distinct = np.unique(first_copies(trips))
+    distinct = _without_copies(trips)
     held_out = sample(distinct[np.bincount(classes[distinct])[classes[distinct]] > 1], _MAX_HELD_OUT)
     chosen = np.union1d(held_out, sample(distinct, _MAX_OTHERS))
     itself = held_out[:, None] == chosen
@@ -55,12 +56,18 @@ def select(
         size = step and step * factor
         routes = resample(trips, size, threads=threads)
         for metric in _METRICS:
-            distances = cdist(routes[itself.argmax(axis=1)], routes, metric, None, threads=threads, **options)
+            distances = matrix(MetricSpec(metric, options, threads), None, routes[itself.argmax(axis=1)], routes)
             distances[itself | ~usable(routes, metric)] = np.inf
             scores[metric, size] = _mistakes_and_loss(distances, same)
     default = _METRICS[0], step
     better = [choice for choice, (mistakes, _) in scores.items() if mistakes < scores[default][0]]
     return min(better, key=lambda choice: scores[choice][1], default=default)
+
+
+def _without_copies(trips: Trajectories) -> Indices:
+    """The position of the first of each. A copy, as overlapping exports leave, would be its own nearest neighbour."""
+    digests = [hashlib.sha256(rows.data).digest() for rows in np.split(trips._native.points, trips.offsets[1:-1])]
+    return np.sort(np.unique(digests, return_index=True)[1])
 
 
 def _mistakes_and_loss(distances: Values, same: NDArray[np.bool_]) -> tuple[int, float]:

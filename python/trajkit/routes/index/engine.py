@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
-from typing import Protocol
+from typing import NamedTuple, Protocol
+
+import numpy as np
 
 from trajkit._common.scalars import MAX_COUNT, as_count, as_size
 from trajkit._common.types import Indices
@@ -17,12 +18,16 @@ from trajkit.routes.measures.measure import MetricSpec
 Names = tuple[Ids, Ids | None]
 
 
-@dataclass(frozen=True)
-class SearchLimits:
-    """The `k` nearest of those within `radius`. Either may be None."""
+class SearchLimits(NamedTuple):
+    """The `k` nearest of those within a radius: `radii` has none, one for all queries, or one for each.
 
-    k: int | None = None
-    radius: float | None = None
+    A query passes over the trajectories whose entry in `groups` is its own in `avoided`.
+    """
+
+    k: int | None
+    radii: list[float]
+    groups: Indices = np.empty(0, np.int64)
+    avoided: Indices = np.empty(0, np.int64)
 
     @classmethod
     def of(cls, k: object, radius: object) -> SearchLimits:
@@ -30,11 +35,7 @@ class SearchLimits:
         if k is None and radius is None:
             raise ValueError("a search needs k or a radius")
         count = None if k is None else min(as_count("k", k, most=math.inf), MAX_COUNT)
-        return cls(count, None if radius is None else as_size("radius", radius))
-
-    @property
-    def radii(self) -> list[float]:
-        return [] if self.radius is None else [self.radius]
+        return cls(count, [] if radius is None else [as_size("radius", radius)])
 
 
 class Engine(Protocol):

@@ -225,6 +225,6 @@ def neighbours(
         return index._engine.graph(limits, spec)
     if not len(own):
         return index._search(queries, limits, spec)
-    found = index._search(queries, SearchLimits.of(k and k + 1, limits.radius), spec)
+    found = index._search(queries, SearchLimits(k and k + 1, limits.radii), spec)
     found = found.kept(found.indices != own[found.queries])
     return found.kept(found.ranks < (k or len(index)))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from abc import ABC, abstractmethod
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -17,16 +16,13 @@ from trajkit.routes.geometry.packed import Origin, before_resampling
 from trajkit.routes.geometry.times import from_numbers
 from trajkit.routes.geometry.trajectories import Trajectories
 from trajkit.routes.index import attachments
-from trajkit.routes.index.engine import Names, SearchLimits
+from trajkit.routes.index.engine import Engine, Names, SearchLimits
 from trajkit.routes.index.results import Neighbours, Passes
 from trajkit.routes.measures.measure import MetricSpec
 
-_NONE = np.empty(0, dtype=np.int64)
 
-
-class LocalIndex(ABC):
+class LocalIndex(Engine):
     _native: _core.Index
-    empty: Trajectories
 
     def __len__(self) -> int:
         return self._native.size
@@ -35,28 +31,11 @@ class LocalIndex(ABC):
     def too_short(self) -> int:
         return self._native.too_short
 
-    @property
-    @abstractmethod
-    def names(self) -> Names: ...
-
     def search(self, queries: Trajectories, limits: SearchLimits, spec: MetricSpec) -> Neighbours:
-        return self.search_each(queries, limits.k, limits.radii, spec)
-
-    def search_each(
-        self,
-        queries: Trajectories,
-        k: int | None,
-        radii: list[float],
-        spec: MetricSpec,
-        groups: Indices = _NONE,
-        avoided: Indices = _NONE,
-    ) -> Neighbours:
-        """Each query may have its own radius, and may pass over the trajectories whose group it avoids."""
         # As in `for_core`. An index with no step compares the points as they are.
         asked = before_resampling(queries) if spec.either_direction and self.empty.step else queries
         with execution(spec.threads) as settings:
-            found = self._native.search(asked._native, k, radii, groups, avoided, spec.measure, settings)
-        return Neighbours(*found)
+            return Neighbours(*self._native.search(asked._native, *limits, spec.measure, settings))
 
     def graph(self, limits: SearchLimits, spec: MetricSpec) -> Neighbours:
         with execution(spec.threads) as settings:
@@ -114,11 +93,12 @@ class BuiltIndex(LocalIndex):
 class OpenedIndex(LocalIndex):
     def __init__(self, path: Path) -> None:
         self._path, self._native = path, _core.Index.open(path)
-        native, _ = self._copy(_NONE)
+        none = np.empty(0, np.int64)
+        native, _ = self._copy(none)
         space, times, self.spec = attachments.read_description(
             self._native.description(), native, self._native.has_times, path
         )
-        self.empty = Trajectories._around(native, _NONE, times, Origin(space, files=frozenset([path.resolve()])))
+        self.empty = Trajectories._around(native, none, times, Origin(space, files=frozenset([path.resolve()])))
 
     @cached_property
     def names(self) -> Names:

@@ -6,29 +6,18 @@ from dataclasses import dataclass, field
 from typing import Any, Unpack
 
 import numpy as np
-from numpy.typing import NDArray
 
 from trajkit import _core
-from trajkit._common.execution import execution
+from trajkit._common.execution import Progress, execution
 from trajkit._common.types import Values
-from trajkit.routes.geometry.arguments import OneLike, SetLike, Step, as_pair, as_set, as_two_sets
+from trajkit.routes.geometry.arguments import OneLike, Step, as_pair
 from trajkit.routes.geometry.times import from_numbers
-from trajkit.routes.measures.measure import (
-    Options,
-    for_core,
-    takes_options,
-    takes_route_options,
-)
+from trajkit.routes.geometry.trajectories import Trajectories
+from trajkit.routes.measures.measure import MetricSpec, Options, for_core, takes_options, takes_route_options
 
 
 @takes_options
-def distance(
-    a: OneLike,
-    b: OneLike,
-    metric: str = "pbmed",
-    step: Step = "auto",
-    **options: Unpack[Options],
-) -> float:
+def distance(a: OneLike, b: OneLike, metric: str = "pbmed", step: Step = "auto", **options: Unpack[Options]) -> float:
     """The distance between two trajectories.
 
     Args:
@@ -64,22 +53,13 @@ def distance(
         return _core.distance(first, second, measure, settings)
 
 
-def pdist(
-    trips: SetLike, metric: str = "pbmed", step: Step = "auto", threads: int | None = None, **options: Unpack[Options]
-) -> Values:
-    """`trajkit.pdist`, in one call of the core."""
-    measure, (native,) = for_core(metric, step, options, as_set(trips))
-    with execution(threads) as settings:
-        return _core.pdist(native, measure, settings)
-
-
-def cdist(
-    queries: SetLike, trips: SetLike, metric: str, step: Step, threads: int | None = None, **options: Unpack[Options]
-) -> Values:
-    """`trajkit.cdist`, in one call of the core."""
-    measure, (rows, columns) = for_core(metric, step, options, *as_two_sets(queries, trips))
-    with execution(threads) as settings:
-        return _core.cdist(rows, columns, measure, settings)
+def matrix(spec: MetricSpec, step: Step, *sets: Trajectories, progress: Progress | None = None) -> Values:
+    """`pdist` of one set or `cdist` of two, in one call of the core."""
+    measure, sides = for_core(spec.metric, step, spec.options, *sets)
+    with execution(spec.threads, progress) as settings:
+        if len(sides) == 1:
+            return _core.pdist(sides[0], measure, settings)
+        return _core.cdist(sides[0], sides[1], measure, settings)
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,20 +88,14 @@ class Match:
     end: float
     start_time: Any
     end_time: Any
-    deviations: NDArray[np.float64] = field(repr=False)
-    costs: NDArray[np.float64] = field(repr=False)
-    shorter_points: NDArray[np.float64] = field(repr=False)
-    longer_points: NDArray[np.float64] = field(repr=False)
+    deviations: Values = field(repr=False)
+    costs: Values = field(repr=False)
+    shorter_points: Values = field(repr=False)
+    longer_points: Values = field(repr=False)
 
 
 @takes_route_options
-def match(
-    a: OneLike,
-    b: OneLike,
-    metric: str = "bmed",
-    step: Step = "auto",
-    **options: Unpack[Options],
-) -> Match:
+def match(a: OneLike, b: OneLike, metric: str = "bmed", step: Step = "auto", **options: Unpack[Options]) -> Match:
     """Finds the place on the longer route that the shorter fits best.
 
     Options are as for `distance`, and the metric is "bmed", "cbmed" or "pbmed".

@@ -4,17 +4,20 @@ from __future__ import annotations
 
 import hashlib
 import itertools
+import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, Protocol
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Literal, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from trajkit import _core
-from trajkit._common.execution import Progress, execution
+from trajkit._common.execution import Progress
 from trajkit.routes.geometry.trajectories import Trajectories
-from trajkit.routes.measures.measure import MetricSpec, for_core
+from trajkit.routes.measures.distance import matrix
+from trajkit.routes.measures.measure import MetricSpec
 
 # In float64 or float32.
 Distances = NDArray[np.floating[Any]]
@@ -54,100 +57,96 @@ class MemoryPart:
         return MemoryPart(spec.needed_of(self.trips)[start:stop])
 
 
-@dataclass(frozen=True)
-class Span:
-    part: Part
-    start: int
-    stop: int
-    first: int  # its place in the whole set
-
-    def __len__(self) -> int:
-        return self.stop - self.start
-
-
-@dataclass(frozen=True)
-class Tile:
-    rows: Span
-    columns: Span
-    on_diagonal: bool
-
-    def job(self, spec: MetricSpec, dtype: np.dtype[Any]) -> Job:
-        rows, columns = self.rows, self.columns
-        other = None if self.on_diagonal else columns.part.cut(columns.start, columns.stop, spec)
-        return Job(rows.part.cut(rows.start, rows.stop, spec), other, spec, dtype)
+class Tile(NamedTuple):
+    values: Distances  # condensed, on the diagonal of a symmetric matrix
+    top: int
+    left: int
 
 
 @dataclass(frozen=True)
 class Job:
     """All that another process needs to compute a tile."""
 
-    rows: Part
-    columns: Part | None
+    sides: list[Part]  # its rows and its columns, or one for both
+    top: int
+    left: int
     spec: MetricSpec
     dtype: np.dtype[Any]
 
-    def run(self, progress: Progress | None = None) -> Distances:
-        sets = [part.load() for part in (self.rows, self.columns) if part is not None]
-        measure, sides = for_core(self.spec.metric, None, self.spec.options, *sets)
-        with execution(self.spec.threads, progress) as settings:
-            if self.columns is None:
-                return narrowed(_core.pdist(sides[0], measure, settings), self.dtype)
-            return narrowed(_core.cdist(sides[0], sides[1], measure, settings), self.dtype)
+    def run(self, progress: Progress | None = None) -> Tile:
+        values = matrix(self.spec, None, *(side.load() for side in self.sides), progress=progress)
+        if values.dtype != self.dtype and values.max(initial=0) > np.finfo(self.dtype).max:
+            raise ValueError(f"a distance of {values.max():.3g} is too large for {self.dtype}")
+        return Tile(values.astype(self.dtype, copy=False), self.top, self.left)
 
 
-def narrowed(values: Distances, dtype: np.dtype[Any]) -> Distances:
-    if values.dtype != dtype and values.max(initial=0) > np.finfo(dtype).max:
-        raise ValueError(f"a distance of {values.max():.3g} is too large for {dtype}")
-    return values.astype(dtype, copy=False)
+class _Span(NamedTuple):
+    part: Part
+    start: int
+    stop: int
+    first: int  # its place in the whole set
 
 
+@dataclass(frozen=True)
 class Tiling:
     """Tiles come in a fixed order, those of one pair of parts together. A symmetric matrix has only its upper ones."""
 
-    def __init__(self, form: Form, rows: Sequence[Part], columns: Sequence[Part], edge: int) -> None:
-        self.form, self.rows, self.columns, self.edge = form, rows, columns, edge
-        self._height, self._width = (sum(map(len, parts)) for parts in (rows, columns))
-        self._spans = [_spans(rows, edge), _spans(columns, edge)]
+    form: Form
+    rows: Sequence[Part]
+    columns: Sequence[Part]
+    edge: int
+    step: float | None
+    files: frozenset[Path]  # that the parts were read from
+
+    @cached_property
+    def _size(self) -> tuple[int, int]:
+        return sum(map(len, self.rows)), sum(map(len, self.columns))
 
     @property
     def shape(self) -> tuple[int, ...]:
-        return (self._height * (self._height - 1) // 2,) if self.form == "condensed" else (self._height, self._width)
+        return (math.comb(self._size[0], 2),) if self.form == "condensed" else self._size
 
     def __len__(self) -> int:
-        down, across = (sum(map(len, spans)) for spans in self._spans)
+        down, across = (sum(map(len, _spans(parts, self.edge))) for parts in (self.rows, self.columns))
         return down * across if self.form == "rectangle" else down * (down + 1) // 2
 
-    def __iter__(self) -> Iterator[Tile]:
-        for of_two_parts in itertools.product(*self._spans):
-            for rows, columns in itertools.product(*of_two_parts):
-                if self.form == "rectangle" or rows.first <= columns.first:
-                    yield Tile(rows, columns, self.form != "rectangle" and rows.first == columns.first)
+    def jobs(self, spec: MetricSpec, dtype: np.dtype[Any], done: int) -> Iterator[Job]:
+        """Those after the first `done`."""
+        symmetric = self.form != "rectangle"
+        blocks = itertools.product(_spans(self.rows, self.edge), _spans(self.columns, self.edge))
+        pairs = (pair for of_two_parts in blocks for pair in itertools.product(*of_two_parts))
+        wanted = ((rows, columns) for rows, columns in pairs if not symmetric or rows.first <= columns.first)
+        for rows, columns in itertools.islice(wanted, done, None):
+            spans = [rows] if symmetric and rows.first == columns.first else [rows, columns]
+            sides = [span.part.cut(span.start, span.stop, spec) for span in spans]
+            yield Job(sides, rows.first, columns.first, spec, dtype)
 
-    def place(self, tile: Tile, values: Distances, put: Callable[[int, Distances], None]) -> None:
+    def place(self, tile: Tile, put: Callable[[int, Distances], None]) -> None:
         """Calls `put` with each run of values, and its place in the flattened matrix."""
-        top, left, width = tile.rows.first, tile.columns.first, self._width
+        (values, top, left), width = tile, self._size[1]
         if self.form == "condensed":
-            rows: Any = np.split(values, np.arange(len(tile.rows))[::-1].cumsum()) if tile.on_diagonal else values
-            for row, run in enumerate(rows[: len(tile.rows)], top):
+            # A triangle of n (n - 1) / 2 values has rows of n - 1 down to 1.
+            ends = np.arange(math.isqrt(2 * len(values)), 0, -1).cumsum()
+            for row, run in enumerate(np.split(values, ends)[:-1] if values.ndim == 1 else values, top):
                 put(row * (2 * width - row - 3) // 2 - 1 + max(left, row + 1), run)
             return
-        if tile.on_diagonal:
+        if values.ndim == 1:
             from scipy.spatial.distance import squareform
 
             values = squareform(values)
         for row, run in enumerate(values, top):
             put(row * width + left, run)
-        if self.form == "square" and not tile.on_diagonal:
+        if self.form == "square" and top != left:
             for row, run in enumerate(np.ascontiguousarray(values.T), left):
                 put(row * width + top, run)
 
 
-def _spans(parts: Sequence[Part], edge: int) -> list[list[Span]]:
+def _spans(parts: Sequence[Part], edge: int) -> list[list[_Span]]:
     """For each part, runs of about one length."""
     spans, first = [], 0
     for part in parts:
         count = -(-len(part) // edge)
         ends = [len(part) * i // max(count, 1) for i in range(count + 1)]
-        spans.append([Span(part, start, stop, first + start) for start, stop in itertools.pairwise(ends)])
+        spans.append([_Span(part, start, stop, first + start) for start, stop in itertools.pairwise(ends)])
         first += len(part)
     return spans

@@ -14,7 +14,7 @@ def both_ways(monkeypatch):
     def run(call):
         results = []
         for least in (np.inf, 0):
-            monkeypatch.setattr("trajkit.routes.index.nearest._MIN_INDEXED", least)
+            monkeypatch.setattr("trajkit.routes.classify.nearest._MIN_INDEXED", least)
             results.append([np.asarray(part).tolist() for part in call()])
         assert results[0] == results[1]
         return results[0]
@@ -39,7 +39,7 @@ def test_the_classifier(rng, both_ways, metric, count):
 def test_a_large_training_set_is_searched_without_a_matrix(rng, monkeypatch):
     made = streets(rng, 3000)
     classifier = tk.KNeighborsClassifier(metric="pbmed", step=1.0).fit(made, np.arange(3000) % 7)
-    monkeypatch.delattr("trajkit.routes.index.nearest.cdist")
+    monkeypatch.delattr("trajkit.routes.classify.nearest.matrix")
     assert classifier.predict(made[:20]).tolist() == [i % 7 for i in range(20)]
     assert pickle.loads(pickle.dumps(classifier)).predict(made[:20]).tolist() == [i % 7 for i in range(20)]
 

@@ -1,4 +1,4 @@
-"""Nearest neighbours under any measure, for the classifier and for clustering."""
+"""A classifier's nearest neighbours, under any measure."""
 
 from __future__ import annotations
 
@@ -7,15 +7,17 @@ from functools import cached_property
 import numpy as np
 
 from trajkit._common.memory import require_room
-from trajkit._common.positions import blocks
 from trajkit._common.types import Indices, Values
 from trajkit.routes.geometry.trajectories import Trajectories
+from trajkit.routes.index.engine import SearchLimits
 from trajkit.routes.index.local import BuiltIndex
-from trajkit.routes.measures.distance import cdist
+from trajkit.routes.measures.distance import matrix
 from trajkit.routes.measures.measure import MetricSpec
 
 # Among fewer routes, a row of the matrix takes no longer than a search, on synthetic streets, lanes and voyages.
 _MIN_INDEXED = 500
+# 100 MB of distances.
+_BLOCK_CELLS = 12_000_000
 # A distance and a position, and as much again for what the caller makes of them.
 _NEIGHBOUR_BYTES = 32
 
@@ -27,7 +29,7 @@ class Nearest:
     """
 
     def __init__(self, routes: Trajectories, spec: MetricSpec) -> None:
-        self.routes, self._spec = routes._to_compare(spec.either_direction), spec
+        self.routes, self._spec = spec.needed_of(routes), spec
 
     @cached_property
     def _index(self) -> BuiltIndex:
@@ -43,17 +45,19 @@ class Nearest:
         require_room(_NEIGHBOUR_BYTES * len(queries) * k, "the table of neighbours", "ask for fewer at a time")
         spec = self._spec
         if len(self.routes) >= _MIN_INDEXED and not spec.measure.classical:
-            return self._index.search_each(queries, k, [], spec, *(apart or ())).table(k)
+            return self._index.search(queries, SearchLimits(k, [], *(apart or ())), spec).table(k)
         gaps, places = np.empty((len(queries), k)), np.empty((len(queries), k), dtype=np.int64)
-        for block in blocks(len(queries), len(self.routes)):
-            distances = cdist(queries[block], self.routes, spec.metric, None, spec.threads, **spec.options)
+        height = max(_BLOCK_CELLS // len(self.routes), 1)
+        for start in range(0, len(queries), height):
+            block = slice(start, start + height)
+            distances = matrix(spec, None, queries[block], self.routes)
             if apart:
                 distances[apart[1][block, None] == apart[0]] = np.inf
-            gaps[block], places[block] = least(distances, k)
+            gaps[block], places[block] = _least(distances, k)
         return gaps, places
 
 
-def least(distances: Values, k: int) -> tuple[Values, Indices]:
+def _least(distances: Values, k: int) -> tuple[Values, Indices]:
     """Each row's `k` least values in order, and their columns, or -1 for infinity. Ties go to the first."""
     if k == 1:
         places = distances.argmin(axis=1, keepdims=True)
