@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 
 from trajkit._common.files import check_outputs, write_files
 from trajkit.report.canvas import side_by_side
-from trajkit.report.clusters import draw_clusters, size_for
+from trajkit.report.clusters import draw_clusters
 from trajkit.report.matches import draw_matches
 from trajkit.report.routes import draw_match, draw_routes
 from trajkit.report.style import thin
@@ -51,7 +51,7 @@ def trajectories(
 def clusters(trajectories: SetLike, found: Clustering, title: str | None = None) -> Figure:
     """One map of everything, and a panel for each cluster in which its medoid is black."""
     trips = _clustered(trajectories, found)
-    figure = _figure(*size_for(found))
+    figure = _figure(9, 9)
     draw_clusters(figure, trips, found, title or f"{len(trips):,} trajectories, {found.n_clusters:,} clusters")
     return figure
 

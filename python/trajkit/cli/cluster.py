@@ -9,8 +9,10 @@ from typer import Option
 import trajkit as tk
 from trajkit._common.files import Writer, check_outputs, write_files
 from trajkit.cli import options as opt
-from trajkit.cli.output import Console, as_png, check_output, clearing, inputs_of
+from trajkit.cli.output import Console, as_png, check_output, clearing
 from trajkit.cli.shared import MeasureFlags, Reader, parse_step, resampled, step_text, table_of
+from trajkit.io.results import earlier_results
+from trajkit.io.sources import files_in
 from trajkit.routes.measures.measure import step_for
 
 _ALWAYS = ("labels.csv", "outliers.csv", "clusters.png", "report.html")
@@ -18,16 +20,14 @@ _ALWAYS = ("labels.csv", "outliers.csv", "clusters.png", "report.html")
 
 def cluster(
     files: opt.Files,
-    output: Annotated[Path, Option("--output", "-o", help=f"The folder for {', '.join(_ALWAYS)}.")],
+    output: Annotated[Path, opt.output(f"The folder for {', '.join(_ALWAYS)}.")],
     reader: Reader,
     measuring: MeasureFlags,
-    clusters: Annotated[
-        int | None, Option("--clusters", "-k", min=1, help="How many; found if not given.", show_default=False)
-    ] = None,
+    clusters: Annotated[int | None, Option("--clusters", "-k", min=1, help="How many; found if not given.")] = None,
     method: Annotated[
         str, Option(help="spectral, hdbscan, or a linkage: single, complete, average, weighted or ward.")
     ] = "spectral",
-    min_cluster_size: Annotated[int | None, Option(help="For hdbscan; 5 if not given.", show_default=False)] = None,
+    min_cluster_size: Annotated[int | None, Option(help="For hdbscan; 5 if not given.")] = None,
     step: opt.StepText = "auto",
     metric: Annotated[
         str,
@@ -38,7 +38,6 @@ def cluster(
         Option(
             "--format",
             help="Also write the routes with their clusters: csv, parquet, geojson or gpkg. May be repeated.",
-            show_default=False,
         ),
     ] = None,
     tiles: Annotated[
@@ -56,9 +55,8 @@ def cluster(
     """
     from matplotlib.figure import Figure
 
-    from trajkit.io.results import earlier_results
     from trajkit.io.write_routes import ENDINGS, check_format, writer_for
-    from trajkit.report.clusters import draw_clusters, size_for
+    from trajkit.report.clusters import draw_clusters
     from trajkit.report.page import render_page, tiles_for
 
     console, endings = Console(as_json), [f".{name.lower().lstrip('.')}" for name in formats or []]
@@ -69,7 +67,7 @@ def cluster(
     stale = earlier_results(output / f"clusters{ending}" for ending in ENDINGS if ending not in endings)
     step_for(metric, parse_step(step, None))
     measuring.options(None)
-    inputs = inputs_of(files)
+    inputs = files_in(files)
     check_outputs([labels, outliers, picture, report, *stale], inputs)
     for path in extras:
         check_output(path, inputs, *ENDINGS)
@@ -97,7 +95,7 @@ def cluster(
     )
 
     name = (files[0].name or files[0].resolve().name) + (f" and {len(files) - 1:,} more" if len(files) > 1 else "")
-    figure = Figure(size_for(found), layout="constrained")
+    figure = Figure(layout="constrained")
     title = f"{name}: {len(trips):,} trajectories, {found.n_clusters:,} clusters, {step_text(found.step, trips)}"
     draw_clusters(figure, trips, found, title)
     page = render_page(trips, found, name, _how_it_was_read(reading, reader), tiles)

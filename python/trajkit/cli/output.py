@@ -73,12 +73,6 @@ def _plain(value: Any) -> Any:
     return str(value) if isinstance(value, Path) else value
 
 
-def inputs_of(paths: Iterable[Path]) -> list[Path]:
-    from trajkit.io.sources import files_in
-
-    return files_in(paths)
-
-
 def format_of(output: Path | None) -> str:
     """The ending before any ".gz". A name without one, or a .txt file, gets CSV."""
     ending = ending_of(output) if output else ""

@@ -17,14 +17,11 @@ from trajkit.routes.geometry.trajectories import Trajectories
 _MAX_PANELS = 48
 
 
-def size_for(found: Clustering) -> tuple[float, float]:
-    return (17, 9) if found.n_clusters else (9, 9)
-
-
 def draw_clusters(figure: Figure, trips: Trajectories, found: Clustering, title: str) -> None:
-    """The medoid of each cluster is black, with a dot at its start."""
+    """The medoid of each cluster is black, with a dot at its start. It sets the size of the figure."""
     shown = min(found.n_clusters, _MAX_PANELS)
     columns = max(math.ceil(math.sqrt(shown)), 1)
+    figure.set_size_inches(17 if shown else 9, 9)
     figure.suptitle(title, parse_math=False)
     overview, *right = figure.subfigures(1, 2 if shown else 1, squeeze=False)[0]
     canvas = Canvas(trips)
