@@ -1,4 +1,4 @@
-"""`cluster`: its scores on the labelled sets and on the scenes that it was tuned on, and its time on a large set."""
+"""`cluster`: its scores on the labelled sets and on made scenes, and its time against `pdist`."""
 
 from functools import partial
 
@@ -9,9 +9,12 @@ import made_routes
 import route_sets
 import trajkit as tk
 from timing import best_times
-from trajkit.datasets import make_variants
 
-SCENES = 140
+# The constants were chosen on the seeds below 420 of the junctions, and below 40 of the handwriting.
+SCENES = {
+    made_routes.junction: (range(140), range(1000, 1140)),
+    made_routes.handwriting: (range(40), range(1000, 1030)),
+}
 OTHER_METHODS = ["hdbscan", "single", "complete", "average", "weighted", "ward"]
 
 
@@ -34,26 +37,25 @@ def score_labelled_sets() -> None:
 
 
 def score_made_scenes() -> None:
-    scores = []
-    for trips, classes in map(made_routes.junction, range(SCENES)):
-        scores.append(adjusted_rand_score(classes[classes >= 0], tk.cluster(trips).labels[classes >= 0]))
-    print(f"{SCENES} made junctions, odd tracks aside: mean adjusted Rand {np.mean(scores):.3f}")
+    for make, ranges in SCENES.items():
+        for seeds in ranges:
+            scores = [
+                adjusted_rand_score(classes[classes >= 0], tk.cluster(trips).labels[classes >= 0])
+                for trips, classes in map(make, seeds)
+            ]
+            print(f"{make.__name__}, seeds in {seeds}, odd tracks aside: mean adjusted Rand {np.mean(scores):.3f}")
 
 
-def time_a_large_set() -> None:
+def time_against_pdist() -> None:
     cabs = route_sets.taxi()
-    trips = make_variants(cabs, 3)[0][:10_000]
-    calls = {"pdist": partial(tk.pdist, trips, step=100), "no argument": partial(tk.cluster, trips, step=100)}
-    calls["100 clusters"] = partial(tk.cluster, trips, 100, step=100)
-    calls |= {method: partial(tk.cluster, trips, method=method, step=100) for method in ("ward", "hdbscan")}
-    seconds = best_times(calls, 3, pause=0.5)
-    for name, time in seconds.items():
-        print(
-            f"{len(trips):,} jittered taxi trips at 100 m, {name}: {time:.2f} s, {time / seconds['pdist']:.2f}x pdist"
-        )
+    sets = {"VMT": route_sets.labelled("VMT")[0], "harbour": route_sets.harbour()}
+    sets |= {f"{size:,} taxi trips": cabs[:size] for size in (300, 1000, 3000, len(cabs))}
+    for name, trips in sets.items():
+        times = best_times({call: partial(call, trips, threads=1) for call in (tk.pdist, tk.cluster)}, 7)
+        print(f"{name}: {1e3 * times[tk.cluster]:.0f} ms, {times[tk.cluster] / times[tk.pdist]:.2f}x pdist")
 
 
 if __name__ == "__main__":
     score_labelled_sets()
     score_made_scenes()
-    time_a_large_set()
+    time_against_pdist()

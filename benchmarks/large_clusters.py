@@ -1,62 +1,53 @@
-"""`cluster` with no full matrix: its time and memory in a made city, and what it loses on the labelled sets."""
+"""`cluster` in a made city, on one thread: its time against the neighbour graph, its memory, and its longest silence.
+
+The silence is the longest time in which the core did not look for Ctrl-C.
+"""
 
 import pickle
+import signal
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
-from unittest import mock
 
-from sklearn.metrics import adjusted_rand_score
+import numpy as np
 
 import city
-import route_sets
 import trajkit as tk
-from trajkit.routes.cluster import groups
+from timing import best_times, peak_bytes
 
-SIZES = (20_000, 200_000)
-# In place of 3,000, so that sets of 1,500 and 1,900 count as large. The sample is half of it, as it is by default.
-LIMITS = (1000, 600, 300)
-
-CLUSTER = """
-import pickle, sys, time, timing, trajkit as tk
-trips = pickle.load(open(sys.argv[1], "rb"))
-tk.cluster(trips[:100])
-start = time.perf_counter()
-found = tk.cluster(trips)
-print(time.perf_counter() - start, timing.peak_bytes() / 1e9, found.step, found.n_clusters, (found.labels < 0).sum())
-"""
+SIZES = (2_000, 6_000, 20_000, 60_000, 200_000)
 
 
-def score_labelled_sets() -> None:
-    for name in ("CROSS", "VMT"):
-        trips, classes = route_sets.labelled(name)
-        dense = tk.cluster(trips).labels
-        print(f"{name}: adjusted Rand {adjusted_rand_score(classes, dense):.3f} from the full matrix")
-        for limit in LIMITS:
-            with mock.patch.multiple(groups, MAX_FITTED=limit, _ROUGH_SAMPLE=limit // 2):
-                labels = tk.cluster(trips).labels
-            print(
-                f"  in parts of up to {limit}: {adjusted_rand_score(classes, labels):.3f}; "
-                f"{adjusted_rand_score(dense, labels):.3f} against the labels from the full matrix"
-            )
+def measure(trips: tk.Trajectories) -> None:
+    # Python runs a handler only when the core looks for signals.
+    moments = [time.perf_counter()]
+    signal.signal(signal.SIGALRM, lambda *_: moments.append(time.perf_counter()))
+    signal.setitimer(signal.ITIMER_REAL, 0.01, 0.01)
+    found = tk.cluster(trips, threads=1)
+    signal.setitimer(signal.ITIMER_REAL, 0)
+    moments.append(time.perf_counter())
+    seconds, peak = moments[-1] - moments[0], peak_bytes()
 
-
-def time_the_city() -> None:
-    streets, times = city.streets_and_strangers()[0], []
-    with tempfile.TemporaryDirectory() as folder:
-        for size in SIZES:
-            (path := Path(folder, "trips")).write_bytes(pickle.dumps(streets.drive(size, seed=0)))
-            said = subprocess.check_output([sys.executable, "-c", CLUSTER, path], cwd=Path(__file__).parent)
-            seconds, peak, step, clusters, odd = map(float, said.split())
-            times.append(seconds)
-            print(
-                f"{size:,} trips: {seconds:.1f} s, {seconds / times[0]:.1f}x the first; "
-                f"the process peaks at {peak:.2f} GB; step {step:g}, {clusters:,.0f} clusters, {odd:,.0f} in none",
-                flush=True,
-            )
+    index = tk.Index(trips)
+    graph = best_times({"graph": lambda: index.graph(k=15, threads=1)}, 1)["graph"]
+    order = np.random.default_rng(0).permutation(len(trips))
+    shuffled = tk.cluster(trips[order]).labels
+    same = len(set(zip(found.labels[order], shuffled, strict=True))) == len(set(found.labels)) == len(set(shuffled))
+    print(
+        f"{len(trips):,} trips: {seconds:.2f} s, {seconds / graph:.2f}x the graph; the process peaks at "
+        f"{peak / 1e9:.2f} GB; silent for {np.diff(moments).max():.2f} s; {found.n_clusters:,} clusters, "
+        f"{(found.labels < 0).sum():,} in none; same when shuffled: {same}"
+    )
 
 
 if __name__ == "__main__":
-    score_labelled_sets()
-    time_the_city()
+    if len(sys.argv) > 1:
+        measure(pickle.loads(Path(sys.argv[1]).read_bytes()))
+        sys.exit()
+    streets = city.streets_and_strangers()[0]
+    with tempfile.TemporaryDirectory() as folder:
+        for size in SIZES:
+            (path := Path(folder, "trips")).write_bytes(pickle.dumps(streets.drive(size, seed=0)))
+            subprocess.run([sys.executable, __file__, path], check=True)

@@ -25,7 +25,8 @@ def configure(source, build, *options):
 
 
 def printed_by(tool, *libtorch):
-    text = call(tool, "routes", input=gzip.decompress(VOYAGES.read_bytes()).decode())
+    fixes = gzip.decompress(VOYAGES.read_bytes()).decode()
+    text = call(tool, "routes", input=fixes) + call(tool, "clusters", input=fixes)
     text += call(tool, "motion", *libtorch, input=TRACKS.read_text())
     lines = (line.split(":") for line in text.splitlines())
     return {name: np.array(numbers.split(), float) for name, numbers in lines}
@@ -35,12 +36,19 @@ def assert_same_as_python(found, backend="native"):
     voyages, tracks = tk.read(VOYAGES), tk.motion.read(TRACKS)
     step, labels = tk.suggest_step(voyages), tk.motion.segment(tracks).labels
     distances, nearest = tk.Index(voyages).query(voyages[:1], 5)
+    trips = tk.info(VOYAGES, id="mmsi").trajectories
+    clusters = tk.cluster(trips)
+    assert len(trips) > len(set(trips.source_ids)) > clusters.n_clusters > 10
     metrics = ("pbmed", "bmed", "cbmed", "dtw", "frechet", "hausdorff", "sspd")
     to_the_bit = {
         "step": [step],
         **{metric: tk.pdist(voyages[:4], metric, step) for metric in metrics},
         "nearest": nearest[0],
         "their distances": distances[0],
+        "fixes of each trip": trips.counts,
+        "clusters": clusters.labels,
+        "medoids": clusters.medoids,
+        "outlier scores": clusters.outlier_scores,
         "labels": labels,
         "labels by the embedding": tk.motion.segment(tracks, 3, method="embedding", backend=backend).labels,
         "first feature": tk.motion.embed(tracks, backend=backend)[0],

@@ -5,8 +5,8 @@ set(TRAJKIT_SOURCE "" CACHE PATH "A checkout of trajkit, to build in place of fi
 if(TRAJKIT_SOURCE)
   add_subdirectory(${TRAJKIT_SOURCE} trajkit)
 else()
-  find_package(trajkit 0.1 REQUIRED)
+  find_package(trajkit 0.3 REQUIRED)
 endif()
 
-add_executable(my_tool main.cpp motion.cpp routes.cpp)
+add_executable(my_tool clusters.cpp main.cpp motion.cpp routes.cpp)
 target_link_libraries(my_tool PRIVATE trajkit::trajkit)

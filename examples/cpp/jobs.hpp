@@ -10,6 +10,9 @@ using Rows = std::vector<std::vector<std::string>>;
 /// Rows are voyage, mmsi, time, lon, lat, in order.
 void compare_routes(const Rows& rows);
 
+/// The same rows in any order. They are taken as each ship's log, without its voyages.
+void cluster_logs(const Rows& rows);
+
 /// Rows are track, frame, x, y, label. `libtorch` is the path of that library, or null.
 void segment_tracks(const Rows& rows, const char* libtorch);
 

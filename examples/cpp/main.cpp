@@ -27,11 +27,13 @@ int main(int count, char** arguments) try {
   const std::string job = count > 1 ? arguments[1] : "";
   if (job == "routes") {
     compare_routes(read_rows("voyage,mmsi,time,lon,lat"));
+  } else if (job == "clusters") {
+    cluster_logs(read_rows("voyage,mmsi,time,lon,lat"));
   } else if (job == "motion") {
     segment_tracks(read_rows("track,frame,x,y,label"), count > 2 ? arguments[2] : nullptr);
   } else {
     throw std::invalid_argument(
-        "usage: my_tool routes < voyages.csv, or my_tool motion [LIBTORCH] < tracks.csv");
+        "usage: my_tool routes|clusters < voyages.csv, or my_tool motion [LIBTORCH] < tracks.csv");
   }
   return 0;
 } catch (const std::exception& error) {

@@ -1,6 +1,6 @@
 #include <algorithm>
-#include <array>
 #include <cmath>
+#include <map>
 #include <utility>
 
 #include "core/order_statistics.hpp"
@@ -137,36 +137,29 @@ Groups divide_at_valleys(const RouteSet& set, Groups groups, const Execution& ex
 
 Groups divide_to_count(const RouteSet& set, Groups groups, Index count,
                        const Execution& execution) {
-  struct Division {
-    double gain = -std::numeric_limits<double>::infinity();
-    Groups halves;
-  };
-  const auto division_of = [&](const Group& group, const Execution& inner) {
-    Division best;
-    if (group.size() < 2) return best;
-    for (const Projection& line : projections_of(set, group, inner)) {
-      const Cut cut = best_cut(line.places, line.resolution);
-      if (cut.gain > best.gain) best = {cut.gain, halves_of(set, group, line, cut.position, inner)};
+  // The best division of each group that has two members, by its gain and the group's position.
+  std::map<std::pair<double, Index>, Groups> divisions;
+  Positions changed = all_positions(static_cast<Index>(groups.size()));
+  while (static_cast<Index>(groups.size()) < count) {
+    std::vector<std::pair<double, Groups>> best(changed.size());
+    each_task(changed.size(), execution, [&](Index k, const Execution& inner) {
+      const Group& group = groups[changed[k]];
+      if (group.size() < 2) return;
+      for (const Projection& line : projections_of(set, group, inner)) {
+        const Cut cut = best_cut(line.places, line.resolution);
+        if (best[k].second.empty() || cut.gain > best[k].first) {
+          best[k] = {cut.gain, halves_of(set, group, line, cut.position, inner)};
+        }
+      }
+    });
+    for (std::size_t k = 0; k < changed.size(); ++k) {
+      if (!best[k].second.empty()) divisions[{-best[k].first, changed[k]}] = best[k].second;
     }
-    return best;
-  };
-  if (static_cast<Index>(groups.size()) >= count) return groups;
-  std::vector<Division> divisions(groups.size());
-  each_task(groups.size(), execution,
-            [&](Index g, const Execution& inner) { divisions[g] = division_of(groups[g], inner); });
-  each_task(1, execution, [&](Index, const Execution& inner) {
-    while (static_cast<Index>(groups.size()) < count) {
-      const auto best =
-          std::max_element(divisions.begin(), divisions.end(),
-                           [](const auto& a, const auto& b) { return a.gain < b.gain; });
-      const Groups halves = std::move(best->halves);
-      groups[best - divisions.begin()] = halves[0];
-      groups.push_back(halves[1]);
-      *best = division_of(halves[0], inner);
-      divisions.push_back(division_of(halves[1], inner));
-      inner.on_progress("", 0);
-    }
-  });
+    const auto division = divisions.extract(divisions.begin());
+    changed = {division.key().second, static_cast<Index>(groups.size())};
+    groups[changed[0]] = division.mapped()[0];
+    groups.push_back(division.mapped()[1]);
+  }
   return groups;
 }
 

@@ -125,10 +125,11 @@ Groups join_to_count(const RouteSet& set, Groups groups, Index count, const Exec
     const Index budget = (static_cast<Index>(groups.size()) - count + 1) / 2;
     std::vector<bool> grown(groups.size());
     for (Index k = 0; k < budget; ++k) {
-      const auto [cost, a, b] = links[k];
-      if (grown[a] || grown[b]) continue;
-      absorb(groups[a], groups[b]);
-      grown[a] = grown[b] = true;
+      auto [cost, small, large] = links[k];
+      if (groups[small].size() > groups[large].size()) std::swap(small, large);
+      if (grown[small] || groups[small].members.empty()) continue;
+      absorb(groups[large], groups[small]);
+      grown[large] = true;
     }
     groups = settled(set, std::move(groups), grown, execution);
   }

@@ -10,7 +10,7 @@
 namespace trajkit::clustering {
 namespace {
 
-// Under a classical measure. On the made junctions, a longer one changes no score.
+// Under a classical measure: five times the neighbours that clustering asks for.
 constexpr Index shortlist_size = 64;
 
 Trajectories signatures_of(const RouteSet& set, const Positions& chosen,

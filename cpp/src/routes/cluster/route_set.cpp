@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <numeric>
 
 #include "core/memory.hpp"
@@ -148,8 +147,8 @@ double as_length(double distance, const RouteSet& a, Index i, const RouteSet& b,
   const double value =
       per_point(a.measure, distance, std::max(a.routes.count(i), b.routes.count(j)));
   if (unit_of(a.measure.metric) != kernels::Unit::unmatched_share) return value;
-  // One matching point makes two routes alike, and none leaves them as far apart as can be.
-  return value < 1 ? value * alike_limit(a, i, b, j) : max_coordinate;
+  // One matching point makes two routes alike, and none leaves them well beyond that.
+  return (value < 1 ? value : 2) * alike_limit(a, i, b, j);
 }
 
 bool are_alike(double distance, const RouteSet& a, Index i, const RouteSet& b, Index j,
