@@ -98,6 +98,7 @@ def test_an_output_with_no_record_of_its_inputs_repeats_none_of_them(rides, endi
     tk.write(rebuilt, rides / f"old.{ending}")
     with pytest.warns(UserWarning, match="3 trips that trajkit wrote from the other files"):
         assert sorted(tk.read(rides).counts) == [2, 5, 5, 5]
+    assert "read 4 trajectories" in (said := call("info", rides)).stdout + said.stderr
 
 
 def test_trips_that_a_user_has_added_to_our_package_are_not_hidden(rides):

@@ -58,7 +58,8 @@ class Reader:
         return options
 
     def info(self, paths: Sequence[Path]) -> "tk.Info":
-        return tk.info(paths, **self._options())
+        # A folder by itself may hold copies of its files, which a list of files is taken not to.
+        return tk.info(paths[0] if len(paths) == 1 else paths, **self._options())
 
     def partitions(self, path: Path) -> "tk.Partitions":
         return tk.Partitions(path, **self._options())

@@ -242,9 +242,10 @@ def test_exact_repeats_are_clusters_if_far_apart_or_many(apart, copies):
     assert tk.cluster(lines * copies).labels.tolist() == [*range(12)] * copies
 
 
-def test_single_linkage_does_not_spend_the_count_on_strays():
+@pytest.mark.parametrize("count", [None, 2])
+def test_single_linkage_does_not_spend_the_count_on_strays(count):
     places = [*np.linspace(0, 10, 30), *np.linspace(16, 26, 30), -20, 50]
-    labels = tk.cluster([[(0, y), (900, y)] for y in places], 2, method="single").labels
+    labels = tk.cluster([[(0, y), (900, y)] for y in places], count, method="single").labels
     assert labels.tolist() == [0] * 30 + [1] * 30 + [0, 1]
 
 

@@ -15,7 +15,7 @@ _LEAST_DENSE, _DENSE_SHARE = 5, 0.25
 
 
 def cut_linkage(distances: Values, method: str, count: int | None, known: Indices) -> Indices:
-    """Cuts the tree as high as leaves `count` branches of some size. Smaller ones get -1.
+    """Cuts the tree as high as leaves `count` branches of some size. Routes on smaller ones join their nearest.
 
     A branch that holds the whole of one of the `known` groups counts however small it is. Without a count, there
     are as many as of those.
@@ -43,7 +43,9 @@ def cut_linkage(distances: Values, method: str, count: int | None, known: Indice
             merged.merge(size + merge, child)
     labels = np.unique([merged[leaf] for leaf in range(size)], return_inverse=True)[1]
     kept = np.bincount(labels, weights[:size]) >= least
-    return np.where(kept, np.cumsum(kept) - 1, -1)[labels]
+    anchors, strays = np.flatnonzero(kept[labels]), np.flatnonzero(~kept[labels])
+    labels[strays] = labels[anchors[distances[np.ix_(strays, anchors)].argmin(axis=1)]]
+    return np.asarray(labels, dtype=np.int64)
 
 
 def dense_groups(distances: Values, least_size: int | None) -> Indices:
