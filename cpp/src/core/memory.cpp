@@ -85,9 +85,8 @@ std::string size_text(double bytes) {
 void require_memory(double bytes, const std::string& what, const std::string& advice) {
   if (bytes <= always_fits) return;
   const double available = free_memory();
-  if (bytes <= available) return;
-  throw TooLarge(what + " needs " + size_text(bytes) + ", but " + size_text(available) +
-                 " of memory is free; " + advice);
+  require<TooLarge>(bytes <= available, what, " needs ", size_text(bytes), ", but ",
+                    size_text(available), " of memory is free; ", advice);
 }
 
 PooledBuffer::PooledBuffer(Index bytes) {

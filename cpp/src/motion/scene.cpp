@@ -79,39 +79,28 @@ Spread robust_spread(const Scene& scene, Checkpoint& checkpoint) {
   return spread;
 }
 
-void check_size(Index count, Index limit, const std::string& what, const std::string& advice) {
-  if (count <= limit) return;
-  throw TooLarge("the scene has " + std::to_string(count) + " " + what + ", and the limit is " +
-                 std::to_string(limit) + "; " + advice);
-}
-
-void check_shape(const Tracks& tracks, Index min_frames) {
-  if (tracks.cols() % 2 != 0) {
-    throw std::invalid_argument("tracks has " + std::to_string(tracks.cols()) +
-                                " columns; it must have an x and a y for each frame");
-  }
-  if (tracks.rows() == 0) throw std::invalid_argument("there are no tracks");
-  if (tracks.cols() / 2 < min_frames) {
-    throw std::invalid_argument("too few frames: the tracks have " +
-                                std::to_string(tracks.cols() / 2) + ", and this needs at least " +
-                                std::to_string(min_frames));
-  }
-  check_size(tracks.cols() / 2, max_frames, "frames", "cut it into shorter clips");
-  check_size(tracks.rows(), max_tracks, "tracks", "take a sample of them");
+void check_size(Index count, Index limit, const char* what, const char* advice) {
+  require<TooLarge>(count <= limit, "the scene has ", count, " ", what, ", and the limit is ",
+                    limit, "; ", advice);
 }
 
 std::optional<Matrix> check_and_mask(const Tracks& tracks, Index min_frames,
                                      const Execution& execution) {
-  check_shape(tracks, min_frames);
+  const Index frames = tracks.cols() / 2;
+  require(tracks.cols() % 2 == 0, "tracks has ", tracks.cols(),
+          " columns; it must have an x and a y for each frame");
+  require(tracks.rows() > 0, "there are no tracks");
+  require(frames >= min_frames, "too few frames: the tracks have ", frames,
+          ", and this needs at least ", min_frames);
+  check_size(frames, max_frames, "frames", "cut it into shorter clips");
+  check_size(tracks.rows(), max_tracks, "tracks", "take a sample of them");
   return mask_placeholders(tracks, execution);
 }
 
 [[noreturn]] void throw_bad_point(Index track, Index frame, const Eigen::RowVector2d& point) {
-  const bool infinite = point.array().isInf().any();
-  throw std::invalid_argument(
-      "track " + std::to_string(track) + ": frame " + std::to_string(frame) + " is " +
-      (infinite ? "infinite" : "beyond " + text(max_pixel)) + " (" + text(point[0]) + ", " +
-      text(point[1]) + "); mark unseen points with NaN");
+  const std::string fault = point.array().isInf().any() ? "infinite" : "beyond " + text(max_pixel);
+  throw std::invalid_argument(message("track ", track, ": frame ", frame, " is ", fault, " (",
+                                      point[0], ", ", point[1], "); mark unseen points with NaN"));
 }
 
 }  // namespace
@@ -150,7 +139,7 @@ IndexList Scene::usable_tracks() const {
   for (Index track = 0; track < size(); ++track) {
     if (seen_frames(track) >= frames_to_embed) usable.push_back(track);
   }
-  if (usable.empty()) throw std::invalid_argument("no track is seen in two frames or more");
+  require(!usable.empty(), "no track is seen in two frames or more");
   return usable;
 }
 
@@ -164,10 +153,8 @@ IndexList Scene::frames_that_see(const IndexList& tracks) const {
 }
 
 void Scene::check_labels(const Eigen::Ref<const Indices>& labels) const {
-  if (labels.size() != size() || labels.minCoeff() < -1 || labels.maxCoeff() >= size()) {
-    throw std::invalid_argument("labels must hold one for each of the " + std::to_string(size()) +
-                                " tracks, from -1 to below that count");
-  }
+  require(labels.size() == size() && labels.minCoeff() >= -1 && labels.maxCoeff() < size(),
+          "labels must hold one for each of the ", size(), " tracks, from -1 to below that count");
 }
 
 void Scene::read(const Eigen::Map<const Track>& pixels, Track& into) const {

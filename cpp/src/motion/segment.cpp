@@ -4,6 +4,7 @@
 #include <stdexcept>
 #include <string>
 
+#include "core/text.hpp"
 #include "motion/geometry/mlp_classifier.hpp"
 #include "motion/geometry/pipeline.hpp"
 #include "motion/network/count.hpp"
@@ -13,7 +14,6 @@
 #include "motion/random.hpp"
 #include "motion/scene.hpp"
 #include "motion/stages.hpp"
-
 namespace trajkit::motion {
 namespace {
 
@@ -28,14 +28,10 @@ constexpr int attempts = 3;
 constexpr Index max_clip_lifetimes = 22;
 
 void check_count(Index n_motions, Index usable, Index limit) {
-  const std::string start = "n_motions is " + std::to_string(n_motions);
-  if (n_motions < 1) throw std::invalid_argument(start + "; it must be at least 1");
-  if (n_motions > usable) {
-    throw std::invalid_argument(start + ", but only " + std::to_string(usable) +
-                                " tracks are seen in two frames or more");
-  }
-  if (n_motions > limit)
-    throw std::invalid_argument(start + "; the limit is " + std::to_string(limit));
+  require(n_motions >= 1, "n_motions is ", n_motions, "; it must be at least 1");
+  require(n_motions <= usable, "n_motions is ", n_motions, ", but only ", usable,
+          " tracks are seen in two frames or more");
+  require(n_motions <= limit, "n_motions is ", n_motions, "; the limit is ", limit);
 }
 
 /// Lengths count only the frames that see any track. The mean lifetime is that of a seen point's
@@ -51,12 +47,10 @@ void check_lifetimes(const Scene& scene, const IndexList& usable) {
     lifetimes += scene.seen_frames(track) * lifetime;
   }
   const Index lifetime = lifetimes / points;
-  if (size_of(frames) <= max_clip_lifetimes * lifetime) return;
-  throw std::invalid_argument(
-      "the tracks last for about " + std::to_string(lifetime) + " of " +
-      std::to_string(frames.size()) +
-      " frames, too few to link the whole clip; cut it into clips of up to " +
-      std::to_string(max_clip_lifetimes * lifetime / 2) + " frames");
+  require(size_of(frames) <= max_clip_lifetimes * lifetime, "the tracks last for about ", lifetime,
+          " of ", frames.size(),
+          " frames, too few to link the whole clip; cut it into clips of up to ",
+          max_clip_lifetimes * lifetime / 2, " frames");
 }
 
 /// Numbers the motions from the largest down, and leaves no number out.

@@ -5,9 +5,9 @@
 #include <string>
 
 #include "core/dispatch.hpp"
+#include "core/text.hpp"
 #include "motion/network/kernels/products.hpp"
 #include "motion/shipped.hpp"
-
 namespace trajkit::motion {
 namespace {
 
@@ -31,10 +31,7 @@ ClassifierWeights::ClassifierWeights(const std::vector<float>& parameters) {
                             Eigen::VectorXf::Map(&parameters[last.offset], shape.second),
                             parameters[last.biases()]});
   }
-  if (last.biases() + 1 != size) {
-    throw std::invalid_argument(std::to_string(size) +
-                                " parameters do not fit the classifiers' layers");
-  }
+  require(last.biases() + 1 == size, size, " parameters do not fit the classifiers' layers");
 }
 
 const ClassifierWeights& ClassifierWeights::shipped() {

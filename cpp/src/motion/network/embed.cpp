@@ -54,22 +54,14 @@ FloatMatrix embed(const Tracks& tracks, const Model& model, const Execution& exe
 FloatMatrix estimate_bases(const Eigen::Ref<const FloatMatrix>& features, Index frames,
                            const Eigen::Ref<const Vector>& times, const Model& model,
                            const Execution& execution) {
-  if (features.cols() != feature_count) {
-    throw std::invalid_argument("features has " + std::to_string(features.cols()) +
-                                " columns; it must have " + std::to_string(feature_count));
-  }
-  if ((features.array().abs() > max_feature).any()) {
-    throw std::invalid_argument("features has an entry beyond " + text(max_feature) +
-                                "; those from embed have length 1");
-  }
-  if (frames < frames_to_embed || times.size() == 0 || !times.allFinite()) {
-    throw std::invalid_argument(
-        "a basis needs a scene of at least 2 frames, and some finite times");
-  }
-  if (std::max<Index>(frames, times.size()) > max_frames) {
-    throw TooLarge("a basis is for up to " + std::to_string(max_frames) +
-                   " frames, and as many times");
-  }
+  require(features.cols() == feature_count, "features has ", features.cols(),
+          " columns; it must have ", feature_count);
+  require(!(features.array().abs() > max_feature).any(), "features has an entry beyond ",
+          max_feature, "; those from embed have length 1");
+  require(frames >= frames_to_embed && times.size() > 0 && times.allFinite(),
+          "a basis needs a scene of at least 2 frames, and some finite times");
+  require<TooLarge>(frames <= max_frames && times.size() <= max_frames, "a basis is for up to ",
+                    max_frames, " frames, and as many times");
   auto bases =
       allocate<FloatMatrix>(static_cast<double>(features.rows()), curve_count * times.size(),
                             "the array of bases", "use fewer tracks");

@@ -10,9 +10,9 @@
 #include <string_view>
 #include <system_error>
 
+#include "core/text.hpp"
 #include "motion/network/engine.hpp"
 #include "motion/shipped.hpp"
-
 namespace trajkit::motion {
 namespace {
 
@@ -44,8 +44,8 @@ T number_at(std::string_view bytes, std::size_t offset) {
 std::string read_start(const std::filesystem::path& path) {
   std::error_code ignored;
   const std::filesystem::file_status status = std::filesystem::status(path, ignored);
-  if (is_directory(status)) throw std::invalid_argument("it is a folder, not a weights file");
-  if (is_other(status)) throw std::invalid_argument("it is a pipe or a device, not a weights file");
+  require(!is_directory(status), "it is a folder, not a weights file");
+  require(!is_other(status), "it is a pipe or a device, not a weights file");
   std::ifstream file(path, std::ios::binary);
   if (!file) throw std::invalid_argument(std::generic_category().message(errno));
   std::string bytes(file_bytes + 1, '\0');
@@ -57,24 +57,18 @@ std::string read_start(const std::filesystem::path& path) {
 }  // namespace
 
 Model Model::parse(std::string_view bytes) {
-  if (bytes.substr(0, signature.size()) != signature.substr(0, bytes.size())) {
-    throw std::invalid_argument("it is not a trajkit weights file");
-  }
+  require(bytes.substr(0, signature.size()) == signature.substr(0, bytes.size()),
+          "it is not a trajkit weights file");
   if (bytes.size() >= header_bytes) {
-    if (const auto found = number_at<std::uint32_t>(bytes, signature.size()); found > version) {
-      throw std::invalid_argument("it has format version " + std::to_string(found) +
-                                  ", which is newer than this trajkit reads (" +
-                                  std::to_string(version) + "); upgrade trajkit");
-    }
+    const auto found = number_at<std::uint32_t>(bytes, signature.size());
+    require(found <= version, "it has format version ", found,
+            ", which is newer than this trajkit reads (", version, "); upgrade trajkit");
   }
-  if (bytes.size() < file_bytes) {
-    throw std::invalid_argument("it is truncated, with " + std::to_string(bytes.size()) + " of " +
-                                std::to_string(file_bytes) + " bytes");
-  }
-  if (bytes.size() > file_bytes ||
-      number_at<std::uint64_t>(bytes, checked_bytes) != checksum(bytes.substr(0, checked_bytes))) {
-    throw std::invalid_argument("it is damaged: its content does not match its checksum");
-  }
+  require(bytes.size() >= file_bytes, "it is truncated, with ", bytes.size(), " of ", file_bytes,
+          " bytes");
+  require(bytes.size() == file_bytes && number_at<std::uint64_t>(bytes, checked_bytes) ==
+                                            checksum(bytes.substr(0, checked_bytes)),
+          "it is damaged: its content does not match its checksum");
   std::vector<float> parameters(parameter_count);
   std::memcpy(parameters.data(), bytes.data() + header_bytes, checked_bytes - header_bytes);
   return Model(std::move(parameters));
@@ -94,14 +88,10 @@ Model Model::load(const std::filesystem::path& path) {
 }
 
 Model::Model(std::vector<float> parameters) {
-  if (parameters.size() != parameter_count) {
-    throw std::invalid_argument("the network has " + std::to_string(parameter_count) +
-                                " parameters, not " + std::to_string(parameters.size()));
-  }
-  if (!std::all_of(parameters.begin(), parameters.end(),
-                   [](float p) { return std::isfinite(p); })) {
-    throw std::invalid_argument("some of the network's parameters are not finite");
-  }
+  require(parameters.size() == parameter_count, "the network has ", parameter_count,
+          " parameters, not ", parameters.size());
+  require(Eigen::VectorXf::Map(parameters.data(), parameter_count).allFinite(),
+          "some of the network's parameters are not finite");
   parameters_ = std::make_shared<const std::vector<float>>(std::move(parameters));
   engine_ = native_engine(*parameters_);
 }

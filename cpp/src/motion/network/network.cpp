@@ -10,8 +10,8 @@
 #include "core/dispatch.hpp"
 #include "core/parallel_for.hpp"
 #include "core/primary_thread.hpp"
+#include "core/text.hpp"
 #include "motion/network/kernels/products.hpp"
-
 namespace trajkit::motion {
 namespace {
 
@@ -50,10 +50,9 @@ struct RmsSpeed {
 };
 
 /// Only weights that no training gives can overflow, since all inputs are bounded.
-void check_finite(const FloatMatrix& outputs, const std::string& what) {
-  if (!std::isfinite(outputs.squaredNorm())) {
-    throw std::invalid_argument("the model's weights give " + what + " that are not finite");
-  }
+void check_finite(const FloatMatrix& outputs, const char* what) {
+  require(std::isfinite(outputs.squaredNorm()), "the model's weights give ", what,
+          " that are not finite");
 }
 
 }  // namespace

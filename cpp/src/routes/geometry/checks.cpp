@@ -16,29 +16,21 @@ namespace {
 constexpr double max_alignment_weight = 1e6;
 constexpr double max_length_exponent = 10;
 
-void check_penalty(const std::string& name, double value, double limit, Metric metric) {
-  if (std::isnan(value) || value < 0 || value > limit) {
-    throw std::invalid_argument(name + " is " + text(value) + "; it must be from 0 to " +
-                                text(limit));
-  }
-  if (value != 1 && metric != Metric::pbmed) {
-    throw std::invalid_argument(name + " is " + text(value) + ", but only pbmed has that penalty");
-  }
+void check_penalty(const char* name, double value, double limit, Metric metric) {
+  require(value >= 0 && value <= limit, name, " is ", value, "; it must be from 0 to ", limit);
+  require(value == 1 || metric == Metric::pbmed, name, " is ", value,
+          ", but only pbmed has that penalty");
 }
 
 void check_window(double window) {
-  if (!std::isfinite(window) || window < 0 || (window > 1 && window != std::floor(window))) {
-    throw std::invalid_argument("window is " + text(window) +
-                                "; it must be a whole number of points, or a share from 0 to 1");
-  }
+  require(std::isfinite(window) && window >= 0 && (window <= 1 || window == std::floor(window)),
+          "window is ", window, "; it must be a whole number of points, or a share from 0 to 1");
 }
 
 void check_epsilon(double epsilon, Metric metric) {
   const bool strict = has_trait(metric, kernels::excludes_epsilon);
-  if (std::isnan(epsilon) || epsilon < 0 || epsilon > max_coordinate || (strict && epsilon == 0)) {
-    throw std::invalid_argument("epsilon is " + text(epsilon) + "; it must be " +
-                                (strict ? "above 0" : "0 or more") + ", and at most 1e50");
-  }
+  require((strict ? epsilon > 0 : epsilon >= 0) && epsilon <= max_coordinate, "epsilon is ",
+          epsilon, "; it must be ", strict ? "above 0" : "0 or more", ", and at most 1e50");
 }
 
 /// The measures with a trait, and then the verb that suits their number: "dtw and lcss have ".
@@ -80,30 +72,20 @@ std::string space_of(const Trajectories& set) {
 
 }  // namespace
 
-void require(bool holds, const char* message) {
-  if (!holds) throw std::invalid_argument(message);
-}
-
 void check_positive(const char* name, std::optional<double> value) {
-  if (value && (*value <= 0 || !std::isfinite(*value))) {
-    throw std::invalid_argument(std::string(name) + " is " + text(*value) +
-                                "; it must be positive and finite");
-  }
+  if (!value) return;
+  require(*value > 0 && std::isfinite(*value), name, " is ", *value,
+          "; it must be positive and finite");
 }
 
 void check_step(double step) {
   check_positive("step", step);
-  if (step < 1 / max_coordinate) {
-    throw std::invalid_argument("step is " + text(step) + ", below the limit of 1e-50");
-  }
+  require(step >= 1 / max_coordinate, "step is ", step, ", below the limit of 1e-50");
 }
 
 void check_same_step(double a, double b) {
-  if (a != b) {
-    throw std::invalid_argument("two different steps, " + text(a) + " and " + text(b) +
-                                ": values are comparable only at one step, so resample the "
-                                "original trajectories at one");
-  }
+  require(a == b, "two different steps, ", a, " and ", b,
+          ": values are comparable only at one step, so resample the original trajectories at one");
 }
 
 void check_measure(const Measure& measure) {
@@ -124,18 +106,14 @@ void check_fits(const Measure& measure, const Trajectories& set) {
   const bool planar = set.frame() == Frame::planar;
   require(planar || !measure.per_axis,
           "per_axis is for planar points; lon/lat ones match by distance");
-  if (!measure.gap) {
-    if (planar || !has_trait(measure.metric, kernels::takes_gap)) return;
-    throw std::invalid_argument(
-        name_of(measure.metric) +
-        " on lon/lat needs gap: a (lon, lat) point, such as the middle of the area");
-  }
+  require(measure.gap || planar || !has_trait(measure.metric, kernels::takes_gap),
+          name_of(measure.metric),
+          " on lon/lat needs gap: a (lon, lat) point, such as the middle of the area");
+  if (!measure.gap) return;
   const std::vector<double>& gap = *measure.gap;
   const std::size_t wanted = set.frame() == Frame::lonlat ? 2 : set.dimensions();
-  if (gap.size() != wanted) {
-    throw std::invalid_argument("gap has " + std::to_string(gap.size()) + " coordinates, but " +
-                                space_of(set) + " points have " + std::to_string(wanted));
-  }
+  require(gap.size() == wanted, "gap has ", gap.size(), " coordinates, but ", space_of(set),
+          " points have ", wanted);
   require(
       std::all_of(gap.begin(), gap.end(), [](double x) { return std::abs(x) <= max_coordinate; }),
       "gap must be finite, with no coordinate above 1e50 in size");
@@ -146,23 +124,21 @@ void check_fits(const Measure& measure, const Trajectories& set) {
 void check_counts(const Measure& measure, const Trajectories& a, const Trajectories& b) {
   if (!has_trait(measure.metric, kernels::needs_equal_counts) || a.size() == 0 || b.size() == 0)
     return;
+  const std::string name = name_of(measure.metric);
   for (const Trajectories* set : {&a, &b}) {
     for (Index i = 0; i < set->size(); ++i) {
-      if (set->count(i) == a.count(0)) continue;
-      throw std::invalid_argument(
-          name_of(measure.metric) + " needs equally many points in all trajectories, but one has " +
-          std::to_string(a.count(0)) + " and another " + std::to_string(set->count(i)) +
-          "; pbmed and dtw take any lengths");
+      require(set->count(i) == a.count(0), name,
+              " needs equally many points in all trajectories, but one has ", a.count(0),
+              " and another ", set->count(i), "; pbmed and dtw take any lengths");
     }
   }
 }
 
 void check_same_space(const Trajectories& a, const Trajectories& b, const char* a_is,
                       const char* b_is) {
-  if (space_of(a) != space_of(b)) {
-    throw std::invalid_argument(a_is + space_of(a) + " and " + b_is + space_of(b) +
-                                "; both must have the same frame and dimensions");
-  }
+  const std::string a_space = space_of(a), b_space = space_of(b);
+  require(a_space == b_space, a_is, a_space, " and ", b_is, b_space,
+          "; both must have the same frame and dimensions");
 }
 
 void check_comparable(const Trajectories& a, const Trajectories& b) {

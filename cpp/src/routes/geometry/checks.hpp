@@ -2,18 +2,15 @@
 
 #include <optional>
 
+#include "core/text.hpp"
 #include "trajkit/measure.hpp"
 #include "trajkit/trajectories.hpp"
-
 namespace trajkit {
 
-/// Throws `std::invalid_argument` with the message unless it holds.
-void require(bool holds, const char* message);
-
-/// If there is a value.
-void check_positive(const char* name, std::optional<double> value);
-
 // Each throws `std::invalid_argument` if its rule is broken.
+
+/// A value, if there is one, is positive and finite.
+void check_positive(const char* name, std::optional<double> value);
 
 /// A step is a positive, finite number.
 void check_step(double step);

@@ -63,24 +63,19 @@ Index first_fault(const Buffers& data, Index begin, Index end) {
 }
 
 void validate(const Buffers& data, const Execution& execution) {
-  if (data.dimensions != 2 && data.dimensions != 3) {
-    throw std::invalid_argument("points have " + std::to_string(data.dimensions) +
-                                " coordinates; they must have 2 or 3");
-  }
-  if (data.frame == Frame::lonlat_elevation && data.dimensions != 3) {
-    throw std::invalid_argument("elevation was asked for, but the points have no third column");
-  }
-  if (data.size < 0 || data.offsets == nullptr || data.offsets[0] != 0 ||
-      (data.size > 0 && data.points == nullptr)) {
-    throw std::invalid_argument("a set needs points, and size + 1 offsets that start at 0");
-  }
+  require(data.dimensions == 2 || data.dimensions == 3, "points have ", data.dimensions,
+          " coordinates; they must have 2 or 3");
+  require(data.frame != Frame::lonlat_elevation || data.dimensions == 3,
+          "elevation was asked for, but the points have no third column");
+  require(data.size >= 0 && data.offsets != nullptr && data.offsets[0] == 0 &&
+              (data.size == 0 || data.points != nullptr),
+          "a set needs points, and size + 1 offsets that start at 0");
   if (data.step) check_step(*data.step);
   for (Index i = 0; i < data.size; ++i) {
     if (data.offsets[i + 1] <= data.offsets[i]) throw InvalidTrajectory(i, "it has no points");
-    if (const Index count = data.offsets[i + 1] - data.offsets[i]; count > max_points) {
-      throw TooLarge("trajectory " + std::to_string(i) + " has " + std::to_string(count) +
-                     " points, and the limit is " + std::to_string(max_points) + "; split it");
-    }
+    const Index count = data.offsets[i + 1] - data.offsets[i];
+    require<TooLarge>(count <= max_points, "trajectory ", i, " has ", count,
+                      " points, and the limit is ", max_points, "; split it");
   }
   // One thread, so that the fault reported is always the first. The pass is bound by memory.
   Execution serial = execution;
@@ -92,8 +87,7 @@ void validate(const Buffers& data, const Execution& execution) {
     if (row == end) return;
     const Index i =
         std::upper_bound(data.offsets, data.offsets + data.size, row) - data.offsets - 1;
-    throw InvalidTrajectory(
-        i, "point " + std::to_string(row - data.offsets[i]) + " " + fault_of(data, row));
+    throw InvalidTrajectory(i, message("point ", row - data.offsets[i], " ", fault_of(data, row)));
   });
 }
 
@@ -105,9 +99,9 @@ Storage concatenate(const std::vector<Matrix>& arrays) {
     const Index columns = arrays[i].cols();
     if (arrays[i].size() == 0) throw InvalidTrajectory(i, "it has no points");
     if (columns != dimensions || columns < 2 || columns > 3) {
-      throw InvalidTrajectory(i,
-                              "it has " + std::to_string(columns) +
-                                  " columns; all must have 2, or all 3, with a row for each point");
+      throw InvalidTrajectory(
+          i, message("it has ", columns,
+                     " columns; all must have 2, or all 3, with a row for each point"));
     }
     storage.offsets[i + 1] = storage.offsets[i] + arrays[i].rows();
   }
@@ -119,19 +113,11 @@ Storage concatenate(const std::vector<Matrix>& arrays) {
 }
 
 Buffers buffers_of(const MatrixView& points, const IndicesView& offsets, Frame frame) {
-  if (offsets.size() == 0 || offsets[offsets.size() - 1] != points.rows() || points.cols() > 3) {
-    throw std::invalid_argument(
-        "points has " + std::to_string(points.rows()) + " rows of " +
-        std::to_string(points.cols()) +
-        "; it needs a row of 2 or 3 for each point, and offsets must end with their count");
-  }
-  return {points.data(),
-          offsets.data(),
-          nullptr,
-          offsets.size() - 1,
-          static_cast<int>(points.cols()),
-          frame,
-          {}};
+  require(offsets.size() > 0 && offsets[offsets.size() - 1] == points.rows() && points.cols() <= 3,
+          "points has ", points.rows(), " rows of ", points.cols(),
+          "; it needs a row of 2 or 3 for each point, and offsets must end with their count");
+  const auto dimensions = static_cast<int>(points.cols());
+  return {points.data(), offsets.data(), nullptr, offsets.size() - 1, dimensions, frame};
 }
 
 }  // namespace

@@ -15,9 +15,9 @@
 #include <string>
 #include <system_error>
 
+#include "core/text.hpp"
 #include "routes/index/format.hpp"
 #include "trajkit/errors.hpp"
-
 namespace trajkit {
 namespace {
 
@@ -28,15 +28,14 @@ namespace {
 using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
 
 std::shared_ptr<const char> map_file(const std::filesystem::path& path, Index& size) {
-  if (std::filesystem::exists(path) && !std::filesystem::is_regular_file(path)) {
-    throw std::invalid_argument(path.string() + " is not a file, so it is not a trajkit index");
-  }
+  require(!exists(path) || is_regular_file(path), path.string(),
+          " is not a file, so it is not a trajkit index");
   const File file(std::fopen(path.c_str(), "rbe"), std::fclose);
   struct stat status{};
   if (!file || fstat(fileno(file.get()), &status) != 0) fail(path);
   size = status.st_size;
-  if (size > max_index_bytes)
-    throw TooLarge(path.string() + " is over the limit of 1 TB for an index");
+  require<TooLarge>(size <= max_index_bytes, path.string(),
+                    " is over the limit of 1 TB for an index");
   if (size == 0) return nullptr;
   void* start = mmap(nullptr, size, PROT_READ, MAP_SHARED, fileno(file.get()), 0);
   if (start == MAP_FAILED) fail(path);
@@ -46,8 +45,7 @@ std::shared_ptr<const char> map_file(const std::filesystem::path& path, Index& s
 /// Neither a thread nor a process id is unique among all who may share a folder.
 std::filesystem::path temporary_for(const std::filesystem::path& target) {
   std::random_device random;
-  return target.parent_path() /
-         (".trajkit-" + std::to_string(random()) + "-" + std::to_string(random()) + ".part");
+  return target.parent_path() / message(".trajkit-", random(), "-", random(), ".part");
 }
 
 /// Whether there is a file to replace. A rename would ask only the folder, and take a device too.

@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "core/parallel_for.hpp"
+#include "core/text.hpp"
 #include "trajkit/limits.hpp"
-
 namespace trajkit {
 namespace index {
 namespace {
@@ -28,20 +28,16 @@ std::string_view bytes_of(const T* data, Index count) {
 
 Header read_header(std::string_view bytes, const std::string& name) {
   const std::string_view start = bytes.substr(0, signature.size());
-  if (start != signature.substr(0, start.size())) {
-    throw std::invalid_argument(name + " is not a trajkit index");
-  }
+  require(start == signature.substr(0, start.size()), name, " is not a trajkit index");
   // Any file is longer, as its header is padded.
   if (bytes.size() < sizeof(Header)) throw_damaged(name, "it is cut short");
   Header header{};
   std::memcpy(&header, bytes.data(), offsetof(Header, metadata));
   std::memcpy(&header, bytes.data(), header.summed().size());
   std::memcpy(&header.sum, bytes.data() + header.summed().size(), sizeof header.sum);
-  if (header.version > format_version) {
-    throw std::invalid_argument(name + " has format version " + std::to_string(header.version) +
-                                ", but this trajkit reads up to " + std::to_string(format_version) +
-                                "; upgrade it, unless the file is damaged");
-  }
+  require(header.version <= format_version, name, " has format version ", header.version,
+          ", but this trajkit reads up to ", format_version,
+          "; upgrade it, unless the file is damaged");
   if (header.sum != header.true_sum()) {
     throw_damaged(name, "its header does not match its checksum");
   }
@@ -91,8 +87,8 @@ std::shared_ptr<const Contents> parse(const std::shared_ptr<const char>& start, 
     pages += pages_in(bytes);
   }
   if (const Index whole = sums_start + (pages * 8); size != whole) {
-    throw_damaged(name, std::string(size < whole ? "it is cut short, and " : "it ") + "has " +
-                            std::to_string(size) + " bytes in place of " + std::to_string(whole));
+    throw_damaged(name, message(size < whole ? "it is cut short, and " : "it ", "has ", size,
+                                " bytes in place of ", whole));
   }
 
   Contents contents;

@@ -43,30 +43,18 @@ Contents build_at(const Trajectories& set, const Step& step, const Execution& ex
 }
 
 void check_length(const char* name, double value) {
-  if (std::isnan(value) || value < 0) {
-    throw std::invalid_argument(std::string(name) + " is " + text(value) +
-                                "; it must be 0 or more");
-  }
+  require(value >= 0, name, " is ", value, "; it must be 0 or more");
 }
 
 void check_reach(const Reach& reach, Index queries, Index size) {
-  if (reach.k.value_or(1) < 1) {
-    throw std::invalid_argument("k is " + std::to_string(reach.k.value_or(1)) +
-                                "; it must be 1 or more");
-  }
-  if (!reach.k && reach.radii.empty() && queries > 0) {
-    throw std::invalid_argument("a search needs k, a radius, or both");
-  }
-  if (reach.radii.size() > 1 && static_cast<Index>(reach.radii.size()) != queries) {
-    throw std::invalid_argument("there are " + std::to_string(reach.radii.size()) + " radii for " +
-                                std::to_string(queries) + " queries");
-  }
+  require(reach.k.value_or(1) >= 1, "k is ", reach.k.value_or(1), "; it must be 1 or more");
+  const auto radii = static_cast<Index>(reach.radii.size());
+  require(reach.k || radii > 0 || queries == 0, "a search needs k, a radius, or both");
+  require(radii <= 1 || radii == queries, "there are ", radii, " radii for ", queries, " queries");
   for (const double radius : reach.radii) check_length("radius", radius);
-  if (reach.groups.size() + reach.avoided.size() > 0 &&
-      (reach.groups.size() != size || reach.avoided.size() != queries)) {
-    throw std::invalid_argument(
-        "groups needs a value for each trajectory, and avoided for each query");
-  }
+  require(reach.groups.size() + reach.avoided.size() == 0 ||
+              (reach.groups.size() == size && reach.avoided.size() == queries),
+          "groups needs a value for each trajectory, and avoided for each query");
 }
 
 void check_queries(const RouteIndex& index, const Trajectories& queries, const Measure& measure) {
@@ -110,7 +98,7 @@ class NeighbourCollector {
     check_reach(reach, queries, contents.metadata.size);
     const Index sure = reach.radii.empty() ? std::min(k_, contents.metadata.size) : 0;
     require_memory(static_cast<double>(queries) * (48 + (32 * static_cast<double>(sure))),
-                   std::to_string(sure) + " neighbours for each of " + std::to_string(queries),
+                   message(sure, " neighbours for each of ", queries),
                    "ask for fewer, or pass fewer queries at a time");
     found_.resize(queries);
     if (measure.either_direction && contents.has_given()) {
@@ -227,17 +215,13 @@ Neighbours RouteIndex::graph(const Reach& reach, const Measure& measure,
 std::vector<Pass> RouteIndex::find(const Trajectories& segments, double tolerance,
                                    const Measure& measure, const Execution& execution) const {
   check_length("tolerance", tolerance);
-  if (measure.metric != Metric::bmed && measure.metric != Metric::cbmed) {
-    throw std::invalid_argument("find looks for a part of a route, so its metric is cbmed or bmed");
-  }
+  require(measure.metric == Metric::bmed || measure.metric == Metric::cbmed,
+          "find looks for a part of a route, so its metric is cbmed or bmed");
   check_queries(*this, segments, measure);
-  if (const double own_step = contents_->metadata.step;
-      contents_->from_version_1 && tolerance < own_step) {
-    throw std::invalid_argument("the tolerance is " + text(tolerance) +
-                                ", but an index of format version 1 knows its " +
-                                "trajectories only to within its step, " + text(own_step) +
-                                "; give a tolerance of at least that, or build the index again");
-  }
+  const double own_step = contents_->metadata.step;
+  require(!contents_->from_version_1 || tolerance >= own_step, "the tolerance is ", tolerance,
+          ", but an index of format version 1 knows its trajectories only to within its step, ",
+          own_step, "; give a tolerance of at least that, or build the index again");
   const SearchContext context(*contents_, measure, execution);
   std::vector<std::vector<Pass>> found(segments.size());
   each_query(size() > 0 ? segments.size() : 0, execution, [&](Index i, Checkpoint& checkpoint) {

@@ -34,10 +34,6 @@ double pairs_of(const Trajectories& set) {
   return size * (size - 1) / 2;
 }
 
-std::string shape(Index rows, Index columns) {
-  return std::to_string(rows) + " by " + std::to_string(columns);
-}
-
 /// Results are written all over the matrix, and the system clears a page at its first touch. Left
 /// to the kernels, that would hold up a stop for seconds on a large matrix.
 void touch_pages(double* values, Index count, const Execution& execution) {
@@ -106,10 +102,8 @@ double distance(const Trajectories& a, const Trajectories& b, const Measure& mea
 
 void pdist_into(Eigen::Map<Vector> values, const Trajectories& trajectories, const Measure& measure,
                 const Execution& execution) {
-  if (static_cast<double>(values.size()) != pairs_of(trajectories)) {
-    throw std::invalid_argument("values has room for " + std::to_string(values.size()) +
-                                " pairs, but there are " + text(pairs_of(trajectories)));
-  }
+  require(static_cast<double>(values.size()) == pairs_of(trajectories), "values has room for ",
+          values.size(), " pairs, but there are ", pairs_of(trajectories));
   Prepared sets = prepare(trajectories, measure, execution);
   touch_pages(values.data(), values.size(), execution);
   if (is_classical(measure.metric)) {
@@ -135,26 +129,25 @@ void pdist_into(Eigen::Map<Vector> values, const Trajectories& trajectories, con
 void cdist_into(Eigen::Map<Matrix> values, const Trajectories& queries,
                 const Trajectories& references, const Measure& measure,
                 const Execution& execution) {
-  if (values.rows() != queries.size() || values.cols() != references.size()) {
-    throw std::invalid_argument("values is " + shape(values.rows(), values.cols()) +
-                                ", but the matrix is " + shape(queries.size(), references.size()));
-  }
+  require(values.rows() == queries.size() && values.cols() == references.size(), "values is ",
+          values.rows(), " by ", values.cols(), ", but the matrix is ", queries.size(), " by ",
+          references.size());
   fill(prepare(queries, references, measure, execution), measure, execution, values.data());
 }
 
 Vector pdist(const Trajectories& trajectories, const Measure& measure, const Execution& execution) {
   auto values = allocate<Vector>(
       pairs_of(trajectories), 1,
-      "the distance matrix of " + std::to_string(trajectories.size()) + " trajectories", advice);
+      message("the distance matrix of ", trajectories.size(), " trajectories"), advice);
   pdist_into({values.data(), values.size()}, trajectories, measure, execution);
   return values;
 }
 
 Matrix cdist(const Trajectories& queries, const Trajectories& references, const Measure& measure,
              const Execution& execution) {
-  auto values =
-      allocate<Matrix>(static_cast<double>(queries.size()), references.size(),
-                       "a distance matrix of " + shape(queries.size(), references.size()), advice);
+  auto values = allocate<Matrix>(
+      static_cast<double>(queries.size()), references.size(),
+      message("a distance matrix of ", queries.size(), " by ", references.size()), advice);
   cdist_into({values.data(), values.rows(), values.cols()}, queries, references, measure,
              execution);
   return values;

@@ -71,11 +71,8 @@ Prepared prepare(const Trajectories& queries, const Trajectories& references,
 
 Prepared prepare_pair(const Trajectories& a, const Trajectories& b, const Measure& measure,
                       const Execution& execution) {
-  if (a.size() != 1 || b.size() != 1) {
-    throw std::invalid_argument("the arguments hold " + std::to_string(a.size()) + " and " +
-                                std::to_string(b.size()) +
-                                " trajectories; each must be one (cdist compares sets)");
-  }
+  require(a.size() == 1 && b.size() == 1, "the arguments hold ", a.size(), " and ", b.size(),
+          " trajectories; each must be one (cdist compares sets)");
   const auto step =
       choose_step(a, b, measure, [&] { return suggest_step(join(a, b, execution), execution); });
   return both_at(a, b, step, measure, execution);

@@ -11,8 +11,8 @@
 #include <vector>
 
 #include "core/parallel_for.hpp"
+#include "core/text.hpp"
 #include "routes/preprocess/clock_faults.hpp"
-
 namespace trajkit {
 namespace {
 
@@ -24,7 +24,7 @@ constexpr double shuffled_share = 0.25;
 FixOrder by_owner(const OwnersView& owners, Index size, Checkpoint& checkpoint) {
   FixOrder order{{}, Indices::Zero(size + 1), {}, {}};
   for (const std::int32_t owner : owners) {
-    if (owner < -1 || owner >= size) throw std::invalid_argument("an owner is out of range");
+    require(owner >= -1 && owner < size, "an owner is out of range");
     if (owner >= 0) ++order.offsets[owner + 1];
   }
   std::partial_sum(order.offsets.begin(), order.offsets.end(), order.offsets.begin());
@@ -193,13 +193,11 @@ void compact(FixOrder& order, const Indices& counts) {
 
 FixOrder order_fixes(const OwnersView& owners, Index size, const VectorView& times,
                      const ClockCheck& check, const Execution& execution) {
-  if (size < 0 || (times.size() != 0 && times.size() != owners.size())) {
-    throw std::invalid_argument("there must be a time for each owner, or none");
-  }
-  if (check.points.rows() != 0 &&
-      (check.points.rows() != owners.size() || check.points.cols() < 2)) {
-    throw std::invalid_argument("there must be a point of two coordinates for each owner, or none");
-  }
+  require(size >= 0 && (times.size() == 0 || times.size() == owners.size()),
+          "there must be a time for each owner, or none");
+  require(check.points.rows() == 0 ||
+              (check.points.rows() == owners.size() && check.points.cols() >= 2),
+          "there must be a point of two coordinates for each owner, or none");
   FixOrder order;
   run_serially("sorting", execution,
                [&](Checkpoint& checkpoint) { order = by_owner(owners, size, checkpoint); });

@@ -50,9 +50,8 @@ void check_time_order(const Trajectories& set, Checkpoint& checkpoint) {
     double latest = -std::numeric_limits<double>::infinity();
     for (Index row = set.offsets()[i]; row < set.offsets()[i + 1]; ++row) {
       if (times[row] < latest) {
-        throw InvalidTrajectory(i, "its time goes back at point " +
-                                       std::to_string(row - set.offsets()[i]) +
-                                       "; sort its fixes by time");
+        throw InvalidTrajectory(i, message("its time goes back at point ", row - set.offsets()[i],
+                                           "; sort its fixes by time"));
       }
       if (!std::isnan(times[row])) latest = times[row];
       checkpoint.spend(1);
