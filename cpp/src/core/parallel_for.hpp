@@ -51,6 +51,15 @@ void parallel_ranges(std::string_view stage, std::int64_t count, double work,
                      const Execution& execution,
                      const std::function<void(std::int64_t, std::int64_t, Checkpoint&)>& body);
 
+/// The same with `body(i, checkpoint)` for each item.
+template <class Body>
+void parallel_each(std::string_view stage, std::int64_t count, double work,
+                   const Execution& execution, Body body) {
+  parallel_ranges(stage, count, work, execution, [&](auto begin, auto end, Checkpoint& checkpoint) {
+    for (std::int64_t i = begin; i < end; ++i) body(i, checkpoint);
+  });
+}
+
 /// Runs `body` on the calling thread, with a checkpoint.
 inline void run_serially(std::string_view stage, const Execution& execution,
                          const std::function<void(Checkpoint&)>& body) {

@@ -6,10 +6,10 @@
 #include <tuple>
 
 #include "core/dispatch.hpp"
+#include "core/index_list.hpp"
 #include "core/parallel_for.hpp"
 #include "motion/kernels/linkage.hpp"
 #include "motion/network/engine.hpp"
-
 namespace trajkit::motion {
 namespace {
 
@@ -40,8 +40,7 @@ Dendrogram::Dendrogram(FloatMatrix costs, FloatRow sizes, Linkage linkage,
   costs.diagonal().setConstant(infinite_cost);
   FloatRow mask = padding_mask(size), heights = FloatRow::Constant(size, -infinite_cost);
   sizes.conservativeResizeLike(FloatRow::Ones(mask.size()));
-  std::vector<Index> alive(size), chain;
-  std::iota(alive.begin(), alive.end(), 0);
+  IndexList alive = numbers_below(size), chain;
   run_serially("grouping", execution, [&](Checkpoint& checkpoint) {
     while (alive.size() > 1) {
       const Index width = padded(alive.back() + 1);

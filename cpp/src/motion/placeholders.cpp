@@ -8,9 +8,9 @@
 #include <set>
 #include <vector>
 
+#include "core/index_list.hpp"
 #include "core/memory.hpp"
 #include "core/parallel_for.hpp"
-#include "motion/index_list.hpp"
 
 namespace trajkit::motion {
 namespace {
@@ -229,11 +229,10 @@ class JumpStatistics {
 IndexList tracks_with(const Candidates& candidates, const Tracks& tracks,
                       const Execution& execution) {
   std::vector<char> flags(tracks.rows());
-  parallel_ranges("checking", tracks.rows(), static_cast<double>(tracks.cols()) / 2, execution,
-                  [&](Index begin, Index end, Checkpoint&) {
-                    for (Index track = begin; track < end; ++track)
-                      flags[track] = static_cast<char>(candidates.any_in(tracks, track));
-                  });
+  const double work = static_cast<double>(tracks.cols()) / 2;
+  parallel_each("checking", tracks.rows(), work, execution, [&](Index track, Checkpoint&) {
+    flags[track] = static_cast<char>(candidates.any_in(tracks, track));
+  });
   IndexList found;
   for (Index track = 0; track < tracks.rows(); ++track) {
     if (flags[track] != 0) found.push_back(track);

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <utility>
 
-#include "motion/index_list.hpp"
+#include "core/index_list.hpp"
 
 namespace trajkit::motion {
 

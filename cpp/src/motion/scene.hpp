@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "motion/index_list.hpp"
+#include "core/index_list.hpp"
 #include "trajkit/execution.hpp"
 #include "trajkit/motion/tracks.hpp"
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/index_list.hpp"
 #include "core/parallel_for.hpp"
-#include "motion/index_list.hpp"
 #include "motion/scene.hpp"
 
 namespace trajkit::motion {

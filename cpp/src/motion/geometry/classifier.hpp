@@ -9,7 +9,7 @@
 #include <initializer_list>
 #include <vector>
 
-#include "motion/index_list.hpp"
+#include "core/index_list.hpp"
 #include "trajkit/motion/tracks.hpp"
 
 namespace trajkit::motion {

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "motion/index_list.hpp"
+#include "core/index_list.hpp"
 #include "motion/random.hpp"
 #include "motion/scene.hpp"
 

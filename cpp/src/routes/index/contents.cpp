@@ -2,8 +2,8 @@
 
 #include <numeric>
 
+#include "core/index_list.hpp"
 #include "routes/measures/backward.hpp"
-
 namespace trajkit {
 
 const index::Band& RouteIndex::Contents::band(Index i) const {
@@ -32,9 +32,8 @@ Index RouteIndex::Contents::trajectory_of(Index block) const {
 const RouteIndex::Contents& RouteIndex::Contents::backward(const Execution& execution) const {
   const std::scoped_lock lock(backward_->mutex);
   if (!backward_->contents) {
-    Indices all(metadata.size);
-    std::iota(all.begin(), all.end(), 0);
-    const IndicesView view(all.data(), all.size());
+    const IndexList all = numbers_below(metadata.size);
+    const IndicesView view(all.data(), metadata.size);
     const Trajectories set =
         resample_backward(given.take(view, frame(), std::nullopt, execution),
                           take(view, frame(), step(), execution), Metric::pbmed, execution);

@@ -28,7 +28,7 @@ using index::Contents;
 using index::Neighbour;
 using index::SearchContext;
 
-// In rough nanoseconds.
+// In rough nanoseconds. It puts a few queries in a task, so that threads end together.
 constexpr double query_work = 1e5;
 
 Contents build_at(const Trajectories& set, const Step& step, const Execution& execution) {
@@ -62,15 +62,6 @@ void check_queries(const RouteIndex& index, const Trajectories& queries, const M
   if (index.size() > 0 && queries.size() > 0) {
     check_same_space(queries, index.take({nullptr, 0}), "the queries are ", "the index is ");
   }
-}
-
-/// Calls `each(i, checkpoint)` for each query, a few to a task so that threads end together.
-template <class Each>
-void each_query(Index count, const Execution& execution, Each each) {
-  parallel_ranges("searching", count, query_work, execution,
-                  [&](Index begin, Index end, Checkpoint& checkpoint) {
-                    for (Index i = begin; i < end; ++i) each(i, checkpoint);
-                  });
 }
 
 /// The `k` nearest of two lists, each at the lesser of its distances.
@@ -179,7 +170,8 @@ Neighbours RouteIndex::search(const Trajectories& queries, const Reach& reach,
   const auto backward = backward_for(measure, queries, ready, execution);
   NeighbourCollector collector(*contents_, measure, reach, queries.size(), backward.has_value(),
                                execution);
-  each_query(size() > 0 ? ready.size() : 0, execution, [&](Index i, Checkpoint& checkpoint) {
+  const Index count = size() > 0 ? ready.size() : 0;
+  parallel_each("searching", count, query_work, execution, [&](Index i, Checkpoint& checkpoint) {
     collector.search(i, ready[i], backward ? std::optional((*backward)[i]) : std::nullopt, -1,
                      checkpoint);
   });
@@ -201,14 +193,16 @@ Neighbours RouteIndex::graph(const Reach& reach, const Measure& measure,
     if (order[rank] >= size() || taken[order[rank]]) contents.descriptors.refuse();
     taken[order[rank]] = true;
   }
-  each_query(size(), execution, [&](Index rank, Checkpoint& checkpoint) {
-    const Index i = order[rank];
-    const index::Range rows = contents.rows(i);
-    if (rows.count < index::fewest_points(measure)) return;
-    collector.search(i, contents.points_at(rows),
-                     both_ways ? std::optional(backward.points_at(backward.rows(i))) : std::nullopt,
-                     i, checkpoint);
-  });
+  parallel_each(
+      "searching", size(), query_work, execution, [&](Index rank, Checkpoint& checkpoint) {
+        const Index i = order[rank];
+        const index::Range rows = contents.rows(i);
+        if (rows.count < index::fewest_points(measure)) return;
+        collector.search(
+            i, contents.points_at(rows),
+            both_ways ? std::optional(backward.points_at(backward.rows(i))) : std::nullopt, i,
+            checkpoint);
+      });
   return collector.finish();
 }
 
@@ -224,7 +218,8 @@ std::vector<Pass> RouteIndex::find(const Trajectories& segments, double toleranc
           own_step, "; give a tolerance of at least that, or build the index again");
   const SearchContext context(*contents_, measure, execution);
   std::vector<std::vector<Pass>> found(segments.size());
-  each_query(size() > 0 ? segments.size() : 0, execution, [&](Index i, Checkpoint& checkpoint) {
+  const Index count = size() > 0 ? segments.size() : 0;
+  parallel_each("searching", count, query_work, execution, [&](Index i, Checkpoint& checkpoint) {
     found[i] = index::find_passes(context, segments[i], tolerance, checkpoint);
     for (Pass& pass : found[i]) pass.segment = i;
   });

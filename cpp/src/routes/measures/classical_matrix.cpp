@@ -9,11 +9,11 @@
 #include <utility>
 #include <vector>
 
+#include "core/index_list.hpp"
 #include "core/parallel_for.hpp"
 #include "routes/geometry/order.hpp"
 #include "routes/measures/bundled.hpp"
 #include "routes/measures/classical.hpp"
-
 namespace trajkit {
 namespace {
 
@@ -21,8 +21,7 @@ namespace {
 constexpr Index tasks_a_thread = 32;
 
 std::vector<Index> by_size(const Channels& set, const Execution& execution) {
-  std::vector<Index> order(set.size());
-  std::iota(order.begin(), order.end(), 0);
+  IndexList order = numbers_below(set.size());
   run_serially("sorting", execution, [&](Checkpoint& checkpoint) {
     std::sort(order.begin(), order.end(), [&](Index a, Index b) {
       checkpoint.spend(10);

@@ -38,9 +38,8 @@ double pairs_of(const Trajectories& set) {
 /// to the kernels, that would hold up a stop for seconds on a large matrix.
 void touch_pages(double* values, Index count, const Execution& execution) {
   constexpr Index page = 4096 / sizeof(double);
-  parallel_ranges("making room", count / page, 1000, execution, [&](Index begin, Index end, auto&) {
-    for (Index i = begin; i < end; ++i) values[i * page] = 0;
-  });
+  parallel_each("making room", count / page, 1000, execution,
+                [&](Index i, auto&) { values[i * page] = 0; });
 }
 
 void fill(const Trajectories& a, const Trajectories& b, const Measure& measure,

@@ -179,10 +179,8 @@ void run_sweeps(const std::vector<Sweep>& sweeps, const Execution& execution, Ru
 Sweep cross_sweep(const Trajectories& routes, const SortedParts& parts, bool with_equals,
                   const Execution& execution) {
   Sweep sweep{routes, parts, std::vector<Index>(routes.size())};
-  parallel_ranges("sorting", routes.size(), 200, execution, [&](Index begin, Index end, auto&) {
-    for (Index i = begin; i < end; ++i) {
-      sweep.part_counts[i] = parts.count_before(routes[i], with_equals);
-    }
+  parallel_each("sorting", routes.size(), 200, execution, [&](Index i, auto&) {
+    sweep.part_counts[i] = parts.count_before(routes[i], with_equals);
   });
   return sweep;
 }

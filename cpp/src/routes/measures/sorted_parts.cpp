@@ -39,18 +39,15 @@ SortedParts::Direction SortedParts::direction_of(const Trajectories& set,
                       Matrix(kernels::summary::rows, count() + kernels::padding)};
   direction.summaries.rightCols(kernels::padding).setZero();
   const double work = count() == 0 ? 0 : 100 + (5 * static_cast<double>(size(count() / 2)));
-  parallel_ranges("summarising", count(), work, execution,
-                  [&](Index begin, Index end, Checkpoint& checkpoint) {
-                    for (Index rank = begin; rank < end; ++rank) {
-                      const MatrixView part = set[index(rank)];
-                      direction.points[rank] = part.data();
-                      summarise(part, direction.summaries, rank, checkpoint);
-                      if (starts[rank] == starts[rank + 1]) continue;
-                      double* coarse = &direction.coarse_points(starts[rank], 0);
-                      direction.coarse[rank] = coarse;
-                      coarsen(part, coarse, checkpoint);
-                    }
-                  });
+  parallel_each("summarising", count(), work, execution, [&](Index rank, Checkpoint& checkpoint) {
+    const MatrixView part = set[index(rank)];
+    direction.points[rank] = part.data();
+    summarise(part, direction.summaries, rank, checkpoint);
+    if (starts[rank] == starts[rank + 1]) return;
+    double* coarse = &direction.coarse_points(starts[rank], 0);
+    direction.coarse[rank] = coarse;
+    coarsen(part, coarse, checkpoint);
+  });
   return direction;
 }
 

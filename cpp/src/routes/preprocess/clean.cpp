@@ -6,11 +6,11 @@
 #include <optional>
 #include <vector>
 
+#include "core/index_list.hpp"
 #include "routes/geometry/checks.hpp"
 #include "routes/geometry/each_trajectory.hpp"
 #include "routes/preprocess/jumps.hpp"
 #include "routes/preprocess/log.hpp"
-
 namespace trajkit {
 namespace {
 
@@ -52,15 +52,14 @@ Kept mark_jumps(const Log& log, const Cleaning& cleaning, std::uint8_t* fates) {
       for (Index j = runs[k].begin; j < runs[k].end; ++j) set(fates, j, fate);
     }
   }
-  Kept kept(log.size());
-  std::iota(kept.begin(), kept.end(), 0);
+  Kept kept = numbers_below(log.size());
   const auto is_jump = [&](Index j) { return is(fates, j, Fate::jump); };
   if (!runs.empty()) kept.erase(std::remove_if(kept.begin(), kept.end(), is_jump), kept.end());
   return kept;
 }
 
 void mark_gaps(const Log& log, const Kept& kept, const Cleaning& cleaning, std::uint8_t* fates) {
-  const auto steps = static_cast<Index>(kept.size()) - 1;
+  const Index steps = size_of(kept) - 1;
   const auto duration = [&](Index k) { return log.duration(kept[k], kept[k + 1]); };
   const auto length = [&](Index k) { return log.distance(kept[k], kept[k + 1]); };
   if (cleaning.second && !cleaning.max_gap) {
@@ -98,7 +97,7 @@ struct Stay {
 /// The first stay from `first` on.
 std::optional<Stay> next_stay(const Log& log, const Kept& kept, Index first, Stop stop,
                               Checkpoint& checkpoint) {
-  const auto size = static_cast<Index>(kept.size());
+  const Index size = size_of(kept);
   const auto leaves = [&](Index from, double radius) {
     Index k = from + 1;
     while (k < size && log.distance(kept[from], kept[k]) <= radius) ++k;
@@ -120,7 +119,7 @@ std::optional<Stay> next_stay(const Log& log, const Kept& kept, Index first, Sto
 /// A trip ends with the first fix of a stop, and the next begins with its last.
 void mark_stops(const Log& log, const Kept& kept, Stop stop, std::uint8_t* fates,
                 Checkpoint& checkpoint) {
-  const auto size = static_cast<Index>(kept.size());
+  const Index size = size_of(kept);
   Index trip_start = 0;
   while (const auto stay = next_stay(log, kept, trip_start, stop, checkpoint)) {
     const auto [first, last] = *stay;
@@ -137,7 +136,7 @@ void mark_stops(const Log& log, const Kept& kept, Stop stop, std::uint8_t* fates
 /// The stays and the single pauses that last as long as parking, in order. A stay begins and ends
 /// within the radius of its first fix. Between, a receiver may wander twice as far.
 std::vector<Stay> long_stays(const Log& log, const Kept& kept, Stop stop, Checkpoint& checkpoint) {
-  const auto size = static_cast<Index>(kept.size());
+  const Index size = size_of(kept);
   const auto is_within = [&](Index a, Index b, double radius) {
     return log.distance(kept[a], kept[b]) <= radius;
   };
@@ -171,7 +170,7 @@ double parked_radius(const Log& log, const Kept& kept) {
 /// Starts a trip where a parked vehicle sets off. Every fix stays.
 void mark_parking(const Log& log, const Kept& kept, double second, std::uint8_t* fates,
                   Checkpoint& checkpoint) {
-  const auto size = static_cast<Index>(kept.size());
+  const Index size = size_of(kept);
   const auto duration = [&](Index k) { return log.duration(kept[k], kept[k + 1]); };
   const Stop stop{min_parked_seconds * second, parked_radius(log, kept)};
   const std::vector<Stay> stays = long_stays(log, kept, stop, checkpoint);

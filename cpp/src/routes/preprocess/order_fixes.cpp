@@ -90,13 +90,10 @@ class TimeSorter {
   void each_trajectory(const std::function<void(Index)>& body) {
     const auto work =
         static_cast<double>(work_per_row * times_.size()) / static_cast<double>(counts_.size());
-    parallel_ranges("sorting", counts_.size(), work, execution_,
-                    [&](Index begin, Index end, Checkpoint& checkpoint) {
-                      for (Index i = begin; i < end; ++i) {
-                        body(i);
-                        checkpoint.spend(work_per_row * counts_[i]);
-                      }
-                    });
+    parallel_each("sorting", counts_.size(), work, execution_, [&](Index i, auto& checkpoint) {
+      body(i);
+      checkpoint.spend(work_per_row * counts_[i]);
+    });
   }
 
   [[nodiscard]] Index* begin(Index i) const { return order_.rows.data() + order_.offsets[i]; }

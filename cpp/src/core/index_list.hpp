@@ -6,9 +6,9 @@
 #include "core/order_statistics.hpp"
 #include "trajkit/arrays.hpp"
 
-namespace trajkit::motion {
+namespace trajkit {
 
-/// The numbers of some tracks, frames or groups.
+/// The numbers of some trajectories, tracks, frames or groups.
 using IndexList = std::vector<Index>;
 
 inline Index size_of(const IndexList& members) { return static_cast<Index>(members.size()); }
@@ -37,4 +37,4 @@ inline std::vector<IndexList> members_of(const Eigen::Ref<const Indices>& labels
 
 inline float median(Eigen::VectorXf values) { return value_at_rank(values, values.size() / 2); }
 
-}  // namespace trajkit::motion
+}  // namespace trajkit
