@@ -10,11 +10,11 @@
 
 #include "core/memory.hpp"
 #include "core/parallel_for.hpp"
+#include "core/text.hpp"
 #include "routes/geometry/cartesian.hpp"
 #include "routes/index/contents.hpp"
 #include "routes/index/spatial_order.hpp"
 #include "trajkit/errors.hpp"
-
 namespace trajkit::index {
 namespace {
 
@@ -32,66 +32,59 @@ constexpr Index chunk = 1024;
 constexpr double step_slack = 2e-3;
 constexpr double max_quanta = 127;
 
-/// Not initialised.
 template <class T>
-class Buffer {
- public:
-  explicit Buffer(Index size = 0) : data_(new T[size]), size_(size) {
-    prefer_large_pages(data_.get(), size * static_cast<Index>(sizeof(T)));
-  }
+std::shared_ptr<T[]> uninitialised(Index size) {
+  std::shared_ptr<T[]> data(new T[size]);
+  prefer_large_pages(data.get(), size * static_cast<Index>(sizeof(T)));
+  return data;
+}
 
-  [[nodiscard]] T* data() const { return data_.get(); }
-  T& operator[](Index i) const { return data_[i]; }
-  [[nodiscard]] Section<T> section() const { return {data_.get(), size_}; }
-
- private:
-  std::unique_ptr<T[]> data_;
-  Index size_;
-};
-
+/// Fills in the metadata, and the sections that follow from the points.
 class Builder {
  public:
-  Builder(Trajectories set, const Execution& execution)
-      : set_(std::move(set)), plane_(Plane::of(set_)) {
+  Builder(const Trajectories& set, Contents& contents)
+      : set_(set), contents_(contents), plane_(Plane::of(set)) {}
+
+  void run(const Execution& execution) {
     const Index slots = first_block(set_.size(), set_.count());
-    if (slots > max_count) {
-      throw TooLarge("an index holds up to 17 billion points, less four for each trajectory");
-    }
+    require<TooLarge>(slots <= max_count,
+                      "an index holds up to 17 billion points, less four for each trajectory");
     require_memory((64 * static_cast<double>(slots)) + (100 * static_cast<double>(set_.size())),
-                   "an index of " + std::to_string(set_.count()) + " points",
+                   message("an index of ", set_.count(), " points"),
                    "use a larger step, or index the set in parts");
-    blocks_ = Buffer<Block>(slots);
-    descriptors_ = Buffer<Descriptor>(set_.size());
+    blocks_ = add(contents_.blocks, slots);
+    descriptors_ = add(contents_.descriptors, set_.size());
     sketch_all(form_bands(), execution);
     box_descriptors(execution);
     box_blocks(execution);
     build_skip_table();
-  }
-
-  [[nodiscard]] Contents contents() const {
-    Contents contents;
-    contents.metadata = {set_.size(),
-                         set_.dimensions(),
-                         static_cast<Index>(set_.frame()),
-                         !bands_.empty() && bands_[0].longest == 1 ? bands_[0].count : 0,
-                         bands_.empty() ? 0 : bands_.back().longest,
-                         set_.step().value_or(0),
-                         longest_segment_,
-                         quantum_,
-                         quantisation_error(),
-                         plane_};
-    static_cast<Polylines&>(contents) = Polylines::of(set_);
-    contents.bands = {bands_.data(), static_cast<Index>(bands_.size())};
-    contents.descriptors = descriptors_.section();
-    contents.descriptor_boxes = descriptor_boxes_.section();
-    contents.blocks = blocks_.section();
-    contents.block_order = block_order_.section();
-    contents.block_boxes = block_boxes_.section();
-    contents.skip_table = {skip_table_.data(), static_cast<Index>(skip_table_.size())};
-    return contents;
+    contents_.metadata = {set_.size(),
+                          set_.dimensions(),
+                          static_cast<Index>(set_.frame()),
+                          !bands_.empty() && bands_[0].longest == 1 ? bands_[0].count : 0,
+                          bands_.empty() ? 0 : bands_.back().longest,
+                          set_.step().value_or(0),
+                          longest_segment_,
+                          quantum_,
+                          quantisation_error(),
+                          plane_};
   }
 
  private:
+  /// Gives a section its memory, and returns that to be filled.
+  template <class T>
+  T* add(Section<T>& section, Index size) {
+    const std::shared_ptr<T[]> data = uninitialised<T>(size);
+    contents_.owners.push_back(data);
+    section = {data.get(), size};
+    return data.get();
+  }
+
+  template <class T>
+  void add(Section<T>& section, const std::vector<T>& values) {
+    std::copy(values.begin(), values.end(), add(section, static_cast<Index>(values.size())));
+  }
+
   /// Returns the place of each trajectory among the descriptors. One point makes a band of its own.
   std::vector<std::uint32_t> form_bands() {
     std::map<Index, Index> of_size;
@@ -217,7 +210,7 @@ class Builder {
       key_points[kernels::quarters + 1] = flat[count - 1];
       checkpoint.spend(10 * count);
     }
-    std::fill(block, blocks_.data() + first_block(i + 1, set_.offsets()[i + 1]), Block{});
+    std::fill(block, blocks_ + first_block(i + 1, set_.offsets()[i + 1]), Block{});
     for (int k = 0; k < kernels::descriptor_floats; ++k) {
       descriptor.key_points[k] = static_cast<float>(key_points[k / 2][k % 2]);
     }
@@ -232,7 +225,8 @@ class Builder {
     for (Band& band : bands_) {
       band.first_box = std::exchange(boxes, boxes + DescriptorTree(band.count).boxes());
     }
-    descriptor_boxes_ = Buffer<DescriptorBox>(boxes);
+    add(contents_.bands, bands_);
+    DescriptorBox* all_boxes = add(contents_.descriptor_boxes, boxes);
     const Job job{"indexing", static_cast<Index>(bands_.size()),
                   300 * static_cast<double>(set_.size())};
     parallel_for(job, execution, [&](Index task, Checkpoint& checkpoint) {
@@ -245,15 +239,14 @@ class Builder {
         DescriptorBox box = DescriptorBox::of(descriptors[run.begin].key_points);
         for (Index i = 1; i < run.count; ++i)
           box.add(DescriptorBox::of(descriptors[run.begin + i].key_points));
-        descriptor_boxes_[band.first_box + leaf] = box;
+        all_boxes[band.first_box + leaf] = box;
       }
-      tree.join_upwards(&descriptor_boxes_[band.first_box]);
+      tree.join_upwards(all_boxes + band.first_box);
     });
   }
 
   void box_blocks(const Execution& execution) {
-    const Index slots = first_block(set_.size(), set_.count());
-    const Buffer<PlacedBlock> placed(slots);
+    const auto placed = uninitialised<PlacedBlock>(contents_.blocks.size);
     Index count = 0;
     run_serially("indexing", execution, [&](Checkpoint& checkpoint) {
       for (Index i = 0; i < set_.size(); ++i) {
@@ -264,54 +257,52 @@ class Builder {
         checkpoint.spend(set_.count(i));
       }
     });
-    order_blocks(placed.data(), Buffer<PlacedBlock>(count).data(), count, execution);
+    order_blocks(placed.get(), uninitialised<PlacedBlock>(count).get(), count, execution);
     const BlockTree tree(count);
-    block_order_ = Buffer<std::uint32_t>(count);
-    block_boxes_ = Buffer<BlockBox>(tree.boxes());
-    parallel_ranges("indexing", tree.count(1), 50, execution, [&](Index begin, Index end, auto&) {
-      for (Index leaf = begin; leaf < end; ++leaf) {
-        const Range run = tree.children(1, leaf);
-        BlockBox box = BlockBox::of(placed[run.begin].key);
-        for (Index i = run.begin; i < run.begin + run.count; ++i) {
-          box.add(BlockBox::of(placed[i].key));
-          block_order_[i] = placed[i].place;
-        }
-        block_boxes_[leaf] = box;
+    std::uint32_t* order = add(contents_.block_order, count);
+    BlockBox* boxes = add(contents_.block_boxes, tree.boxes());
+    parallel_each("indexing", tree.count(1), 50, execution, [&](Index leaf, auto&) {
+      const Range run = tree.children(1, leaf);
+      BlockBox box = BlockBox::of(placed[run.begin].key);
+      for (Index i = run.begin; i < run.begin + run.count; ++i) {
+        box.add(BlockBox::of(placed[i].key));
+        order[i] = placed[i].place;
       }
+      boxes[leaf] = box;
     });
-    tree.join_upwards(block_boxes_.data());
+    tree.join_upwards(boxes);
   }
 
   void build_skip_table() {
+    std::vector<std::uint32_t> table;
     for (Index i = 0; i < set_.size(); ++i) {
       const Index end = first_block(i + 1, set_.offsets()[i + 1]);
-      skip_table_.resize(((end - 1) / blocks_per_skip) + 1, static_cast<std::uint32_t>(i));
+      table.resize(((end - 1) / blocks_per_skip) + 1, static_cast<std::uint32_t>(i));
     }
-    if (set_.size() > 0) skip_table_.push_back(static_cast<std::uint32_t>(set_.size() - 1));
+    if (set_.size() > 0) table.push_back(static_cast<std::uint32_t>(set_.size() - 1));
+    add(contents_.skip_table, table);
   }
 
-  Trajectories set_;
+  const Trajectories& set_;
+  Contents& contents_;
   Plane plane_;
   double longest_segment_ = 0;
   float quantum_ = 0;
   std::vector<Band> bands_;
-  Buffer<Descriptor> descriptors_;
-  Buffer<DescriptorBox> descriptor_boxes_;
-  Buffer<Block> blocks_;
-  Buffer<std::uint32_t> block_order_;
-  Buffer<BlockBox> block_boxes_;
-  std::vector<std::uint32_t> skip_table_;
+  Descriptor* descriptors_ = nullptr;
+  Block* blocks_ = nullptr;
 };
 
 }  // namespace
 
 Contents build(const Trajectories& set, const std::optional<Trajectories>& given,
                const Execution& execution) {
-  using Owner = std::pair<Builder, std::optional<Trajectories>>;
-  const auto owner = std::make_shared<const Owner>(Builder(set, execution), given);
-  Contents contents = owner->first.contents();
+  Contents contents;
+  contents.owners = {
+      std::make_shared<const std::pair<Trajectories, std::optional<Trajectories>>>(set, given)};
+  static_cast<Polylines&>(contents) = Polylines::of(set);
   if (given) contents.given = Polylines::of(*given);
-  contents.owner = owner;
+  Builder(set, contents).run(execution);
   return contents;
 }
 

@@ -3,7 +3,7 @@
 #include <numeric>
 
 #include "core/index_list.hpp"
-#include "routes/measures/backward.hpp"
+#include "routes/measures/prepare.hpp"
 namespace trajkit {
 
 const index::Band& RouteIndex::Contents::band(Index i) const {

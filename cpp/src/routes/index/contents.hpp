@@ -8,13 +8,13 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <vector>
 
 #include "routes/index/kernels/sketches.hpp"
 #include "routes/index/plane.hpp"
 #include "routes/index/section.hpp"
 #include "routes/index/tree.hpp"
 #include "trajkit/route_index.hpp"
-
 namespace trajkit::index {
 
 /// Trajectories and blocks are numbered in 32 bits.
@@ -129,7 +129,8 @@ struct RouteIndex::Contents : index::Polylines {
   index::Polylines given;
   /// It is from a file of version 1, which has no `given` either way.
   bool from_version_1 = false;
-  std::shared_ptr<const void> owner;
+  /// They keep the memory of the sections alive.
+  std::vector<std::shared_ptr<const void>> owners;
 
   static constexpr int sections = 15;
 

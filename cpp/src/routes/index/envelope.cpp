@@ -2,10 +2,10 @@
 // each quarter of a candidate is set against the mean of the query's points beside it. If either
 // end of those points moves by j indices, that mean moves by at most j strides.
 
-#include "routes/index/envelope.hpp"
-
 #include <algorithm>
 #include <cmath>
+
+#include "routes/index/query_sketch.hpp"
 
 namespace trajkit::index {
 namespace {

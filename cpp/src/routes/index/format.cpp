@@ -95,7 +95,7 @@ std::shared_ptr<const Contents> parse(const std::shared_ptr<const char>& start, 
   contents.metadata = header.metadata;
   contents.dimensions = contents.given.dimensions = header.metadata.dimensions;
   contents.from_version_1 = header.version == 1;
-  contents.owner = start;
+  contents.owners = {start};
   const auto* sums = reinterpret_cast<const std::uint64_t*>(start.get() + sums_start);
   const char* next = start.get() + padded(header.stored_size());
   const Index* bytes = header.bytes.data();

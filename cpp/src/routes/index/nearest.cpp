@@ -3,7 +3,6 @@
 #include <utility>
 
 #include "routes/index/query_sketch.hpp"
-#include "routes/index/search_context.hpp"
 #include "routes/index/searches.hpp"
 #include "routes/measures/pair_distance.hpp"
 
@@ -29,7 +28,8 @@ class Nearest {
   [[nodiscard]] const ExclusionFilter& excluded() const { return excluded_; }
   [[nodiscard]] double limit() const { return limit_; }
 
-  double offer(Index trajectory) {
+  /// As an `Offer`.
+  double operator()(Index trajectory) {
     if (excluded_(trajectory) || !seen_.insert(trajectory).second) return limit_;
     const Contents& contents = context_.contents;
     const Neighbour found{distance_to(contents.points_at(contents.rows(trajectory))), trajectory};
@@ -87,9 +87,8 @@ void search_longer(const SearchContext& context, const std::vector<QuerySketch>&
     budget += static_cast<double>(band.count) *
               (pair_work + (point_work * static_cast<double>(band.longest)));
   }
-  const auto offer = [&](const Window& window) { return nearest.offer(window.trajectory); };
   const auto by_blocks = [&](const QuerySketch& sketch) {
-    return search_blocks(contents, sketch, shortest, nearest.limit(), budget, context.bounds, offer,
+    return search_blocks(context, sketch, shortest, nearest.limit(), budget, std::ref(nearest),
                          checkpoint);
   };
   if (std::all_of(sketches.begin(), sketches.end(), by_blocks)) return;
@@ -97,7 +96,7 @@ void search_longer(const SearchContext& context, const std::vector<QuerySketch>&
     const Band& band = contents.band(i);
     for (Index k = 0; band.longest >= shortest && k < band.count; ++k) {
       const Descriptor& descriptor = contents.descriptors[band.first_descriptor + k];
-      if (descriptor.size >= shortest) nearest.offer(descriptor.trajectory);
+      if (descriptor.size >= shortest) nearest(descriptor.trajectory);
       checkpoint.spend(100);
     }
   }
@@ -114,10 +113,8 @@ std::vector<Neighbour> find_nearest(const SearchContext& context, const MatrixVi
   Nearest nearest(context, query, k, radius, excluded, checkpoint);
   const Index longest_by_descriptor =
       sketches[0].weight() < min_descriptor_weight ? query.rows() : contents.metadata.longest;
-  search_descriptors(
-      contents, sketches, fewest_points(context.measure), longest_by_descriptor, nearest.excluded(),
-      radius, context.bounds, [&](Index trajectory) { return nearest.offer(trajectory); },
-      checkpoint);
+  search_descriptors(context, sketches, longest_by_descriptor, nearest.excluded(), radius,
+                     std::ref(nearest), checkpoint);
   search_longer(context, sketches, longest_by_descriptor + 1, nearest, checkpoint);
   return std::move(nearest).in_order();
 }

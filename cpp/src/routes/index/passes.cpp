@@ -3,9 +3,8 @@
 #include <tuple>
 #include <utility>
 
-#include "routes/index/search_context.hpp"
 #include "routes/index/searches.hpp"
-#include "routes/index/segment_fit.hpp"
+#include "routes/index/segment.hpp"
 
 namespace trajkit::index {
 namespace {

@@ -1,7 +1,8 @@
 // Finds the trajectories that contain the query, by a range search in the tree of blocks. Take four
 // consecutive indices of the query. At any offset, one of them meets the start of a block, and that
 // block alone gives a lower bound on the cost. So only the blocks with a similar position and slope
-// are candidates. The four indices are chosen where the fewest blocks are near.
+// are candidates. The four indices are chosen where the fewest blocks are near. A *window* is the
+// stretch of a trajectory that the query covers at one offset.
 
 #include <algorithm>
 #include <array>
@@ -15,7 +16,6 @@ namespace trajkit::index {
 namespace {
 
 using kernels::block_points;
-using Offer = std::function<double(const Window&)>;
 
 // Only a query of this many points covers a whole block at any offset. For a shorter one a single
 // point is used, which is near the mean of whatever block it meets.
@@ -31,17 +31,18 @@ constexpr std::size_t hits_at_once = 16;
 
 class BlockSearch {
  public:
-  BlockSearch(const Contents& contents, const QuerySketch& sketch, Index shortest, double limit,
-              const kernels::SketchKernels& kernels, Checkpoint& checkpoint)
-      : contents_(contents),
+  BlockSearch(const SearchContext& context, const QuerySketch& sketch, Index shortest, double limit,
+              const Offer& offer, Checkpoint& checkpoint)
+      : contents_(context.contents),
         sketch_(sketch),
-        kernels_(kernels),
+        kernels_(context.bounds),
+        offer_(offer),
         shortest_(shortest),
         covers_block_(sketch.size() >= min_block_query),
-        tree_(contents.block_order.size),
+        tree_(contents_.block_order.size),
         points_(Points::Zero(3, sketch.size() + (2 * block_points))),
         query_{&points_(0, block_points), &points_(1, block_points),
-               &points_(2, block_points), static_cast<float>(contents.metadata.quantum),
+               &points_(2, block_points), static_cast<float>(contents_.metadata.quantum),
                sketch.continuous(),       static_cast<float>(sketch.rounding())},
         checkpoint_(checkpoint) {
     for (Index i = 0; i < sketch.size(); ++i) {
@@ -51,14 +52,14 @@ class BlockSearch {
     set_limit(limit);
   }
 
-  bool run(double budget, const Offer& offer) {
+  bool run(double budget) {
     move_to(most_selective_place());
     std::array<Range, leaves_ahead> waiting{};
     std::size_t next = 0;
     const auto pass_on = [&](Range leaf) {
       const std::uint32_t* places = contents_.block_order.read(leaf.begin, leaf.count);
       for (Index i = 0; i < leaf.count; ++i) contents_.blocks.prefetch(Index{places[i]} - 2, 5);
-      check_leaf(std::exchange(waiting[next++ % leaves_ahead], leaf), offer);
+      check_leaf(std::exchange(waiting[next++ % leaves_ahead], leaf));
     };
     walk([&](int level, Index node, const BlockBox&) {
       if (static_cast<double>(work_) > budget) return false;
@@ -70,7 +71,7 @@ class BlockSearch {
       return level > 1;
     });
     for (std::size_t i = 0; i < leaves_ahead; ++i) pass_on({0, 0});
-    report_hits(offer);
+    report_hits();
     return static_cast<double>(work_) <= budget;
   }
 
@@ -197,7 +198,7 @@ class BlockSearch {
     return most_selective;
   }
 
-  void check_leaf(Range run, const Offer& offer) {
+  void check_leaf(Range run) {
     const std::uint32_t* places = contents_.block_order.read(run.begin, run.count);
     for (Index i = 0; i < run.count; ++i) {
       const Index block = places[i];
@@ -213,7 +214,7 @@ class BlockSearch {
         }
       }
     }
-    if (hits_.size() >= hits_at_once) report_hits(offer);
+    if (hits_.size() >= hits_at_once) report_hits();
   }
 
   /// If the window runs over into another trajectory it is no window, and either answer will do.
@@ -232,32 +233,32 @@ class BlockSearch {
                             max_cost_);
   }
 
-  void report_hits(const Offer& offer) {
+  void report_hits() {
     for (const Hit& hit : hits_) {
       contents_.offsets.prefetch(contents_.skip_table[hit.block / blocks_per_skip], 9);
     }
     for (const Hit& hit : hits_) {
       // The limit may have fallen since.
-      if (limit_ == limit_of_hits_ || may_fit(hit.block, hit.index))
-        report(hit.block, hit.index, offer);
+      if (limit_ == limit_of_hits_ || may_fit(hit.block, hit.index)) report(hit.block, hit.index);
     }
     hits_.clear();
     limit_of_hits_ = limit_;
   }
 
-  void report(Index block, Index index, const Offer& offer) {
+  void report(Index block, Index index) {
     const Index trajectory = contents_.trajectory_of(block);
     const Range rows = contents_.rows(trajectory);
     const Index offset = ((block - first_block(trajectory, rows.begin)) * block_points) - index;
     spend(50);
     if (rows.count >= shortest_ && offset >= 0 && offset + sketch_.size() <= rows.count) {
-      set_limit(offer({trajectory, rows, offset}));
+      set_limit(offer_(trajectory));
     }
   }
 
   const Contents& contents_;
   const QuerySketch& sketch_;
   const kernels::SketchKernels& kernels_;
+  const Offer& offer_;
   Index shortest_;
   bool covers_block_;
   BlockTree tree_;
@@ -279,11 +280,10 @@ class BlockSearch {
 
 }  // namespace
 
-bool search_blocks(const Contents& contents, const QuerySketch& sketch, Index shortest,
-                   double limit, double budget, const kernels::SketchKernels& kernels,
-                   const Offer& offer, Checkpoint& checkpoint) {
-  return shortest > contents.metadata.longest ||
-         BlockSearch(contents, sketch, shortest, limit, kernels, checkpoint).run(budget, offer);
+bool search_blocks(const SearchContext& context, const QuerySketch& sketch, Index shortest,
+                   double limit, double budget, const Offer& offer, Checkpoint& checkpoint) {
+  return shortest > context.contents.metadata.longest ||
+         BlockSearch(context, sketch, shortest, limit, offer, checkpoint).run(budget);
 }
 
 }  // namespace trajkit::index

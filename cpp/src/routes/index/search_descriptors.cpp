@@ -7,7 +7,7 @@
 #include <deque>
 
 #include "routes/index/bucket_queue.hpp"
-#include "routes/index/envelope.hpp"
+#include "routes/index/query_sketch.hpp"
 #include "routes/index/searches.hpp"
 
 namespace trajkit::index {
@@ -48,14 +48,14 @@ struct Entry {
 
 class DescriptorSearch {
  public:
-  DescriptorSearch(const Contents& contents, const kernels::SketchKernels& kernels,
-                   const ExclusionFilter& excluded, double limit, Checkpoint& checkpoint)
-      : contents_(contents),
-        kernels_(kernels),
+  DescriptorSearch(const SearchContext& context, const ExclusionFilter& excluded, double limit,
+                   Checkpoint& checkpoint)
+      : contents_(context.contents),
+        kernels_(context.bounds),
         excluded_(excluded),
         limit_(limit),
         checkpoint_(checkpoint),
-        queue_(contents.metadata.plane.unit * contents.metadata.plane.unit) {}
+        queue_(contents_.metadata.plane.unit * contents_.metadata.plane.unit) {}
 
   void add_band(const QuerySketch& sketch, const Band& band, Index shortest, Index longest) {
     const Index first = std::min<Index>(sketch.size() - longest, 0);
@@ -73,7 +73,7 @@ class DescriptorSearch {
     }
   }
 
-  void run(const std::function<double(Index)>& offer) {
+  void run(const Offer& offer) {
     std::array<Entry, batch_size> batch;
     while (const std::size_t count = queue_.take(limit_ * limit_, batch.data(), batch.size())) {
       std::for_each_n(batch.begin(), count, [&](const Entry& entry) { fetch(entry); });
@@ -223,17 +223,16 @@ class DescriptorSearch {
 
 }  // namespace
 
-void search_descriptors(const Contents& contents, const std::vector<QuerySketch>& sketches,
-                        Index shortest, Index longest, const ExclusionFilter& excluded,
-                        double limit, const kernels::SketchKernels& kernels,
-                        const std::function<double(Index)>& offer, Checkpoint& checkpoint) {
-  DescriptorSearch search(contents, kernels, excluded, limit, checkpoint);
-  for (Index i = 0; i < contents.bands.size; ++i) {
-    const Band* band = &contents.band(i);
-    const Index from = std::max(shortest, band->shortest);
-    const Index to = std::min(longest, band->longest);
+void search_descriptors(const SearchContext& context, const std::vector<QuerySketch>& sketches,
+                        Index longest, const ExclusionFilter& excluded, double limit,
+                        const Offer& offer, Checkpoint& checkpoint) {
+  DescriptorSearch search(context, excluded, limit, checkpoint);
+  for (Index i = 0; i < context.contents.bands.size; ++i) {
+    const Band& band = context.contents.band(i);
+    const Index from = std::max(fewest_points(context.measure), band.shortest);
+    const Index to = std::min(longest, band.longest);
     if (from > to) continue;
-    for (const QuerySketch& sketch : sketches) search.add_band(sketch, *band, from, to);
+    for (const QuerySketch& sketch : sketches) search.add_band(sketch, band, from, to);
   }
   search.run(offer);
 }

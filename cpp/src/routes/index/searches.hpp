@@ -1,18 +1,53 @@
 #pragma once
 
-// The searches for candidates. None misses one that is within the limit. The first two may report
-// one more than once, and their limit may fall as they go.
+// The searches of an index for one query.
 
+#include <atomic>
 #include <functional>
+#include <utility>
 #include <vector>
 
+#include "core/dispatch.hpp"
+#include "core/memory.hpp"
 #include "core/parallel_for.hpp"
+#include "routes/geometry/cartesian.hpp"
 #include "routes/index/contents.hpp"
 #include "routes/index/kernels/sketches.hpp"
 #include "routes/index/query_sketch.hpp"
 #include "routes/index/segment.hpp"
-
+#include "routes/measures/kernels/offsets.hpp"
 namespace trajkit::index {
+
+/// What the queries of one call share.
+struct SearchContext {
+  SearchContext(const Contents& index, Measure asked, const Execution& execution)
+      : contents(index),
+        measure(std::move(asked)),
+        converter(index.frame(), static_cast<int>(index.metadata.dimensions), execution),
+        offsets(kernel_for<kernels::OffsetKernels>(execution).in(converter.dimensions())),
+        bounds(kernel_for<kernels::SketchKernels>(execution)) {}
+
+  /// Refuses once the results have outgrown the memory that is left.
+  void add_result_bytes(Index bytes) const {
+    constexpr Index check_interval = Index{1} << 25;
+    const Index before = result_bytes.fetch_add(bytes);
+    if (before / check_interval == (before + bytes) / check_interval) return;
+    require_memory(2 * static_cast<double>(before + bytes), "a search with so many matches",
+                   "ask for fewer, or pass fewer queries at a time");
+  }
+
+  const Contents& contents;
+  Measure measure;
+  Converter converter;
+  const kernels::OffsetSearch& offsets;
+  const kernels::SketchKernels& bounds;
+  mutable std::atomic<Index> result_bytes{0};
+};
+
+/// Under `bmed` and `cbmed` one point would match all that pass by.
+inline Index fewest_points(const Measure& measure) {
+  return measure.metric == Metric::pbmed ? 1 : 2;
+}
 
 /// The trajectories that are excluded from one query's results.
 struct ExclusionFilter {
@@ -31,28 +66,39 @@ struct ExclusionFilter {
   }
 };
 
-/// Trajectories of `shortest` to `longest` points, by their descriptors, the most promising first.
-/// It can find those longer than the query only if their overhang has a weight.
-/// `offer` gets each, and returns the limit from then on.
-void search_descriptors(const Contents& contents, const std::vector<QuerySketch>& sketches,
-                        Index shortest, Index longest, const ExclusionFilter& excluded,
-                        double limit, const kernels::SketchKernels& kernels,
-                        const std::function<double(Index trajectory)>& offer,
-                        Checkpoint& checkpoint);
+struct Neighbour {
+  double distance;
+  Index index;
 
-/// An offset of a trajectory at which the whole query may lie on it.
-struct Window {
-  Index trajectory;
-  Range rows;
-  Index offset;
+  bool operator<(const Neighbour& other) const {
+    return distance != other.distance ? distance < other.distance : index < other.index;
+  }
 };
 
-/// Windows of trajectories of `shortest` points or more, which is at least the query's size, by
-/// the blocks near one place of the query. Under `cbmed`, one of the two beside a real offset.
-/// Returns false if it gave up, after about `budget` nanoseconds of work.
-bool search_blocks(const Contents& contents, const QuerySketch& sketch, Index shortest,
-                   double limit, double budget, const kernels::SketchKernels& kernels,
-                   const std::function<double(const Window&)>& offer, Checkpoint& checkpoint);
+/// The `k` nearest within `radius`, in order. The query is measured points.
+std::vector<Neighbour> find_nearest(const SearchContext& context, const MatrixView& query, Index k,
+                                    double radius, const ExclusionFilter& excluded,
+                                    Checkpoint& checkpoint);
+
+/// With `Pass::segment` left at 0. The segment is in the frame of the index.
+std::vector<Pass> find_passes(const SearchContext& context, const MatrixView& segment,
+                              double tolerance, Checkpoint& checkpoint);
+
+// Those two get their candidates from the searches below. None misses one that is within the limit.
+
+/// Takes a candidate, perhaps not for the first time, and returns the limit from then on.
+using Offer = std::function<double(Index trajectory)>;
+
+/// Trajectories of up to `longest` points, by their descriptors, the most promising first. It can
+/// find those longer than the query only if their overhang has a weight.
+void search_descriptors(const SearchContext& context, const std::vector<QuerySketch>& sketches,
+                        Index longest, const ExclusionFilter& excluded, double limit,
+                        const Offer& offer, Checkpoint& checkpoint);
+
+/// Trajectories of `shortest` points or more, which is at least the query's size, by the blocks
+/// near one place of the query. Returns false if it gave up, after about `budget` nanoseconds.
+bool search_blocks(const SearchContext& context, const QuerySketch& sketch, Index shortest,
+                   double limit, double budget, const Offer& offer, Checkpoint& checkpoint);
 
 /// The trajectories that may have a pass along the segment as they were given, in rising order.
 std::vector<Index> search_near(const Contents& contents, const Segment& segment,

@@ -1,11 +1,11 @@
 // The constants were set on made routes with noise, waits and hairpins, and checked on ships and
 // taxis against `cbmed` at a fine step.
 
-#include "routes/index/segment_fit.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <utility>
+
+#include "routes/index/segment.hpp"
 
 namespace trajkit::index {
 namespace {

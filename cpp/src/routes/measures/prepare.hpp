@@ -2,11 +2,28 @@
 
 #include <optional>
 
-#include "routes/measures/backward.hpp"
 #include "trajkit/measure.hpp"
 #include "trajkit/trajectories.hpp"
 
 namespace trajkit {
+
+// Reversing a SIT does not give the SIT of the reversed route: their points differ, and drift apart
+// at every turn. So for `either_direction`, a route is also resampled from its last point.
+
+/// The SITs of `given` from their last points, at the step of `forward`, which are those from the
+/// first. Where the metric could not compare one in place of the forward SIT, it is that reversed.
+Trajectories resample_backward(const Trajectories& given, const Trajectories& forward,
+                               Metric metric, const Execution& execution);
+
+/// The same if the measure asks for it, and `given` is not resampled already.
+std::optional<Trajectories> backward_for(const Measure& measure, const Trajectories& given,
+                                         const Trajectories& forward, const Execution& execution);
+
+/// The measure for one direction.
+inline Measure one_way(Measure measure) {
+  measure.either_direction = false;
+  return measure;
+}
 
 /// Both arguments of a comparison at the step that the measure asks for, in their own frame.
 struct Prepared {
