@@ -9,9 +9,7 @@
 
 #include "core/memory.hpp"
 #include "motion/geometry/training_samples.hpp"
-#include "motion/placeholders.hpp"
 #include "motion/scene.hpp"
-#include "motion/step_ratio.hpp"
 #include "trajkit/trajkit.hpp"
 
 namespace py = pybind11;

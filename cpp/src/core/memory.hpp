@@ -1,10 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <string>
 
 #include "trajkit/arrays.hpp"
-
 namespace trajkit {
 
 /// In bytes. Below this, asking the system would cost a visible share of the job.
@@ -33,6 +33,23 @@ class PooledBuffer {
   };
 
   std::unique_ptr<void, Release> data_{nullptr, {0}};
+};
+
+/// Zeros that start on a cache line, so that no vector straddles two.
+template <class T>
+class Aligned {
+ public:
+  explicit Aligned(Index size = 0) : buffer_(size * Index{sizeof(T)}) {
+    std::fill_n(data(), size, T{});
+  }
+
+  [[nodiscard]] T* data() { return static_cast<T*>(buffer_.data()); }
+  [[nodiscard]] const T* data() const { return static_cast<const T*>(buffer_.data()); }
+  T& operator[](Index i) { return data()[i]; }
+  const T& operator[](Index i) const { return data()[i]; }
+
+ private:
+  PooledBuffer buffer_;
 };
 
 /// An array that is not initialised, so that pages which stay unused cost nothing. The count of

@@ -1,5 +1,3 @@
-#include "motion/placeholders.hpp"
-
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -11,6 +9,7 @@
 #include "core/index_list.hpp"
 #include "core/memory.hpp"
 #include "core/parallel_for.hpp"
+#include "motion/scene.hpp"
 
 namespace trajkit::motion {
 namespace {

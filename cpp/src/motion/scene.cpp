@@ -8,7 +8,6 @@
 #include "core/order_statistics.hpp"
 #include "core/parallel_for.hpp"
 #include "core/text.hpp"
-#include "motion/placeholders.hpp"
 #include "trajkit/errors.hpp"
 #include "trajkit/limits.hpp"
 

@@ -25,6 +25,17 @@ Rows rows_of(const Eigen::Ref<const Rows>& all, const std::vector<Index>& chosen
   return rows;
 }
 
+/// A copy of the tracks with NaN for each placeholder, or nothing if they hold none.
+///
+/// A placeholder, such as (0, 0) or (-9999, -9999), stands for an unseen point. It is told from a
+/// position by how tracks get there: they jump to exactly that value and back, or are padded with
+/// it throughout. Tracks with none cost one comparison for each coordinate.
+std::optional<Matrix> mask_placeholders(const Tracks& tracks, const Execution& execution);
+
+/// The root mean square step from frame to frame over that from track to track, in a few of each.
+/// It is large if frames and tracks have been swapped, and NaN if too little is seen to tell.
+double step_ratio(const Tracks& tracks);
+
 /// Checked tracks, with their one shift and scale. In scene units, the seen positions have a mean
 /// of 0 and a root mean square distance of 1 from it. Outliers are left out of both.
 class Scene {

@@ -5,12 +5,10 @@
 #include <string>
 
 #include "core/text.hpp"
-#include "motion/geometry/mlp_classifier.hpp"
+#include "motion/geometry/classifier.hpp"
 #include "motion/geometry/pipeline.hpp"
-#include "motion/network/count.hpp"
+#include "motion/network/grouping.hpp"
 #include "motion/network/runs.hpp"
-#include "motion/network/ward.hpp"
-#include "motion/network/whitening.hpp"
 #include "motion/random.hpp"
 #include "motion/scene.hpp"
 #include "motion/stages.hpp"
@@ -68,12 +66,13 @@ Segmentation segment_by_geometry(const Scene& scene, const SegmentOptions& optio
   const IndexList usable = scene.usable_tracks();
   check_count(options.n_motions.value_or(1), size_of(usable), max_motions);
   check_lifetimes(scene, usable);
+  const auto classifier = [&](ClassifierTask task, const FloatMatrix& inputs, const auto&) {
+    return ClassifierWeights::shipped().predict(task, inputs, execution);
+  };
   Segmentation found =
       options.method == Method::geometry
           ? segment_spectrally(scene, usable, options, execution)
-          : segment_with_classifier(scene, usable, options,
-                                    MlpClassifier(ClassifierWeights::shipped(), execution),
-                                    attempts, execution);
+          : segment_with_classifier(scene, usable, options, classifier, attempts, execution);
   sort_by_size(found.labels);
   return found;
 }
@@ -97,21 +96,19 @@ Indices segment(const Tracks& tracks, std::optional<Index> n_motions, const Mode
   Index seen = 0;
   for (const Index track : usable) seen += scene.seen_frames(track);
 
-  const FloatMatrix features = embed(scene, model, execution);
   IndexList sample = usable;
   if (size_of(sample) > max_ward_tracks) Random(0).sample(sample, max_ward_tracks);
-  auto sampled = rows_of<FloatMatrix>(features, sample);
   const auto points = static_cast<double>(usable.size() * scene.frames());
-  const Whitening whiten(sampled, 1 - (static_cast<double>(seen) / points), execution);
-  sampled = whiten(sampled);
+  const FloatMatrix features = whiten(embed(scene, model, execution), sample,
+                                      1 - (static_cast<double>(seen) / points), execution);
+  const auto sampled = rows_of<FloatMatrix>(features, sample);
   const Dendrogram tree = ward(sampled, execution);
   const Indices cut =
       tree.cut(n_motions ? *n_motions : count_motions(scene, sample, tree, model, execution));
 
   Indices labels = Indices::Constant(scene.size(), -1);
   if (sample.size() < usable.size()) {
-    labels(usable) =
-        cut(nearest_rows(whiten(rows_of<FloatMatrix>(features, usable)), sampled, execution));
+    labels(usable) = cut(nearest_rows(rows_of<FloatMatrix>(features, usable), sampled, execution));
   }
   labels(sample) = cut;
   sort_by_size(labels);

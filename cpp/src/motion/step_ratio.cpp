@@ -1,8 +1,8 @@
-#include "motion/step_ratio.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <limits>
+
+#include "motion/scene.hpp"
 
 namespace trajkit::motion {
 namespace {

@@ -7,6 +7,8 @@
 #include <limits>
 #include <random>
 
+#include "motion/stages.hpp"
+#include "trajkit/motion/subspaces.hpp"
 namespace trajkit::motion {
 namespace {
 
@@ -107,6 +109,27 @@ double residual(const Scene& scene, Index track, const Basis& basis, const Colum
   return std::sqrt(scratch.squaredNorm() / static_cast<double>(scene.seen_frames(track)));
 }
 
+/// The linear subspace nearest to the seen pixels of some tracks. `filled` holds all tracks of the
+/// scene with a guess in their gaps, from which the fit starts.
+Basis fit_basis(const Scene& scene, const Tracks& filled, const IndexList& members,
+                Checkpoint& checkpoint) {
+  std::vector<Index> informative;
+  std::copy_if(members.begin(), members.end(), std::back_inserter(informative),
+               [&](Index track) { return scene.seen_frames(track) >= frames_to_fit; });
+  Matrix rows;
+  Basis basis;
+  for (int fit = 0; fit == 0 || (fit <= max_refits && drop_high_leverage(informative, rows, basis));
+       ++fit) {
+    rows = rows_of<Matrix>(filled, informative);
+    basis = principal_directions(rows, checkpoint);
+  }
+  if (rows.rows() > rank && std::any_of(informative.begin(), informative.end(),
+                                        [&](Index track) { return scene.can_fill(track); })) {
+    refine(scene, informative, rows, basis, checkpoint);
+  }
+  return basis;
+}
+
 }  // namespace
 
 Basis principal_directions(const Matrix& rows, Checkpoint& checkpoint) {
@@ -140,30 +163,28 @@ Eigen::Vector4d fit_weights(const Basis& basis, const double* track, double ridg
   return solve(gram, right, ridge);
 }
 
-Subspace fit_subspace(const Scene& scene, const Tracks& filled, const std::vector<Index>& members,
-                      Checkpoint& checkpoint) {
-  std::vector<Index> informative;
-  std::copy_if(members.begin(), members.end(), std::back_inserter(informative),
-               [&](Index track) { return scene.seen_frames(track) >= frames_to_fit; });
-  Matrix rows;
-  Basis basis;
-  for (int fit = 0; fit == 0 || (fit <= max_refits && drop_high_leverage(informative, rows, basis));
-       ++fit) {
-    rows = rows_of<Matrix>(filled, informative);
-    basis = principal_directions(rows, checkpoint);
-  }
-  if (rows.rows() > rank && std::any_of(informative.begin(), informative.end(),
-                                        [&](Index track) { return scene.can_fill(track); })) {
-    refine(scene, informative, rows, basis, checkpoint);
-  }
-  Subspace subspace{basis, Vector(members.size())};
-  const Columns columns = basis;
-  Vector scratch;
-  for (Index i = 0; i < subspace.residuals.size(); ++i) {
-    checkpoint.spend(10 * scene.frames());
-    subspace.residuals[i] = residual(scene, members[i], basis, columns, scratch);
-  }
-  return subspace;
+Subspaces fit_subspaces(const Tracks& tracks, const Eigen::Ref<const Indices>& labels,
+                        const Model& model, const Execution& execution) {
+  const Scene scene(tracks, frames_to_fit, execution);
+  scene.check_labels(labels);
+  const std::vector<IndexList> groups = members_of(labels);
+  const auto count = static_cast<Index>(groups.size());
+  const CompletedTracks filled(scene, labels, model, execution);
+  Subspaces found{std::vector<Matrix>(count),
+                  Vector::Constant(scene.size(), std::numeric_limits<double>::quiet_NaN())};
+  const Job job{"fitting subspaces", count,
+                (scene.has_gaps_to_fill() ? 200.0 : 15.0) * static_cast<double>(tracks.size())};
+  parallel_for(job, execution, [&](Index label, Checkpoint& checkpoint) {
+    const Basis basis = fit_basis(scene, filled.tracks(), groups[label], checkpoint);
+    found.bases[label] = basis;
+    const Columns columns = basis;
+    Vector scratch;
+    for (const Index track : groups[label]) {
+      checkpoint.spend(10 * scene.frames());
+      found.residuals[track] = residual(scene, track, basis, columns, scratch);
+    }
+  });
+  return found;
 }
 
 }  // namespace trajkit::motion

@@ -12,16 +12,6 @@ using Basis = Eigen::Matrix<double, Eigen::Dynamic, rank, Eigen::RowMajor>;
 /// The first right singular vectors, by subspace iteration: linear in the size of `rows`.
 Basis principal_directions(const Matrix& rows, Checkpoint& checkpoint);
 
-struct Subspace {
-  Matrix basis;      // 2F by rank: orthonormal columns, then zeros if there are too few tracks
-  Vector residuals;  // for each member, the root mean square distance over its seen frames
-};
-
-/// The linear subspace nearest to the seen pixels of some tracks. `filled` holds all tracks of the
-/// scene with a guess in their gaps, from which the fit starts.
-Subspace fit_subspace(const Scene& scene, const Tracks& filled, const std::vector<Index>& members,
-                      Checkpoint& checkpoint);
-
 /// The weights of the columns of `basis` (2F by rank) that come nearest to the seen frames of a
 /// track, which is NaN elsewhere. `ridge` is a share of each column's squared length.
 Eigen::Vector4d fit_weights(const Basis& basis, const double* track, double ridge);

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <limits>
 
-#include "motion/geometry/affinity_pooling.hpp"
-
 namespace trajkit::motion {
 namespace {
 
@@ -109,7 +107,7 @@ FloatMatrix Assigner::operator()(const TrackBatch& batch,
         .add({log_relative_distance(matches, track, part.models), outlier_logits[track],
               matches.row(track, kernels::pair_weight).sum()});
   }
-  Eigen::VectorXf predicted = classifier_.predict(assignment_task, inputs, [&](Index row) {
+  Eigen::VectorXf predicted = classifier_(assignment_task, inputs, [&](Index row) {
     return TrackSets{
         {{batch.tracks[rows[row].track]}, pick(sample_, motions_[rows[row].motion].tracks)}};
   });

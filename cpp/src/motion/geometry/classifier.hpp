@@ -10,8 +10,9 @@
 #include <vector>
 
 #include "core/index_list.hpp"
+#include "motion/network/dense.hpp"
+#include "trajkit/execution.hpp"
 #include "trajkit/motion/tracks.hpp"
-
 namespace trajkit::motion {
 
 /// Each task has a multilayer perceptron (MLP) with two hidden layers, whose output is a logit.
@@ -32,17 +33,31 @@ inline constexpr std::array<MlpShape, task_count> mlp_shapes{
 /// The one or two sets of the scene's tracks that a row of features describes.
 using TrackSets = std::array<IndexList, 2>;
 
-class Classifier {
- public:
-  Classifier() = default;
-  Classifier(const Classifier&) = delete;
-  Classifier& operator=(const Classifier&) = delete;
-  virtual ~Classifier() = default;
+/// A logit for each row of features. Only training calls `tracks_of`.
+using Classifier =
+    std::function<Eigen::VectorXf(ClassifierTask task, const FloatMatrix& inputs,
+                                  const std::function<TrackSets(Index row)>& tracks_of)>;
 
-  /// A logit for each row of features. Only training calls `tracks_of`.
-  [[nodiscard]] virtual Eigen::VectorXf predict(
-      ClassifierTask task, const FloatMatrix& inputs,
-      const std::function<TrackSets(Index row)>& tracks_of) const = 0;
+/// The weights of an MLP for each task.
+class ClassifierWeights {
+ public:
+  /// For each task and layer in turn: a row of weights for each output, then the biases.
+  explicit ClassifierWeights(const std::vector<float>& parameters);
+
+  /// Those of classifiers.weights, which is built into the library.
+  static const ClassifierWeights& shipped();
+
+  [[nodiscard]] Eigen::VectorXf predict(ClassifierTask task, const FloatMatrix& inputs,
+                                        const Execution& execution) const;
+
+ private:
+  struct Perceptron {
+    Dense first, second;
+    Eigen::VectorXf last;
+    float bias;
+  };
+
+  std::vector<Perceptron> perceptrons_;
 };
 
 /// The base-2 logarithm to within 0.05, from the bits of the float.

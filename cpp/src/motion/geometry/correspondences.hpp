@@ -1,6 +1,6 @@
 #pragma once
 
-#include "motion/geometry/aligned.hpp"
+#include "core/memory.hpp"
 #include "motion/geometry/frame_pairs.hpp"
 #include "motion/geometry/kernels/correspondences.hpp"
 
@@ -23,16 +23,12 @@ class Correspondences {
     return {values_.data() + (track * kernels::field_count * pairs_), pairs_};
   }
 
-  [[nodiscard]] float at(Index track, Index field, Index pair) const {
-    return from(track).data[(field * pairs_) + pair];
-  }
-
   [[nodiscard]] Eigen::Map<const Eigen::ArrayXf> row(Index track, Index field) const {
     return {from(track).data + (field * pairs_), pairs_};
   }
 
   [[nodiscard]] bool seen(Index track, Index pair) const {
-    return at(track, kernels::pair_weight, pair) > 0;
+    return row(track, kernels::pair_weight)[pair] > 0;
   }
 
  private:

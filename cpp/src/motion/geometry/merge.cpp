@@ -109,7 +109,7 @@ class GreedyMerger {
         return TrackSets{pick(sample_.tracks, groups_.tracks(pair.first)),
                          pick(sample_.tracks, groups_.tracks(pair.second))};
       };
-      logits_(pair.first, pair.second) = classifier_.predict(merge_task, inputs_, tracks_of)[0];
+      logits_(pair.first, pair.second) = classifier_(merge_task, inputs_, tracks_of)[0];
       if (logit(pair) > enough) return pair;
     }
     return std::nullopt;

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "motion/geometry/affinity_pooling.hpp"
-
 namespace trajkit::motion {
 namespace {
 
@@ -87,8 +85,8 @@ Eigen::VectorXf OutlierDetector::classify(const TrackBatch& batch,
         .add({matches.row(i, kernels::pair_weight).sum(), fast_log2(batch.affinities.rows()),
               fast_log2(matches.pairs()), fast_log2(matches.mean_gap())});
   }
-  return classifier_.predict(outlier_task, inputs,
-                             [&](Index row) { return TrackSets{{{batch.tracks[row]}, {}}}; });
+  return classifier_(outlier_task, inputs,
+                     [&](Index row) { return TrackSets{{{batch.tracks[row]}, {}}}; });
 }
 
 }  // namespace trajkit::motion

@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "motion/dendrogram.hpp"
-#include "motion/geometry/affinity_pooling.hpp"
 #include "motion/geometry/motion_models.hpp"
 
 namespace trajkit::motion {

@@ -5,7 +5,6 @@
 #include <iterator>
 #include <memory>
 
-#include "motion/geometry/affinity_pooling.hpp"
 #include "motion/geometry/assign.hpp"
 #include "motion/geometry/merge.hpp"
 #include "motion/geometry/outliers.hpp"

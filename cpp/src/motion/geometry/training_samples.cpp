@@ -12,30 +12,30 @@ constexpr float oracle_logit = 8;
 // The logits of right merges are shifted by up to this much, to vary the order of merging.
 constexpr double max_logit_jitter = 2.5;
 
-class SampleCollector : public Classifier {
+/// A `Classifier` that records what it is asked.
+class SampleCollector {
  public:
   SampleCollector(const Eigen::Ref<const Indices>& truth, const ClassifierWeights* weights,
                   std::uint64_t seed, const Execution& execution)
       : truth_(truth),
-        jitter_(static_cast<float>(max_logit_jitter * ((2 * Random(~seed).uniform()) - 1))) {
-    if (weights != nullptr) mlp_.emplace(*weights, execution);
-  }
+        weights_(weights),
+        execution_(execution),
+        jitter_(static_cast<float>(max_logit_jitter * ((2 * Random(~seed).uniform()) - 1))) {}
 
-  [[nodiscard]] Eigen::VectorXf predict(
-      ClassifierTask task, const FloatMatrix& inputs,
-      const std::function<TrackSets(Index)>& tracks_of) const override {
+  Eigen::VectorXf operator()(ClassifierTask task, const FloatMatrix& inputs,
+                             const std::function<TrackSets(Index)>& tracks_of) {
     inputs_[task].insert(inputs_[task].end(), inputs.data(), inputs.data() + inputs.size());
     Eigen::VectorXf logits =
-        mlp_ ? mlp_->predict(task, inputs, tracks_of) : Eigen::VectorXf(inputs.rows());
+        weights_ ? weights_->predict(task, inputs, execution_) : Eigen::VectorXf(inputs.rows());
     for (Index row = 0; row < inputs.rows(); ++row) {
       const TrackSets sets = tracks_of(row);
       const Index first = record(task, sets[0]), second = record(task, sets[1]);
       const bool yes = task == outlier_task ? first < 0 : first >= 0 && first == second;
-      if (!mlp_) logits[row] = yes ? oracle_logit : -oracle_logit;
+      if (!weights_) logits[row] = yes ? oracle_logit : -oracle_logit;
       logits_[task].push_back(logits[row]);
       if (task == merge_task)
-        logits[row] =
-            yes ? std::max((mlp_ ? logits[row] : oracle_logit / 2) + jitter_, 0.0F) : -oracle_logit;
+        logits[row] = yes ? std::max((weights_ ? logits[row] : oracle_logit / 2) + jitter_, 0.0F)
+                          : -oracle_logit;
     }
     return logits;
   }
@@ -49,7 +49,7 @@ class SampleCollector : public Classifier {
 
  private:
   /// Returns the commonest label.
-  Index record(ClassifierTask task, const IndexList& tracks) const {
+  Index record(ClassifierTask task, const IndexList& tracks) {
     Indices votes = Indices::Zero(labels_);
     for (const Index track : tracks) ++votes[truth_[track] + 1];
     Index label = 0;
@@ -60,11 +60,12 @@ class SampleCollector : public Classifier {
   }
 
   const Eigen::Ref<const Indices>& truth_;
+  const ClassifierWeights* weights_;
+  const Execution& execution_;
   Index labels_ = truth_.maxCoeff() + 2;
   float jitter_;
-  std::optional<MlpClassifier> mlp_;
-  mutable std::array<std::vector<float>, task_count> inputs_, logits_;
-  mutable std::array<IndexList, task_count> track_sets_;
+  std::array<std::vector<float>, task_count> inputs_, logits_;
+  std::array<IndexList, task_count> track_sets_;
 };
 
 }  // namespace
@@ -76,8 +77,9 @@ std::array<TrainingSamples, task_count> collect_training_samples(
   serial.threads = 1;
   const Scene scene(tracks, frames_to_fit, serial);
   scene.check_labels(truth);
-  const SampleCollector collector(truth, weights, seed, serial);
-  segment_with_classifier(scene, scene.usable_tracks(), {std::nullopt, seed}, collector, 1, serial);
+  SampleCollector collector(truth, weights, seed, serial);
+  segment_with_classifier(scene, scene.usable_tracks(), {std::nullopt, seed}, std::ref(collector),
+                          1, serial);
   return {collector.samples(outlier_task), collector.samples(merge_task),
           collector.samples(assignment_task)};
 }

@@ -5,7 +5,7 @@
 #include <array>
 #include <cstdint>
 
-#include "motion/geometry/mlp_classifier.hpp"
+#include "motion/geometry/classifier.hpp"
 
 namespace trajkit::motion {
 

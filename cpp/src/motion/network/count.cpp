@@ -1,8 +1,7 @@
-#include "motion/network/count.hpp"
-
 #include <algorithm>
 #include <map>
 
+#include "motion/network/grouping.hpp"
 #include "motion/stages.hpp"
 #include "motion/subspace_fit.hpp"
 

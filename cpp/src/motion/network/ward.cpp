@@ -1,11 +1,10 @@
-#include "motion/network/ward.hpp"
-
 #include <algorithm>
 
 #include "core/dispatch.hpp"
 #include "core/parallel_for.hpp"
 #include "motion/kernels/linkage.hpp"
 #include "motion/network/engine.hpp"
+#include "motion/network/grouping.hpp"
 #include "motion/network/kernels/products.hpp"
 
 namespace trajkit::motion {

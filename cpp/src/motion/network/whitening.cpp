@@ -1,16 +1,15 @@
-#include "motion/network/whitening.hpp"
-
 #include <Eigen/Cholesky>
 
 #include "core/dispatch.hpp"
+#include "motion/network/grouping.hpp"
 #include "motion/network/kernels/products.hpp"
 #include "motion/network/layout.hpp"
 
 namespace trajkit::motion {
 namespace {
 
-constexpr Index grouping_feature_count = feature_count / 2;
-static_assert(grouping_feature_count % kernels::column_block == 0);
+constexpr Index width = feature_count / 2;
+static_assert(width % kernels::column_block == 0);
 
 // λ keeps the narrowest directions, which are noise, from growing as wide as the others. There is
 // more noise with few tracks and with gaps. Chosen on synthetic scenes and the `tune` halves.
@@ -18,41 +17,30 @@ constexpr double base_shrinkage = 0.001, shrinkage_for_one_track = 0.2, shrinkag
 
 }  // namespace
 
-Whitening::Whitening(const FloatMatrix& features, double unseen, const Execution& execution)
-    : execution_(execution),
-      mean_(Eigen::RowVectorXf::Ones(features.rows()) * features.leftCols(grouping_feature_count) /
-            static_cast<float>(features.rows())) {
-  const FloatMatrix rows = centred(features);
+FloatMatrix whiten(const FloatMatrix& features, const IndexList& sample, double unseen,
+                   const Execution& execution) {
+  const auto multiply = [&](const FloatMatrix& left, const FloatMatrix& right) {
+    FloatMatrix out(left.rows(), width);
+    kernel_for<kernels::ProductKernel>(execution).multiply({left.data(), left.cols(), right.data(),
+                                                            width, out.data(), width, left.rows(),
+                                                            left.cols(), width, nullptr, false});
+    return out;
+  };
+  const Eigen::RowVectorXf mean = Eigen::RowVectorXf::Ones(size_of(sample)) *
+                                  rows_of<FloatMatrix>(features, sample).leftCols(width) /
+                                  static_cast<float>(sample.size());
+  FloatMatrix centred(features.rows(), width);
+  for (Index i = 0; i < centred.rows(); ++i) centred.row(i) = features.row(i).head(width) - mean;
+  const auto rows = rows_of<FloatMatrix>(centred, sample);
   Eigen::MatrixXd covariance = multiply(rows.transpose(), rows).cast<double>();
   const double shrinkage = base_shrinkage +
                            (shrinkage_for_one_track / static_cast<double>(rows.rows())) +
                            (shrinkage_for_gaps * unseen);
   covariance.diagonal().array() += (shrinkage * covariance.trace()) + 1e-12;
   // Any square root gives the same distances.
-  transform_ = covariance.llt()
-                   .matrixU()
-                   .solve(Eigen::MatrixXd::Identity(grouping_feature_count, grouping_feature_count))
-                   .cast<float>();
-}
-
-FloatMatrix Whitening::operator()(const FloatMatrix& features) const {
-  return multiply(centred(features), transform_);
-}
-
-FloatMatrix Whitening::centred(const FloatMatrix& features) const {
-  FloatMatrix rows(features.rows(), grouping_feature_count);
-  for (Index i = 0; i < rows.rows(); ++i)
-    rows.row(i) = features.row(i).head(grouping_feature_count) - mean_;
-  return rows;
-}
-
-FloatMatrix Whitening::multiply(const FloatMatrix& left, const FloatMatrix& right) const {
-  FloatMatrix out(left.rows(), grouping_feature_count);
-  kernel_for<kernels::ProductKernel>(execution_)
-      .multiply({left.data(), left.cols(), right.data(), grouping_feature_count, out.data(),
-                 grouping_feature_count, left.rows(), left.cols(), grouping_feature_count, nullptr,
-                 false});
-  return out;
+  const Eigen::MatrixXd transform =
+      covariance.llt().matrixU().solve(Eigen::MatrixXd::Identity(width, width));
+  return multiply(centred, transform.cast<float>());
 }
 
 }  // namespace trajkit::motion

@@ -1,4 +1,4 @@
-#include "motion/geometry/mlp_classifier.hpp"
+#include "motion/geometry/classifier.hpp"
 
 #include <cstring>
 #include <stdexcept>
@@ -44,19 +44,17 @@ const ClassifierWeights& ClassifierWeights::shipped() {
   return weights;
 }
 
-MlpClassifier::MlpClassifier(const ClassifierWeights& weights, const Execution& execution)
-    : weights_(weights), kernel_(kernel_for<kernels::ProductKernel>(execution)) {}
-
-Eigen::VectorXf MlpClassifier::predict(ClassifierTask task, const FloatMatrix& inputs,
-                                       const std::function<TrackSets(Index)>& /*tracks_of*/) const {
-  const auto& [first, second, last, bias] = weights_.perceptrons_[task];
+Eigen::VectorXf ClassifierWeights::predict(ClassifierTask task, const FloatMatrix& inputs,
+                                           const Execution& execution) const {
+  const auto& kernel = kernel_for<kernels::ProductKernel>(execution);
+  const auto& [first, second, last, bias] = perceptrons_[task];
   const Index block_rows = std::min(rows_per_block, inputs.rows());
   FloatMatrix low(block_rows, mlp_shapes[task].first), high(block_rows, mlp_shapes[task].second);
   Eigen::VectorXf logits(inputs.rows());
   for (Index begin = 0; begin < inputs.rows(); begin += rows_per_block) {
     const Index rows = std::min(rows_per_block, inputs.rows() - begin);
-    first.apply(kernel_, &inputs(begin, 0), inputs.cols(), rows, low.data(), true);
-    second.apply(kernel_, low.data(), low.cols(), rows, high.data(), true);
+    first.apply(kernel, &inputs(begin, 0), inputs.cols(), rows, low.data(), true);
+    second.apply(kernel, low.data(), low.cols(), rows, high.data(), true);
     for (Index row = 0; row < rows; ++row) {
       const float logit = high.row(row).dot(last) + bias;
       // The merging loops end only if every logit is finite.
