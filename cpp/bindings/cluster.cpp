@@ -1,17 +1,8 @@
-#include "cluster.hpp"
-
-#include <pybind11/eigen.h>
-#include <pybind11/functional.h>
-#include <pybind11/stl.h>
-
-#include "trajkit/cluster.hpp"
-
-namespace py = pybind11;
+#include "bindings.hpp"
 
 namespace trajkit {
 
 void bind_cluster(py::module_& module) {
-  using Release = py::call_guard<py::gil_scoped_release>;
   py::class_<ClusterOptions>(module, "ClusterOptions")
       .def(py::init<std::optional<Index>, Measure, bool, decltype(ClusterOptions::method)>());
   py::class_<Clustering>(module, "Clustering")

@@ -1,29 +1,20 @@
-#include "fixes.hpp"
-
-#include <pybind11/eigen.h>
 #include <pybind11/native_enum.h>
-#include <pybind11/numpy.h>
-#include <pybind11/stl.h>
 
 #include <tuple>
 #include <utility>
 #include <vector>
 
-#include "trajkit/order_fixes.hpp"
-#include "trajkit/split.hpp"
-
-namespace py = pybind11;
-using namespace py::literals;
+#include "bindings.hpp"
+#include "core/text.hpp"
 
 namespace trajkit {
 namespace {
 
-using Numbers = py::array_t<double, py::array::c_style>;
 template <class T>
 using Converted = py::array_t<T, py::array::c_style | py::array::forcecast>;
 
-auto order_rows(const py::array_t<std::int32_t, py::array::c_style>& owners, Index size,
-                const Numbers& times, const Numbers& points, bool degrees, double least_detour,
+auto order_rows(const Array<std::int32_t>& owners, Index size, const Array<double>& times,
+                const Array<double>& points, bool degrees, double least_detour,
                 std::vector<Wrap> wraps, const Execution& execution) {
   const OwnersView owners_view(owners.data(), owners.size());
   const VectorView times_view(times.data(), times.size());
@@ -40,9 +31,8 @@ py::tuple split_set(const py::object& set, SplitOptions options,
                     const Converted<IdLevel>& levels, const Converted<Index>& contradicted,
                     const Execution& execution) {
   const auto& logs = set.cast<const Trajectories&>();
-  if (labels && (labels->ndim() != 1 || labels->size() != logs.count())) {
-    throw py::value_error("split_on must have one value for each row of the set's points");
-  }
+  require(!labels || (labels->ndim() == 1 && labels->size() == logs.count()),
+          "split_on must have one value for each row of the set's points");
   options.split_on = labels ? labels->data() : nullptr;
   options.id_levels.assign(levels.data(), levels.data() + levels.size());
   options.contradicted.assign(contradicted.data(), contradicted.data() + contradicted.size());
@@ -75,7 +65,7 @@ void bind_fixes(py::module_& module) {
   module.def("order_fixes", &order_rows);
   module.def("split", &split_set);
   module.def("second_of",
-             [](const Numbers& times) { return second_of({times.data(), times.size()}); });
+             [](const Array<double>& times) { return second_of({times.data(), times.size()}); });
 }
 
 }  // namespace trajkit

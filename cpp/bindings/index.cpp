@@ -1,10 +1,3 @@
-#include "index.hpp"
-
-#include <pybind11/eigen.h>
-#include <pybind11/numpy.h>
-#include <pybind11/stl.h>
-#include <pybind11/stl/filesystem.h>
-
 #include <memory>
 #include <optional>
 #include <string_view>
@@ -12,15 +5,11 @@
 #include <utility>
 #include <vector>
 
+#include "bindings.hpp"
 #include "routes/index/contents.hpp"
-#include "trajkit/route_index.hpp"
-
-namespace py = pybind11;
 
 namespace trajkit {
 namespace {
-
-using Release = py::call_guard<py::gil_scoped_release>;
 
 /// Python has resampled already, and shares the memory of both sets.
 RouteIndex build(const Trajectories& set, const std::optional<Trajectories>& given,
@@ -34,8 +23,6 @@ RouteIndex build(const Trajectories& set, const std::optional<Trajectories>& giv
 auto as_tuple(Neighbours found) {
   return std::tuple(std::move(found.offsets), std::move(found.indices), std::move(found.distances));
 }
-
-using IndexArray = Eigen::Ref<const Indices>;
 
 IndicesView view(const IndexArray& array) { return {array.data(), array.size()}; }
 

@@ -1,35 +1,19 @@
 // Converts, releases the GIL, and calls. The Python package checks types and attaches ids.
 
-#include <pybind11/eigen.h>
-#include <pybind11/numpy.h>
-#include <pybind11/pybind11.h>
-#include <pybind11/stl.h>
-
 #include <optional>
 #include <string>
 #include <string_view>
 #include <system_error>
 #include <utility>
 
-#include "cluster.hpp"
+#include "bindings.hpp"
 #include "core/memory.hpp"
-#include "fixes.hpp"
-#include "index.hpp"
-#include "motion.hpp"
 #include "routes/geometry/cartesian.hpp"
 #include "routes/geometry/checks.hpp"
 #include "routes/measures/classical.hpp"
-#include "trajkit/trajkit.hpp"
-
-namespace py = pybind11;
-using namespace py::literals;
 
 namespace trajkit {
 namespace {
-
-template <class T>
-using Array = py::array_t<T, py::array::c_style>;
-using Release = py::call_guard<py::gil_scoped_release>;
 
 /// Lets Ctrl-C through at each report. The caller keeps `progress` alive.
 Execution make_execution(int threads, std::string instruction_set, py::handle progress) {
@@ -43,11 +27,10 @@ Execution make_execution(int threads, std::string instruction_set, py::handle pr
 Trajectories borrow(const Array<double>& points, const Array<Index>& offsets,
                     const std::optional<Array<double>>& times, Frame frame,
                     std::optional<double> step, const Execution& execution) {
-  if (points.ndim() != 2 || offsets.size() == 0 ||
-      offsets.data()[offsets.size() - 1] != points.shape(0) ||
-      (times && times->size() != points.shape(0))) {
-    throw py::value_error("points, offsets and times do not agree in size");
-  }
+  require(points.ndim() == 2 && offsets.size() > 0 &&
+              offsets.data()[offsets.size() - 1] == points.shape(0) &&
+              (!times || times->size() == points.shape(0)),
+          "points, offsets and times do not agree in size");
   const Buffers buffers{points.data(),
                         offsets.data(),
                         times ? times->data() : nullptr,
@@ -153,7 +136,7 @@ PYBIND11_MODULE(_core, module) {
   bind_fixes(module);
   bind_index(module);
   bind_cluster(module);
-  motion::bind(module);
+  bind_motion(module);
   module.def("instruction_sets", &instruction_sets,
              "The kernels that this processor can run, narrowest first.");
   module.attr("CLASSICAL_METRICS") = classical_names();

@@ -1,32 +1,21 @@
-#include "motion.hpp"
-
-#include <pybind11/eigen.h>
-#include <pybind11/numpy.h>
-#include <pybind11/stl.h>
-#include <pybind11/stl/filesystem.h>
-
 #include <utility>
 
+#include "bindings.hpp"
 #include "core/memory.hpp"
 #include "motion/geometry/training_samples.hpp"
 #include "motion/scene.hpp"
-#include "trajkit/trajkit.hpp"
 
-namespace py = pybind11;
-
-namespace trajkit::motion {
+namespace trajkit {
 namespace {
 
-using Parameters = py::array_t<float, py::array::c_style>;
-using Labels = Eigen::Ref<const Indices>;
-using Release = py::call_guard<py::gil_scoped_release>;
+using namespace motion;
 
-Model from_parameters(const Parameters& values) {
+Model from_parameters(const Array<float>& values) {
   return Model({values.data(), values.data() + values.size()});
 }
 
-Parameters to_parameters(const Model& model) {
-  return Parameters(static_cast<Index>(model.parameters().size()), model.parameters().data());
+Array<float> to_parameters(const Model& model) {
+  return Array<float>(static_cast<Index>(model.parameters().size()), model.parameters().data());
 }
 
 Matrix scene_units(const Tracks& tracks, const Execution& execution) {
@@ -60,7 +49,7 @@ void bind_training(py::module_& module) {
 
 }  // namespace
 
-void bind(py::module_& module) {
+void bind_motion(py::module_& module) {
   bind_training(module);
   py::class_<Model>(module, "Model")
       .def(py::init(&from_parameters))
@@ -77,10 +66,10 @@ void bind(py::module_& module) {
   module.def("scene_units", &scene_units, Release());
   module.def("embed", &embed, Release());
   module.def("estimate_bases", &estimate_bases, Release());
-  module.def(
-      "complete",
-      py::overload_cast<const Tracks&, const Labels&, const Model&, const Execution&>(&complete),
-      Release());
+  module.def("complete",
+             py::overload_cast<const Tracks&, const IndexArray&, const Model&, const Execution&>(
+                 &complete),
+             Release());
   module.def("segment_by_embedding",
              py::overload_cast<const Tracks&, std::optional<Index>, const Model&, const Execution&>(
                  &segment),
@@ -98,7 +87,7 @@ void bind(py::module_& module) {
       Release());
   module.def(
       "fit_subspaces",
-      [](const Tracks& tracks, const Labels& labels, const Model& model,
+      [](const Tracks& tracks, const IndexArray& labels, const Model& model,
          const Execution& execution) {
         Subspaces found = fit_subspaces(tracks, labels, model, execution);
         return std::pair(std::move(found.bases), std::move(found.residuals));
@@ -106,4 +95,4 @@ void bind(py::module_& module) {
       Release());
 }
 
-}  // namespace trajkit::motion
+}  // namespace trajkit

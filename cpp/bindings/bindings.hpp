@@ -1,0 +1,29 @@
+#pragma once
+
+// Every file of the module must see the same type casters, so they are included here.
+
+#include <pybind11/eigen.h>
+#include <pybind11/functional.h>
+#include <pybind11/numpy.h>
+#include <pybind11/pybind11.h>
+#include <pybind11/stl.h>
+#include <pybind11/stl/filesystem.h>
+
+#include "trajkit/trajkit.hpp"
+
+namespace trajkit {
+
+namespace py = pybind11;
+using namespace py::literals;
+
+template <class T>
+using Array = py::array_t<T, py::array::c_style>;
+using IndexArray = Eigen::Ref<const Indices>;
+using Release = py::call_guard<py::gil_scoped_release>;
+
+void bind_cluster(py::module_& module);
+void bind_fixes(py::module_& module);
+void bind_index(py::module_& module);
+void bind_motion(py::module_& module);
+
+}  // namespace trajkit
