@@ -30,27 +30,9 @@ Matrix scene_units(const Tracks& tracks, const Execution& execution) {
   return units;
 }
 
-void bind_training(py::module_& module) {
-  py::class_<ClassifierWeights>(module, "ClassifierWeights")
-      .def(py::init<const std::vector<float>&>());
-  py::class_<TrainingSamples>(module, "TrainingSamples")
-      .def_readonly("inputs", &TrainingSamples::inputs)
-      .def_readonly("logits", &TrainingSamples::logits)
-      .def_readonly("track_sets", &TrainingSamples::track_sets);
-  module.def("collect_training_samples", &collect_training_samples, Release());
-  module.def("classifier_layers", [] {
-    std::vector<std::array<Index, 3>> layers;
-    layers.reserve(mlp_shapes.size());
-    for (const MlpShape& shape : mlp_shapes)
-      layers.push_back({shape.inputs, shape.first, shape.second});
-    return layers;
-  });
-}
-
 }  // namespace
 
 void bind_motion(py::module_& module) {
-  bind_training(module);
   py::class_<Model>(module, "Model")
       .def(py::init(&from_parameters))
       .def(py::pickle([](const Model& model) { return py::bytes(model.bytes()); },
@@ -93,6 +75,21 @@ void bind_motion(py::module_& module) {
         return std::pair(std::move(found.bases), std::move(found.residuals));
       },
       Release());
+
+  py::class_<ClassifierWeights>(module, "ClassifierWeights")
+      .def(py::init<const std::vector<float>&>());
+  py::class_<TrainingSamples>(module, "TrainingSamples")
+      .def_readonly("inputs", &TrainingSamples::inputs)
+      .def_readonly("logits", &TrainingSamples::logits)
+      .def_readonly("track_sets", &TrainingSamples::track_sets);
+  module.def("collect_training_samples", &collect_training_samples, Release());
+  module.def("classifier_layers", [] {
+    std::vector<std::array<Index, 3>> layers;
+    layers.reserve(mlp_shapes.size());
+    for (const MlpShape& shape : mlp_shapes)
+      layers.push_back({shape.inputs, shape.first, shape.second});
+    return layers;
+  });
 }
 
 }  // namespace trajkit

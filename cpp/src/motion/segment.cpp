@@ -1,8 +1,6 @@
 #include "trajkit/motion/segment.hpp"
 
 #include <algorithm>
-#include <stdexcept>
-#include <string>
 
 #include "core/text.hpp"
 #include "motion/geometry/classifier.hpp"

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <vector>
-
 #include "core/parallel_for.hpp"
 #include "motion/scene.hpp"
 

@@ -1,9 +1,5 @@
 #include "motion/geometry/classifier.hpp"
 
-#include <cstring>
-#include <stdexcept>
-#include <string>
-
 #include "core/dispatch.hpp"
 #include "core/text.hpp"
 #include "motion/network/kernels/products.hpp"

@@ -1,6 +1,5 @@
 #include "motion/geometry/correspondences.hpp"
 
-#include <algorithm>
 #include <cmath>
 
 namespace trajkit::motion {

@@ -1,9 +1,8 @@
-#include "motion/geometry/frame_pairs.hpp"
-
 #include <algorithm>
 #include <cmath>
 
 #include "core/order_statistics.hpp"
+#include "motion/geometry/correspondences.hpp"
 #include "motion/geometry/kernels/correspondences.hpp"
 
 namespace trajkit::motion {

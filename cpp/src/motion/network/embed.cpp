@@ -1,9 +1,6 @@
 #include "trajkit/motion/embed.hpp"
 
-#include <algorithm>
 #include <limits>
-#include <stdexcept>
-#include <string>
 
 #include "core/memory.hpp"
 #include "core/text.hpp"

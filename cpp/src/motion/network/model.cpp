@@ -1,13 +1,10 @@
 #include "trajkit/motion/model.hpp"
 
-#include <algorithm>
 #include <cerrno>
-#include <cmath>
 #include <cstdint>
 #include <cstring>
 #include <fstream>
 #include <stdexcept>
-#include <string_view>
 #include <system_error>
 
 #include "core/text.hpp"

@@ -4,8 +4,6 @@
 #include <array>
 #include <cmath>
 #include <future>
-#include <stdexcept>
-#include <string>
 
 #include "core/dispatch.hpp"
 #include "core/parallel_for.hpp"

@@ -6,7 +6,6 @@
 #include <string>
 #include <vector>
 
-#include "core/text.hpp"
 #include "routes/measures/classical.hpp"
 
 namespace trajkit {

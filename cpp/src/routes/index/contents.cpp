@@ -1,7 +1,5 @@
 #include "routes/index/contents.hpp"
 
-#include <numeric>
-
 #include "core/index_list.hpp"
 #include "routes/measures/prepare.hpp"
 namespace trajkit {

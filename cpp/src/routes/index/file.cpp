@@ -11,7 +11,6 @@
 #include <cerrno>
 #include <cstdio>
 #include <random>
-#include <stdexcept>
 #include <string>
 #include <system_error>
 

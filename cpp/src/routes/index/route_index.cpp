@@ -3,12 +3,8 @@
 #include "trajkit/route_index.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <limits>
-#include <stdexcept>
-#include <string>
 #include <tuple>
-#include <utility>
 
 #include "core/memory.hpp"
 #include "core/text.hpp"

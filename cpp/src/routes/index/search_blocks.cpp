@@ -135,13 +135,6 @@ class BlockSearch {
     }
   }
 
-  [[nodiscard]] bool is_in_range(const BlockBox& box) const {
-    using Pair = Eigen::Array2f;
-    const Pair away =
-        (Pair::Map(box.low.data()) - centre_).max(centre_ - Pair::Map(box.high.data()));
-    return away.max(0.0F).square().sum() <= squared_range_;
-  }
-
   [[nodiscard, gnu::always_inline]] Phases squared_gaps(const BlockBox& box) const {
     const auto along = [&](int axis) -> Phases {
       return (box.low[axis] - keys_[axis]).max(keys_[axis] - box.high[axis]).max(0.0F).square();
@@ -168,7 +161,8 @@ class BlockSearch {
       for (Index i = 0; i < run.count; ++i) {
         const Node child{squared_gaps(boxes[i]).minCoeff(), node.level - 1, run.begin + i,
                          boxes + i};
-        if (child.gap <= squared_reach_ && is_in_range(boxes[i])) pending_.push_back(child);
+        if (child.gap <= squared_reach_ && boxes[i].squared_gap(centre_) <= squared_range_)
+          pending_.push_back(child);
       }
       std::sort(pending_.begin() + before, pending_.end(),
                 [](const Node& a, const Node& b) { return a.gap > b.gap; });

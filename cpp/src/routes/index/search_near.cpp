@@ -131,9 +131,7 @@ std::vector<Range> leaves_near(const Contents& contents, const FlatSegment& segm
     pending.pop_back();
     checkpoint.spend(20);
     const BlockBox& box = contents.block_boxes[tree.start(level) + node];
-    const Eigen::Array2f away = (Eigen::Array2f::Map(box.low.data()) - disc.centre)
-                                    .max(disc.centre - Eigen::Array2f::Map(box.high.data()));
-    if (away.max(0.0F).square().sum() > reach * reach) continue;
+    if (box.squared_gap(disc.centre) > reach * reach) continue;
     const Range run = tree.children(level, node);
     if (level == 1) leaves.push_back(run);
     for (Index i = 0; level > 1 && i < run.count; ++i)

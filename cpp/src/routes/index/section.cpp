@@ -1,6 +1,5 @@
 #include "routes/index/section.hpp"
 
-#include <algorithm>
 #include <array>
 #include <cstring>
 #include <stdexcept>

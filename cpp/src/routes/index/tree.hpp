@@ -22,6 +22,16 @@ struct Box {
     Lanes::Map(low.data()) = Lanes::Map(low.data()).min(Lanes::Map(other.low.data()));
     Lanes::Map(high.data()) = Lanes::Map(high.data()).max(Lanes::Map(other.high.data()));
   }
+
+  /// From a point, on the first two axes.
+  [[nodiscard]] float squared_gap(const Eigen::Array2f& point) const {
+    using Pair = Eigen::Array2f;
+    return (Pair::Map(low.data()) - point)
+        .max(point - Pair::Map(high.data()))
+        .max(0.0F)
+        .square()
+        .sum();
+  }
 };
 
 struct Range {

@@ -4,8 +4,6 @@
 #include "routes/measures/classical_matrix.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <numeric>
 #include <utility>
 #include <vector>
 

@@ -1,8 +1,6 @@
 #include "trajkit/distance.hpp"
 
 #include <algorithm>
-#include <stdexcept>
-#include <string>
 
 #include "core/dispatch.hpp"
 #include "core/memory.hpp"

@@ -85,25 +85,8 @@ std::vector<Tile> balance(const std::vector<Tile>& blocks, double work, int thre
   return tiles;
 }
 
-/// Scratch memory for the kernels, for routes of up to `size` points.
-class Scratch {
- public:
-  Scratch(Index size, Checkpoint& checkpoint)
-      : spans_(new kernels::Span[(size / 2) + 2]),
-        lines_(new Line[(kernels::filter_rows + kernels::padding) *
-                        ((std::min(size, kernels::max_filtered_size) / kernels::padding) + 2)]),
-        workspace_{spans_.get(), lines_[0].floats.data(), spend_from, &checkpoint} {}
-
-  [[nodiscard]] const kernels::Workspace& workspace() const { return workspace_; }
-
- private:
-  struct alignas(64) Line {
-    std::array<float, kernels::padding> floats;
-  };
-
-  std::unique_ptr<kernels::Span[]> spans_;
-  std::unique_ptr<Line[]> lines_;
-  kernels::Workspace workspace_;
+struct alignas(64) CacheLine {
+  std::array<float, kernels::padding> floats;
 };
 
 /// `place(route, part)` is the address of the value for those two indices.
@@ -124,7 +107,11 @@ void run_tile(const Tile& tile, const Sweep& sweep, const Measure& measure,
                         checkpoint);
     longest = std::max(longest, sweep.routes.count(i));
   }
-  const Scratch scratch(longest, checkpoint);
+  const std::unique_ptr<kernels::Span[]> spans(new kernels::Span[(longest / 2) + 2]);
+  const Index row_lines = (std::min(longest, kernels::max_filtered_size) / kernels::padding) + 2;
+  const std::unique_ptr<CacheLine[]> lines(
+      new CacheLine[(kernels::filter_rows + kernels::padding) * row_lines]);
+  const kernels::Workspace workspace{spans.get(), lines[0].floats.data(), spend_from, &checkpoint};
   const kernels::Objective objective = objective_of(measure);
   std::array<double*, max_group> places{};
   std::array<double, max_group + kernels::padding> found{};
@@ -143,7 +130,7 @@ void run_tile(const Tile& tile, const Sweep& sweep, const Measure& measure,
       const kernels::Scale scale = scale_of(measure, size, route.size);
       for (int direction = 0; direction < parts.directions(); ++direction) {
         kernels.distances(route, parts.parts(begin, begin + count, direction), objective, scale,
-                          scratch.workspace(), found.data());
+                          workspace, found.data());
         for (Index i = 0; i < count; ++i) {
           *places[i] = direction == 0 ? found[i] : std::min(*places[i], found[i]);
         }

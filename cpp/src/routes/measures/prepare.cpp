@@ -1,11 +1,8 @@
 #include "routes/measures/prepare.hpp"
 
-#include <stdexcept>
-#include <string>
 #include <utility>
 
 #include "core/memory.hpp"
-#include "routes/geometry/cartesian.hpp"
 #include "routes/geometry/checks.hpp"
 #include "routes/geometry/storage.hpp"
 #include "routes/measures/classical.hpp"

@@ -2,14 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
-#include <optional>
 #include <vector>
 
 #include "core/index_list.hpp"
 #include "routes/geometry/checks.hpp"
 #include "routes/geometry/each_trajectory.hpp"
-#include "routes/preprocess/jumps.hpp"
 #include "routes/preprocess/log.hpp"
 namespace trajkit {
 namespace {

@@ -1,14 +1,13 @@
 // A lost detour does more harm than a kept jump, so each constant errs towards keeping a fix. They
 // were set by what vehicles can do, and checked on made logs with planted faults.
 
-#include "routes/preprocess/jumps.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 #include <vector>
 
 #include "core/order_statistics.hpp"
+#include "routes/preprocess/log.hpp"
 
 namespace trajkit {
 namespace {

@@ -1,14 +1,12 @@
 #pragma once
 
-#include <algorithm>
-#include <cmath>
 #include <limits>
+#include <optional>
 #include <vector>
 
 #include "core/order_statistics.hpp"
 #include "routes/geometry/cartesian.hpp"
 #include "trajkit/trajectories.hpp"
-
 namespace trajkit {
 
 /// The fixes of one trajectory, with the distances between them as `converter` measures them.
@@ -67,5 +65,14 @@ double usual(Index count, Value of) {
   }
   return values.empty() ? 0 : quantile(values, 0.75);
 }
+
+/// The fixes from `begin` up to `end`.
+struct Run {
+  Index begin = 0;
+  Index end = 0;
+};
+
+/// The runs of fixes that lie impossibly far off, in order. `second` is as in `Cleaning`.
+std::vector<Run> find_jumps(const Log& log, std::optional<double> second);
 
 }  // namespace trajkit

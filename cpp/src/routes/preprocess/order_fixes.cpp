@@ -6,9 +6,6 @@
 #include <limits>
 #include <mutex>
 #include <numeric>
-#include <stdexcept>
-#include <utility>
-#include <vector>
 
 #include "core/parallel_for.hpp"
 #include "core/text.hpp"

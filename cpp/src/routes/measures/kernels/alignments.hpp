@@ -2,8 +2,8 @@
 
 // The measures that align two sequences by filling a table, of which only one row is kept.
 //
-// A rule gives the table's `corner`, its borders (`top` and `side`, each from the entry before),
-// an inner `cell` from its three neighbours, and the `value` of the last entry.
+// The table's corner is zero. A rule gives its borders (`top` and `side`, each from the entry
+// before), an inner `cell` from its three neighbours, and the `value` of the last entry.
 
 #include "routes/measures/kernels/lanes.hpp"
 
@@ -22,7 +22,6 @@ struct Warping {
   using Point = Lanes<D>;
   static constexpr bool best_of_row = false;
 
-  static Cell corner() { return Doubles{}; }
   static Cell top(Cell /*before*/, const Point& /*q*/) { return all(infinity); }
   static Cell side(Cell /*before*/, const Point& /*p*/) { return all(infinity); }
   static Doubles value(Cell last) { return last; }
@@ -41,7 +40,6 @@ struct Matching {
     for (int axis = 1; axis < D; ++axis) widest = max(widest, abs(p.at[axis] - q.at[axis]));
     return widest <= threshold;
   }
-  static Cell corner() { return Doubles{}; }
   static Cell top(Cell before, const Point& /*q*/) { return before; }
   static Cell side(Cell before, const Point& /*p*/) { return before; }
   static Doubles value(Cell last) { return last; }
@@ -86,7 +84,7 @@ template <bool Windowed, class Rule>
 void align(const Rule& rule, const Comparison& job, double* values) {
   using Cell = typename Rule::Cell;
   const Index n = job.bundle.size;
-  Cell border = rule.corner();
+  Cell border{};
   store(cell_at<Cell>(job, 0), border);
   for (Index j = 0; j < n; ++j) {
     border = rule.top(border, Rule::Point::of(job.bundle, j));

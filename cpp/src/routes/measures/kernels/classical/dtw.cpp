@@ -22,7 +22,6 @@ struct MeanDtw {
   using Point = Lanes<D>;
   static constexpr bool best_of_row = false;
 
-  static Cell corner() { return {Doubles{}, Doubles{}}; }
   static Cell top(Cell /*before*/, const Point& /*q*/) { return {all(infinity), Doubles{}}; }
   static Cell side(Cell before, const Point& p) { return top(before, p); }
   static Cell cell(const Point& p, const Point& q, const Neighbours<Cell>& near, Flags open) {

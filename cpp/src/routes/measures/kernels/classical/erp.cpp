@@ -11,7 +11,6 @@ struct Erp {
   using Point = Lanes<D + 1>;
   static constexpr bool best_of_row = false;
 
-  static Cell corner() { return Doubles{}; }
   static Cell top(Cell before, const Point& q) { return before + q.at[D]; }
   static Cell side(Cell before, const Point& p) { return before + p.at[D]; }
   static Cell cell(const Point& p, const Point& q, Neighbours<Cell> near, Flags) {
