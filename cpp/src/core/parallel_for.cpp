@@ -6,14 +6,14 @@
 #include <cmath>
 #include <exception>
 #include <future>
-#include <stdexcept>
-#include <string>
 #include <thread>
 
 #include "core/primary_thread.hpp"
 
 #ifdef _OPENMP
 #include <omp.h>
+
+#include "core/text.hpp"
 #endif
 
 namespace trajkit {
@@ -105,10 +105,8 @@ void run_team(const Job& job, const Execution& execution, const Body& body,
 }  // namespace
 
 int thread_count(const Execution& execution, double work) {
-  if (execution.threads < 0) {
-    throw std::invalid_argument("threads is " + std::to_string(execution.threads) +
-                                "; it must be positive, or 0 for all cores");
-  }
+  require(execution.threads >= 0, "threads is ", execution.threads,
+          "; it must be positive, or 0 for all cores");
   static const double most =
       max_threads_per_core * std::max(std::thread::hardware_concurrency(), 1U);
   const double worthwhile = std::min(work / work_per_thread, most);

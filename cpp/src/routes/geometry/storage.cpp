@@ -1,11 +1,8 @@
 #include "routes/geometry/storage.hpp"
 
-#include <algorithm>
-#include <memory>
 #include <utility>
 
 #include "core/memory.hpp"
-#include "core/parallel_for.hpp"
 
 namespace trajkit {
 

@@ -108,8 +108,10 @@ std::vector<Neighbour> find_nearest(const SearchContext& context, const MatrixVi
                                     double radius, const ExclusionFilter& excluded,
                                     Checkpoint& checkpoint) {
   const Contents& contents = context.contents;
-  const std::vector<QuerySketch> sketches =
-      sketch_query(query, contents.metadata, context.measure, checkpoint);
+  std::vector<QuerySketch> sketches;
+  sketches.emplace_back(query, false, contents.metadata, context.measure, checkpoint);
+  if (context.measure.either_direction)
+    sketches.emplace_back(query, true, contents.metadata, context.measure, checkpoint);
   Nearest nearest(context, query, k, radius, excluded, checkpoint);
   const Index longest_by_descriptor =
       sketches[0].weight() < min_descriptor_weight ? query.rows() : contents.metadata.longest;

@@ -1,11 +1,8 @@
-#include <algorithm>
 #include <stdexcept>
-#include <string>
-#include <utility>
 
+#include "core/text.hpp"
 #include "routes/geometry/storage.hpp"
 #include "routes/index/contents.hpp"
-
 namespace trajkit::index {
 
 Polylines Polylines::of(const Trajectories& set) {
@@ -41,10 +38,8 @@ Trajectories Polylines::take(const IndicesView& indices, Frame frame, std::optio
   if (indices.size() > 0 && size > 0) static_cast<void>(rows(size - 1));
   run_serially("copying", execution, [&](Checkpoint& checkpoint) {
     for (const Index i : indices) {
-      if (i < 0 || i >= size) {
-        throw std::out_of_range("there is no trajectory " + std::to_string(i) + " in an index of " +
-                                std::to_string(size));
-      }
+      require<std::out_of_range>(i >= 0 && i < size, "there is no trajectory ", i,
+                                 " in an index of ", size);
       checkpoint.spend(50 + points_at(rows(i)).size());
       static_cast<void>(times_at(rows(i)));
     }

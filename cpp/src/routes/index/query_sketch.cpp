@@ -116,13 +116,4 @@ float QuerySketch::max_window_cost(double distance, Index shortest, Index whole)
   return root < 1e18 ? static_cast<float>(root * root * (1 + rounding())) : INFINITY;
 }
 
-std::vector<QuerySketch> sketch_query(const MatrixView& points, const IndexMetadata& metadata,
-                                      const Measure& measure, Checkpoint& checkpoint) {
-  std::vector<QuerySketch> sketches;
-  sketches.reserve(2);
-  sketches.emplace_back(points, false, metadata, measure, checkpoint);
-  if (measure.either_direction) sketches.emplace_back(points, true, metadata, measure, checkpoint);
-  return sketches;
-}
-
 }  // namespace trajkit::index

@@ -95,10 +95,6 @@ class QuerySketch {
   Table table_;
 };
 
-/// One for each direction that the measure tries.
-std::vector<QuerySketch> sketch_query(const MatrixView& points, const IndexMetadata& metadata,
-                                      const Measure& measure, Checkpoint& checkpoint);
-
 /// Candidates of a range of sizes, whose first point lies at a range of the query's indices. Those
 /// are negative where the candidate is the longer, and sticks out before the query.
 struct Placement {

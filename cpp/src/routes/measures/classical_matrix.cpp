@@ -1,8 +1,6 @@
 // Trajectories of about one size share a bundle, so that few lanes idle. A task is one bundle
 // against a range of the others.
 
-#include "routes/measures/classical_matrix.hpp"
-
 #include <algorithm>
 #include <utility>
 #include <vector>
@@ -12,6 +10,7 @@
 #include "routes/geometry/order.hpp"
 #include "routes/measures/bundled.hpp"
 #include "routes/measures/classical.hpp"
+#include "routes/measures/matrices.hpp"
 namespace trajkit {
 namespace {
 

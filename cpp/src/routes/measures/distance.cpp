@@ -10,9 +10,8 @@
 #include "routes/geometry/order.hpp"
 #include "routes/geometry/storage.hpp"
 #include "routes/measures/classical.hpp"
-#include "routes/measures/classical_matrix.hpp"
 #include "routes/measures/kernels/offsets.hpp"
-#include "routes/measures/pair_matrix.hpp"
+#include "routes/measures/matrices.hpp"
 #include "routes/measures/prepare.hpp"
 
 namespace trajkit {

@@ -1,21 +1,19 @@
 #include "trajkit/match.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <memory>
-#include <stdexcept>
 #include <utility>
 #include <vector>
 
 #include "core/dispatch.hpp"
 #include "core/parallel_for.hpp"
+#include "core/text.hpp"
 #include "routes/geometry/cartesian.hpp"
 #include "routes/geometry/storage.hpp"
 #include "routes/measures/kernels/offsets.hpp"
 #include "routes/measures/prepare.hpp"
 #include "routes/measures/scoring.hpp"
 #include "routes/measures/tables.hpp"
-
 namespace trajkit {
 namespace {
 
@@ -36,10 +34,8 @@ Profile profile_of(const MatrixView& part, const kernels::Route& route, const Me
   const Index offsets = route.size - m + 1;
   const double work = static_cast<double>(m) + 10;
   Profile profile{Vector(offsets)};
-  parallel_ranges("matching", offsets, work, execution, [&](Index begin, Index end, auto&) {
-    for (Index s = begin; s < end; ++s) {
-      profile.costs[s] = kernels.cost_at(route, part.data(), m, objective.weight, s);
-    }
+  parallel_each("matching", offsets, work, execution, [&](Index s, auto&) {
+    profile.costs[s] = kernels.cost_at(route, part.data(), m, objective.weight, s);
   });
   profile.offset =
       std::min_element(profile.costs.begin(), profile.costs.end()) - profile.costs.begin();
@@ -47,9 +43,8 @@ Profile profile_of(const MatrixView& part, const kernels::Route& route, const Me
   if (!objective.continuous) return profile;
 
   std::vector<kernels::FractionalMinimum> dips(offsets - 1);
-  parallel_ranges("matching", offsets - 1, 2 * work, execution, [&](Index begin, Index end, auto&) {
-    for (Index s = begin; s < end; ++s) dips[s] = kernels.cost_after(route, part.data(), m, s);
-  });
+  parallel_each("matching", offsets - 1, 2 * work, execution,
+                [&](Index s, auto&) { dips[s] = kernels.cost_after(route, part.data(), m, s); });
   for (Index s = 0; s < offsets - 1; ++s) {
     if (dips[s].cost >= profile.least) continue;
     profile.offset = s;
@@ -150,10 +145,8 @@ void turn_round(Match& match, bool is_longer, const Trajectories& forward) {
 
 Match match(const Trajectories& a, const Trajectories& b, const Measure& measure,
             const Execution& execution) {
-  if (is_classical(measure.metric)) {
-    throw std::invalid_argument(
-        "match slides one route along another, so its metric must be pbmed, bmed or cbmed");
-  }
+  require(!is_classical(measure.metric),
+          "match slides one route along another, so its metric must be pbmed, bmed or cbmed");
   const Prepared pair = prepare_pair(a, b, measure, execution);
   Match best = match_resampled(pair.a, pair.b, pair.forward(measure), execution);
   // The shorter is turned first, and so wins a tie.

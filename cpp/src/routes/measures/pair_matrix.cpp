@@ -1,8 +1,6 @@
 // Cuts a matrix into tiles, a few routes against a range of shorter parts, and runs the kernels
 // on each. The routes of a tile are neighbours in the input, so their results share cache lines.
 
-#include "routes/measures/pair_matrix.hpp"
-
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -11,6 +9,7 @@
 
 #include "core/parallel_for.hpp"
 #include "routes/geometry/order.hpp"
+#include "routes/measures/matrices.hpp"
 #include "routes/measures/scoring.hpp"
 #include "routes/measures/sorted_parts.hpp"
 #include "routes/measures/tables.hpp"

@@ -13,11 +13,8 @@ class RouteTables {
   RouteTables(const MatrixView& points, Index shortest_part, Index longest_part, bool filtered,
               Checkpoint& checkpoint);
 
-  RouteTables(const RouteTables&) = delete;
-  RouteTables& operator=(const RouteTables&) = delete;
+  /// It cannot be copied, since `route()` points into its tables.
   RouteTables(RouteTables&&) = default;
-  RouteTables& operator=(RouteTables&&) = default;
-  ~RouteTables() = default;
 
   [[nodiscard]] const kernels::Route& route() const { return route_; }
 

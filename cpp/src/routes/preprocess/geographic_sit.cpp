@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <cmath>
 
 #include "routes/geometry/earth.hpp"
 #include "routes/preprocess/sit.hpp"

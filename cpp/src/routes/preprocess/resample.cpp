@@ -143,10 +143,8 @@ Storage allocate_result(const Trajectories& set, double step, double rows, doubl
   require_memory(
       (rows * static_cast<double>(set.dimensions() + time_columns) * sizeof(double)) + more_bytes,
       what, advice);
-  if (longest > max_points) {
-    throw TooLarge(what + " puts one trajectory over the limit of " + std::to_string(max_points) +
-                   "; " + advice);
-  }
+  require<TooLarge>(longest <= max_points, what, " puts one trajectory over the limit of ",
+                    max_points, "; ", advice);
   return {allocate<Matrix>(rows, set.dimensions(), what, advice), Indices::Zero(set.size() + 1),
           allocate<Vector>(set.has_times() ? rows : 0, 1, what, advice)};
 }
