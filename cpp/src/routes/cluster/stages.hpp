@@ -2,7 +2,6 @@
 
 // The stages of `cluster`. Each has a source file of its own.
 
-#include "/tmp/c/tune.hpp"
 #include "routes/cluster/group.hpp"
 #include "routes/cluster/nearest_routes.hpp"
 
@@ -16,7 +15,7 @@ Positions cut_graph(const DistinctRoutes& routes, const NeighbourLists& neighbou
 
 /// Routes that run this close, in radii, take the same way: 2% of the length of a straight route.
 /// Scores on the made junctions are level from 0.05 to 0.1.
-TUNE(same_way_radii, 0.07);
+inline constexpr double same_way_radii = 0.07;
 
 /// Joins groups whose centres take the same way. A neighbour graph cuts a dense road at chance
 /// gaps, and by where tracks happen to start and stop. A group that is small beside the other may
