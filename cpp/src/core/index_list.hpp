@@ -11,7 +11,10 @@ namespace trajkit {
 /// The numbers of some trajectories, tracks, frames or groups.
 using IndexList = std::vector<Index>;
 
-inline Index size_of(const IndexList& members) { return static_cast<Index>(members.size()); }
+template <class T>
+Index size_of(const std::vector<T>& items) {
+  return static_cast<Index>(items.size());
+}
 
 inline IndexList numbers_below(Index count) {
   IndexList numbers(count);

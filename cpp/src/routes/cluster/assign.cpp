@@ -21,7 +21,7 @@ struct ClusterAssigner::Members {
   Indices labels;
   Indices roads;
   /// For each road, the medoids of its lanes.
-  std::map<Index, Positions> lanes;
+  std::map<Index, IndexList> lanes;
 
   /// The nearest member may be too small a route to be alike, while the next one is.
   static constexpr Index candidates = 12;
@@ -34,7 +34,7 @@ struct ClusterAssigner::Members {
     });
     if (first == near.end()) return -1;
     const Index road = roads[first->index];
-    Positions rivals = lanes.at(road);
+    IndexList rivals = lanes.at(road);
     if (rivals.size() == 1 || first->distance == 0 || !queries.has_sides(i))
       return labels[first->index];
     // Where ends differ by more than lanes do, none of the nearest need be in the right lane.
@@ -60,11 +60,11 @@ ClusterAssigner::ClusterAssigner(const Trajectories& trajectories, const Cluster
   ClusterOptions settled{std::nullopt, options.measure, options.lanes_and_laps};
   settled.measure.step = clustering.step ? Step(*clustering.step) : NoStep{};
 
-  Positions members;
+  IndexList members;
   for (Index i = 0; i < labels.size(); ++i) {
     if (labels[i] >= 0) members.push_back(i);
   }
-  std::map<Index, Positions> lanes;
+  std::map<Index, IndexList> lanes;
   for (Index label = 0; label < count; ++label) {
     const auto medoid = std::lower_bound(members.begin(), members.end(), clustering.medoids[label]);
     require(medoid != members.end(), mismatch);

@@ -3,11 +3,10 @@
 #include "trajkit/cluster.hpp"
 
 #include <algorithm>
-#include <stdexcept>
-#include <string>
 #include <tuple>
 #include <utility>
 
+#include "core/text.hpp"
 #include "routes/cluster/stages.hpp"
 #include "routes/cluster/tasks.hpp"
 
@@ -25,8 +24,8 @@ constexpr Index min_cluster_size = 3;
 // The same road in the other direction is at 2.
 constexpr double remote_radii = 3;
 
-Positions members_of(const Groups& groups) {
-  Positions members;
+IndexList all_members(const Groups& groups) {
+  IndexList members;
   for (const Group& group : groups)
     members.insert(members.end(), group.members.begin(), group.members.end());
   std::sort(members.begin(), members.end());
@@ -60,7 +59,7 @@ Groups take_odd_groups(const DistinctRoutes& routes, Groups& groups, const Execu
 /// farthest.
 Groups remote_groups(const RouteSet& set, const Groups& odd, const Groups& clusters, Index spare,
                      const Execution& execution) {
-  const Positions centres = centres_of(clusters);
+  const IndexList centres = centres_of(clusters);
   const NeighbourLists nearest = NearestRoutes(set.take(centres, execution), execution)
                                      .search(set.take(centres_of(odd), execution), 1, execution);
   std::vector<std::tuple<Index, double, std::size_t>> ranked;
@@ -72,15 +71,15 @@ Groups remote_groups(const RouteSet& set, const Groups& odd, const Groups& clust
   std::sort(ranked.begin(), ranked.end());
   Groups remote;
   for (const auto& entry : ranked) {
-    if (static_cast<Index>(remote.size()) < spare) remote.push_back(odd[std::get<2>(entry)]);
+    if (size_of(remote) < spare) remote.push_back(odd[std::get<2>(entry)]);
   }
   return remote;
 }
 
 /// For each of `queries`, the nearest of `references`.
-Positions nearest_of(const RouteSet& set, const Positions& queries, const Positions& references,
+IndexList nearest_of(const RouteSet& set, const IndexList& queries, const IndexList& references,
                      const Execution& execution) {
-  Positions nearest;
+  IndexList nearest;
   if (queries.empty()) return nearest;
   const NearestRoutes search(set.take(references, execution), execution);
   for (const auto& found : search.search(set.take(queries, execution), 1, execution)) {
@@ -92,21 +91,19 @@ Positions nearest_of(const RouteSet& set, const Positions& queries, const Positi
 /// The members of the groups, grouped again by `ClusterOptions::method`.
 Groups by_other_method(const RouteSet& set, const Groups& groups, const ClusterOptions& options,
                        std::optional<Index> count, const Execution& execution) {
-  const Positions members = members_of(groups);
-  const Positions sample = sample_of(members, max_method_routes);
-  const auto size = static_cast<Index>(sample.size());
-  Positions labels = labels_of(set, groups);
+  const IndexList members = all_members(groups);
+  const IndexList sample = pick(members, evenly_spaced(size_of(members), max_method_routes));
+  const auto size = size_of(sample);
+  IndexList labels = labels_of(set, groups);
   const Indices found = options.method(distances_within(set.take(sample, execution), execution),
                                        IndicesView(labels.data(), set.size())(sample), count);
-  if (found.size() != size || found.minCoeff() < -1 || found.maxCoeff() >= size) {
-    throw std::invalid_argument("the method must give each of its " + std::to_string(size) +
-                                " routes a label below that number, or -1");
-  }
+  require(found.size() == size && found.minCoeff() >= -1 && found.maxCoeff() < size,
+          "the method must give each of its ", size, " routes a label below that number, or -1");
   for (Index k = 0; k < size; ++k) labels[sample[k]] = found[k];
-  Positions rest;
+  IndexList rest;
   std::set_difference(members.begin(), members.end(), sample.begin(), sample.end(),
                       std::back_inserter(rest));
-  const Positions nearest = nearest_of(set, rest, sample, execution);
+  const IndexList nearest = nearest_of(set, rest, sample, execution);
   for (std::size_t k = 0; k < rest.size(); ++k) labels[rest[k]] = labels[nearest[k]];
   return groups_of(set, labels, execution);
 }
@@ -116,39 +113,35 @@ Groups to_count(const RouteSet& set, Groups groups, Groups odd, const ClusterOpt
                 const Execution& execution) {
   const Index count = options.n_clusters.value_or(1);
   // If most routes are odd, none is.
-  if (static_cast<Index>(members_of(groups).size()) < std::max(count, (set.size() + 1) / 2)) {
+  if (size_of(all_members(groups)) < std::max(count, (set.size() + 1) / 2)) {
     groups.insert(groups.end(), odd.begin(), odd.end());
     odd.clear();
   }
-  const Groups remote =
-      remote_groups(set, odd, groups, count - static_cast<Index>(groups.size()), execution);
-  const Index left = count - static_cast<Index>(remote.size());
+  const Groups remote = remote_groups(set, odd, groups, count - size_of(groups), execution);
+  const Index left = count - size_of(remote);
   groups = options.method
                ? by_other_method(set, groups, options, left, execution)
                : divide_to_count(set, join_to_count(set, std::move(groups), left, execution), left,
                                  execution);
   groups.insert(groups.end(), remote.begin(), remote.end());
 
-  const Positions labels = labels_of(set, groups);
-  Positions rest;
+  const IndexList labels = labels_of(set, groups);
+  IndexList rest;
   for (Index i = 0; i < set.size() && !groups.empty(); ++i) {
     if (labels[i] < 0) rest.push_back(i);
   }
-  const Positions nearest = nearest_of(set, rest, members_of(groups), execution);
+  const IndexList nearest = nearest_of(set, rest, all_members(groups), execution);
   for (std::size_t k = 0; k < rest.size(); ++k)
     groups[labels[nearest[k]]].members.push_back(rest[k]);
   return groups;
 }
 
 void check_count(Index count, const DistinctRoutes& routes) {
-  const std::string start = "n_clusters is " + std::to_string(count);
-  if (count < 1) throw std::invalid_argument(start + "; it must be 1 or more");
-  if (count <= routes.set.size()) return;
-  const Index too_short = static_cast<Index>(routes.position_of.size()) - routes.set.size();
-  throw std::invalid_argument(
-      start + ", above the count of trajectories, which is " + std::to_string(routes.set.size()) +
-      (too_short > 0 ? ", with " + std::to_string(too_short) + " more that are not a step long"
-                     : ""));
+  require(count >= 1, "n_clusters is ", count, "; it must be 1 or more");
+  const Index too_short = size_of(routes.position_of) - routes.set.size();
+  require(count <= routes.set.size(), "n_clusters is ", count,
+          ", above the count of trajectories, which is ", routes.set.size(),
+          too_short > 0 ? message(", with ", too_short, " more that are not a step long") : "");
 }
 
 }  // namespace

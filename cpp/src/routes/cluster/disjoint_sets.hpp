@@ -7,7 +7,7 @@ namespace trajkit::clustering {
 /// Union-find, in which the caller chooses the root of each union.
 class DisjointSets {
  public:
-  explicit DisjointSets(Index size) : parents_(all_positions(size)) {}
+  explicit DisjointSets(Index size) : parents_(numbers_below(size)) {}
 
   Index root_of(Index i) {
     for (; parents_[i] != i; i = parents_[i]) parents_[i] = parents_[parents_[i]];
@@ -18,7 +18,7 @@ class DisjointSets {
   void attach(Index child, Index parent) { parents_[child] = parent; }
 
  private:
-  Positions parents_;
+  IndexList parents_;
 };
 
 }  // namespace trajkit::clustering

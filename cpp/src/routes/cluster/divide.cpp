@@ -3,7 +3,6 @@
 #include <map>
 #include <utility>
 
-#include "core/order_statistics.hpp"
 #include "routes/cluster/offsets.hpp"
 #include "routes/cluster/stages.hpp"
 #include "routes/cluster/tasks.hpp"
@@ -23,13 +22,13 @@ constexpr Index min_divided_size = 4;
 
 /// The members of a group in their order on a line.
 struct Projection {
-  Positions members;
+  IndexList members;
   std::vector<double> places;
   double resolution = 0;
 };
 
 Projection sorted_by(const Vector& places, Vector residuals, const Group& group, double radius) {
-  Positions order = all_positions(group.size());
+  IndexList order = numbers_below(group.size());
   std::sort(order.begin(), order.end(),
             [&](Index a, Index b) { return std::pair(places[a], a) < std::pair(places[b], b); });
   Projection line;
@@ -139,8 +138,8 @@ Groups divide_to_count(const RouteSet& set, Groups groups, Index count,
                        const Execution& execution) {
   // The best division of each group that has two members, by its gain and the group's position.
   std::map<std::pair<double, Index>, Groups> divisions;
-  Positions changed = all_positions(static_cast<Index>(groups.size()));
-  while (static_cast<Index>(groups.size()) < count) {
+  IndexList changed = numbers_below(size_of(groups));
+  while (size_of(groups) < count) {
     std::vector<std::pair<double, Groups>> best(changed.size());
     each_task(changed.size(), execution, [&](Index k, const Execution& inner) {
       const Group& group = groups[changed[k]];
@@ -156,7 +155,7 @@ Groups divide_to_count(const RouteSet& set, Groups groups, Index count,
       if (!best[k].second.empty()) divisions[{-best[k].first, changed[k]}] = best[k].second;
     }
     const auto division = divisions.extract(divisions.begin());
-    changed = {division.key().second, static_cast<Index>(groups.size())};
+    changed = {division.key().second, size_of(groups)};
     groups[changed[0]] = division.mapped()[0];
     groups.push_back(division.mapped()[1]);
   }

@@ -90,7 +90,7 @@ class EdgeSums {
     for (const Edge& edge : edges) {
       const Index to = target(edge.to);
       if (slots_[to] < 0) {
-        slots_[to] = static_cast<Index>(sums_.size());
+        slots_[to] = size_of(sums_);
         sums_.push_back({to, 0});
       }
       sums_[slots_[to]].weight += edge.weight;
@@ -101,7 +101,7 @@ class EdgeSums {
   }
 
  private:
-  Positions slots_;
+  IndexList slots_;
   std::vector<Edge> sums_;
 };
 
@@ -121,7 +121,7 @@ class Agglomeration {
 
   /// A merger never raises the priority of a third part. So an entry of the queue is an upper
   /// bound, and is brought up to date only when it comes to the top.
-  Positions run(const Execution& execution) {
+  IndexList run(const Execution& execution) {
     std::priority_queue<std::pair<double, Index>> queue;
     const auto enqueue = [&](Index a) {
       if (const Edge best = best_partner(a); best.weight > 0) queue.emplace(best.weight, a);
@@ -134,7 +134,7 @@ class Agglomeration {
       if (const Edge best = best_partner(a); best.weight >= bound) merge(a, best.to, execution);
       enqueue(sets_.root_of(a));
     }
-    Positions labels = all_positions(set_.size());
+    IndexList labels = numbers_below(set_.size());
     for (Index& label : labels) label = sets_.root_of(label);
     return labels;
   }
@@ -153,7 +153,7 @@ class Agglomeration {
   /// With the priority as its weight, which is 0 if there is none.
   Edge best_partner(Index a) {
     Part& part = parts_[a];
-    checkpoint_.spend(100 + (20 * static_cast<Index>(part.edges.size())));
+    checkpoint_.spend(100 + (20 * size_of(part.edges)));
     part.edges = sums_.of(part.edges, [&](Index b) { return sets_.root_of(b); });
     Edge best;
     for (const auto [b, cut, touches] : part.edges) {
@@ -198,7 +198,7 @@ class Agglomeration {
 };
 
 /// Moves each route to the part that attracts it most, unless it has many copies to hold it.
-void move_routes(const DistinctRoutes& routes, const Graph& graph, Positions& labels,
+void move_routes(const DistinctRoutes& routes, const Graph& graph, IndexList& labels,
                  Checkpoint& checkpoint) {
   EdgeSums sums(routes.set.size());
   for (Index i = 0; i < routes.set.size(); ++i) {
@@ -215,9 +215,9 @@ void move_routes(const DistinctRoutes& routes, const Graph& graph, Positions& la
 
 }  // namespace
 
-Positions cut_graph(const DistinctRoutes& routes, const NeighbourLists& neighbours,
+IndexList cut_graph(const DistinctRoutes& routes, const NeighbourLists& neighbours,
                     const Execution& execution) {
-  Positions labels;
+  IndexList labels;
   run_serially("clustering", execution, [&](Checkpoint& checkpoint) {
     const Graph graph = affinity_graph(routes, neighbours, checkpoint);
     labels = Agglomeration(routes, graph, checkpoint).run(execution);

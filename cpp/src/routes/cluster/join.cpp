@@ -94,7 +94,7 @@ Groups join_same_ways(const RouteSet& set, Groups groups, const Execution& execu
   };
   const std::vector<Link> links = links_between(set, groups, execution, separation);
 
-  DisjointSets sets(static_cast<Index>(groups.size()));
+  DisjointSets sets(size_of(groups));
   std::vector<bool> grown(groups.size());
   run_serially("clustering", execution, [&](Checkpoint& checkpoint) {
     for (const Link& link : links) {
@@ -119,10 +119,10 @@ Groups join_to_count(const RouteSet& set, Groups groups, Index count, const Exec
   const auto cost_of = [](const Group& a, const Group& b, double distance, const Execution&) {
     return std::optional(distance * static_cast<double>(std::min(a.size(), b.size())));
   };
-  while (static_cast<Index>(groups.size()) > count) {
+  while (size_of(groups) > count) {
     const std::vector<Link> links = links_between(set, groups, execution, cost_of);
     // A round uses only its cheapest links, since each changes the costs of those around it.
-    const Index budget = (static_cast<Index>(groups.size()) - count + 1) / 2;
+    const Index budget = (size_of(groups) - count + 1) / 2;
     std::vector<bool> grown(groups.size());
     for (Index k = 0; k < budget; ++k) {
       auto [cost, small, large] = links[k];

@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "core/order_statistics.hpp"
+#include "core/index_list.hpp"
 #include "routes/geometry/cartesian.hpp"
 #include "routes/geometry/each_trajectory.hpp"
 #include "routes/geometry/storage.hpp"
@@ -29,7 +29,7 @@ constexpr Index signature_size = (2 * quantiles) + 1;
 bool retraces_itself(const SpatialPoints& points, double radius, double step) {
   const double reach = std::max(same_place_radii * radius, step);
   const auto least_gap = static_cast<Index>(std::ceil(2 * same_place_radii * radius / step));
-  const std::vector<Index> rows = evenly_spaced(points.rows(), probes);
+  const IndexList rows = evenly_spaced(points.rows(), probes);
   const auto retraced = std::count_if(rows.begin(), rows.end(), [&](Index row) {
     const Eigen::ArrayXd squares = (points.rowwise() - points.row(row)).rowwise().squaredNorm();
     const auto near = squares <= reach * reach;

@@ -13,12 +13,12 @@ namespace {
 // Under a classical measure: five times the neighbours that clustering asks for.
 constexpr Index shortlist_size = 64;
 
-Trajectories signatures_of(const RouteSet& set, const Positions& chosen,
+Trajectories signatures_of(const RouteSet& set, const IndexList& chosen,
                            const Execution& execution) {
   return set.take(chosen, execution).signatures.value_or(Trajectories(std::vector<Matrix>{}));
 }
 
-Positions row_of(const Neighbours& found, Index i) {
+IndexList row_of(const Neighbours& found, Index i) {
   return {found.indices.data() + found.offsets[i], found.indices.data() + found.offsets[i + 1]};
 }
 
@@ -53,21 +53,21 @@ NeighbourLists NearestRoutes::find(const RouteSet& queries, bool are_own, Index 
   }
 
   // For these queries the index gives only candidates, which are then measured.
-  const Positions open = classical ? all_positions(queries.size()) : queries.with_laps();
+  const IndexList open = classical ? numbers_below(queries.size()) : queries.with_laps();
   const Neighbours by_laps =
       classical ? Neighbours{}
                 : look_up(signatures_, signatures_of(queries, open, execution), k, {});
   each_task(open.size(), execution, [&](Index task, const Execution& inner) {
-    Positions candidates = row_of(found, open[task]);
-    for (const Index lap : classical ? Positions{} : row_of(by_laps, task)) {
+    IndexList candidates = row_of(found, open[task]);
+    for (const Index lap : classical ? IndexList{} : row_of(by_laps, task)) {
       if (std::find(candidates.begin(), candidates.end(), with_laps_[lap]) == candidates.end()) {
         candidates.push_back(with_laps_[lap]);
       }
     }
     const Matrix distances =
         distances_between(queries.take({open[task]}, inner), set_.take(candidates, inner), inner);
-    std::vector<Neighbour> ranked;
-    for (Index c = 0; c < distances.size(); ++c) ranked.push_back({distances(c), candidates[c]});
+    std::vector<Neighbour> ranked(distances.size());
+    for (Index c = 0; c < distances.size(); ++c) ranked[c] = {distances(c), candidates[c]};
     std::sort(ranked.begin(), ranked.end(), [](const Neighbour& a, const Neighbour& b) {
       return std::tie(a.distance, a.index) < std::tie(b.distance, b.index);
     });

@@ -38,7 +38,7 @@ class NearestRoutes {
 
   RouteSet set_;
   RouteIndex routes_;
-  Positions with_laps_;
+  IndexList with_laps_;
   RouteIndex signatures_;
 };
 

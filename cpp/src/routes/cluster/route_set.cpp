@@ -2,10 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "core/memory.hpp"
-#include "core/order_statistics.hpp"
 #include "routes/cluster/laps.hpp"
 #include "routes/geometry/cartesian.hpp"
 #include "routes/geometry/each_trajectory.hpp"
@@ -53,15 +51,14 @@ Vector radii_of(const Trajectories& set, const Execution& execution) {
   return radii;
 }
 
-Trajectories take_of(const Trajectories& set, const Positions& chosen, const Execution& execution) {
-  return gather(set, static_cast<Index>(chosen.size()), execution,
-                [&](Index i) { return Member{set, chosen[i]}; });
+Trajectories take_of(const Trajectories& set, const IndexList& chosen, const Execution& execution) {
+  return gather(set, size_of(chosen), execution, [&](Index i) { return Member{set, chosen[i]}; });
 }
 
 void allow_for_laps(Matrix& distances, const RouteSet& a, const RouteSet& b,
                     const Execution& execution) {
-  const Positions rows = a.with_laps();
-  const Positions columns = b.with_laps();
+  const IndexList rows = a.with_laps();
+  const IndexList columns = b.with_laps();
   if (rows.empty() || columns.empty() || !a.signatures || !b.signatures) return;
   distances(rows, columns) = distances(rows, columns)
                                  .cwiseMin(cdist(take_of(*a.signatures, rows, execution),
@@ -74,18 +71,6 @@ double alike_limit(const RouteSet& a, Index i, const RouteSet& b, Index j) {
 }
 
 }  // namespace
-
-Positions all_positions(Index count) {
-  Positions all(count);
-  std::iota(all.begin(), all.end(), 0);
-  return all;
-}
-
-Positions sample_of(const Positions& positions, Index limit) {
-  Positions chosen = evenly_spaced(static_cast<Index>(positions.size()), limit);
-  for (Index& i : chosen) i = positions[i];
-  return chosen;
-}
 
 RouteSet RouteSet::of(const Trajectories& trajectories, const ClusterOptions& options,
                       const Execution& execution) {
@@ -105,14 +90,14 @@ RouteSet RouteSet::of(const Trajectories& trajectories, const ClusterOptions& op
   return set;
 }
 
-RouteSet RouteSet::take(const Positions& chosen, const Execution& execution) const {
+RouteSet RouteSet::take(const IndexList& chosen, const Execution& execution) const {
   RouteSet part{take_of(routes, chosen, execution), radii(chosen), std::nullopt, measure};
   if (signatures) part.signatures = take_of(*signatures, chosen, execution);
   return part;
 }
 
-Positions RouteSet::with_laps() const {
-  Positions found;
+IndexList RouteSet::with_laps() const {
+  IndexList found;
   for (Index i = 0; i < size(); ++i) {
     if (has_laps(i)) found.push_back(i);
   }
@@ -159,7 +144,7 @@ bool are_alike(double distance, const RouteSet& a, Index i, const RouteSet& b, I
 
 DistinctRoutes distinct_routes(const RouteSet& given, Index least, const Execution& execution) {
   const Trajectories& routes = given.routes;
-  Positions order;
+  IndexList order;
   for (Index i = 0; i < routes.size(); ++i) {
     if (routes.count(i) > 1) order.push_back(i);
   }
@@ -175,15 +160,15 @@ DistinctRoutes distinct_routes(const RouteSet& given, Index least, const Executi
   });
   const bool enough = std::count(is_copy.begin(), is_copy.end(), false) >= least;
 
-  Positions position_of(routes.size(), -1);
-  Positions first;
-  std::vector<Index> copies;
+  IndexList position_of(routes.size(), -1);
+  IndexList first;
+  IndexList copies;
   for (std::size_t k = 0; k < order.size(); ++k) {
     if (!is_copy[k] || !enough) {
       first.push_back(order[k]);
       copies.push_back(0);
     }
-    position_of[order[k]] = static_cast<Index>(first.size()) - 1;
+    position_of[order[k]] = size_of(first) - 1;
     ++copies.back();
   }
   return {given.take(first, execution), position_of, first, copies};

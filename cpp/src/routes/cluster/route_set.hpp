@@ -3,18 +3,10 @@
 #include <optional>
 #include <vector>
 
+#include "core/index_list.hpp"
 #include "trajkit/cluster.hpp"
 
 namespace trajkit::clustering {
-
-/// Positions in a set.
-using Positions = std::vector<Index>;
-
-/// 0 to `count` - 1.
-Positions all_positions(Index count);
-
-/// At most `limit` of them, evenly spaced.
-Positions sample_of(const Positions& positions, Index limit);
 
 /// Routes at their step, with the measure that they are clustered under.
 struct RouteSet {
@@ -30,14 +22,14 @@ struct RouteSet {
   static RouteSet of(const Trajectories& trajectories, const ClusterOptions& options,
                      const Execution& execution);
 
-  [[nodiscard]] RouteSet take(const Positions& chosen, const Execution& execution) const;
+  [[nodiscard]] RouteSet take(const IndexList& chosen, const Execution& execution) const;
 
   [[nodiscard]] Index size() const { return routes.size(); }
   [[nodiscard]] bool has_laps(Index i) const { return signatures && signatures->count(i) > 1; }
   /// Whether sideways offsets from route i mean something. Laps lie on top of each other.
   [[nodiscard]] bool has_sides(Index i) const { return signatures && !has_laps(i); }
   /// Those that have laps.
-  [[nodiscard]] Positions with_laps() const;
+  [[nodiscard]] IndexList with_laps() const;
 };
 
 /// A row for each of `a`. Two routes with laps get the lesser of their distance and that of their
@@ -59,10 +51,10 @@ bool are_alike(double distance, const RouteSet& a, Index i, const RouteSet& b, I
 struct DistinctRoutes {
   RouteSet set;
   /// For each given route, its position in `set`, or -1.
-  Positions position_of;
+  IndexList position_of;
   /// For each of `set`: the first given route with its points, and how many have them.
-  Positions first;
-  std::vector<Index> copies;
+  IndexList first;
+  IndexList copies;
 };
 
 /// Copies are kept apart if there would else be under `least` routes.

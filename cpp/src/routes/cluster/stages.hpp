@@ -10,7 +10,7 @@ namespace trajkit::clustering {
 /// Labels for the parts of the neighbour graph that have a small normalised cut between them. That
 /// is the objective of spectral clustering. Here it is reached by merging, which needs no count and
 /// no eigenvectors, and takes time n log n. A route with no neighbour alike has a label of its own.
-Positions cut_graph(const DistinctRoutes& routes, const NeighbourLists& neighbours,
+IndexList cut_graph(const DistinctRoutes& routes, const NeighbourLists& neighbours,
                     const Execution& execution);
 
 /// Routes that run this close, in radii, take the same way: 2% of the length of a straight route.

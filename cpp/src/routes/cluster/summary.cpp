@@ -3,7 +3,6 @@
 #include <map>
 #include <utility>
 
-#include "core/order_statistics.hpp"
 #include "routes/cluster/stages.hpp"
 #include "routes/cluster/tasks.hpp"
 
@@ -31,8 +30,8 @@ void sort_groups(const DistinctRoutes& routes, Groups& groups) {
 
 /// A route in no cluster is set against that of its nearest neighbour that has one.
 Vector outlier_scores(const NeighbourLists& neighbours, const Groups& groups,
-                      const Positions& labels) {
-  const auto size = static_cast<Index>(labels.size());
+                      const IndexList& labels) {
+  const auto size = size_of(labels);
   if (groups.empty()) return Vector::Constant(size, std::numeric_limits<double>::infinity());
   Vector gaps = Vector::Zero(size);
   std::vector<double> of_members;
@@ -64,8 +63,8 @@ Vector outlier_scores(const NeighbourLists& neighbours, const Groups& groups,
 Clustering summarise(const DistinctRoutes& routes, const NeighbourLists& neighbours, Groups groups,
                      const Execution& execution) {
   sort_groups(routes, groups);
-  const auto count = static_cast<Index>(groups.size());
-  const auto given = static_cast<Index>(routes.position_of.size());
+  const auto count = size_of(groups);
+  const auto given = size_of(routes.position_of);
   Clustering result{Indices::Constant(given, -1), Indices(count), Indices(count),
                     Vector::Constant(given, std::numeric_limits<double>::infinity()),
                     routes.set.routes.step()};
@@ -77,7 +76,7 @@ Clustering summarise(const DistinctRoutes& routes, const NeighbourLists& neighbo
   for (Index g = 0; g < count; ++g)
     result.roads[g] = first_lanes.emplace(groups[g].road, g).first->second;
 
-  const Positions labels = labels_of(routes.set, groups);
+  const IndexList labels = labels_of(routes.set, groups);
   const Vector scores = outlier_scores(neighbours, groups, labels);
   for (Index i = 0; i < given; ++i) {
     if (const Index position = routes.position_of[i]; position >= 0) {

@@ -8,7 +8,7 @@
 #include <limits>
 #include <utility>
 
-#include "core/order_statistics.hpp"
+#include "core/index_list.hpp"
 
 namespace trajkit::clustering {
 namespace {
@@ -58,7 +58,7 @@ class Runs {
   /// n / 2 * log(total variance / variance within runs) + the sum of size * log(size / n).
   /// A few values in a long tail are wider than the rest. So the variance within is the mean over
   /// runs where that is larger than the mean over values.
-  [[nodiscard]] double gain(const std::vector<Index>& bounds) const {
+  [[nodiscard]] double gain(const IndexList& bounds) const {
     const auto count = static_cast<double>(bounds.back());
     double over_values = 0;
     double over_runs = 0;
@@ -90,8 +90,8 @@ class Runs {
 /// A clear gap, even among few values: where several Gaussians fit far better than one.
 std::optional<Index> find_gap(const Values& sorted, double resolution) {
   const Runs runs(sorted, resolution);
-  const auto count = static_cast<Index>(sorted.size());
-  std::vector<Index> bounds{0, count};
+  const auto count = size_of(sorted);
+  IndexList bounds{0, count};
   double best_gain = gain_a_value * static_cast<double>(count);
   std::optional<Index> best;
   for (Index cuts = 1; cuts < max_gaussians; ++cuts) {
@@ -127,7 +127,7 @@ double peak_at(const Values& sorted, double centre, double period) {
 /// The place of least density in the middle half between two peaks.
 double bottom_between(const Values& sorted, double low, double high) {
   const Eigen::ArrayXd shares =
-      (VectorView(sorted.data(), static_cast<Index>(sorted.size())).array() - low) / (high - low);
+      (VectorView(sorted.data(), size_of(sorted)).array() - low) / (high - low);
   std::pair<double, double> least{std::numeric_limits<double>::infinity(), 0};
   for (const double share : Eigen::ArrayXd::LinSpaced(21, 0.25, 0.75).eval()) {
     least =
@@ -139,10 +139,10 @@ double bottom_between(const Values& sorted, double low, double high) {
 /// The place of a shallow valley among many values, where lanes overlap.
 std::optional<double> find_dip(const Values& all, double resolution) {
   Values sorted;
-  for (const Index i : evenly_spaced(static_cast<Index>(all.size()), max_values)) {
+  for (const Index i : evenly_spaced(size_of(all), max_values)) {
     sorted.push_back(all[i]);
   }
-  const auto last = static_cast<Index>(sorted.size()) - 1;
+  const auto last = size_of(sorted) - 1;
   const Index parts = std::min<Index>(peak_quantiles, last + 1);
   const auto at = [&](Index part) { return sorted[((part * last) + (parts / 2)) / parts]; };
   double best = min_peak;
@@ -176,7 +176,7 @@ std::optional<Index> find_valley(const Values& sorted, double resolution) {
 
 Cut best_cut(const Values& sorted, double resolution) {
   const Runs runs(sorted, resolution);
-  const auto count = static_cast<Index>(sorted.size());
+  const auto count = size_of(sorted);
   const Index position = runs.cut(0, count, 1).second;
   return {position,
           runs.gain({0, position, count}) + (forced_gain_a_value * static_cast<double>(count))};
