@@ -1,7 +1,5 @@
 """Labelled sets made to order: the two of Li, Lin, Zhao and Rangwala (2017)."""
 
-from __future__ import annotations
-
 import numpy as np
 from numpy.typing import NDArray
 

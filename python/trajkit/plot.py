@@ -1,7 +1,5 @@
 """Pictures of routes. All but `report` give a Matplotlib figure, to show or to save with `savefig`."""
 
-from __future__ import annotations
-
 from os import PathLike
 from pathlib import Path
 from typing import Any, Unpack, cast

@@ -1,7 +1,5 @@
 """Files appear whole or not at all, keep the permissions of those that they replace, and never replace an input."""
 
-from __future__ import annotations
-
 import gzip
 import os
 import secrets

@@ -4,8 +4,6 @@ The system grants more memory than it has, and kills the process that goes on to
 a list of one row many times over costs nothing until it is copied, so each is sized up first.
 """
 
-from __future__ import annotations
-
 import math
 import operator
 import sys

@@ -1,7 +1,5 @@
 """Picking and grouping positions."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from trajkit._common.memory import as_array

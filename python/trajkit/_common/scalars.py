@@ -1,7 +1,5 @@
 """What the public functions accept for a count, a size, a word and a seed. Errors name the argument and the rule."""
 
-from __future__ import annotations
-
 import math
 import operator
 import reprlib

@@ -1,7 +1,5 @@
 """Spells out `**options` for `help`, editors that ask at run time, and the API reference."""
 
-from __future__ import annotations
-
 import inspect
 from collections.abc import Callable, Collection
 from typing import Any, TypeVar

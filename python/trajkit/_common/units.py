@@ -1,7 +1,5 @@
 """Lengths and durations as people type them: 50m, 2 km, 30min."""
 
-from __future__ import annotations
-
 import math
 import re
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """The arguments and options that the commands share."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import Annotated, Any
 

@@ -1,7 +1,5 @@
 """From the fixes of a file to trajectories: in time order, without jumps, and split into trips."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from pathlib import Path
 

@@ -1,7 +1,5 @@
 """Text, codes and numbers from a column of any type."""
 
-from __future__ import annotations
-
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """The bytes of a file that may be gzipped."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from pathlib import Path
 

@@ -1,7 +1,5 @@
 """A file that we wrote from others in its folder, and whose record of that is lost, must not repeat them."""
 
-from __future__ import annotations
-
 from collections.abc import Collection
 
 import numpy as np

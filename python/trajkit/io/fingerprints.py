@@ -1,7 +1,5 @@
 """A short hash of each trajectory's points, by which a table of labels proves which trajectories it is for."""
 
-from __future__ import annotations
-
 import hashlib
 import itertools
 import re

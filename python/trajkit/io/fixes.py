@@ -1,7 +1,5 @@
 """What every format is read into: the fixes of one file, not yet in order or cleaned."""
 
-from __future__ import annotations
-
 from collections import Counter
 from dataclasses import dataclass, field
 from enum import Enum, auto

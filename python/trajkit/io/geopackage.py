@@ -5,8 +5,6 @@ place, whole or not at all, under the locks that a GIS and other writers use too
 transactions. The tables are those of the OGC GeoPackage standard.
 """
 
-from __future__ import annotations
-
 import html
 import itertools
 import os

@@ -1,7 +1,5 @@
 """What was read, in words and in numbers."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Any
 

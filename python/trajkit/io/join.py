@@ -1,7 +1,5 @@
 """The fixes of several files as those of one."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Mapping
 from typing import Any

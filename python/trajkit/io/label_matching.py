@@ -1,7 +1,5 @@
 """Gives trajectories their labels from a table, and refuses a table that is for other trajectories."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from collections.abc import Iterable

@@ -1,7 +1,5 @@
 """The label of each trajectory, from any table with an id column and a label column."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto

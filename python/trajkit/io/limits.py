@@ -1,7 +1,5 @@
 """A file that cannot fit in memory is refused before it is loaded."""
 
-from __future__ import annotations
-
 from trajkit import _core
 from trajkit._common import memory
 

@@ -1,7 +1,5 @@
 """Puts the fixes of each trajectory in order, with one parse of their dates, and corrects clocks that wrap."""
 
-from __future__ import annotations
-
 import numpy as np
 from numpy.typing import NDArray
 

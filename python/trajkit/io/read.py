@@ -1,7 +1,5 @@
 """`read` and `info`: from files or a data frame to trajectories."""
 
-from __future__ import annotations
-
 import operator
 import re
 import warnings

@@ -1,7 +1,5 @@
 """Tells the results of our commands from a user's files of the same names, by what is in them."""
 
-from __future__ import annotations
-
 import gzip
 import json
 import os

@@ -1,7 +1,5 @@
 """Which files there are to read, and which reader each needs."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Collection, Iterable
 from importlib import import_module

@@ -1,7 +1,5 @@
 """Keeps ids text when a CSV file is opened in a spreadsheet, which would run =1+1 as a formula."""
 
-from __future__ import annotations
-
 import re
 
 # Apostrophes count too, so that guarding can be undone. A negative number is harmless.

@@ -1,7 +1,5 @@
 """Trajectories and their results as CSV, Parquet, GeoJSON and GeoPackage, each of which `read` takes back."""
 
-from __future__ import annotations
-
 import io
 import json
 from collections.abc import Callable

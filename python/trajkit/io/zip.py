@@ -1,7 +1,5 @@
 """Zip archives, which .kmz, .xlsx and .npz files are."""
 
-from __future__ import annotations
-
 import lzma
 import zipfile
 import zlib

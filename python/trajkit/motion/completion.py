@@ -1,7 +1,5 @@
 """Fills the gaps in tracks."""
 
-from __future__ import annotations
-
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 

@@ -1,7 +1,5 @@
 """The two halves of the embedding network."""
 
-from __future__ import annotations
-
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 

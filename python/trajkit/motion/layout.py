@@ -1,7 +1,5 @@
 """Tracks as learned point trackers give them: frames first, with a mask, and maybe in a batch of one."""
 
-from __future__ import annotations
-
 from typing import Any, NamedTuple
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Tracks with their true motions."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

@@ -1,7 +1,5 @@
 """How wrong a segmentation is."""
 
-from __future__ import annotations
-
 from numpy.typing import ArrayLike
 
 from trajkit._common.scores import best_match_accuracy

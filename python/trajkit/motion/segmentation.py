@@ -1,7 +1,5 @@
 """Groups tracks by motion."""
 
-from __future__ import annotations
-
 from functools import cached_property
 
 import numpy as np

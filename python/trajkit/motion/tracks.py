@@ -1,7 +1,5 @@
 """What the public functions accept for tracks and labels."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Draws a set on Matplotlib axes, true to shape."""
 
-from __future__ import annotations
-
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter

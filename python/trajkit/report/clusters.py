@@ -1,7 +1,5 @@
 """A picture of a clustering: one map of everything, and a panel for each cluster."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np

@@ -1,7 +1,5 @@
 """A picture of the order in which routes merge."""
 
-from __future__ import annotations
-
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection

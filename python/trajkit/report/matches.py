@@ -1,7 +1,5 @@
 """A picture of a search: a panel for each query, with what was found for it."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np

@@ -1,7 +1,5 @@
 """A picture of a segmentation: the tracks by motion, and how well each fits its motion."""
 
-from __future__ import annotations
-
 import numpy as np
 from matplotlib.collections import LineCollection
 from matplotlib.colors import LogNorm

@@ -1,7 +1,5 @@
 """A copy of a video with its tracks drawn on it, coloured by motion."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import Any
 

@@ -1,7 +1,5 @@
 """The HTML report of a clustering: one file, which loads nothing unless it is given a base map."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from importlib import metadata
 from typing import Any

@@ -1,7 +1,5 @@
 """A picture of a set, and of where one route lies on another."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

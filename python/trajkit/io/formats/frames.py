@@ -1,7 +1,5 @@
 """Data frames of pandas, GeoPandas, MovingPandas, Polars and Arrow. None of those is imported to tell."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from typing import Any
 

@@ -4,8 +4,6 @@ GDAL picks a driver by what a file holds, and some drivers fetch or run what a f
 makes sure of its format before it calls this.
 """
 
-from __future__ import annotations
-
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager

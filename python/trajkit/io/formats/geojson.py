@@ -1,7 +1,5 @@
 """GeoJSON."""
 
-from __future__ import annotations
-
 import itertools
 import json
 import re

@@ -1,7 +1,5 @@
 """GeoLife .plt: six lines of header, then latitude, longitude, 0, feet, days, date and time."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from pathlib import Path
 

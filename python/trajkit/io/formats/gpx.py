@@ -1,7 +1,5 @@
 """GPX: its tracks, or its routes if it has none. Waypoints are no trajectories."""
 
-from __future__ import annotations
-
 from collections import Counter
 from pathlib import Path
 

@@ -1,7 +1,5 @@
 """KML and KMZ: the lines and tracks in all folders. Placemarks that are points or areas are no trajectories."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 from collections import Counter

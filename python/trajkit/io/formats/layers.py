@@ -1,7 +1,5 @@
 """GeoPackage and Shapefile."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 import pyogrio

@@ -1,7 +1,5 @@
 """Parquet and GeoParquet. Only the columns that are needed are loaded."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Mapping
 from dataclasses import replace

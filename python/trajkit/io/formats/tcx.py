@@ -1,7 +1,5 @@
 """Garmin's TCX: an activity or a course is a trajectory, with its laps joined."""
 
-from __future__ import annotations
-
 from collections import Counter
 from pathlib import Path
 

@@ -1,7 +1,5 @@
 """Delimited text."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 from trajkit.io.errors import NoTrajectories

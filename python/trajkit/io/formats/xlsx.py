@@ -1,7 +1,5 @@
 """Excel workbooks. Cells become text, so that a sheet is read by the rules of a CSV file."""
 
-from __future__ import annotations
-
 import itertools
 import re
 from collections.abc import Mapping

@@ -1,7 +1,5 @@
 """The elements of an XML file, by their names without a prefix. No entity is expanded."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterator
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat

@@ -1,7 +1,5 @@
 """The frames of a video file."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path

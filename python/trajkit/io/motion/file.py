@@ -1,7 +1,5 @@
 """What any file of tracks comes to."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any

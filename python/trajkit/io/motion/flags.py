@@ -1,7 +1,5 @@
 """The columns and arrays that say which points are seen."""
 
-from __future__ import annotations
-
 import re
 from typing import Any
 

@@ -1,7 +1,5 @@
 """The .mat files of Hopkins155 and KT3DMoSeg."""
 
-from __future__ import annotations
-
 import math
 from pathlib import Path
 from typing import Any

@@ -1,7 +1,5 @@
 """A .npy file of tracks, or a .npz file that may also hold their visibility and labels."""
 
-from __future__ import annotations
-
 import functools
 import math
 from collections.abc import Callable, Mapping

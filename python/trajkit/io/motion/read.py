@@ -1,7 +1,5 @@
 """Picks the reader by a file's ending."""
 
-from __future__ import annotations
-
 import re
 from os import PathLike
 from pathlib import Path

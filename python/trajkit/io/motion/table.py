@@ -1,7 +1,5 @@
 """A CSV file with a row for each track and frame."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 import numpy as np

@@ -1,7 +1,5 @@
 """From a video file to tracks, whole or a window at a time."""
 
-from __future__ import annotations
-
 import functools
 from collections.abc import Iterator
 from os import PathLike

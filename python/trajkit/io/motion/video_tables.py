@@ -1,7 +1,5 @@
 """Writes the windows of a video as two CSV files, holding only the tracks that are alive."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterable
 from typing import IO

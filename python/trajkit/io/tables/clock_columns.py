@@ -1,7 +1,5 @@
 """Which columns of a table hold the time: by their names, or else by what they hold."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass
 

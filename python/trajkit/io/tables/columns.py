@@ -1,7 +1,5 @@
 """Which columns of a table hold the id and the position, by their names."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Positions from the columns of a table: their numbers, what they mean, and which are none."""
 
-from __future__ import annotations
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc

@@ -1,7 +1,5 @@
 """Loads the columns that are needed from a delimited text file."""
 
-from __future__ import annotations
-
 import re
 from collections import deque
 from collections.abc import Iterator, Mapping

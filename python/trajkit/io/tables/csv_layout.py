@@ -1,7 +1,5 @@
 """Where the table in a delimited text file starts, and what separates its cells."""
 
-from __future__ import annotations
-
 import csv
 import io
 import itertools

@@ -1,7 +1,5 @@
 """A table with a row for each fix."""
 
-from __future__ import annotations
-
 from collections import Counter
 from dataclasses import replace
 

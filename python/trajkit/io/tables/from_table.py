@@ -1,7 +1,5 @@
 """Whether a row of a table is a fix or a whole trip."""
 
-from __future__ import annotations
-
 import re
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Shapely's geometries from WKT, WKB and GeoJSON, where GEOS alone would refuse too much or too little."""
 
-from __future__ import annotations
-
 import re
 import struct
 from typing import Any

@@ -1,7 +1,5 @@
 """Which line of a text file or row of a sheet is the header, if any is."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """A `track` that is a heading, and an `id` that counts points."""
 
-from __future__ import annotations
-
 import re
 
 import numpy as np

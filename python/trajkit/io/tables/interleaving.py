@@ -1,7 +1,5 @@
 """Separates objects that share an id, or have none, by a column with an unknown name; or refuses the table."""
 
-from __future__ import annotations
-
 import functools
 import re
 from collections.abc import Callable

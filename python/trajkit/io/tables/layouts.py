@@ -1,7 +1,5 @@
 """What is known about the tables of particular programs and data sets. A new one is a row of `LAYOUTS`."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 

@@ -3,8 +3,6 @@
 Every parser takes the second for the first, and so loses the rows up to the next quote without a word.
 """
 
-from __future__ import annotations
-
 import itertools
 import re
 from collections.abc import Iterable

@@ -1,7 +1,5 @@
 """The options of `read`, as the readers get them."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 
 from trajkit.io.tables.columns import UserColumns

@@ -1,7 +1,5 @@
 """The vertices in a column of geometry: WKT, WKB, GeoJSON, or lists of pairs as JSON or as they are."""
 
-from __future__ import annotations
-
 import itertools
 import json
 import re

@@ -1,7 +1,5 @@
 """Times from text, in the ways that people and programs spell them."""
 
-from __future__ import annotations
-
 import warnings
 from contextlib import suppress
 

@@ -1,7 +1,5 @@
 """A table from any file or data frame, whose columns are loaded once it is known which are needed."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal

@@ -1,7 +1,5 @@
 """A table with a row for each trip, whose line is in one cell."""
 
-from __future__ import annotations
-
 import json
 
 import numpy as np

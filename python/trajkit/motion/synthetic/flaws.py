@@ -1,7 +1,5 @@
 """How real footage departs from rigid bodies before a perfect camera. Tracks are (P, F, 2) pixels, NaN where unseen."""
 
-from __future__ import annotations
-
 import numpy as np
 from numpy.typing import NDArray
 

@@ -1,7 +1,5 @@
 """Scenes with the flaws of real footage, on which the classifiers of `segment` are trained."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import numpy as np

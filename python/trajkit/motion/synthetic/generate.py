@@ -1,7 +1,5 @@
 """Puts a scene together."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import numpy as np

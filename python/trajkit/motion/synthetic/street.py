@@ -1,7 +1,5 @@
 """A street as a camera in a car sees it. Lengths are metres, with x right, y down and z ahead."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from trajkit._common.types import Values

@@ -1,7 +1,5 @@
 """Bodies in a room, before a camera that is held or stands still."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from trajkit._common.types import Values

@@ -4,8 +4,6 @@ Coordinates are the camera's at the middle frame: x right, y down, z ahead. The 
 depth where the bodies are, which equals the focal length in image widths.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import NamedTuple
 

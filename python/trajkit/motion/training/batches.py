@@ -1,7 +1,5 @@
 """From labelled scenes to the batch of each step."""
 
-from __future__ import annotations
-
 import hashlib
 import warnings
 from collections.abc import Iterable

@@ -1,7 +1,5 @@
 """A training's state on disk: arrays and text in a .npz file, with no pickle."""
 
-from __future__ import annotations
-
 import json
 import zipfile
 from collections.abc import Mapping

@@ -1,7 +1,5 @@
 """From a labelled scene to training examples for each classifier of `segment`."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Trains the classifiers built into the core: python -m trajkit.motion.training.classifiers FILE."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Annotated

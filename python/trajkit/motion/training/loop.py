@@ -1,7 +1,5 @@
 """The steps of both stages, and the state that a checkpoint holds."""
 
-from __future__ import annotations
-
 import warnings
 
 import numpy as np

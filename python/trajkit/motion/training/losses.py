@@ -1,7 +1,5 @@
 """The three losses of Lochman, Olsson and Zach."""
 
-from __future__ import annotations
-
 import torch
 from torch import Tensor
 from torch.nn import functional

@@ -1,7 +1,5 @@
 """The feature extractor and the subspace estimator. cpp/src/motion holds the same forward pass."""
 
-from __future__ import annotations
-
 import math
 
 import torch

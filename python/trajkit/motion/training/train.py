@@ -1,7 +1,5 @@
 """The public side of training: arguments, validation, reports and checkpoints."""
 
-from __future__ import annotations
-
 import hashlib
 import importlib.util
 import time

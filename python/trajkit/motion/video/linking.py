@@ -1,7 +1,5 @@
 """Carries the labels of motions from one window of a clip to the next."""
 
-from __future__ import annotations
-
 import itertools
 from collections import Counter
 

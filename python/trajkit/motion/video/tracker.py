@@ -1,7 +1,5 @@
 """Follows corners through images, by Lucas and Kanade's method with a forward-backward check."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from typing import Any
 

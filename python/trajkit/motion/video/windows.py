@@ -1,7 +1,5 @@
 """Segments a stream of frames in overlapping windows."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Nearest-neighbour classification of routes."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """A classifier's labels."""
 
-from __future__ import annotations
-
 from numbers import Number
 from typing import Any
 

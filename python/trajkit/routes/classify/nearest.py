@@ -1,7 +1,5 @@
 """A classifier's nearest neighbours, under any measure."""
 
-from __future__ import annotations
-
 from functools import cached_property
 
 import numpy as np

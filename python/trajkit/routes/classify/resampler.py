@@ -1,7 +1,5 @@
 """Resampling as a step of a pipeline."""
 
-from __future__ import annotations
-
 from typing import Self
 
 from sklearn.base import BaseEstimator, TransformerMixin

@@ -3,8 +3,6 @@
 The constants were chosen on the junctions of benchmarks/made_routes.py, and on the highway and taxi generators.
 """
 
-from __future__ import annotations
-
 import hashlib
 
 import numpy as np

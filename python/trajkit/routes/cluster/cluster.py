@@ -1,7 +1,5 @@
 """The public face of clustering: its arguments and its result."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Unpack

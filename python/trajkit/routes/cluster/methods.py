@@ -1,7 +1,5 @@
 """Agglomerative clustering from SciPy and HDBSCAN from scikit-learn, on a full matrix."""
 
-from __future__ import annotations
-
 import numpy as np
 from scipy.cluster.hierarchy import DisjointSet, linkage
 from scipy.spatial.distance import squareform

@@ -1,7 +1,5 @@
 """What `cluster` was asked for, and its form for the core."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass, field
 

@@ -1,7 +1,5 @@
 """What the public functions accept for a set, a single trajectory and a step."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from os import PathLike
 from typing import Any, Literal, cast

@@ -1,7 +1,5 @@
 """Turns what users pass for points, ids and times into flat arrays, or says what is wrong with it."""
 
-from __future__ import annotations
-
 import itertools
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence, Sized

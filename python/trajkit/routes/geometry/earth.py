@@ -1,7 +1,5 @@
 """Lengths as the core measures them: on the Earth, chords between points on the WGS84 ellipsoid."""
 
-from __future__ import annotations
-
 import numpy as np
 from numpy.typing import NDArray
 

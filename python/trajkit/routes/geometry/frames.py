@@ -1,7 +1,5 @@
 """A set and its results as a table, with a row for each fix or for each trajectory."""
 
-from __future__ import annotations
-
 from typing import Any, Literal, TypeAlias
 
 import numpy as np

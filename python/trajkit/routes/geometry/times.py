@@ -1,7 +1,5 @@
 """Times are kept as users gave them, numbers or datetime64, and limits the core as float64."""
 
-from __future__ import annotations
-
 from datetime import UTC, date, datetime
 from typing import Any
 

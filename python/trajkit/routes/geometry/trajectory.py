@@ -1,7 +1,5 @@
 """One member of a set, and what such members bring along into a new set."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import Any, NamedTuple
 

@@ -1,7 +1,5 @@
 """The two JSON texts in an index file. Either is empty in a file that a C++ program saved without them."""
 
-from __future__ import annotations
-
 import json
 from pathlib import Path
 from typing import Any

@@ -1,7 +1,5 @@
 """An index in this process: the core's, with the ids and the coordinate system that the core does not know."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Distances between routes: one pair, all pairs, and where one lies on another."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from typing import Any, Unpack
 

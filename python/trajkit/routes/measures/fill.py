@@ -1,7 +1,5 @@
 """Runs the tiles of a matrix, into memory or into a file."""
 
-from __future__ import annotations
-
 import hashlib
 import math
 from collections.abc import Callable, Generator, Iterable

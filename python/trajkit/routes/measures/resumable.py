@@ -4,8 +4,6 @@ The values go to NAME.partial, which has zeros in place of a header, so nothing 
 has the settings, and how many tiles are surely on the disk. The file gets its header and its name last.
 """
 
-from __future__ import annotations
-
 import errno
 import fcntl
 import io

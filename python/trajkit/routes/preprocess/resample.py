@@ -1,7 +1,5 @@
 """Step-invariant trajectories (SIT), and the choice of their step."""
 
-from __future__ import annotations
-
 from trajkit import _core
 from trajkit._common.execution import execution
 from trajkit.routes.geometry.arguments import SetLike, Step, as_set, fixed_step
