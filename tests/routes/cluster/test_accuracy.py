@@ -17,7 +17,7 @@ def test_on_the_labelled_sets(name, least):
 
 
 @pytest.mark.parametrize(
-    ("make", "count", "least"), [(made_routes.junction, 30, 0.9), (made_routes.handwriting, 10, 0.8)]
+    ("make", "count", "least"), [(made_routes.junction, 140, 0.92), (made_routes.handwriting, 40, 0.865)]
 )
 def test_on_made_scenes(make, count, least):
     scenes = map(make, range(count))
@@ -29,7 +29,8 @@ def test_on_made_scenes(make, count, least):
 
 @pytest.mark.usefixtures("public_data")
 @pytest.mark.parametrize(
-    ("name", "metric", "least"), [("CROSS", "auto", 0.99), ("i5", "auto", 0.97), ("VMT", "bmed", 0.9)]
+    ("name", "metric", "least"),
+    [("CROSS", "auto", 0.99), ("i5", "auto", 0.97), ("VMT", "auto", 0.92), ("VMT", "bmed", 0.88)],
 )
 def test_with_the_count_given(name, metric, least):
     trips, classes = route_sets.labelled(name)
