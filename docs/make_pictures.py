@@ -26,7 +26,7 @@ def main() -> None:
         voyages = tk.read(VOYAGES)
         tk.plot.match(voyages[81].points[10:19], voyages[3], step=100).savefig(Path(folder, "match.png"))
         for picture in Path(folder).glob("*.png"):
-            Image.open(picture).convert("RGB").quantize(method=Image.Quantize.MAXCOVERAGE).save(IMAGES / picture.name)
+            Image.open(picture).convert("RGB").quantize(method=Image.Quantize.FASTOCTREE).save(IMAGES / picture.name)
 
 
 if __name__ == "__main__":
