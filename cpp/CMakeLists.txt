@@ -47,8 +47,7 @@ endfunction()
 
 trajkit_build_in(classifier_weights ${PROJECT_SOURCE_DIR}/models/classifiers.weights)
 trajkit_build_in(shipped_weights ${PROJECT_SOURCE_DIR}/models/shipped.weights)
-set_source_files_properties(src/motion/shipped.cpp PROPERTIES
-                            COMPILE_OPTIONS -Wno-overlength-strings SKIP_PRECOMPILE_HEADERS ON)
+target_compile_options(trajkit_portable PRIVATE -Wno-overlength-strings)
 
 # Compiles every kernel for one instruction set (see src/core/kernel.hpp), as the object library
 # trajkit_<name>. Further arguments are compiler flags.

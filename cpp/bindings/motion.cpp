@@ -2,7 +2,7 @@
 
 #include "bindings.hpp"
 #include "core/memory.hpp"
-#include "motion/geometry/training_samples.hpp"
+#include "motion/geometry/pipeline.hpp"
 #include "motion/scene.hpp"
 
 namespace trajkit {

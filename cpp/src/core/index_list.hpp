@@ -4,7 +4,6 @@
 #include <vector>
 
 #include "core/order_statistics.hpp"
-#include "trajkit/arrays.hpp"
 
 namespace trajkit {
 

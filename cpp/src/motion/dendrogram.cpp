@@ -10,11 +10,8 @@
 #include "motion/kernels/linkage.hpp"
 #include "motion/network/engine.hpp"
 namespace trajkit::motion {
-namespace {
 
 constexpr float infinite_cost = std::numeric_limits<float>::infinity();
-
-}  // namespace
 
 FloatRow padding_mask(Index size) {
   FloatRow mask = FloatRow::Constant(padded(size), infinite_cost);

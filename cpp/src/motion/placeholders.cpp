@@ -6,7 +6,6 @@
 #include <set>
 #include <vector>
 
-#include "core/index_list.hpp"
 #include "core/memory.hpp"
 #include "core/parallel_for.hpp"
 #include "motion/scene.hpp"

@@ -5,7 +5,6 @@
 #include <stdexcept>
 #include <string>
 
-#include "core/order_statistics.hpp"
 #include "core/parallel_for.hpp"
 #include "core/text.hpp"
 #include "trajkit/errors.hpp"

@@ -3,12 +3,10 @@
 #include <algorithm>
 
 #include "core/text.hpp"
-#include "motion/geometry/classifier.hpp"
 #include "motion/geometry/pipeline.hpp"
 #include "motion/network/grouping.hpp"
 #include "motion/network/runs.hpp"
 #include "motion/random.hpp"
-#include "motion/scene.hpp"
 #include "motion/stages.hpp"
 namespace trajkit::motion {
 namespace {

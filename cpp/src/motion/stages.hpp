@@ -1,7 +1,8 @@
 #pragma once
 
-// The public functions, for a scene that has been checked already.
+// The public functions and their steps, for a scene that has been checked already.
 
+#include "core/parallel_for.hpp"
 #include "motion/scene.hpp"
 #include "trajkit/motion/model.hpp"
 
@@ -27,5 +28,16 @@ class CompletedTracks {
   Matrix completed_;
   const Tracks& given_;
 };
+
+/// The tracks of one motion, each propagated from where it was last seen: forwards in time, or
+/// backwards. It has a row for each frame and two columns for each track, in scene units. What
+/// cannot be reached that way is NaN.
+///
+/// A track's next step is predicted by locally weighted linear regression on the tracks that are
+/// seen. The regressors are the position and the displacement over the last few frames, which shows
+/// depth. So it is nearly exact for an affine camera, given two seen frames, and locally linear
+/// under perspective.
+Matrix propagate_tracks(const Scene& scene, const IndexList& group, bool backwards,
+                        Checkpoint& checkpoint);
 
 }  // namespace trajkit::motion

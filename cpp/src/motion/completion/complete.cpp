@@ -3,7 +3,6 @@
 #include <vector>
 
 #include "core/memory.hpp"
-#include "motion/completion/propagate.hpp"
 #include "motion/network/network.hpp"
 #include "motion/stages.hpp"
 
@@ -61,7 +60,7 @@ void fill_from_groups(const Scene& scene, const std::vector<IndexList>& groups, 
   if (gapped.empty()) return;
   require_memory(16 * static_cast<double>(result.size()), "completing the tracks",
                  "use fewer tracks");
-  const auto count = static_cast<Index>(gapped.size());
+  const Index count = size_of(gapped);
   std::vector<Matrix> propagated(2 * count);
   parallel_for(
       {"completing", 2 * count, 1000 * unseen}, execution, [&](Index task, Checkpoint& checkpoint) {

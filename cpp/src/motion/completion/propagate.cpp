@@ -1,8 +1,8 @@
-#include "motion/completion/propagate.hpp"
-
 #include <Eigen/Cholesky>
 #include <algorithm>
 #include <limits>
+
+#include "motion/stages.hpp"
 
 namespace trajkit::motion {
 namespace {
@@ -34,7 +34,7 @@ class LocalRegression {
     rows_.emplace_back() << state, step, weight;
   }
 
-  [[nodiscard]] Index size() const { return static_cast<Index>(rows_.size()); }
+  [[nodiscard]] Index size() const { return size_of(rows_); }
 
   /// `lag` is the number of frames that the displacements span.
   void drop_outliers(Index lag) {

@@ -1,7 +1,7 @@
-#include "motion/geometry/assign.hpp"
-
 #include <algorithm>
 #include <limits>
+
+#include "motion/geometry/labelling.hpp"
 
 namespace trajkit::motion {
 namespace {
@@ -112,7 +112,7 @@ FloatMatrix Assigner::operator()(const TrackBatch& batch,
         {{batch.tracks[rows[row].track]}, pick(sample_, motions_[rows[row].motion].tracks)}};
   });
   for (const Index row : rejected) predicted[row] = std::min(predicted[row], rejected_logit);
-  FloatMatrix logits = FloatMatrix::Constant(matches.size(), static_cast<Index>(motions_.size()),
+  FloatMatrix logits = FloatMatrix::Constant(matches.size(), size_of(motions_),
                                              -std::numeric_limits<float>::infinity());
   for (Index row = 0; row < inputs.rows(); ++row)
     logits(rows[row].track, rows[row].motion) = predicted[row];

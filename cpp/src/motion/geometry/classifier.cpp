@@ -2,10 +2,8 @@
 
 #include "core/dispatch.hpp"
 #include "core/text.hpp"
-#include "motion/network/kernels/products.hpp"
-#include "motion/shipped.hpp"
+
 namespace trajkit::motion {
-namespace {
 
 static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
               "classifiers.weights holds little-endian floats");
@@ -13,10 +11,8 @@ static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
 // The hidden layers of so many rows stay in the nearest cache.
 constexpr Index rows_per_block = 96;
 
-}  // namespace
-
 ClassifierWeights::ClassifierWeights(const std::vector<float>& parameters) {
-  const auto size = static_cast<Index>(parameters.size());
+  const Index size = size_of(parameters);
   Layer last{};
   for (const MlpShape& shape : mlp_shapes) {
     const Layer first = last.next(shape.inputs, shape.first),
@@ -32,9 +28,12 @@ ClassifierWeights::ClassifierWeights(const std::vector<float>& parameters) {
 
 const ClassifierWeights& ClassifierWeights::shipped() {
   static const ClassifierWeights weights = [] {
-    const std::string_view bytes = shipped_classifiers();
-    std::vector<float> parameters(bytes.size() / sizeof(float));
-    std::memcpy(parameters.data(), bytes.data(), parameters.size() * sizeof(float));
+    // The build writes the file as a string literal.
+    static constexpr char bytes[] =
+#include "classifier_weights.inc"
+        ;
+    std::vector<float> parameters((sizeof bytes - 1) / sizeof(float));
+    std::memcpy(parameters.data(), bytes, parameters.size() * sizeof(float));
     return ClassifierWeights(parameters);
   }();
   return weights;

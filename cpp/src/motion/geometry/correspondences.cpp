@@ -3,17 +3,14 @@
 #include <cmath>
 
 namespace trajkit::motion {
-namespace {
 
 // In scene units. It keeps fourth powers of an outlier within single precision.
 constexpr double max_scene_coordinate = 30;
 
-}  // namespace
-
 Correspondences::Correspondences(const Scene& scene, const IndexList& tracks,
                                  const FramePairs& pairs)
-    : size_(static_cast<Index>(tracks.size())),
-      pairs_(static_cast<Index>(pairs.size())),
+    : size_(size_of(tracks)),
+      pairs_(size_of(pairs)),
       values_(size_ * kernels::field_count * pairs_) {
   // A tracker drifts, so the variance of a step grows with its gap.
   std::vector<float> weights;

@@ -3,7 +3,6 @@
 
 #include "core/order_statistics.hpp"
 #include "motion/geometry/correspondences.hpp"
-#include "motion/geometry/kernels/correspondences.hpp"
 
 namespace trajkit::motion {
 namespace {
@@ -27,7 +26,7 @@ bool sees(const Scene& scene, FramePair pair, Index track) {
 
 FramePairs spread_pairs(const Scene& scene, const IndexList& tracks, Random& random) {
   const IndexList frames = scene.frames_that_see(tracks);
-  const auto size = static_cast<Index>(frames.size());
+  const Index size = size_of(frames);
   Indices lifetimes(tracks.size());
   for (Index i = 0; i < lifetimes.size(); ++i) lifetimes[i] = scene.seen_frames(tracks[i]);
   const Index lifetime = value_at_rank(lifetimes, lifetimes.size() / 4);

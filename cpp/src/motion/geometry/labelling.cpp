@@ -48,7 +48,7 @@ void refill_empty(const std::vector<IndexList>& groups, const IndexList& sample,
                   Segmentation& found) {
   for (bool refilled = true; refilled;) {
     refilled = false;
-    for (Index motion = 0; motion < static_cast<Index>(groups.size()); ++motion) {
+    for (Index motion = 0; motion < size_of(groups); ++motion) {
       if ((found.labels.array() == motion).any()) continue;
       const IndexList tracks = pick(sample, groups[motion]);
       found.labels(tracks).setConstant(motion);

@@ -5,7 +5,6 @@
 #include <limits>
 
 #include "core/parallel_for.hpp"
-#include "motion/geometry/merge_features.hpp"
 
 namespace trajkit::motion {
 namespace {

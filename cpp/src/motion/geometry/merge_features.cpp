@@ -1,13 +1,11 @@
-#include "motion/geometry/merge_features.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <iterator>
 
+#include "motion/geometry/merge.hpp"
 #include "motion/geometry/spectral.hpp"
 
 namespace trajkit::motion {
-namespace {
 
 using kernels::affine_rows;
 using kernels::centre_rows;
@@ -17,8 +15,6 @@ using kernels::translation_rows;
 // Target number of fitting tracks per frame pair.
 constexpr float target_fitting_tracks = 15.5;
 constexpr Index max_fitting_tracks = 48;
-
-}  // namespace
 
 MergeFeatures::MergeFeatures(const Correspondences& matches, const Oversegmentation& pieces,
                              const std::vector<float>& weights, const Execution& execution)

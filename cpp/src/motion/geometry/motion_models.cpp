@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "core/dispatch.hpp"
-#include "motion/geometry/kernels/correspondences.hpp"
 
 namespace trajkit::motion {
 

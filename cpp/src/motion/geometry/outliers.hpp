@@ -1,7 +1,7 @@
 #pragma once
 
 #include "motion/geometry/classifier.hpp"
-#include "motion/geometry/preference_analysis.hpp"
+#include "motion/geometry/preferences.hpp"
 
 namespace trajkit::motion {
 

@@ -55,7 +55,7 @@ std::vector<IndexList> oversegment(const FloatMatrix& affinities, const IndexLis
 void split_poor_fits(const TrackBatch& sample, std::vector<IndexList>& pieces,
                      std::vector<float>& weights, const Execution& execution) {
   MotionModels models(sample.matches.pairs(), execution);
-  const auto first_count = static_cast<Index>(pieces.size());
+  const Index first_count = size_of(pieces);
   std::vector<Eigen::ArrayXf> residual_rows(first_count);
   Eigen::VectorXf medians = Eigen::VectorXf::Zero(first_count + max_splits);
   const auto measure = [&](Index i) {
@@ -79,7 +79,7 @@ void split_poor_fits(const TrackBatch& sample, std::vector<IndexList>& pieces,
     measure(worst);
     measure(count);
   }
-  for (Index i = 0; i < static_cast<Index>(pieces.size()); ++i) {
+  for (Index i = 0; i < size_of(pieces); ++i) {
     for (Index j = 0; j < residual_rows[i].size(); ++j)
       weights[pieces[i][j]] /= 1 + (std::exp2(residual_rows[i][j] - medians[i]) / cauchy_scale);
   }
@@ -88,7 +88,7 @@ void split_poor_fits(const TrackBatch& sample, std::vector<IndexList>& pieces,
 Oversegmentation::Oversegmentation(const FloatMatrix& affinities, std::vector<IndexList> cut,
                                    const Execution& execution)
     : members(std::move(cut)) {
-  const auto count = static_cast<Index>(members.size());
+  const Index count = size_of(members);
   const AffinityPooling pooling(affinities, members, execution);
   affinity_sums.setZero(count, count);
   affinity_maxima.setZero(count, count);

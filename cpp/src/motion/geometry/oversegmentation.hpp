@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "motion/geometry/preference_analysis.hpp"
+#include "motion/geometry/preferences.hpp"
 
 namespace trajkit::motion {
 

@@ -5,7 +5,7 @@
 #include <iterator>
 #include <memory>
 
-#include "motion/geometry/assign.hpp"
+#include "motion/geometry/labelling.hpp"
 #include "motion/geometry/merge.hpp"
 #include "motion/geometry/outliers.hpp"
 #include "motion/geometry/spectral.hpp"
@@ -64,8 +64,7 @@ void drop_tiny(std::vector<IndexList>& pieces, Index fewest) {
   const auto is_tiny = [](const IndexList& piece) {
     return size_of(piece) < 2 * min_motion_tracks;
   };
-  if (static_cast<Index>(pieces.size()) - std::count_if(pieces.begin(), pieces.end(), is_tiny) >=
-      fewest)
+  if (size_of(pieces) - std::count_if(pieces.begin(), pieces.end(), is_tiny) >= fewest)
     pieces.erase(std::remove_if(pieces.begin(), pieces.end(), is_tiny), pieces.end());
 }
 

@@ -5,7 +5,6 @@
 #include <cstring>
 
 #include "core/dispatch.hpp"
-#include "motion/geometry/kernels/correspondences.hpp"
 namespace trajkit::motion {
 namespace {
 
@@ -161,8 +160,8 @@ AffinityPooling::AffinityPooling(const FloatMatrix& affinities, const std::vecto
     : sum_(sets.size(), affinities.cols()), max_(sets.size(), affinities.cols()) {
   const auto& kernel = kernel_for<kernels::PreferenceKernels>(execution);
   for (Index set = 0; set < sum_.rows(); ++set) {
-    kernel.pool(affinities.data(), affinities.cols(), sets[set].data(),
-                static_cast<Index>(sets[set].size()), &sum_(set, 0), &max_(set, 0));
+    kernel.pool(affinities.data(), affinities.cols(), sets[set].data(), size_of(sets[set]),
+                &sum_(set, 0), &max_(set, 0));
   }
 }
 

@@ -3,14 +3,11 @@
 #include <Eigen/Eigenvalues>
 
 namespace trajkit::motion {
-namespace {
 
 // Eigenvalues far below this are all alike. Chosen on synthetic scenes and the `tune` halves.
 constexpr double eigenvalue_floor = 0.001;
 constexpr Index max_clusters = 8;
 constexpr int kmeans_rounds = 5;
-
-}  // namespace
 
 SpectralClustering::SpectralClustering(const Eigen::MatrixXf& affinity_sums) {
   const Eigen::MatrixXd graph = affinity_sums.cast<double>().array() + 1e-9;

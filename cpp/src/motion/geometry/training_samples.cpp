@@ -1,4 +1,3 @@
-#include "motion/geometry/training_samples.hpp"
 
 #include <optional>
 

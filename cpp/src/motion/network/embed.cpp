@@ -10,12 +10,9 @@
 #include "trajkit/limits.hpp"
 
 namespace trajkit::motion {
-namespace {
 
 // Far below where the network's sums overflow.
 constexpr float max_feature = 1e6;
-
-}  // namespace
 
 FloatMatrix embed(const Scene& scene, const Model& model, const Execution& execution) {
   auto features = allocate<FloatMatrix>(static_cast<double>(scene.size()), feature_count,

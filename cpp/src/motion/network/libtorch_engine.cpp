@@ -26,7 +26,8 @@ class LibtorchEngine final : public Engine {
     const Tensor channels =
         convolve(layers::convolution2, 1, convolve(layers::convolution1, taps, frames));
     const Tensor by_time = torch_.call("aten::transpose", "int", {channels, Index{1}, Index{2}});
-    const Tensor pooled = reshape(matmul(view(pooling), by_time), {tracks, -1});
+    const Tensor pooled =
+        torch_.call("aten::reshape", "", {matmul(view(pooling), by_time), Sizes{tracks, -1}});
     const Tensor first = gate(linear(layers::hidden1, pooled));
     const Tensor second = gate(linear(layers::hidden2, first));
     // The stable interface cannot pass the scalar that a sum takes, so the layer is applied to
@@ -89,10 +90,6 @@ class LibtorchEngine final : public Engine {
 
   [[nodiscard]] Tensor matmul(const Tensor& left, const Tensor& right) const {
     return torch_.call("aten::matmul", "", {left, right});
-  }
-
-  [[nodiscard]] Tensor reshape(const Tensor& in, const Sizes& sizes) const {
-    return torch_.call("aten::reshape", "", {in, sizes});
   }
 
   std::shared_ptr<const std::vector<float>> parameters_;

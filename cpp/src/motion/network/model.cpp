@@ -9,7 +9,7 @@
 
 #include "core/text.hpp"
 #include "motion/network/engine.hpp"
-#include "motion/shipped.hpp"
+
 namespace trajkit::motion {
 namespace {
 
@@ -72,7 +72,11 @@ Model Model::parse(std::string_view bytes) {
 }
 
 Model Model::shipped() {
-  static const Model model = parse(shipped_embedding());
+  // The build writes the file as a string literal.
+  static constexpr char bytes[] =
+#include "shipped_weights.inc"
+      ;
+  static const Model model = parse({bytes, sizeof bytes - 1});
   return model;
 }
 

@@ -6,10 +6,8 @@
 #include <future>
 
 #include "core/dispatch.hpp"
-#include "core/parallel_for.hpp"
 #include "core/primary_thread.hpp"
 #include "core/text.hpp"
-#include "motion/network/kernels/products.hpp"
 namespace trajkit::motion {
 namespace {
 

@@ -5,7 +5,6 @@
 #include "motion/kernels/linkage.hpp"
 #include "motion/network/engine.hpp"
 #include "motion/network/grouping.hpp"
-#include "motion/network/kernels/products.hpp"
 
 namespace trajkit::motion {
 namespace {

@@ -6,7 +6,6 @@
 #include "motion/network/layout.hpp"
 
 namespace trajkit::motion {
-namespace {
 
 constexpr Index width = feature_count / 2;
 static_assert(width % kernels::column_block == 0);
@@ -14,8 +13,6 @@ static_assert(width % kernels::column_block == 0);
 // λ keeps the narrowest directions, which are noise, from growing as wide as the others. There is
 // more noise with few tracks and with gaps. Chosen on synthetic scenes and the `tune` halves.
 constexpr double base_shrinkage = 0.001, shrinkage_for_one_track = 0.2, shrinkage_for_gaps = 0.03;
-
-}  // namespace
 
 FloatMatrix whiten(const FloatMatrix& features, const IndexList& sample, double unseen,
                    const Execution& execution) {

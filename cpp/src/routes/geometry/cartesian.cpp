@@ -1,10 +1,10 @@
 #include "routes/geometry/cartesian.hpp"
 
 #include <algorithm>
-#include <numeric>
 #include <utility>
 
 #include "core/dispatch.hpp"
+#include "core/index_list.hpp"
 #include "core/memory.hpp"
 #include "routes/geometry/each_trajectory.hpp"
 #include "routes/geometry/storage.hpp"
@@ -43,9 +43,7 @@ SpatialPoints Converter::in_space(const MatrixView& points) const {
 
 Trajectories to_cartesian(const Trajectories& set, const Execution& execution) {
   if (set.frame() == Frame::planar) return set;
-  std::vector<Index> all(set.size());
-  std::iota(all.begin(), all.end(), 0);
-  return to_cartesian(set, all, execution);
+  return to_cartesian(set, numbers_below(set.size()), execution);
 }
 
 Trajectories to_cartesian(const Trajectories& set, const std::vector<Index>& chosen,

@@ -6,13 +6,10 @@
 #include "routes/geometry/kernels/exit.hpp"
 
 namespace trajkit {
-namespace {
 
 // In metres. SIT follows the surface no closer.
 constexpr double min_sag = 0.02;
 constexpr Index max_pieces = 1024;
-
-}  // namespace
 
 Polyline::Polyline(Frame frame, double sag)
     : longest_edge_(frame == Frame::planar

@@ -4,7 +4,6 @@
 #include <cmath>
 #include <vector>
 
-#include "core/parallel_for.hpp"
 #include "routes/geometry/cartesian.hpp"
 #include "routes/geometry/point.hpp"
 

@@ -6,8 +6,6 @@
 #include <utility>
 
 #include "core/memory.hpp"
-#include "core/parallel_for.hpp"
-#include "core/text.hpp"
 #include "routes/geometry/checks.hpp"
 #include "routes/geometry/point.hpp"
 #include "routes/geometry/storage.hpp"

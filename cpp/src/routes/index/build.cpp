@@ -8,11 +8,9 @@
 #include <vector>
 
 #include "core/memory.hpp"
-#include "core/parallel_for.hpp"
 #include "core/text.hpp"
 #include "routes/geometry/cartesian.hpp"
 #include "routes/index/contents.hpp"
-#include "routes/index/spatial_order.hpp"
 #include "trajkit/errors.hpp"
 namespace trajkit::index {
 namespace {

@@ -3,6 +3,7 @@
 // What an index holds, the same in memory and in its file. kernels/sketches.hpp defines descriptors
 // and blocks. Any change here, or to its constants, needs a new version of the format.
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <memory>
@@ -10,8 +11,9 @@
 #include <optional>
 #include <vector>
 
+#include "core/parallel_for.hpp"
+#include "routes/geometry/point.hpp"
 #include "routes/index/kernels/sketches.hpp"
-#include "routes/index/plane.hpp"
 #include "routes/index/section.hpp"
 #include "routes/index/tree.hpp"
 #include "trajkit/route_index.hpp"
@@ -19,6 +21,31 @@ namespace trajkit::index {
 
 /// Trajectories and blocks are numbered in 32 bits.
 inline constexpr Index max_count = 0xffffffff;
+
+/// The plane that sketches are drawn on. No two points are farther apart on it than in space, so a
+/// cost there is a lower bound, whichever plane it is. A good one only makes the bounds tight.
+struct Plane {
+  std::array<double, 3> origin;
+  std::array<std::array<double, 3>, 2> axes;  ///< at right angles, and of length 1 / `unit`
+  double unit;
+
+  /// No cost in floats can overflow within this many units. Clamping moves no points apart.
+  static constexpr double reach = 1e9;
+
+  /// Through the middle of a sample of the points, along their two widest axes.
+  static Plane of(const Trajectories& set);
+
+  /// A measured point of 2 or 3 coordinates.
+  [[nodiscard]] Point<2> project(const double* point, Index dimensions) const {
+    const double x = point[0] - origin[0];
+    const double y = point[1] - origin[1];
+    const double z = dimensions == 3 ? point[2] - origin[2] : 0;
+    const auto along = [&](const std::array<double, 3>& axis) {
+      return std::min(std::max((x * axis[0]) + (y * axis[1]) + (z * axis[2]), -reach), reach);
+    };
+    return {along(axes[0]), along(axes[1])};
+  }
+};
 
 struct IndexMetadata {
   Index size;
@@ -87,6 +114,20 @@ using DescriptorTree = Tree<8, 4>;
 using DescriptorBox = Box<kernels::descriptor_floats>;
 using BlockTree = Tree<32, 8>;
 using BlockBox = Box<4>;
+
+// Orders in which the items under one node of a tree lie close together.
+
+/// A k-d tree order: splits the descriptors on the coordinate of largest variance, at the borders
+/// of `DescriptorTree`'s nodes.
+void order_descriptors(Descriptor* descriptors, Index count, Checkpoint& checkpoint);
+
+struct PlacedBlock {
+  BlockKey key;
+  std::uint32_t place;
+};
+
+/// A Z-order on a grid that is made finer wherever blocks crowd. `spare` has room for as many.
+void order_blocks(PlacedBlock* blocks, PlacedBlock* spare, Index count, const Execution& execution);
 
 /// A set of trajectories, in memory or in a file.
 struct Polylines {

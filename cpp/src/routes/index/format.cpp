@@ -6,9 +6,7 @@
 #include <type_traits>
 #include <vector>
 
-#include "core/parallel_for.hpp"
 #include "core/text.hpp"
-#include "trajkit/limits.hpp"
 namespace trajkit {
 namespace index {
 namespace {

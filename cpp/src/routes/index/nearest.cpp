@@ -2,7 +2,6 @@
 #include <unordered_set>
 #include <utility>
 
-#include "routes/index/query_sketch.hpp"
 #include "routes/index/searches.hpp"
 #include "routes/measures/pair_distance.hpp"
 

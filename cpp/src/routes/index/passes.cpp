@@ -3,7 +3,6 @@
 #include <utility>
 
 #include "routes/index/searches.hpp"
-#include "routes/index/segment.hpp"
 
 namespace trajkit::index {
 namespace {

@@ -1,9 +1,8 @@
-#include "routes/index/plane.hpp"
-
 #include <Eigen/Eigenvalues>
 
 #include "core/order_statistics.hpp"
 #include "routes/geometry/cartesian.hpp"
+#include "routes/index/contents.hpp"
 
 namespace trajkit::index {
 namespace {

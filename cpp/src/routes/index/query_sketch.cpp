@@ -4,14 +4,11 @@
 #include "routes/measures/scoring.hpp"
 
 namespace trajkit::index {
-namespace {
 
 // Each is several times the true figure.
 constexpr double float_rounding = 0x1p-21;
 constexpr double double_rounding = 1e-14;
 constexpr double bytes_per_point = 160;
-
-}  // namespace
 
 QuerySketch::QuerySketch(const MatrixView& points, bool reversed, const IndexMetadata& metadata,
                          const Measure& measure, Checkpoint& checkpoint)

@@ -3,9 +3,7 @@
 #include <cmath>
 #include <vector>
 
-#include "core/parallel_for.hpp"
 #include "routes/index/contents.hpp"
-#include "routes/index/kernels/sketches.hpp"
 #include "trajkit/measure.hpp"
 
 namespace trajkit::index {

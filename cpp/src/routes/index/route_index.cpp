@@ -6,15 +6,11 @@
 #include <limits>
 #include <tuple>
 
-#include "core/memory.hpp"
-#include "core/text.hpp"
 #include "routes/geometry/checks.hpp"
 #include "routes/geometry/storage.hpp"
-#include "routes/index/contents.hpp"
 #include "routes/index/searches.hpp"
 #include "routes/measures/prepare.hpp"
 #include "routes/preprocess/resample.hpp"
-#include "trajkit/resample.hpp"
 #include "trajkit/suggest_step.hpp"
 
 namespace trajkit {

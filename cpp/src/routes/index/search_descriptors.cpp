@@ -7,7 +7,6 @@
 #include <deque>
 
 #include "routes/index/bucket_queue.hpp"
-#include "routes/index/query_sketch.hpp"
 #include "routes/index/searches.hpp"
 
 namespace trajkit::index {

@@ -9,10 +9,7 @@
 
 #include "core/dispatch.hpp"
 #include "core/memory.hpp"
-#include "core/parallel_for.hpp"
 #include "routes/geometry/cartesian.hpp"
-#include "routes/index/contents.hpp"
-#include "routes/index/kernels/sketches.hpp"
 #include "routes/index/query_sketch.hpp"
 #include "routes/index/segment.hpp"
 #include "routes/measures/kernels/offsets.hpp"

@@ -1,7 +1,6 @@
 #include "routes/index/segment.hpp"
 
 namespace trajkit::index {
-namespace {
 
 // The step is this many tolerances, so that jitter lengthens nothing. But the segment's shape takes
 // this many chords across its extent, and more than that many in all add time and no accuracy.
@@ -14,8 +13,6 @@ constexpr Index max_cells = 9;
 constexpr double rounding = 1e-13;
 // The surface rises over a chord by less than this times its square, in metres.
 constexpr double bulge_per_square = 1 / (3 * earth::polar_radius);
-
-}  // namespace
 
 Segment::Segment(const Polyline& line, double tolerance, Checkpoint& checkpoint)
     : samples_{{line.position({}), 0}}, tolerance_(tolerance) {

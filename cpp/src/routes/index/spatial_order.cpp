@@ -1,9 +1,9 @@
-#include "routes/index/spatial_order.hpp"
-
 #include <algorithm>
 #include <array>
 #include <utility>
 #include <vector>
+
+#include "routes/index/contents.hpp"
 
 namespace trajkit::index {
 namespace {

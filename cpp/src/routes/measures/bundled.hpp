@@ -4,10 +4,27 @@
 #include <vector>
 
 #include "core/parallel_for.hpp"
-#include "routes/measures/channels.hpp"
 #include "routes/measures/kernels/classical.hpp"
+#include "trajkit/measure.hpp"
+#include "trajkit/trajectories.hpp"
 
 namespace trajkit {
+
+/// A set as the classical kernels read it: a row for each measured point, with its coordinates and
+/// then the further channels that kernels/classical.hpp lists for the measure.
+struct Channels {
+  Channels(const Trajectories& set, const Measure& measure, const Execution& execution);
+
+  [[nodiscard]] Index size() const { return offsets.size() - 1; }
+  [[nodiscard]] Index count(Index i) const { return offsets[i + 1] - offsets[i]; }
+  [[nodiscard]] MatrixView operator[](Index i) const {
+    return {rows.data() + (offsets[i] * rows.cols()), count(i), rows.cols()};
+  }
+
+  int dimensions;
+  Matrix rows;
+  Indices offsets;
+};
 
 /// A few trajectories laid side by side in vector lanes, to be compared with one other at a time
 /// under a classical measure.

@@ -1,5 +1,3 @@
-#include "routes/measures/channels.hpp"
-
 #include <algorithm>
 #include <utility>
 #include <vector>
@@ -7,6 +5,7 @@
 #include "core/memory.hpp"
 #include "routes/geometry/cartesian.hpp"
 #include "routes/geometry/storage.hpp"
+#include "routes/measures/bundled.hpp"
 #include "routes/measures/classical.hpp"
 
 namespace trajkit {

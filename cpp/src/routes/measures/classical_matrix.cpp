@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "core/index_list.hpp"
-#include "core/parallel_for.hpp"
 #include "routes/geometry/order.hpp"
 #include "routes/measures/bundled.hpp"
 #include "routes/measures/classical.hpp"

@@ -4,13 +4,11 @@
 
 #include "core/dispatch.hpp"
 #include "core/memory.hpp"
-#include "core/parallel_for.hpp"
 #include "core/text.hpp"
 #include "routes/geometry/cartesian.hpp"
 #include "routes/geometry/order.hpp"
 #include "routes/geometry/storage.hpp"
 #include "routes/measures/classical.hpp"
-#include "routes/measures/kernels/offsets.hpp"
 #include "routes/measures/matrices.hpp"
 #include "routes/measures/prepare.hpp"
 

@@ -6,11 +6,9 @@
 #include <vector>
 
 #include "core/dispatch.hpp"
-#include "core/parallel_for.hpp"
 #include "core/text.hpp"
 #include "routes/geometry/cartesian.hpp"
 #include "routes/geometry/storage.hpp"
-#include "routes/measures/kernels/offsets.hpp"
 #include "routes/measures/prepare.hpp"
 #include "routes/measures/scoring.hpp"
 #include "routes/measures/tables.hpp"

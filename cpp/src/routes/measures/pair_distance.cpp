@@ -8,12 +8,9 @@
 #include "routes/measures/scoring.hpp"
 
 namespace trajkit {
-namespace {
 
 // For one pair, coarse copies repay their making only over this many offsets.
 constexpr Index min_coarsened_offsets = 128;
-
-}  // namespace
 
 PairDistance::Part PairDistance::part_of(const MatrixView& points, bool coarsened) const {
   Part part;

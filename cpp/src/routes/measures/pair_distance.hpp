@@ -3,8 +3,6 @@
 #include <optional>
 #include <vector>
 
-#include "core/parallel_for.hpp"
-#include "routes/measures/kernels/offsets.hpp"
 #include "routes/measures/tables.hpp"
 #include "trajkit/measure.hpp"
 

@@ -7,7 +7,6 @@
 #include <memory>
 #include <vector>
 
-#include "core/parallel_for.hpp"
 #include "routes/geometry/order.hpp"
 #include "routes/measures/matrices.hpp"
 #include "routes/measures/scoring.hpp"

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "core/parallel_for.hpp"
 #include "routes/geometry/order.hpp"
 #include "routes/geometry/storage.hpp"
 #include "routes/measures/tables.hpp"

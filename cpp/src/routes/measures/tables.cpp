@@ -197,9 +197,7 @@ double segment_norm_of(const MatrixView& part, Checkpoint& checkpoint) {
 }
 
 void summarise(const MatrixView& part, Matrix& summaries, Index column, Checkpoint& checkpoint) {
-  with_dimensions(part.cols(), [&](auto dimensions) {
-    summarise_in<decltype(dimensions)::value>(part, summaries, column, checkpoint);
-  });
+  (part.cols() == 2 ? summarise_in<2> : summarise_in<3>)(part, summaries, column, checkpoint);
 }
 
 }  // namespace trajkit

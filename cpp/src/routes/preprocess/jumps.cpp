@@ -6,7 +6,6 @@
 #include <numeric>
 #include <vector>
 
-#include "core/order_statistics.hpp"
 #include "routes/preprocess/log.hpp"
 
 namespace trajkit {

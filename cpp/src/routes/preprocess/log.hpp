@@ -6,7 +6,6 @@
 
 #include "core/order_statistics.hpp"
 #include "routes/geometry/cartesian.hpp"
-#include "trajkit/trajectories.hpp"
 namespace trajkit {
 
 /// The fixes of one trajectory, with the distances between them as `converter` measures them.

@@ -4,7 +4,6 @@
 #include <cmath>
 #include <cstdint>
 
-#include "core/parallel_for.hpp"
 #include "routes/geometry/cartesian.hpp"
 #include "routes/geometry/each_trajectory.hpp"
 #include "routes/geometry/order.hpp"
