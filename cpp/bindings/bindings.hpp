@@ -21,6 +21,12 @@ using Array = py::array_t<T, py::array::c_style>;
 using IndexArray = Eigen::Ref<const Indices>;
 using Release = py::call_guard<py::gil_scoped_release>;
 
+template <class Work>
+auto without_gil(Work work) {
+  const py::gil_scoped_release release;
+  return work();
+}
+
 void bind_cluster(py::module_& module);
 void bind_fixes(py::module_& module);
 void bind_index(py::module_& module);

@@ -36,10 +36,7 @@ py::tuple split_set(const py::object& set, SplitOptions options,
   options.split_on = labels ? labels->data() : nullptr;
   options.id_levels.assign(levels.data(), levels.data() + levels.size());
   options.contradicted.assign(contradicted.data(), contradicted.data() + contradicted.size());
-  Split found = [&] {
-    const py::gil_scoped_release release;
-    return split(logs, options, execution);
-  }();
+  Split found = without_gil([&] { return split(logs, options, execution); });
   const py::object trips = py::cast(found.trips);
   // Only then do they share its points. Otherwise the set is free to go.
   if (found.trips.count() == logs.count()) py::detail::keep_alive_impl(trips, set);

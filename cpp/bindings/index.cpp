@@ -45,11 +45,8 @@ auto take(const RouteIndex& index, const IndexArray& indices, const Execution& e
 
 py::array_t<Pass> find(const RouteIndex& index, const Trajectories& segments, double tolerance,
                        const Measure& measure, const Execution& execution) {
-  std::vector<Pass> passes;
-  {
-    const py::gil_scoped_release release;
-    passes = index.find(segments, tolerance, measure, execution);
-  }
+  const std::vector<Pass> passes =
+      without_gil([&] { return index.find(segments, tolerance, measure, execution); });
   return py::array_t<Pass>(static_cast<py::ssize_t>(passes.size()), passes.data());
 }
 

@@ -55,6 +55,18 @@ Matrix to_degrees(const Eigen::Ref<const Matrix>& points) {
   return degrees;
 }
 
+py::dict match_fields(const Trajectories& a, const Trajectories& b, const Measure& measure,
+                      const Execution& execution) {
+  Match found = without_gil([&] { return match(a, b, measure, execution); });
+  return py::dict("distance"_a = found.distance, "step"_a = found.step, "swapped"_a = found.swapped,
+                  "reversed"_a = found.reversed, "offset"_a = found.offset, "start"_a = found.start,
+                  "end"_a = found.end, "start_time"_a = found.start_time,
+                  "end_time"_a = found.end_time, "deviations"_a = std::move(found.deviations),
+                  "costs"_a = std::move(found.costs),
+                  "shorter_points"_a = std::move(found.shorter_points),
+                  "longer_points"_a = std::move(found.longer_points));
+}
+
 void bind_errors(py::module_& module) {
   py::register_exception<TooLarge>(
       module, "TooLargeError",
@@ -109,21 +121,6 @@ void bind_types(py::module_& module) {
       .def_property_readonly("times", &Trajectories::times, view)
       .def_property_readonly("frame", &Trajectories::frame)
       .def_property_readonly("step", &Trajectories::step);
-
-  py::class_<Match>(module, "Match")
-      .def_readonly("distance", &Match::distance)
-      .def_readonly("step", &Match::step)
-      .def_readonly("swapped", &Match::swapped)
-      .def_readonly("reversed", &Match::reversed)
-      .def_readonly("offset", &Match::offset)
-      .def_readonly("start", &Match::start)
-      .def_readonly("end", &Match::end)
-      .def_readonly("start_time", &Match::start_time)
-      .def_readonly("end_time", &Match::end_time)
-      .def_readonly("deviations", &Match::deviations)
-      .def_readonly("costs", &Match::costs)
-      .def_readonly("shorter_points", &Match::shorter_points)
-      .def_readonly("longer_points", &Match::longer_points);
 }
 
 }  // namespace
@@ -155,7 +152,7 @@ PYBIND11_MODULE(_core, module) {
   module.def("suggest_step", &suggest_step, Release());
   module.def("resample", &resample, Release());
   module.def("distance", &distance, Release());
-  module.def("match", &match, Release());
+  module.def("match", &match_fields);
   module.def("pdist", &pdist, Release());
   module.def("cdist", &cdist, Release());
 }

@@ -7,6 +7,8 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from trajkit._common.types import Indices, Values
+
 CLASSICAL_METRICS: list[str]
 METRICS_BY_OPTION: dict[str, list[str]]
 
@@ -36,37 +38,22 @@ class Measure:
     def check_for_index(self) -> None: ...
 
 class Trajectories:
-    points: NDArray[np.float64]
-    offsets: NDArray[np.int64]
-    times: NDArray[np.float64]
+    points: Values
+    offsets: Indices
+    times: Values
     frame: Frame
     step: float | None
     def __init__(
         self,
-        points: NDArray[np.float64],
-        offsets: NDArray[np.int64],
-        times: NDArray[np.float64] | None,
+        points: Values,
+        offsets: Indices,
+        times: Values | None,
         frame: Frame,
         step: float | None,
         execution: Execution,
     ) -> None: ...
 
-class Match:
-    distance: float
-    step: float | None
-    swapped: bool
-    reversed: bool
-    offset: float
-    start: float
-    end: float
-    start_time: float | None
-    end_time: float | None
-    deviations: NDArray[np.float64]
-    costs: NDArray[np.float64]
-    shorter_points: NDArray[np.float64]
-    longer_points: NDArray[np.float64]
-
-_Neighbours = tuple[NDArray[np.int64], NDArray[np.int64], NDArray[np.float64]]
+_Neighbours = tuple[Indices, Indices, Values]
 
 class ClusterOptions:
     def __init__(
@@ -74,13 +61,13 @@ class ClusterOptions:
         n_clusters: int | None,
         measure: Measure,
         lanes_and_laps: bool,
-        method: Callable[[NDArray[np.float64], NDArray[np.int64], int | None], NDArray[np.int64]] | None,
+        method: Callable[[Values, Indices, int | None], Indices] | None,
     ) -> None: ...
 
 class Clustering:
-    labels: NDArray[np.int64]
-    medoids: NDArray[np.int64]
-    outlier_scores: NDArray[np.float64]
+    labels: Indices
+    medoids: Indices
+    outlier_scores: Values
     step: float | None
     too_short: int
 
@@ -88,10 +75,10 @@ class ClusterAssigner:
     def __init__(
         self, trips: Trajectories, options: ClusterOptions, clustering: Clustering, execution: Execution
     ) -> None: ...
-    def assign(self, trips: Trajectories, execution: Execution) -> NDArray[np.int64]: ...
+    def assign(self, trips: Trajectories, execution: Execution) -> Indices: ...
 
 def cluster(trips: Trajectories, options: ClusterOptions, execution: Execution) -> Clustering: ...
-def cluster_distances(trips: Trajectories, options: ClusterOptions, execution: Execution) -> NDArray[np.float64]: ...
+def cluster_distances(trips: Trajectories, options: ClusterOptions, execution: Execution) -> Values: ...
 
 max_method_routes: int
 
@@ -113,8 +100,8 @@ class Index:
         queries: Trajectories,
         k: int | None,
         radii: list[float],
-        groups: NDArray[np.int64],
-        avoided: NDArray[np.int64],
+        groups: Indices,
+        avoided: Indices,
         measure: Measure,
         execution: Execution,
         /,
@@ -123,7 +110,7 @@ class Index:
     def find(
         self, segments: Trajectories, tolerance: float, measure: Measure, execution: Execution, /
     ) -> NDArray[np.void]: ...
-    def take(self, indices: NDArray[np.int64], execution: Execution, /) -> tuple[Trajectories, Trajectories | None]: ...
+    def take(self, indices: Indices, execution: Execution, /) -> tuple[Trajectories, Trajectories | None]: ...
     def description(self) -> bytes: ...
     def ids(self) -> bytes: ...
 
@@ -142,14 +129,14 @@ def require_memory(size: float, what: str, advice: str, /) -> None: ...
 def order_fixes(
     owners: NDArray[np.int32],
     size: int,
-    times: NDArray[np.float64],
-    points: NDArray[np.float64],
+    times: Values,
+    points: Values,
     degrees: bool,
     least_detour: float,
     wraps: list[Wrap],
     execution: Execution,
     /,
-) -> tuple[NDArray[np.int64], NDArray[np.int64], NDArray[np.float64], list[int]]: ...
+) -> tuple[Indices, Indices, Values, list[int]]: ...
 def split(
     trajectories: Trajectories,
     options: SplitOptions,
@@ -158,24 +145,20 @@ def split(
     contradicted: ArrayLike,
     execution: Execution,
     /,
-) -> tuple[
-    Trajectories, NDArray[np.int64], NDArray[np.int64], NDArray[np.int64], NDArray[np.bool_], dict[str, int]
-]: ...
-def second_of(times: NDArray[np.float64], /) -> float | None: ...
+) -> tuple[Trajectories, Indices, Indices, Indices, NDArray[np.bool_], dict[str, int]]: ...
+def second_of(times: Values, /) -> float | None: ...
 def to_cartesian(trajectories: Trajectories, execution: Execution, /) -> Trajectories: ...
-def to_degrees(points: NDArray[np.float64], /) -> NDArray[np.float64]: ...
-def step_lengths(trajectories: Trajectories, execution: Execution, /) -> NDArray[np.float64]: ...
+def to_degrees(points: Values, /) -> Values: ...
+def step_lengths(trajectories: Trajectories, execution: Execution, /) -> Values: ...
 def degree_of_latitude(latitude: float, /) -> float: ...
 def longitude_scale(latitude: ArrayLike, /) -> Any: ...
 def instruction_sets() -> list[str]: ...
 def suggest_step(trajectories: Trajectories, execution: Execution, /) -> float: ...
 def resample(trajectories: Trajectories, step: float, execution: Execution, /) -> Trajectories: ...
 def distance(a: Trajectories, b: Trajectories, measure: Measure, execution: Execution, /) -> float: ...
-def match(a: Trajectories, b: Trajectories, measure: Measure, execution: Execution, /) -> Match: ...
-def pdist(trajectories: Trajectories, measure: Measure, execution: Execution, /) -> NDArray[np.float64]: ...
-def cdist(
-    queries: Trajectories, references: Trajectories, measure: Measure, execution: Execution, /
-) -> NDArray[np.float64]: ...
+def match(a: Trajectories, b: Trajectories, measure: Measure, execution: Execution, /) -> dict[str, Any]: ...
+def pdist(trajectories: Trajectories, measure: Measure, execution: Execution, /) -> Values: ...
+def cdist(queries: Trajectories, references: Trajectories, measure: Measure, execution: Execution, /) -> Values: ...
 
 class Model:
     def __init__(self, parameters: NDArray[np.float32], /) -> None: ...
@@ -187,27 +170,23 @@ class Model:
     def parameters(self) -> NDArray[np.float32]: ...
     def bytes(self) -> builtins.bytes: ...
 
-def step_ratio(tracks: NDArray[np.float64], /) -> float: ...
-def mask_placeholders(tracks: NDArray[np.float64], execution: Execution, /) -> NDArray[np.float64] | None: ...
-def scene_units(tracks: NDArray[np.float64], execution: Execution, /) -> NDArray[np.float64]: ...
-def embed(tracks: NDArray[np.float64], model: Model, execution: Execution, /) -> NDArray[np.float32]: ...
+def step_ratio(tracks: Values, /) -> float: ...
+def mask_placeholders(tracks: Values, execution: Execution, /) -> Values | None: ...
+def scene_units(tracks: Values, execution: Execution, /) -> Values: ...
+def embed(tracks: Values, model: Model, execution: Execution, /) -> NDArray[np.float32]: ...
 def estimate_bases(
-    features: NDArray[np.float32], frames: int, times: NDArray[np.float64], model: Model, execution: Execution, /
+    features: NDArray[np.float32], frames: int, times: Values, model: Model, execution: Execution, /
 ) -> NDArray[np.float32]: ...
-def complete(
-    tracks: NDArray[np.float64], labels: NDArray[np.int64], model: Model, execution: Execution, /
-) -> NDArray[np.float64]: ...
+def complete(tracks: Values, labels: Indices, model: Model, execution: Execution, /) -> Values: ...
 
 class Method:
     hybrid: Method
     geometry: Method
 
 def segment(
-    tracks: NDArray[np.float64], n_motions: int | None, seed: int, method: Method, execution: Execution, /
-) -> tuple[NDArray[np.int64], NDArray[np.float64]]: ...
-def segment_by_embedding(
-    tracks: NDArray[np.float64], n_motions: int | None, model: Model, execution: Execution, /
-) -> NDArray[np.int64]: ...
+    tracks: Values, n_motions: int | None, seed: int, method: Method, execution: Execution, /
+) -> tuple[Indices, Values]: ...
+def segment_by_embedding(tracks: Values, n_motions: int | None, model: Model, execution: Execution, /) -> Indices: ...
 
 class ClassifierWeights:
     def __init__(self, parameters: NDArray[np.float32], /) -> None: ...
@@ -215,17 +194,12 @@ class ClassifierWeights:
 class TrainingSamples:
     inputs: NDArray[np.float32]
     logits: NDArray[np.float32]
-    track_sets: NDArray[np.int64]
+    track_sets: Indices
 
 def classifier_layers() -> list[list[int]]: ...
 def collect_training_samples(
-    tracks: NDArray[np.float64],
-    truth: NDArray[np.int64],
-    weights: ClassifierWeights | None,
-    seed: int,
-    execution: Execution,
-    /,
+    tracks: Values, truth: Indices, weights: ClassifierWeights | None, seed: int, execution: Execution, /
 ) -> list[TrainingSamples]: ...
 def fit_subspaces(
-    tracks: NDArray[np.float64], labels: NDArray[np.int64], model: Model, execution: Execution, /
-) -> tuple[list[NDArray[np.float64]], NDArray[np.float64]]: ...
+    tracks: Values, labels: Indices, model: Model, execution: Execution, /
+) -> tuple[list[Values], Values]: ...

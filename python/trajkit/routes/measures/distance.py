@@ -106,22 +106,13 @@ def match(a: OneLike, b: OneLike, metric: str = "bmed", step: Step = "auto", **o
     measure, pair = for_core(metric, step, options, first, second)
     with execution() as settings:
         found = _core.match(pair[0], pair[1], measure, settings)
-    times = (first if found.swapped else second).times
-    start_time = end_time = None
-    if times is not None:
-        start_time, end_time = from_numbers(np.array([found.start_time, found.end_time]), times)
-    return Match(
-        distance=found.distance,
-        step=found.step,
-        longer="a" if found.swapped else "b",
-        reversed=found.reversed,
-        offset=found.offset if metric.lower() == "cbmed" else int(found.offset),
-        start=found.start,
-        end=found.end,
-        start_time=start_time,
-        end_time=end_time,
-        deviations=found.deviations,
-        costs=found.costs,
-        shorter_points=(second if found.swapped else first)._origin.space.from_core(found.shorter_points),
-        longer_points=(first if found.swapped else second)._origin.space.from_core(found.longer_points),
-    )
+    swapped = found.pop("swapped")
+    shorter, longer = (second, first) if swapped else (first, second)
+    ends = found["start_time"], found["end_time"]
+    times = (None, None) if longer.times is None else from_numbers(np.array(ends), longer.times)
+    found["start_time"], found["end_time"] = times
+    if metric.lower() != "cbmed":
+        found["offset"] = int(found["offset"])
+    for name, route in (("shorter_points", shorter), ("longer_points", longer)):
+        found[name] = route._origin.space.from_core(found[name])
+    return Match(longer="a" if swapped else "b", **found)
