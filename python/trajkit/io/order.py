@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from trajkit import _core
 from trajkit._common.execution import execution
-from trajkit._common.types import Indices
+from trajkit._common.types import Indices, Values
 from trajkit.io.fixes import Fixes
 from trajkit.io.tables.coordinates import metre_of
 from trajkit.io.tables.dates import unknown_like
@@ -54,7 +54,7 @@ def order_of(fixes: Fixes) -> tuple[Indices, Indices, Times | None, list[int]]:
     return rows, offsets, times, contradicted
 
 
-def _wraps(times: Times, numbers: NDArray[np.float64], second: float | None) -> list[_core.Wrap]:
+def _wraps(times: Times, numbers: Values, second: float | None) -> list[_core.Wrap]:
     """The ways in which this clock may go back."""
     if not second:
         return [_core.Wrap(period, period, 0, period) for period in _COUNT_PERIODS]
@@ -72,9 +72,7 @@ def _wraps(times: Times, numbers: NDArray[np.float64], second: float | None) -> 
     return [_core.Wrap(*(second * part for part in wrap)) for wrap in reversed(wraps)]
 
 
-def _sorted(
-    fixes: Fixes, times: NDArray[np.float64], wraps: list[_core.Wrap]
-) -> tuple[Indices, Indices, NDArray[np.float64], list[int]]:
+def _sorted(fixes: Fixes, times: Values, wraps: list[_core.Wrap]) -> tuple[Indices, Indices, Values, list[int]]:
     space, count = fixes.space, len(fixes.names)
     least = _MIN_DETOUR_METRES * metre_of(space) if space.on_earth else 0
     with execution() as settings:
@@ -109,7 +107,7 @@ def _runs_past_midnight(times: Times, offsets: Indices) -> bool:
     return bool((within[1:] & is_soon & (np.diff(times.astype("M8[D]")) != np.timedelta64(0))).any())
 
 
-def _placeholders(times: NDArray[np.float64], owners: NDArray[np.int32], second: float) -> Indices:
+def _placeholders(times: Values, owners: NDArray[np.int32], second: float) -> Indices:
     """The rows whose time is an epoch, in trajectories that have other times too."""
     low, high = np.fmin.reduce(times) / second, np.fmax.reduce(times) / second
     rows = [np.empty(0, np.int64)]

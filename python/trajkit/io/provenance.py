@@ -4,8 +4,6 @@ The record is in the metadata of a GeoPackage, GeoJSON or Parquet file. CSV has 
 beside it has. It holds hashes and sizes, and no names.
 """
 
-from __future__ import annotations
-
 import functools
 import gzip
 import hashlib
@@ -18,7 +16,7 @@ from collections.abc import Collection, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from trajkit._common.files import InstallingWriter, Writer, write_files
 from trajkit.io import geopackage
@@ -58,7 +56,7 @@ class Provenance:
     edited: bool = False  # the file has another number of rows by now
 
     @classmethod
-    def of(cls, trips: Trajectories, output: Path | None, rows: int) -> Provenance:
+    def of(cls, trips: Trajectories, output: Path | None, rows: int) -> Self:
         if output is None or not origin_of(trips).files:
             return cls(rows=rows)
         files = origin_of(trips).files
@@ -69,10 +67,10 @@ class Provenance:
             made = cls((*made.sources[::stride], _NO_FILE), made.originals and (*made.originals[::stride], _NO_FILE))
         starts = core_points(trips)[trips.offsets[:-1], :2].astype("<f4")
         digest = _hash("\n".join(map(str, trips.ids)).encode(errors="replace") + starts.tobytes())
-        return replace(made, trips=digest, resampled=made.resampled or trips.step is not None, rows=rows)
+        return cls(made.sources, made.originals, digest, made.resampled or trips.step is not None, rows)
 
     @classmethod
-    def parse(cls, text: str | bytes, rows: int | None = None) -> Provenance:
+    def parse(cls, text: str | bytes, rows: int | None = None) -> Self:
         """`rows` is what the file has now."""
         found = json.loads(text)
         sources, originals = (

@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import IO, Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from trajkit._common.types import Indices, Values
 from trajkit.io.spreadsheet import guard
 
 
@@ -36,11 +36,7 @@ def write_columns(file: IO[bytes], columns: Mapping[str, Iterable[Any]], digits:
 
 
 def write_tracks(
-    file: IO[bytes],
-    ids: Iterable[Any],
-    frames: Sequence[int],
-    tracks: NDArray[np.float64],
-    labels: NDArray[np.int64] | None,
+    file: IO[bytes], ids: Iterable[Any], frames: Sequence[int], tracks: Values, labels: Indices | None
 ) -> None:
     """A row for each track and frame, as `motion.read` takes it. An unseen point is blank."""
 
@@ -53,7 +49,7 @@ def write_tracks(
     write_rows(file, ["track", "frame", "x", "y", *([] if labels is None else ["label"])], rows())
 
 
-def square_rows(condensed: NDArray[np.float64], size: int) -> Iterator[NDArray[np.float64]]:
+def square_rows(condensed: Values, size: int) -> Iterator[Values]:
     """The rows of SciPy's `squareform`, without the memory for all of them."""
     columns = np.arange(size)
     # The value for i < j is at starts[i] + j.
@@ -63,13 +59,13 @@ def square_rows(condensed: NDArray[np.float64], size: int) -> Iterator[NDArray[n
 
 
 def write_matrix_csv(
-    file: IO[bytes], rows: Iterable[NDArray[np.float64]], row_ids: Iterable[Any], column_ids: Iterable[Any]
+    file: IO[bytes], rows: Iterable[Values], row_ids: Iterable[Any], column_ids: Iterable[Any]
 ) -> None:
     lines = ([guard(name), *row.tolist()] for name, row in zip(row_ids, rows, strict=True))
     write_rows(file, ["id", *map(guard, column_ids)], lines)
 
 
-def write_matrix_npy(file: IO[bytes], rows: Iterable[NDArray[np.float64]], shape: tuple[int, int]) -> None:
+def write_matrix_npy(file: IO[bytes], rows: Iterable[Values], shape: tuple[int, int]) -> None:
     write_header: Callable[..., None] = np.lib.format.write_array_header_1_0
     write_header(file, {"descr": np.dtype(np.float64).str, "fortran_order": False, "shape": shape})
     for row in rows:

@@ -1,12 +1,10 @@
 """The weights, and what runs them."""
 
-from __future__ import annotations
-
 import importlib.util
 import sys
 from os import PathLike
 from pathlib import Path
-from typing import Literal
+from typing import Literal, Self
 
 from trajkit import _core
 from trajkit._common.files import write_files
@@ -28,7 +26,7 @@ class Model:
         self._native = _core.Model.shipped() if path is None else _core.Model.load(Path(path))
 
     @classmethod
-    def _from_core(cls, native: _core.Model) -> Model:
+    def _from_core(cls, native: _core.Model) -> Self:
         model = cls.__new__(cls)
         model._native = native
         return model

@@ -3,11 +3,12 @@
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from trajkit import _core
 from trajkit._common.execution import execution
 from trajkit._common.scalars import as_count, check_choice
+from trajkit._common.types import Indices, Values
 from trajkit.motion.layout import arrange
 from trajkit.motion.model import Backend, ModelLike, core_model
 from trajkit.motion.tracks import own_rows
@@ -27,12 +28,7 @@ class Segmentation:
     """
 
     def __init__(
-        self,
-        labels: NDArray[np.int64],
-        confidence: NDArray[np.float64],
-        rows: NDArray[np.float64],
-        model: _core.Model,
-        threads: int | None,
+        self, labels: Indices, confidence: Values, rows: Values, model: _core.Model, threads: int | None
     ) -> None:
         self._labels, self._rows, self._model, self._threads = labels.copy(), rows, model, threads
         self.labels, self.confidence = labels, confidence
@@ -43,7 +39,7 @@ class Segmentation:
         return int(self._labels.max()) + 1
 
     @property
-    def subspaces(self) -> NDArray[np.float64]:
+    def subspaces(self) -> Values:
         """An orthonormal basis of each motion's tracks, in an array of shape (n_motions, 2F, 4).
 
         Rows are x0, y0, x1, y1, ... in pixels. A motion with fewer than four tracks has zeros in the last columns.
@@ -51,12 +47,12 @@ class Segmentation:
         return self._fit[0]
 
     @property
-    def residuals(self) -> NDArray[np.float64]:
+    def residuals(self) -> Values:
         """The root mean square distance in pixels from each track to its subspace, or NaN for the label -1."""
         return self._fit[1]
 
     @cached_property
-    def _fit(self) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    def _fit(self) -> tuple[Values, Values]:
         with execution(self._threads) as settings:
             bases, residuals = _core.fit_subspaces(self._rows, self._labels, self._model, settings)
         return np.reshape(bases, (-1, self._rows.shape[1], 4)), residuals

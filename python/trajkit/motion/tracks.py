@@ -1,6 +1,6 @@
-"""What the public functions accept for tracks and labels."""
+"""Tracks and labels, and what the public functions accept for them."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -13,6 +13,18 @@ _SHAPE = "(tracks, frames, 2), with NaN where a point is unseen"
 # Numbering labels takes a few arrays of them.
 _LABEL_BYTES = 48
 _NO_MOTION = ("", "-1", "-1.0", "nan", "none", "outlier", "unknown", "unlabeled", "unlabelled")
+
+
+class Scene(NamedTuple):
+    """A labelled scene. Wherever one is taken, a plain pair will do.
+
+    Attributes:
+        tracks: (P, F, 2) pixels, NaN where unseen.
+        labels: (P,) the motion of each track, from 0, or -1 for an outlier.
+    """
+
+    tracks: NDArray[np.float64]
+    labels: NDArray[np.int64]
 
 
 def from_tracker(values: Any, name: str, bytes_each: int = 8) -> NDArray[Any]:

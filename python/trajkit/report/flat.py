@@ -1,8 +1,7 @@
 """Degrees laid flat, with no seam through the data."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,7 +21,7 @@ class Flat:
     latitude: float
 
     @classmethod
-    def of(cls, trips: Trajectories) -> Flat:
+    def of(cls, trips: Trajectories) -> Self:
         """Around where they start. The set is on the Earth, and not empty."""
         lon, lat = core_points(trips)[trips.offsets[:-1], :2].T
         return cls(float(np.angle(np.exp(1j * np.radians(lon)).mean(), deg=True)), float(np.median(lat)))

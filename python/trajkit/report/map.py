@@ -1,11 +1,9 @@
 """The map of the HTML report: its lines, few enough to draw and send, and its Bokeh plot."""
 
-from __future__ import annotations
-
 import base64
 import zlib
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 from urllib.parse import urlsplit
 
 import numpy as np
@@ -32,7 +30,7 @@ class Tiles:
     credit: str
 
     @classmethod
-    def named(cls, name: str) -> Tiles:
+    def named(cls, name: str) -> Self:
         import xyzservices
 
         if all(f"{{{axis}}}" in name.lower() for axis in "xyz") and urlsplit(name).scheme in ("http", "https"):

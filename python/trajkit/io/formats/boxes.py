@@ -1,9 +1,8 @@
 """A tracker's boxes in a text file, which has no ending of its own and seldom a header. A fix is the foot of a box."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 import pyarrow as pa
@@ -55,7 +54,7 @@ class _Boxes:
     sizes: Values
 
     @classmethod
-    def of(cls, table: Table, layout: KnownLayout, names: list[str]) -> _Boxes:
+    def of(cls, table: Table, layout: KnownLayout, names: list[str]) -> Self:
         columns = [*(find_ids(names, None) or [1]), names.index("frame") if "frame" in names else 0]
         columns += map(names.index, layout.box or ())
         numbers = read_axes(table.load(dict.fromkeys(columns, "numbers")), table, Axes(columns, {}, False))

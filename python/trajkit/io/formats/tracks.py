@@ -1,9 +1,8 @@
 """What the formats of GPS devices share: numbered tracks in degrees, each of which stays one trajectory."""
 
-from __future__ import annotations
-
 from collections import Counter
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 import pyarrow as pa
@@ -27,7 +26,7 @@ class Track:
     times: pa.Array  # of text
 
     @classmethod
-    def of(cls, name: str | None, samples: list[Sample]) -> Track:
+    def of(cls, name: str | None, samples: list[Sample]) -> Self:
         lon, lat, times = (pa.array([sample[i] for sample in samples], pa.large_string()) for i in range(3))
         axes = [to_floats(without_blanks(as_text(axis)), "position", ";") for axis in (lon, lat)]
         return cls(name, np.column_stack(axes), times)

@@ -4,16 +4,14 @@ import re
 from os import PathLike
 from pathlib import Path
 
-import numpy as np
-from numpy.typing import NDArray
-
+from trajkit._common.types import Values
 from trajkit.io.errors import naming_errors
 from trajkit.io.motion.file import TrackFile
 from trajkit.io.motion.matlab import read_matlab
 from trajkit.io.motion.numpy import read_numpy
 from trajkit.io.motion.table import read_table
 from trajkit.io.tables.columns import UserColumns
-from trajkit.motion.scene import Scene
+from trajkit.motion.tracks import Scene
 
 _VIDEO_ENDING = re.compile(r"\.(mp4|m4v|mov|avi|mkv|webm|mpe?g|mts|m2ts|ts|wmv|flv|ogv|3gp|gif|mjpeg|h264|y4m)")
 # The endings of files that may hold labelled tracks.
@@ -29,7 +27,7 @@ def read(
     y: str | None = None,
     encoding: str = "utf-8",
     frames_first: bool | None = None,
-) -> NDArray[np.float64]:
+) -> Values:
     """The tracks of a file: (P, F, 2) pixels, NaN where unseen.
 
     It reads the .mat files of Hopkins155 and KT3DMoSeg, .npy and .npz, and CSV with a row for each track and frame.

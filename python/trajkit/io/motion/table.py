@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from trajkit._common.types import Indices, Values
 from trajkit.io.cells import all_match, as_text, to_floats, without_blanks
 from trajkit.io.limits import CELL_BYTES, check_read_size
 from trajkit.io.motion.file import TrackFile
@@ -52,7 +53,7 @@ def read_table(path: Path, wanted: UserColumns, encoding: str) -> TrackFile:
     if not filled.any():
         raise ValueError("there are no rows below the header")
 
-    def numbers(column: int) -> NDArray[np.float64]:
+    def numbers(column: int) -> Values:
         return to_floats(without_blanks(cells[column]), header[column], layout.separator)
 
     points = np.column_stack([numbers(x), numbers(y)])
@@ -88,7 +89,7 @@ def _truths(cells: pa.Array) -> pa.Array:
     return cells
 
 
-def _whole_numbers(cells: pa.Array) -> NDArray[np.int64] | None:
+def _whole_numbers(cells: pa.Array) -> Indices | None:
     """If all are whole, however they are spelled: 7, 7.0 or 7.000e+00."""
     if all_match(cells, r"^-?\d{1,18}$"):
         return np.asarray(cells.cast(pa.int64()))
@@ -99,11 +100,11 @@ def _whole_numbers(cells: pa.Array) -> NDArray[np.int64] | None:
     return None
 
 
-def _are_whole(values: NDArray[np.float64]) -> NDArray[np.bool_]:
+def _are_whole(values: Values) -> NDArray[np.bool_]:
     return np.asarray((np.abs(values) < 2**53) & (values == np.rint(values)))
 
 
-def _tracks(cells: pa.Array, name: str) -> tuple[list[str], NDArray[np.int64]]:
+def _tracks(cells: pa.Array, name: str) -> tuple[list[str], Indices]:
     """The ids, and the place of each row's. Whole numbers go in numerical order, and text as it first appears."""
     if blank := pc.sum(pc.equal(cells, "")).as_py():
         raise ValueError(f'column "{name}" is blank in {blank:,} of the rows')
@@ -115,7 +116,7 @@ def _tracks(cells: pa.Array, name: str) -> tuple[list[str], NDArray[np.int64]]:
     return [unguard(text) for text in texts.to_pylist()], places
 
 
-def _frames(numbers: NDArray[np.float64], name: str, tracks: int) -> tuple[list[int], NDArray[np.int64]]:
+def _frames(numbers: Values, name: str, tracks: int) -> tuple[list[int], Indices]:
     """The numbers of the scene's frames, and the place of each row's.
 
     Places are evenly spaced in time, as far apart as the numbers allow, so every fifth frame leaves no gaps.
@@ -136,7 +137,7 @@ def _frames(numbers: NDArray[np.float64], name: str, tracks: int) -> tuple[list[
     return frames.tolist(), places.astype(np.int64)[which]
 
 
-def _frame_step(steps: NDArray[np.float64]) -> float:
+def _frame_step(steps: Values) -> float:
     """The shortest step if all are about multiples of it. Otherwise half of it, which places each as closely."""
     if not steps.size:
         return 1
@@ -145,9 +146,7 @@ def _frame_step(steps: NDArray[np.float64]) -> float:
     return shortest if np.allclose(multiples, np.rint(multiples), _DRIFT, _JITTER) else max(shortest / 2, 1)
 
 
-def _spread(
-    points: NDArray[np.float64], rows: NDArray[np.int64], places: NDArray[np.int64], ids: list[str], frames: list[int]
-) -> NDArray[np.float64]:
+def _spread(points: Values, rows: Indices, places: Indices, ids: list[str], frames: list[int]) -> Values:
     tracks = np.full((len(ids), len(frames), 2), np.nan)
     placed = ~np.isnan(points).all(axis=1)
     points, rows, places = points[placed], rows[placed], places[placed]
@@ -158,7 +157,7 @@ def _spread(
     return tracks
 
 
-def _labels(cells: pa.Array, name: str, rows: NDArray[np.int64], ids: list[str]) -> NDArray[np.int64]:
+def _labels(cells: pa.Array, name: str, rows: Indices, ids: list[str]) -> Indices:
     """One row of a track may give its label. A track with none is an outlier."""
     cells = without_blanks(cells)
     given, rows = cells.drop_null(), rows[np.asarray(cells.is_valid())]

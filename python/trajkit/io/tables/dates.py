@@ -1,9 +1,8 @@
 """Times from a column of any type, or from a time column and a date column."""
 
-from __future__ import annotations
-
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 import pyarrow as pa
@@ -31,7 +30,7 @@ class _Texts:
     texts: pa.Array
 
     @classmethod
-    def of(cls, column: pa.ChunkedArray, used: NDArray[np.bool_] | None) -> _Texts:
+    def of(cls, column: pa.ChunkedArray, used: NDArray[np.bool_] | None) -> Self:
         rows, texts = encode(column)
         needed = np.array(without_blanks(texts).is_valid())
         if used is not None and not used.all():

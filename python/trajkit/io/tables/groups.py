@@ -1,11 +1,10 @@
 """Which rows of a table make up each trajectory. Names propose the columns, and their contents decide."""
 
-from __future__ import annotations
-
 import functools
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 import pyarrow as pa
@@ -37,7 +36,7 @@ class IdColumns:
     lesser: list[int]
 
     @classmethod
-    def of(cls, header: list[str], wanted: str | None) -> IdColumns:
+    def of(cls, header: list[str], wanted: str | None) -> Self:
         objects, plain = among(header, OBJECT_NAMES), among(header, {"id"})
         if wanted is not None:
             chosen = find_ids(header, wanted)

@@ -3,10 +3,9 @@
 The constants were set on made logs, and err towards leaving a table as it is.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -44,7 +43,7 @@ class PathSample:
     is_dated: bool
 
     @classmethod
-    def sampled(cls, fixes: Fixes) -> PathSample:
+    def sampled(cls, fixes: Fixes) -> Self:
         points, owners, space = fixes.points, fixes.owners, fixes.space
         stride = min(len(owners) // _SAMPLED_ROWS, int(owners.max())) | 1
         chosen = np.append(np.arange(owners.max() + 1) % stride == 0, False)
@@ -63,7 +62,7 @@ class PathSample:
         is_dated = clock is not None and bool(second_of(clock))
         return cls(rows, _numbered(owners[rows]), plane, times[order], least, clock is not None, is_dated)
 
-    def regrouped(self, keys: NDArray[np.integer]) -> tuple[PathSample, Indices]:
+    def regrouped(self, keys: NDArray[np.integer]) -> tuple[Self, Indices]:
         """With a trajectory for each key, and where each of its entries is here."""
         order = np.lexsort((self.times, keys))
         owners = _numbered(keys[order])

@@ -4,8 +4,8 @@ import json
 
 import numpy as np
 import pyarrow as pa
-from numpy.typing import NDArray
 
+from trajkit._common.types import Indices
 from trajkit.io.cells import Codes, as_codes
 from trajkit.io.errors import NoTrajectories
 from trajkit.io.fixes import NO_LINE, NO_POSITION, UNAMBIGUOUS, WRONG_LENGTH, Fixes, IdScope, TimeParses, owners_of
@@ -75,7 +75,7 @@ def _per_row(codes: Codes) -> list[str]:
     return [codes.texts[code] for code in codes.rows]
 
 
-def _at_fixed_rate(table: Table, rate: tuple[str, float, str], counts: NDArray[np.int64]) -> TimeParses:
+def _at_fixed_rate(table: Table, rate: tuple[str, float, str], counts: Indices) -> TimeParses:
     start_name, seconds, gaps_name = rate
     start, gaps = (among(table.header, {name})[0] for name in (start_name, gaps_name))
     cells = table.load({start: "times", gaps: "codes"})
@@ -87,9 +87,7 @@ def _at_fixed_rate(table: Table, rate: tuple[str, float, str], counts: NDArray[n
     return {UNAMBIGUOUS: from_numbers(np.repeat(firsts, counts) + steps * seconds * second, starts)}
 
 
-def _time_lists(
-    column: pa.ChunkedArray, name: str, counts: NDArray[np.int64], request: Request
-) -> tuple[TimeParses, int]:
+def _time_lists(column: pa.ChunkedArray, name: str, counts: Indices, request: Request) -> tuple[TimeParses, int]:
     """A time for each vertex, from a list in each row. And how many lists have another length, and are of no use."""
     times: list[object] = []
     misfits = 0

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from trajkit._common.types import Values
-from trajkit.motion.scene import Scene
 from trajkit.motion.synthetic import flaws
 from trajkit.motion.synthetic.paths import draw, log_uniform
 from trajkit.motion.synthetic.street import street
 from trajkit.motion.synthetic.studio import studio
+from trajkit.motion.tracks import Scene
 
 # How often each is drawn.
 _SETTINGS = {"studio": 0.66, "street": 0.28, "crowd": 0.06}

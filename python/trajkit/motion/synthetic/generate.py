@@ -7,9 +7,9 @@ import numpy as np
 from trajkit._common.memory import require_room
 from trajkit._common.scalars import as_count, as_rng, as_size, check_choice
 from trajkit._common.types import Values
-from trajkit.motion.scene import Scene
 from trajkit.motion.synthetic import flaws, world
 from trajkit.motion.synthetic.paths import Pose, draw, log_uniform
+from trajkit.motion.tracks import Scene
 
 # How often each is drawn when the caller leaves it open.
 _CAMERAS = {"pinhole": 0.8, "affine": 0.2}

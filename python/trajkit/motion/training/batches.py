@@ -11,8 +11,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from trajkit._common.memory import require_room
-from trajkit.motion.scene import Scene
-from trajkit.motion.tracks import scene_units
+from trajkit.motion.tracks import Scene, scene_units
 
 # Tracks of one scene are much alike, so a step takes few from each of many.
 _SCENES, _TRACKS, _PAIRS = 32, 18, 192

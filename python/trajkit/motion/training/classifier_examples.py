@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from trajkit import _core
 from trajkit._common.execution import execution
-from trajkit.motion.scene import Scene
-from trajkit.motion.tracks import as_rows
+from trajkit._common.types import Indices, Values
+from trajkit.motion.tracks import Scene, as_rows
 
 # As `ClassifierTask` in cpp/src/motion/geometry/classifier.hpp.
 TASKS = ("outlier", "merge", "assignment")
@@ -21,7 +21,7 @@ class Examples(NamedTuple):
 
     inputs: NDArray[np.float32]
     right: NDArray[np.bool_]  # for each row
-    sizes: NDArray[np.int64]  # the rows of each example
+    sizes: Indices  # the rows of each example
     weights: NDArray[np.float32]  # for each example
 
 
@@ -53,9 +53,7 @@ def examples_of(scene: Scene, weights: _core.ClassifierWeights | None, seed: int
     return found
 
 
-def _importance(
-    samples: _core.TrainingSamples, owner: NDArray[np.int64], right: NDArray[np.bool_]
-) -> NDArray[np.float64]:
+def _importance(samples: _core.TrainingSamples, owner: Indices, right: NDArray[np.bool_]) -> Values:
     """For importance sampling: examples with a high loss are kept more often, and weigh less to make up for it."""
     odds = np.exp(np.minimum(samples.logits.astype(np.float64), 60))
     if_right = np.where(np.bincount(owner, right) > 0, np.bincount(owner, odds * right), 1)

@@ -16,10 +16,9 @@ from trajkit import _core
 from trajkit._common.execution import ProgressBar
 from trajkit._common.scalars import as_count
 from trajkit.motion.model import TORCH_ADVICE, Model, ModelLike, as_model
-from trajkit.motion.scene import Scene
 from trajkit.motion.score import error_rate
 from trajkit.motion.segmentation import segment
-from trajkit.motion.tracks import as_labels, as_tracks, scene_units
+from trajkit.motion.tracks import Scene, as_labels, as_tracks, scene_units
 
 Scenes = Iterable[tuple[ArrayLike, ArrayLike]]
 

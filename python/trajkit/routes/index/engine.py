@@ -1,9 +1,7 @@
 """What `Index` asks of the place where its trajectories are."""
 
-from __future__ import annotations
-
 import math
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, Self
 
 import numpy as np
 
@@ -30,7 +28,7 @@ class SearchLimits(NamedTuple):
     avoided: Indices = np.empty(0, np.int64)
 
     @classmethod
-    def of(cls, k: object, radius: object) -> SearchLimits:
+    def of(cls, k: object, radius: object) -> Self:
         """From a caller's arguments."""
         if k is None and radius is None:
             raise ValueError("a search needs k or a radius")

@@ -1,10 +1,8 @@
 """A metric with its step and options, as the core takes it."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from typing import Any, TypedDict, cast
+from typing import Any, Self, TypedDict, cast
 
 from numpy.typing import ArrayLike
 
@@ -86,7 +84,7 @@ class MetricSpec:
     threads: int | None = None
 
     @classmethod
-    def of(cls, metric: str, options: Mapping[str, object], threads: int | None) -> MetricSpec:
+    def of(cls, metric: str, options: Mapping[str, object], threads: int | None) -> Self:
         """From a caller's arguments."""
         as_measure(metric, None, options)
         return cls(metric.lower(), as_options(options), threads)
@@ -103,7 +101,7 @@ class MetricSpec:
         """The set without what this measure does not read, so that it is lighter to send."""
         return trips._to_compare(self.either_direction)
 
-    def on_worker(self) -> MetricSpec:
+    def on_worker(self) -> Self:
         """Dask runs a task on each of a worker's threads."""
         return replace(self, threads=self.threads or 1)
 

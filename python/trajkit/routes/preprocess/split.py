@@ -1,9 +1,8 @@
 """From logs to trips: jumps are dropped, and trajectories are cut at gaps and stops."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from datetime import timedelta
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -82,7 +81,7 @@ class Splitter:
     stop_radius: Amount | None
 
     @classmethod
-    def of(cls, drop_jumps: object, gaps: object, stops: object, radius: object) -> Splitter:
+    def of(cls, drop_jumps: object, gaps: object, stops: object, radius: object) -> Self:
         if radius is not None and stops is None:
             raise ValueError("stop_radius needs split_stops, the least duration of a stop")
         return cls(
