@@ -6,26 +6,18 @@ void bind_cluster(py::module_& module) {
   py::class_<ClusterOptions>(module, "ClusterOptions")
       .def(py::init<std::optional<Index>, Measure, bool, decltype(ClusterOptions::method)>());
   py::class_<Clustering>(module, "Clustering")
-      .def_readonly("labels", &Clustering::labels)
-      .def_readonly("medoids", &Clustering::medoids)
-      .def_readonly("outlier_scores", &Clustering::outlier_scores)
-      .def_readonly("step", &Clustering::step)
-      .def_readonly("too_short", &Clustering::too_short)
-      .def(py::pickle(
-          [](const Clustering& self) {
-            return std::tuple(self.labels, self.medoids, self.roads, self.outlier_scores, self.step,
-                              self.too_short);
-          },
-          [](const std::tuple<Indices, Indices, Indices, Vector, std::optional<double>, Index>&
-                 state) {
-            return std::apply([](const auto&... fields) { return Clustering{fields...}; }, state);
-          }));
+      .def(py::init<Indices, Indices, Indices, Vector, std::optional<double>>());
   py::class_<ClusterAssigner>(module, "ClusterAssigner")
       .def(py::init<const Trajectories&, const ClusterOptions&, const Clustering&,
                     const Execution&>(),
            Release())
       .def("assign", &ClusterAssigner::assign, Release());
-  module.def("cluster", &cluster, Release());
+  module.def("cluster", [](const Trajectories& set, const ClusterOptions& options,
+                           const Execution& execution) {
+    const py::gil_scoped_release release;
+    const auto [labels, medoids, roads, scores, step, too_short] = cluster(set, options, execution);
+    return std::tuple(labels, medoids, step, scores, too_short, roads);
+  });
   module.def("cluster_distances", &cluster_distances, Release());
   module.attr("max_method_routes") = max_method_routes;
 }

@@ -65,11 +65,9 @@ class ClusterOptions:
     ) -> None: ...
 
 class Clustering:
-    labels: Indices
-    medoids: Indices
-    outlier_scores: Values
-    step: float | None
-    too_short: int
+    def __init__(
+        self, labels: Indices, medoids: Indices, roads: Indices, outlier_scores: Values, step: float | None
+    ) -> None: ...
 
 class ClusterAssigner:
     def __init__(
@@ -77,7 +75,9 @@ class ClusterAssigner:
     ) -> None: ...
     def assign(self, trips: Trajectories, execution: Execution) -> Indices: ...
 
-def cluster(trips: Trajectories, options: ClusterOptions, execution: Execution) -> Clustering: ...
+def cluster(
+    trips: Trajectories, options: ClusterOptions, execution: Execution
+) -> tuple[Indices, Indices, float | None, Values, int, Indices]: ...
 def cluster_distances(trips: Trajectories, options: ClusterOptions, execution: Execution) -> Values: ...
 
 max_method_routes: int

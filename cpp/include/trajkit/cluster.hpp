@@ -21,8 +21,8 @@ struct ClusterOptions {
   bool lanes_and_laps = true;
   /// Another method, such as a linkage. It gets the square matrix of up to `max_method_routes`
   /// routes that are not odd, their labels under the default method, and the count of clusters
-  /// that is left for them, if one was given. It returns labels, or -1. Every other route takes the
-  /// label of its nearest among those.
+  /// that is left for them, if one was given. It returns labels, which may be -1 if none was.
+  /// Every other route takes the label of its nearest among those.
   std::function<Indices(const Matrix&, const Indices&, std::optional<Index>)> method = nullptr;
 };
 
@@ -36,9 +36,9 @@ struct Clustering {
   Indices medoids;
   /// For each cluster: the lowest label among the lanes of its road, which may be its own.
   Indices roads;
-  /// For each trajectory: the mean distance to its three nearest others, over the median of that in
-  /// its cluster, or in all clusters if that is larger. Infinite if it is too short, or if there
-  /// is no cluster.
+  /// For each trajectory: the mean distance to its three nearest others, copies aside, over the
+  /// median of that in its cluster, or in all clusters if that is larger. Infinite if it is too
+  /// short, or if there is no cluster.
   Vector outlier_scores;
   std::optional<double> step;
   /// The number of trajectories that got -1 for being shorter than the step.

@@ -1,5 +1,6 @@
 import itertools
 import pickle
+import time
 
 import numpy as np
 import pytest
@@ -280,6 +281,41 @@ def test_new_trajectories_are_assigned_at_the_fitted_step(rng):
         found.assign(tk.resample(trips, 2 * found.step))
     with pytest.raises(ValueError, match="lon/lat"):
         found.assign(tk.Trajectories([[(0, 0), (1, 1)]], lonlat=True))
+
+
+@pytest.mark.parametrize("metric", ["auto", "dtw"])
+def test_with_no_step_a_resampled_query_is_taken_as_it_is(metric):
+    lanes = [np.linspace((0, y), (500, y), 11) for y in (0, 0.1, 0.2, 0.3, 0.4, 8, 8.1, 8.2, 8.3)]
+    found = tk.cluster(lanes, metric=metric, step=None)
+    assert found.assign(tk.resample([[(0, 7), (501, 7)], [(0, 1), (501, 1)]], 50)).tolist() == [1, 0]
+
+
+def test_with_no_cluster_nothing_is_assigned_whatever_the_unit():
+    roads = 1e12 * np.array(ROADS[:2])
+    assert tk.cluster(roads, metric="dtw").assign(roads).tolist() == [-1, -1]
+
+
+def cpu_seconds(call):
+    start = time.process_time()
+    call()
+    return time.process_time() - start
+
+
+def test_a_large_count_among_routes_in_one_lane_takes_no_quadratic_time(rng):
+    trips = tk.Trajectories([[(x, 0), (x + 500, 0)] for x in rng.uniform(0, 5, 6000)])
+    usual = cpu_seconds(lambda: tk.cluster(trips, threads=1))
+    assert cpu_seconds(lambda: tk.cluster(trips, 3000, threads=1)) < 8 * usual
+
+
+def test_copies_are_parted_only_as_far_as_the_count_needs():
+    assert np.bincount(tk.cluster([ROADS[0]] * 20_000, 3).labels).tolist() == [19_998, 1, 1]
+
+
+def test_distinct_routes_at_no_distance_cost_little_more_than_their_neighbours():
+    trips = tk.Trajectories([[(0, 0, height), (0.01, 0, height)] for height in range(3000)], lonlat=True)
+    search = cpu_seconds(lambda: tk.Index(trips, threads=1).graph(k=12))
+    assert cpu_seconds(lambda: tk.cluster(trips, threads=1)) < 6 * search
+    assert tk.cluster(trips).labels.tolist() == [0] * 3000
 
 
 @pytest.mark.parametrize(

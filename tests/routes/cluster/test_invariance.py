@@ -64,6 +64,15 @@ def test_a_far_away_trip_changes_no_other_label(name, size):
     assert with_it.tolist() == [-1, *tk.cluster(trips, step=1.0).labels]
 
 
+@pytest.mark.parametrize("options", [{"metric": "erp"}, {"metric": "lcss", "epsilon": 1}, {"metric": "dtw"}])
+@pytest.mark.parametrize("name", ["streets", "grid"])
+def test_a_far_away_trip_joins_nothing_under_a_classical_measure(name, options):
+    for size in (1, 2, 3, 4, 5, 6, 9, 14):
+        trips, far = scene(name, size), [(-9000, -5000), (-7000, -5000)]
+        with_it = tk.cluster([far, *trips], step=1.0, **options).labels
+        assert with_it.tolist() == [-1, *tk.cluster(trips, step=1.0, **options).labels]
+
+
 @pytest.mark.parametrize("name", ["streets", "junction", "handwriting"])
 def test_threads_and_the_unit_play_no_part(name):
     trips = scene(name)

@@ -1,12 +1,10 @@
 #include <algorithm>
 #include <limits>
 #include <map>
-#include <stdexcept>
 #include <utility>
 
 #include "routes/cluster/nearest_routes.hpp"
 #include "routes/cluster/offsets.hpp"
-#include "routes/cluster/tasks.hpp"
 #include "routes/geometry/checks.hpp"
 #include "trajkit/cluster.hpp"
 
@@ -57,8 +55,8 @@ ClusterAssigner::ClusterAssigner(const Trajectories& trajectories, const Cluster
   require(labels.size() == trajectories.size() && clustering.roads.size() == count &&
               (labels.array() < count).all(),
           mismatch);
-  ClusterOptions settled{std::nullopt, options.measure, options.lanes_and_laps};
-  settled.measure.step = clustering.step ? Step(*clustering.step) : NoStep{};
+  ClusterOptions fitted{std::nullopt, options.measure, options.lanes_and_laps};
+  fitted.measure.step = clustering.step ? Step(*clustering.step) : NoStep{};
 
   IndexList members;
   for (Index i = 0; i < labels.size(); ++i) {
@@ -72,20 +70,24 @@ ClusterAssigner::ClusterAssigner(const Trajectories& trajectories, const Cluster
   }
   const Indices own = labels(members);
   members_ = std::make_shared<const Members>(
-      Members{settled,
-              NearestRoutes(RouteSet::of(trajectories, settled, execution).take(members, execution),
+      Members{fitted,
+              NearestRoutes(RouteSet::of(trajectories, fitted, execution).take(members, execution),
                             execution),
               own, clustering.roads(own), lanes});
 }
 
 Indices ClusterAssigner::assign(const Trajectories& trajectories,
                                 const Execution& execution) const {
-  check_comparable(trajectories, members_->nearest.set().routes);
-  const RouteSet queries = RouteSet::of(trajectories, members_->options, execution);
+  const Trajectories& members = members_->nearest.set().routes;
+  check_comparable(trajectories, members);
+  Indices labels = Indices::Constant(trajectories.size(), -1);
+  if (members.size() == 0) return labels;
+  // If the members were taken as they are, so is a query that has been resampled.
+  const Trajectories given = members.step() ? trajectories : points_of(trajectories, std::nullopt);
+  const RouteSet queries = RouteSet::of(given, members_->options, execution);
   const NeighbourLists near = members_->nearest.search(queries, Members::candidates, execution);
-  Indices labels(queries.size());
-  each_task(near.size(), execution, [&](Index i, const Execution& inner) {
-    labels[i] = queries.routes.count(i) > 1 ? members_->label_of(queries, i, near[i], inner) : -1;
+  each_task(queries.size(), execution, [&](Index i, const Execution& inner) {
+    if (queries.routes.count(i) > 1) labels[i] = members_->label_of(queries, i, near[i], inner);
   });
   return labels;
 }

@@ -8,11 +8,11 @@
 
 #include "core/text.hpp"
 #include "routes/cluster/stages.hpp"
-#include "routes/cluster/tasks.hpp"
 
 namespace trajkit {
-namespace clustering {
 namespace {
+
+using namespace clustering;
 
 // Scores on the made junctions and handwriting are level from 10 to 15.
 constexpr Index graph_neighbours = 12;
@@ -35,37 +35,54 @@ IndexList all_members(const Groups& groups) {
 /// Removes the groups that are too small to be clusters, and returns them.
 Groups take_odd_groups(const DistinctRoutes& routes, Groups& groups, const Execution& execution) {
   const RouteSet& set = routes.set;
-  std::vector<char> is_cluster(groups.size());
-  each_task(groups.size(), execution, [&](Index g, const Execution& inner) {
+  Groups odd(groups.size());
+  each_task(size_of(groups), execution, [&](Index g, const Execution& inner) {
     Index size = 0;
     for (const Index i : groups[g].members) size += routes.copies[i];
+    if (size >= min_cluster_size) return;
     const Index i = groups[g].members.front();
     const Index j = groups[g].members.back();
-    is_cluster[g] =
-        static_cast<char>(size >= min_cluster_size ||
-                          (size == 2 && as_length(distance_within(set, i, j, inner), set, i, set,
-                                                  j) <= same_way_radii * set.radii[i]));
+    if (size == 1 || as_length(distance_within(set, i, j, inner), set, i, set, j) >
+                         same_way_radii * set.radii[i]) {
+      std::swap(odd[g], groups[g]);
+    }
   });
-  Groups clusters;
-  Groups odd;
-  for (std::size_t g = 0; g < groups.size(); ++g) {
-    (is_cluster[g] != 0 ? clusters : odd).push_back(std::move(groups[g]));
+  groups = with_centres(set, std::move(groups), execution);
+  return with_centres(set, std::move(odd), execution);
+}
+
+/// For each of `queries`, the nearest of `references`, which must not be empty.
+std::vector<Neighbour> nearest_of(const RouteSet& set, const IndexList& queries,
+                                  const IndexList& references, const Execution& execution) {
+  std::vector<Neighbour> nearest;
+  if (queries.empty()) return nearest;
+  const NearestRoutes search(set.take(references, execution), execution);
+  for (const auto& found : search.search(set.take(queries, execution), 1, execution)) {
+    nearest.push_back({found[0].distance, references[found[0].index]});
   }
-  groups = std::move(clusters);
-  return odd;
+  return nearest;
+}
+
+/// Gives the rest of `routes` the label of their nearest among `known`. Both lists are sorted.
+void spread_labels(const RouteSet& set, Indices& labels, const IndexList& routes,
+                   const IndexList& known, const Execution& execution) {
+  IndexList rest;
+  std::set_difference(routes.begin(), routes.end(), known.begin(), known.end(),
+                      std::back_inserter(rest));
+  const std::vector<Neighbour> nearest = nearest_of(set, rest, known, execution);
+  for (std::size_t k = 0; k < rest.size(); ++k) labels[rest[k]] = labels[nearest[k].index];
 }
 
 /// At most `spare` of the odd groups that are far from every cluster: the largest, then the
 /// farthest.
 Groups remote_groups(const RouteSet& set, const Groups& odd, const Groups& clusters, Index spare,
                      const Execution& execution) {
-  const IndexList centres = centres_of(clusters);
-  const NeighbourLists nearest = NearestRoutes(set.take(centres, execution), execution)
-                                     .search(set.take(centres_of(odd), execution), 1, execution);
+  if (spare <= 0) return {};
+  const auto nearest = nearest_of(set, centres_of(odd), centres_of(clusters), execution);
   std::vector<std::tuple<Index, double, std::size_t>> ranked;
   for (std::size_t g = 0; g < odd.size(); ++g) {
-    const Index centre = centres[nearest[g][0].index];
-    const double length = as_length(nearest[g][0].distance, set, odd[g].centre, set, centre);
+    const auto [distance, centre] = nearest[g];
+    const double length = as_length(distance, set, odd[g].centre, set, centre);
     if (length > remote_radii * set.radii[centre]) ranked.emplace_back(-odd[g].size(), -length, g);
   }
   std::sort(ranked.begin(), ranked.end());
@@ -76,35 +93,21 @@ Groups remote_groups(const RouteSet& set, const Groups& odd, const Groups& clust
   return remote;
 }
 
-/// For each of `queries`, the nearest of `references`.
-IndexList nearest_of(const RouteSet& set, const IndexList& queries, const IndexList& references,
-                     const Execution& execution) {
-  IndexList nearest;
-  if (queries.empty()) return nearest;
-  const NearestRoutes search(set.take(references, execution), execution);
-  for (const auto& found : search.search(set.take(queries, execution), 1, execution)) {
-    nearest.push_back(references[found[0].index]);
-  }
-  return nearest;
-}
-
 /// The members of the groups, grouped again by `ClusterOptions::method`.
 Groups by_other_method(const RouteSet& set, const Groups& groups, const ClusterOptions& options,
                        std::optional<Index> count, const Execution& execution) {
   const IndexList members = all_members(groups);
   const IndexList sample = pick(members, evenly_spaced(size_of(members), max_method_routes));
   const auto size = size_of(sample);
-  IndexList labels = labels_of(set, groups);
+  Indices labels = labels_of(set, groups);
   const Indices found = options.method(distances_within(set.take(sample, execution), execution),
-                                       IndicesView(labels.data(), set.size())(sample), count);
-  require(found.size() == size && found.minCoeff() >= -1 && found.maxCoeff() < size,
-          "the method must give each of its ", size, " routes a label below that number, or -1");
-  for (Index k = 0; k < size; ++k) labels[sample[k]] = found[k];
-  IndexList rest;
-  std::set_difference(members.begin(), members.end(), sample.begin(), sample.end(),
-                      std::back_inserter(rest));
-  const IndexList nearest = nearest_of(set, rest, sample, execution);
-  for (std::size_t k = 0; k < rest.size(); ++k) labels[rest[k]] = labels[nearest[k]];
+                                       labels(sample), count);
+  const Index lowest = count ? 0 : -1;
+  require(found.size() == size && found.minCoeff() >= lowest && found.maxCoeff() < size,
+          "the method must give each of its ", size, " routes a label from ", lowest, " to ",
+          size - 1);
+  labels(sample) = found;
+  spread_labels(set, labels, members, sample, execution);
   return groups_of(set, labels, execution);
 }
 
@@ -125,14 +128,10 @@ Groups to_count(const RouteSet& set, Groups groups, Groups odd, const ClusterOpt
                                  execution);
   groups.insert(groups.end(), remote.begin(), remote.end());
 
-  const IndexList labels = labels_of(set, groups);
-  IndexList rest;
-  for (Index i = 0; i < set.size() && !groups.empty(); ++i) {
-    if (labels[i] < 0) rest.push_back(i);
-  }
-  const IndexList nearest = nearest_of(set, rest, all_members(groups), execution);
-  for (std::size_t k = 0; k < rest.size(); ++k)
-    groups[labels[nearest[k]]].members.push_back(rest[k]);
+  Indices labels = labels_of(set, groups);
+  spread_labels(set, labels, numbers_below(set.size()), all_members(groups), execution);
+  std::vector<IndexList> members = members_of(labels);
+  for (std::size_t g = 0; g < groups.size(); ++g) groups[g].members = std::move(members[g]);
   return groups;
 }
 
@@ -145,11 +144,9 @@ void check_count(Index count, const DistinctRoutes& routes) {
 }
 
 }  // namespace
-}  // namespace clustering
 
 Clustering cluster(const Trajectories& trajectories, const ClusterOptions& options,
                    const Execution& execution) {
-  using namespace clustering;
   const DistinctRoutes routes = distinct_routes(RouteSet::of(trajectories, options, execution),
                                                 options.n_clusters.value_or(0), execution);
   if (options.n_clusters) check_count(*options.n_clusters, routes);
@@ -172,7 +169,7 @@ Clustering cluster(const Trajectories& trajectories, const ClusterOptions& optio
 
 Matrix cluster_distances(const Trajectories& trajectories, const ClusterOptions& options,
                          const Execution& execution) {
-  return distances_within(clustering::RouteSet::of(trajectories, options, execution), execution);
+  return distances_within(RouteSet::of(trajectories, options, execution), execution);
 }
 
 }  // namespace trajkit

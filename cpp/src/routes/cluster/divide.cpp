@@ -5,8 +5,6 @@
 
 #include "routes/cluster/offsets.hpp"
 #include "routes/cluster/stages.hpp"
-#include "routes/cluster/tasks.hpp"
-#include "routes/cluster/valley.hpp"
 
 namespace trajkit::clustering {
 namespace {
@@ -23,7 +21,7 @@ constexpr Index min_divided_size = 4;
 /// The members of a group in their order on a line.
 struct Projection {
   IndexList members;
-  std::vector<double> places;
+  Vector places;
   double resolution = 0;
 };
 
@@ -31,14 +29,8 @@ Projection sorted_by(const Vector& places, Vector residuals, const Group& group,
   IndexList order = numbers_below(group.size());
   std::sort(order.begin(), order.end(),
             [&](Index a, Index b) { return std::pair(places[a], a) < std::pair(places[b], b); });
-  Projection line;
-  for (const Index k : order) {
-    line.members.push_back(group.members[k]);
-    line.places.push_back(places[k]);
-  }
-  line.resolution =
-      std::max(resolution_radii * radius, resolution_of_residual * quantile(residuals, 0.5));
-  return line;
+  return {pick(group.members, order), places(order),
+          std::max(resolution_radii * radius, resolution_of_residual * quantile(residuals, 0.5))};
 }
 
 /// Sideways, and upwards if there are heights. A place is the interquartile mean of the offsets,
@@ -97,13 +89,10 @@ std::vector<Projection> projections_of(const RouteSet& set, const Group& group,
   return {between_pivots(set, group, execution)};
 }
 
-Groups halves_of(const RouteSet& set, const Group& group, const Projection& line, Index cut,
-                 const Execution& execution) {
+/// They have no centres yet.
+Groups halves_of(const Group& group, const Projection& line, Index cut) {
   const auto middle = line.members.begin() + cut;
-  Groups halves{group_of(set, {line.members.begin(), middle}, execution),
-                group_of(set, {middle, line.members.end()}, execution)};
-  for (Group& half : halves) half.road = group.road;
-  return halves;
+  return {{{line.members.begin(), middle}, group.road}, {{middle, line.members.end()}, group.road}};
 }
 
 }  // namespace
@@ -112,14 +101,14 @@ Groups divide_at_valleys(const RouteSet& set, Groups groups, const Execution& ex
   Groups done;
   while (!groups.empty()) {
     std::vector<Groups> halves(groups.size());
-    each_task(groups.size(), execution, [&](Index g, const Execution& inner) {
+    each_task(size_of(groups), execution, [&](Index g, const Execution& inner) {
       Group& group = groups[g];
       if (std::exchange(group.searched, true) || group.size() < min_divided_size) return;
       // It would be cut by the number of its laps.
       if (set.has_laps(group.centre)) return;
       for (const Projection& line : projections_of(set, group, inner)) {
         if (const auto cut = find_valley(line.places, line.resolution)) {
-          halves[g] = halves_of(set, group, line, *cut, inner);
+          halves[g] = halves_of(group, line, *cut);
           return;
         }
       }
@@ -129,7 +118,7 @@ Groups divide_at_valleys(const RouteSet& set, Groups groups, const Execution& ex
       if (halves[g].empty()) done.push_back(std::move(groups[g]));
       next.insert(next.end(), halves[g].begin(), halves[g].end());
     }
-    groups = std::move(next);
+    groups = with_centres(set, std::move(next), execution);
   }
   return done;
 }
@@ -141,13 +130,13 @@ Groups divide_to_count(const RouteSet& set, Groups groups, Index count,
   IndexList changed = numbers_below(size_of(groups));
   while (size_of(groups) < count) {
     std::vector<std::pair<double, Groups>> best(changed.size());
-    each_task(changed.size(), execution, [&](Index k, const Execution& inner) {
+    each_task(size_of(changed), execution, [&](Index k, const Execution& inner) {
       const Group& group = groups[changed[k]];
       if (group.size() < 2) return;
       for (const Projection& line : projections_of(set, group, inner)) {
-        const Cut cut = best_cut(line.places, line.resolution);
-        if (best[k].second.empty() || cut.gain > best[k].first) {
-          best[k] = {cut.gain, halves_of(set, group, line, cut.position, inner)};
+        const auto [gain, cut] = best_cut(line.places, line.resolution);
+        if (best[k].second.empty() || gain > best[k].first) {
+          best[k] = {gain, halves_of(group, line, cut)};
         }
       }
     });
@@ -156,8 +145,9 @@ Groups divide_to_count(const RouteSet& set, Groups groups, Index count,
     }
     const auto division = divisions.extract(divisions.begin());
     changed = {division.key().second, size_of(groups)};
-    groups[changed[0]] = division.mapped()[0];
-    groups.push_back(division.mapped()[1]);
+    const Groups halves = with_centres(set, division.mapped(), execution);
+    groups[changed[0]] = halves[0];
+    groups.push_back(halves[1]);
   }
   return groups;
 }

@@ -4,11 +4,8 @@
 #include <cmath>
 #include <queue>
 #include <set>
-#include <tuple>
 #include <utility>
 
-#include "core/parallel_for.hpp"
-#include "routes/cluster/disjoint_sets.hpp"
 #include "routes/cluster/stages.hpp"
 
 namespace trajkit::clustering {
@@ -17,6 +14,9 @@ namespace {
 // A route's scale is the distance to its fifth neighbour, and at least this many of its radii.
 constexpr Index scale_neighbour = 5;
 constexpr double min_scale_radii = 0.03;
+// A route with this many edges takes no more. Exact ties would else make one the neighbour of all,
+// and merging quadratic. The routes that are left out join it as groups that take the same way.
+constexpr Index max_degree = 256;
 // Two parts merge if their normalised cut, cut / volume(A) + cut / volume(B), is at least this.
 constexpr double min_normalised_cut = 0.07;
 // They also merge if two of their routes are within this many radii. In a dense row of routes every
@@ -68,6 +68,7 @@ Graph affinity_graph(const DistinctRoutes& routes, const NeighbourLists& neighbo
   }
   for (Index i = 0; i < set.size(); ++i) {
     each_alike(i, [&](Index j, double length) {
+      if (size_of(graph.edges[j]) >= max_degree) return;
       const double spread = graph.scales[i] * graph.scales[j];
       const double weight = length == 0 ? 1 : std::exp(-length * length / spread);
       const bool touches = length <= touching_radii * set.radii[i];
@@ -78,32 +79,20 @@ Graph affinity_graph(const DistinctRoutes& routes, const NeighbourLists& neighbo
   return graph;
 }
 
-/// Sums weights by their target.
-class EdgeSums {
- public:
-  explicit EdgeSums(Index size) : slots_(size, -1) {}
-
-  /// One edge for each value of `target(edge.to)`, in the order of their first occurrence.
-  template <class Target>
-  const std::vector<Edge>& of(const std::vector<Edge>& edges, Target target) {
-    sums_.clear();
-    for (const Edge& edge : edges) {
-      const Index to = target(edge.to);
-      if (slots_[to] < 0) {
-        slots_[to] = size_of(sums_);
-        sums_.push_back({to, 0});
-      }
-      sums_[slots_[to]].weight += edge.weight;
-      sums_[slots_[to]].touches |= edge.touches;
-    }
-    for (const Edge& sum : sums_) slots_[sum.to] = -1;
-    return sums_;
+/// Leaves one edge for each value of `target(edge.to)`, with the sum of their weights. `slots` has
+/// -1 for every target, before and after.
+template <class Target>
+void sum_by(Target target, std::vector<Edge>& edges, IndexList& slots) {
+  Index count = 0;
+  for (const auto [to, weight, touches] : edges) {
+    const Index end = target(to);
+    if (slots[end] < 0) edges[slots[end] = count++] = {end};
+    edges[slots[end]].weight += weight;
+    edges[slots[end]].touches |= touches;
   }
-
- private:
-  IndexList slots_;
-  std::vector<Edge> sums_;
-};
+  edges.resize(count);
+  for (const Edge& edge : edges) slots[edge.to] = -1;
+}
 
 /// Merges parts in the order of cut / (volume(A) * volume(B)), as long as any pair qualifies.
 class Agglomeration {
@@ -121,7 +110,7 @@ class Agglomeration {
 
   /// A merger never raises the priority of a third part. So an entry of the queue is an upper
   /// bound, and is brought up to date only when it comes to the top.
-  IndexList run(const Execution& execution) {
+  Indices run(const Execution& execution) {
     std::priority_queue<std::pair<double, Index>> queue;
     const auto enqueue = [&](Index a) {
       if (const Edge best = best_partner(a); best.weight > 0) queue.emplace(best.weight, a);
@@ -130,13 +119,11 @@ class Agglomeration {
     while (!queue.empty()) {
       const auto [bound, a] = queue.top();
       queue.pop();
-      if (sets_.root_of(a) != a) continue;
+      if (parents_[a] != a) continue;
       if (const Edge best = best_partner(a); best.weight >= bound) merge(a, best.to, execution);
-      enqueue(sets_.root_of(a));
+      enqueue(root_of(parents_, a));
     }
-    IndexList labels = numbers_below(set_.size());
-    for (Index& label : labels) label = sets_.root_of(label);
-    return labels;
+    return Indices::NullaryExpr(set_.size(), [&](Index i) { return root_of(parents_, i); });
   }
 
  private:
@@ -148,13 +135,11 @@ class Agglomeration {
     Index mode = 0;
   };
 
-  [[nodiscard]] Index denser(Index i, Index j) const { return scales_[j] < scales_[i] ? j : i; }
-
   /// With the priority as its weight, which is 0 if there is none.
   Edge best_partner(Index a) {
     Part& part = parts_[a];
     checkpoint_.spend(100 + (20 * size_of(part.edges)));
-    part.edges = sums_.of(part.edges, [&](Index b) { return sets_.root_of(b); });
+    sum_by([&](Index b) { return root_of(parents_, b); }, part.edges, slots_);
     Edge best;
     for (const auto [b, cut, touches] : part.edges) {
       const Part& other = parts_[b];
@@ -180,11 +165,11 @@ class Agglomeration {
         return;
       }
     }
-    sets_.attach(b, a);
+    parents_[b] = a;
     kept.edges.insert(kept.edges.end(), gone.edges.begin(), gone.edges.end());
     kept.volume += gone.volume;
     kept.size += gone.size;
-    kept.mode = denser(kept.mode, gone.mode);
+    if (scales_[gone.mode] < scales_[kept.mode]) kept.mode = gone.mode;
     gone = {};
   }
 
@@ -192,20 +177,22 @@ class Agglomeration {
   const std::vector<double>& scales_;
   Checkpoint& checkpoint_;
   std::vector<Part> parts_;
-  DisjointSets sets_{set_.size()};
-  EdgeSums sums_{set_.size()};
+  IndexList parents_ = numbers_below(set_.size());
+  IndexList slots_ = IndexList(set_.size(), -1);
   std::set<std::pair<Index, Index>> unlike_modes_;
 };
 
 /// Moves each route to the part that attracts it most, unless it has many copies to hold it.
-void move_routes(const DistinctRoutes& routes, const Graph& graph, IndexList& labels,
+void move_routes(const DistinctRoutes& routes, const Graph& graph, Indices& labels,
                  Checkpoint& checkpoint) {
-  EdgeSums sums(routes.set.size());
+  IndexList slots(routes.set.size(), -1);
   for (Index i = 0; i < routes.set.size(); ++i) {
     checkpoint.spend(300);
     if (has_many_copies(routes, i)) continue;
+    std::vector<Edge> pulls = graph.edges[i];
+    sum_by([&](Index j) { return labels[j]; }, pulls, slots);
     Edge best{labels[i], 0};
-    for (Edge pull : sums.of(graph.edges[i], [&](Index j) { return labels[j]; })) {
+    for (Edge pull : pulls) {
       if (pull.to == labels[i]) pull.weight *= move_margin;
       if (pull.weight > best.weight) best = pull;
     }
@@ -215,9 +202,9 @@ void move_routes(const DistinctRoutes& routes, const Graph& graph, IndexList& la
 
 }  // namespace
 
-IndexList cut_graph(const DistinctRoutes& routes, const NeighbourLists& neighbours,
-                    const Execution& execution) {
-  IndexList labels;
+Indices cut_graph(const DistinctRoutes& routes, const NeighbourLists& neighbours,
+                  const Execution& execution) {
+  Indices labels;
   run_serially("clustering", execution, [&](Checkpoint& checkpoint) {
     const Graph graph = affinity_graph(routes, neighbours, checkpoint);
     labels = Agglomeration(routes, graph, checkpoint).run(execution);

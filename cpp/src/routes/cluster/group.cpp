@@ -1,9 +1,7 @@
-#include "routes/cluster/group.hpp"
-
 #include <algorithm>
 #include <utility>
 
-#include "routes/cluster/tasks.hpp"
+#include "routes/cluster/stages.hpp"
 
 namespace trajkit::clustering {
 namespace {
@@ -23,31 +21,31 @@ Index medoid_of(const RouteSet& set, const IndexList& members, Index sample_size
   return sample[best];
 }
 
-Group group_of(const RouteSet& set, IndexList members, const Execution& execution) {
-  std::sort(members.begin(), members.end());
-  const Index centre = medoid_of(set, members, centre_sample_size, execution);
-  const Index first = members.front();
-  return {std::move(members), centre, first};
-}
-
-Groups groups_of(const RouteSet& set, const IndexList& labels, const Execution& execution) {
-  std::vector<IndexList> members(set.size());
-  for (Index i = 0; i < set.size(); ++i) {
-    if (labels[i] >= 0) members[labels[i]].push_back(i);
-  }
-  members.erase(std::remove(members.begin(), members.end(), IndexList{}), members.end());
-  Groups groups(members.size());
-  each_task(groups.size(), execution, [&](Index g, const Execution& inner) {
-    groups[g] = group_of(set, std::move(members[g]), inner);
+Groups with_centres(const RouteSet& set, Groups groups, const Execution& execution) {
+  const auto is_empty = [](const Group& group) { return group.members.empty(); };
+  groups.erase(std::remove_if(groups.begin(), groups.end(), is_empty), groups.end());
+  each_task(size_of(groups), execution, [&](Index g, const Execution& inner) {
+    Group& group = groups[g];
+    if (!std::exchange(group.changed, false)) return;
+    std::sort(group.members.begin(), group.members.end());
+    group.centre = medoid_of(set, group.members, centre_sample_size, inner);
+    group.searched = false;
   });
   return groups;
 }
 
-IndexList labels_of(const RouteSet& set, const Groups& groups) {
-  IndexList labels(set.size(), -1);
-  for (std::size_t g = 0; g < groups.size(); ++g) {
-    for (const Index i : groups[g].members) labels[i] = static_cast<Index>(g);
+Groups groups_of(const RouteSet& set, const Indices& labels, const Execution& execution) {
+  Groups groups;
+  if (set.size() == 0) return groups;
+  for (const IndexList& members : members_of(labels)) {
+    if (!members.empty()) groups.push_back({members, members.front()});
   }
+  return with_centres(set, std::move(groups), execution);
+}
+
+Indices labels_of(const RouteSet& set, const Groups& groups) {
+  Indices labels = Indices::Constant(set.size(), -1);
+  for (Index g = 0; g < size_of(groups); ++g) labels(groups[g].members).setConstant(g);
   return labels;
 }
 

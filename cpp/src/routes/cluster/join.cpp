@@ -2,44 +2,34 @@
 #include <tuple>
 #include <utility>
 
-#include "routes/cluster/disjoint_sets.hpp"
-#include "routes/cluster/nearest_routes.hpp"
 #include "routes/cluster/offsets.hpp"
 #include "routes/cluster/stages.hpp"
-#include "routes/cluster/tasks.hpp"
 
 namespace trajkit::clustering {
 namespace {
 
 // A group is tried against this many of its nearest.
-constexpr Index candidates = 8;
+constexpr Index tried_neighbours = 8;
 // Centres that take the same way may be this many radii apart, as when one is a quarter shorter.
 constexpr double ends_radii = 0.5;
-// A group with at most this share of the other's members may be half as long.
+// A group with at most this share of the other's members may be little over half as long.
 constexpr double minor_share = 0.25;
 constexpr double minor_ends_radii = 1.3;
 
-struct Link {
-  double cost = 0;
-  Index a = 0;
-  Index b = 0;
-
-  bool operator<(const Link& other) const {
-    return std::tie(cost, a, b) < std::tie(other.cost, other.a, other.b);
-  }
-};
+/// A cost, and the positions of two groups.
+using Link = std::tuple<double, Index, Index>;
 
 /// Each group with its nearest others, cheapest first. `cost(a, b, distance, inner)` may give none.
 template <class Cost>
 std::vector<Link> links_between(const RouteSet& set, const Groups& groups,
                                 const Execution& execution, Cost cost) {
   const NeighbourLists near = NearestRoutes(set.take(centres_of(groups), execution), execution)
-                                  .graph(candidates, execution);
+                                  .graph(tried_neighbours, execution);
   std::vector<std::vector<Link>> each(groups.size());
-  each_task(groups.size(), execution, [&](Index a, const Execution& inner) {
+  each_task(size_of(groups), execution, [&](Index a, const Execution& inner) {
     for (const auto [distance, b] : near[a]) {
       const std::optional<double> value = cost(groups[a], groups[b], distance, inner);
-      if (value) each[a].push_back({*value, a, b});
+      if (value) each[a].emplace_back(*value, a, b);
     }
   });
   std::vector<Link> links;
@@ -51,22 +41,8 @@ std::vector<Link> links_between(const RouteSet& set, const Groups& groups,
 /// Moves the members of `from` to `to`.
 void absorb(Group& to, Group& from) {
   to.members.insert(to.members.end(), from.members.begin(), from.members.end());
-  to.searched = false;
+  to.changed = true;
   from.members.clear();
-}
-
-/// Without those that were absorbed, and with new centres for those that grew.
-Groups settled(const RouteSet& set, Groups groups, const std::vector<bool>& grown,
-               const Execution& execution) {
-  each_task(groups.size(), execution, [&](Index g, const Execution& inner) {
-    if (!grown[g] || groups[g].members.empty()) return;
-    const Index road = groups[g].road;
-    groups[g] = group_of(set, std::move(groups[g].members), inner);
-    groups[g].road = road;
-  });
-  const auto is_empty = [](const Group& group) { return group.members.empty(); };
-  groups.erase(std::remove_if(groups.begin(), groups.end(), is_empty), groups.end());
-  return groups;
 }
 
 bool ends_agree(const RouteSet& set, const Group& small, const Group& large, double distance) {
@@ -94,12 +70,11 @@ Groups join_same_ways(const RouteSet& set, Groups groups, const Execution& execu
   };
   const std::vector<Link> links = links_between(set, groups, execution, separation);
 
-  DisjointSets sets(size_of(groups));
-  std::vector<bool> grown(groups.size());
+  IndexList parents = numbers_below(size_of(groups));
   run_serially("clustering", execution, [&](Checkpoint& checkpoint) {
-    for (const Link& link : links) {
-      Index small = sets.root_of(link.a);
-      Index large = sets.root_of(link.b);
+    for (const auto& [cost, a, b] : links) {
+      Index small = root_of(parents, a);
+      Index large = root_of(parents, b);
       if (small == large) continue;
       if (groups[small].size() > groups[large].size()) std::swap(small, large);
       // Either may have grown. Testing again keeps a chain of links from leading far.
@@ -107,12 +82,11 @@ Groups join_same_ways(const RouteSet& set, Groups groups, const Execution& execu
       const double distance =
           distance_within(set, groups[small].centre, groups[large].centre, execution);
       if (!ends_agree(set, groups[small], groups[large], distance)) continue;
-      sets.attach(small, large);
+      parents[small] = large;
       absorb(groups[large], groups[small]);
-      grown[large] = true;
     }
   });
-  return settled(set, std::move(groups), grown, execution);
+  return with_centres(set, std::move(groups), execution);
 }
 
 Groups join_to_count(const RouteSet& set, Groups groups, Index count, const Execution& execution) {
@@ -123,15 +97,13 @@ Groups join_to_count(const RouteSet& set, Groups groups, Index count, const Exec
     const std::vector<Link> links = links_between(set, groups, execution, cost_of);
     // A round uses only its cheapest links, since each changes the costs of those around it.
     const Index budget = (size_of(groups) - count + 1) / 2;
-    std::vector<bool> grown(groups.size());
     for (Index k = 0; k < budget; ++k) {
       auto [cost, small, large] = links[k];
       if (groups[small].size() > groups[large].size()) std::swap(small, large);
-      if (grown[small] || groups[small].members.empty()) continue;
+      if (groups[small].changed || groups[small].members.empty()) continue;
       absorb(groups[large], groups[small]);
-      grown[large] = true;
     }
-    groups = settled(set, std::move(groups), grown, execution);
+    groups = with_centres(set, std::move(groups), execution);
   }
   return groups;
 }

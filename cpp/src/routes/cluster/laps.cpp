@@ -1,15 +1,12 @@
-#include "routes/cluster/laps.hpp"
-
 #include <Eigen/Geometry>
 #include <algorithm>
 #include <cmath>
 #include <utility>
 #include <vector>
 
-#include "core/index_list.hpp"
+#include "routes/cluster/route_set.hpp"
 #include "routes/geometry/cartesian.hpp"
 #include "routes/geometry/each_trajectory.hpp"
-#include "routes/geometry/storage.hpp"
 
 namespace trajkit::clustering {
 namespace {
@@ -68,17 +65,18 @@ SpatialPoints signature_of(SpatialPoints points, bool planar, bool either_direct
 
 }  // namespace
 
-Trajectories lap_signatures(const Trajectories& routes, const Vector& radii, bool either_direction,
-                            const Execution& execution) {
+Trajectories lap_signatures(const RouteSet& set, const Execution& execution) {
+  const Trajectories& routes = set.routes;
   const double step = routes.step().value_or(0);
   const Converter converter(routes.frame(), routes.dimensions(), execution);
   std::vector<Matrix> signatures(routes.size(), Matrix::Zero(1, 3));
   each_trajectory("clustering", routes, 20, execution, [&](Index i, Checkpoint& checkpoint) {
     const double length = step * static_cast<double>(routes.count(i) - 1);
-    if (length <= min_length_in_radii * radii[i]) return;
+    if (length <= min_length_in_radii * set.radii[i]) return;
     const SpatialPoints points = converter.in_space(routes[i]);
-    if (retraces_itself(points, radii[i], step)) {
-      signatures[i] = signature_of(points, converter.dimensions() == 2, either_direction);
+    if (retraces_itself(points, set.radii[i], step)) {
+      signatures[i] =
+          signature_of(points, converter.dimensions() == 2, set.measure.either_direction);
     }
     checkpoint.spend(200 * points.rows());
   });

@@ -1,10 +1,8 @@
 #include "routes/cluster/nearest_routes.hpp"
 
 #include <algorithm>
-#include <tuple>
 #include <utility>
 
-#include "routes/cluster/tasks.hpp"
 #include "routes/measures/classical.hpp"
 
 namespace trajkit::clustering {
@@ -57,7 +55,7 @@ NeighbourLists NearestRoutes::find(const RouteSet& queries, bool are_own, Index 
   const Neighbours by_laps =
       classical ? Neighbours{}
                 : look_up(signatures_, signatures_of(queries, open, execution), k, {});
-  each_task(open.size(), execution, [&](Index task, const Execution& inner) {
+  each_task(size_of(open), execution, [&](Index task, const Execution& inner) {
     IndexList candidates = row_of(found, open[task]);
     for (const Index lap : classical ? IndexList{} : row_of(by_laps, task)) {
       if (std::find(candidates.begin(), candidates.end(), with_laps_[lap]) == candidates.end()) {
@@ -68,9 +66,7 @@ NeighbourLists NearestRoutes::find(const RouteSet& queries, bool are_own, Index 
         distances_between(queries.take({open[task]}, inner), set_.take(candidates, inner), inner);
     std::vector<Neighbour> ranked(distances.size());
     for (Index c = 0; c < distances.size(); ++c) ranked[c] = {distances(c), candidates[c]};
-    std::sort(ranked.begin(), ranked.end(), [](const Neighbour& a, const Neighbour& b) {
-      return std::tie(a.distance, a.index) < std::tie(b.distance, b.index);
-    });
+    std::sort(ranked.begin(), ranked.end());
     lists[open[task]].assign(ranked.begin(), ranked.begin() + std::min(k, distances.size()));
   });
   return lists;

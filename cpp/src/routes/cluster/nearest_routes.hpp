@@ -3,14 +3,12 @@
 #include <vector>
 
 #include "routes/cluster/route_set.hpp"
+#include "routes/index/searches.hpp"
 #include "trajkit/route_index.hpp"
 
 namespace trajkit::clustering {
 
-struct Neighbour {
-  double distance = 0;
-  Index index = 0;
-};
+using index::Neighbour;
 
 /// For each query, its neighbours from the nearest on.
 using NeighbourLists = std::vector<std::vector<Neighbour>>;

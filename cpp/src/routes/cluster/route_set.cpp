@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "core/memory.hpp"
-#include "routes/cluster/laps.hpp"
 #include "routes/geometry/cartesian.hpp"
 #include "routes/geometry/each_trajectory.hpp"
 #include "routes/geometry/order.hpp"
@@ -20,13 +19,9 @@ namespace {
 // Two routes are alike within this many radii of the smaller: a fifth of the length of a straight
 // route. Scores on the made junctions are level from here to 1.
 constexpr double alike_radii = 0.75;
-
-Trajectories without_times(const Trajectories& set, const Execution& execution) {
-  if (!set.has_times()) return set;
-  return Trajectories({set.points().data(), set.offsets().data(), nullptr, set.size(),
-                       set.dimensions(), set.frame(), set.step()},
-                      execution);
-}
+// `erp` also measures from its gap point, so its size says little. Under it, routes are alike if
+// their middle points are within this many times that limit: about the length of a straight route.
+constexpr double middle_slack = 5;
 
 /// Each turned, if need be, to head along one fixed direction. That is oblique, since many roads
 /// run at right angles to an axis.
@@ -72,10 +67,16 @@ double alike_limit(const RouteSet& a, Index i, const RouteSet& b, Index j) {
 
 }  // namespace
 
+Trajectories points_of(const Trajectories& set, std::optional<double> step) {
+  return Storage::unchecked({set.points().data(), set.offsets().data(), nullptr, set.size(),
+                             set.dimensions(), set.frame(), step},
+                            std::make_shared<Trajectories>(set));
+}
+
 RouteSet RouteSet::of(const Trajectories& trajectories, const ClusterOptions& options,
                       const Execution& execution) {
   Measure measure = options.measure;
-  const Trajectories given = without_times(trajectories, execution);
+  const Trajectories given = points_of(trajectories, trajectories.step());
   Trajectories routes = prepare(given, one_way(measure), execution).a;
   if (measure.either_direction) {
     const std::optional<double> step = routes.step();
@@ -85,7 +86,7 @@ RouteSet RouteSet::of(const Trajectories& trajectories, const ClusterOptions& op
   measure.step = NoStep{};
   RouteSet set{routes, radii_of(routes, execution), std::nullopt, measure};
   if (options.lanes_and_laps && measure.metric == Metric::pbmed && routes.step()) {
-    set.signatures = lap_signatures(routes, set.radii, measure.either_direction, execution);
+    set.signatures = lap_signatures(set, execution);
   }
   return set;
 }
@@ -132,14 +133,21 @@ double as_length(double distance, const RouteSet& a, Index i, const RouteSet& b,
   const double value =
       per_point(a.measure, distance, std::max(a.routes.count(i), b.routes.count(j)));
   if (unit_of(a.measure.metric) != kernels::Unit::unmatched_share) return value;
-  // One matching point makes two routes alike, and none leaves them well beyond that.
-  return (value < 1 ? value : 2) * alike_limit(a, i, b, j);
+  // One matching point makes two routes alike, and none leaves them apart at the scale of either.
+  const double limit = alike_limit(a, i, b, j);
+  return value < 1 ? value * limit
+                   : std::max(2 * limit, alike_radii * std::max(a.radii[i], b.radii[j]));
 }
 
 bool are_alike(double distance, const RouteSet& a, Index i, const RouteSet& b, Index j,
                double slack) {
-  return unit_of(a.measure.metric) == kernels::Unit::none ||
-         as_length(distance, a, i, b, j) <= slack * alike_limit(a, i, b, j);
+  const double limit = slack * alike_limit(a, i, b, j);
+  if (unit_of(a.measure.metric) != kernels::Unit::none)
+    return as_length(distance, a, i, b, j) <= limit;
+  const auto middle = [](const Trajectories& set, Index k) {
+    return cartesian_point(set[k], set.count(k) / 2, set.frame());
+  };
+  return (middle(a.routes, i) - middle(b.routes, j)).norm() <= middle_slack * limit;
 }
 
 DistinctRoutes distinct_routes(const RouteSet& given, Index least, const Execution& execution) {
@@ -158,13 +166,13 @@ DistinctRoutes distinct_routes(const RouteSet& given, Index least, const Executi
               [&](Index a, Index b) { return a < b ? !before(b, a) : before(a, b); });
     for (std::size_t k = 1; k < order.size(); ++k) is_copy[k] = !before(order[k - 1], order[k]);
   });
-  const bool enough = std::count(is_copy.begin(), is_copy.end(), false) >= least;
+  Index missing = least - std::count(is_copy.begin(), is_copy.end(), false);
 
   IndexList position_of(routes.size(), -1);
   IndexList first;
   IndexList copies;
   for (std::size_t k = 0; k < order.size(); ++k) {
-    if (!is_copy[k] || !enough) {
+    if (!is_copy[k] || missing-- > 0) {
       first.push_back(order[k]);
       copies.push_back(0);
     }

@@ -1,12 +1,30 @@
 #pragma once
 
 #include <optional>
-#include <vector>
 
 #include "core/index_list.hpp"
+#include "core/parallel_for.hpp"
 #include "trajkit/cluster.hpp"
 
 namespace trajkit::clustering {
+
+/// Calls `body(i, inner)` for each i below `count`, in parallel. Calls that it makes with `inner`
+/// stay on its thread, and stop when the whole is stopped.
+template <class Body>
+void each_task(Index count, const Execution& execution, Body body) {
+  // In rough nanoseconds, for a few dozen distances.
+  constexpr double task_work = 3e4;
+  const Job job{"clustering", count, task_work * static_cast<double>(count)};
+  // Many short loops in a row would else never report.
+  if (execution.on_progress) execution.on_progress(job.stage, 0);
+  parallel_for(job, execution, [&](Index task, Checkpoint& checkpoint) {
+    const auto poll = [&](std::string_view, double) { checkpoint.spend(Checkpoint::interval + 1); };
+    body(task, Execution{1, execution.instruction_set, poll});
+  });
+}
+
+/// The same points, with no times, and marked as having that step.
+Trajectories points_of(const Trajectories& set, std::optional<double> step);
 
 /// Routes at their step, with the measure that they are clustered under.
 struct RouteSet {
@@ -18,7 +36,7 @@ struct RouteSet {
   std::optional<Trajectories> signatures;
   Measure measure;
 
-  /// Resamples as the options say. With `either_direction`, a route and its reverse become equal.
+  /// Resamples as the options say. With `either_direction`, each is first turned to head one way.
   static RouteSet of(const Trajectories& trajectories, const ClusterOptions& options,
                      const Execution& execution);
 
@@ -31,6 +49,12 @@ struct RouteSet {
   /// Those that have laps.
   [[nodiscard]] IndexList with_laps() const;
 };
+
+/// A polyline for each resampled route that retraces most of itself, as a ferry's does. It tells
+/// where the route goes, whatever its phase and its number of laps: the root mean square distance
+/// between two is a sliced Wasserstein distance between the routes' points. It also tells the two
+/// directions round a loop apart, unless `either_direction`. Any other route gets one point.
+Trajectories lap_signatures(const RouteSet& set, const Execution& execution);
 
 /// A row for each of `a`. Two routes with laps get the lesser of their distance and that of their
 /// signatures.
@@ -57,7 +81,7 @@ struct DistinctRoutes {
   IndexList copies;
 };
 
-/// Copies are kept apart if there would else be under `least` routes.
+/// As many copies are kept apart as it takes to have `least` routes.
 DistinctRoutes distinct_routes(const RouteSet& given, Index least, const Execution& execution);
 
 }  // namespace trajkit::clustering

@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "routes/cluster/stages.hpp"
-#include "routes/cluster/tasks.hpp"
 
 namespace trajkit::clustering {
 namespace {
@@ -30,8 +29,8 @@ void sort_groups(const DistinctRoutes& routes, Groups& groups) {
 
 /// A route in no cluster is set against that of its nearest neighbour that has one.
 Vector outlier_scores(const NeighbourLists& neighbours, const Groups& groups,
-                      const IndexList& labels) {
-  const auto size = size_of(labels);
+                      const Indices& labels) {
+  const Index size = labels.size();
   if (groups.empty()) return Vector::Constant(size, std::numeric_limits<double>::infinity());
   Vector gaps = Vector::Zero(size);
   std::vector<double> of_members;
@@ -68,7 +67,7 @@ Clustering summarise(const DistinctRoutes& routes, const NeighbourLists& neighbo
   Clustering result{Indices::Constant(given, -1), Indices(count), Indices(count),
                     Vector::Constant(given, std::numeric_limits<double>::infinity()),
                     routes.set.routes.step()};
-  each_task(groups.size(), execution, [&](Index g, const Execution& inner) {
+  each_task(count, execution, [&](Index g, const Execution& inner) {
     result.medoids[g] =
         routes.first[medoid_of(routes.set, groups[g].members, medoid_sample_size, inner)];
   });
@@ -76,7 +75,7 @@ Clustering summarise(const DistinctRoutes& routes, const NeighbourLists& neighbo
   for (Index g = 0; g < count; ++g)
     result.roads[g] = first_lanes.emplace(groups[g].road, g).first->second;
 
-  const IndexList labels = labels_of(routes.set, groups);
+  const Indices labels = labels_of(routes.set, groups);
   const Vector scores = outlier_scores(neighbours, groups, labels);
   for (Index i = 0; i < given; ++i) {
     if (const Index position = routes.position_of[i]; position >= 0) {

@@ -1,44 +1,40 @@
 // The constants were chosen on the made junctions of benchmarks/made_routes.py, among those that
 // leave about nine in ten samples of a normal or uniform density whole.
 
-#include "routes/cluster/valley.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <utility>
 
-#include "core/index_list.hpp"
+#include "routes/cluster/stages.hpp"
 
 namespace trajkit::clustering {
 namespace {
 
-using Values = std::vector<double>;
-
 // A gap needs this gain in log-likelihood, in nats: for each value, for each further Gaussian, and
 // for each Gaussian that has only two values, as two are often close by chance.
-constexpr double gain_a_value = 0.25;
-constexpr double gain_a_gaussian = 2;
-constexpr double gain_a_pair = 4;
+constexpr double min_gain_per_value = 0.25;
+constexpr double penalty_per_gaussian = 2;
+constexpr double penalty_per_pair = 4;
 // Evenly spaced lanes fit two Gaussians little better than one, but one for each much better.
 constexpr Index max_gaussians = 6;
 // A shallow valley needs a peak on each side that stands out by this many standard errors.
 constexpr double min_peak = 2.2;
-// Peaks are tried at these quantiles. Among more values than that, any ripple would count.
+// Peaks are tried at this many quantiles.
 constexpr Index peak_quantiles = 24;
+// They are sought in a sample of this size. Among more values, any ripple would count.
 constexpr Index max_values = 1000;
 // What each value of one Gaussian loses when it is cut in two, and as much again, so that a large
 // group is cut before a small one of the same shape.
-constexpr double forced_gain_a_value = 0.4;
+constexpr double forced_gain_per_value = 0.4;
 // The bottom of a valley is found with a kernel this wide, as a share of the way between peaks.
 constexpr double kernel_width = 0.1;
 
 /// Cuts sorted values into runs, each of which stands for a Gaussian. All have one variance.
 class Runs {
  public:
-  Runs(const Values& sorted, double resolution) : sums_(sorted.size() + 1), squares_(sums_) {
+  Runs(const Vector& sorted, double resolution) : sums_(sorted.size() + 1), squares_(sums_) {
     const double middle = sorted[sorted.size() / 2];
-    for (std::size_t i = 0; i < sorted.size(); ++i) {
+    for (Index i = 0; i < sorted.size(); ++i) {
       sums_[i + 1] = sums_[i] + (sorted[i] - middle);
       squares_[i + 1] = squares_[i] + std::pow(sorted[i] - middle, 2) + (resolution * resolution);
     }
@@ -83,16 +79,16 @@ class Runs {
            (std::pow(sums_[end] - sums_[begin], 2) / static_cast<double>(end - begin));
   }
 
-  Values sums_;
-  Values squares_;
+  std::vector<double> sums_;
+  std::vector<double> squares_;
 };
 
 /// A clear gap, even among few values: where several Gaussians fit far better than one.
-std::optional<Index> find_gap(const Values& sorted, double resolution) {
+std::optional<Index> find_gap(const Vector& sorted, double resolution) {
   const Runs runs(sorted, resolution);
-  const auto count = size_of(sorted);
+  const auto count = sorted.size();
   IndexList bounds{0, count};
-  double best_gain = gain_a_value * static_cast<double>(count);
+  double best_gain = min_gain_per_value * static_cast<double>(count);
   std::optional<Index> best;
   for (Index cuts = 1; cuts < max_gaussians; ++cuts) {
     std::pair<double, Index> next{-1, 0};
@@ -101,8 +97,8 @@ std::optional<Index> find_gap(const Values& sorted, double resolution) {
     bounds.insert(std::upper_bound(bounds.begin(), bounds.end(), next.second), next.second);
     for (Index k = 1; k <= cuts; ++k) bounds[k] = runs.cut(bounds[k - 1], bounds[k + 1], 2).second;
 
-    double gain = runs.gain(bounds) - (gain_a_gaussian * static_cast<double>(cuts));
-    for (Index k = 0; k <= cuts; ++k) gain -= bounds[k + 1] - bounds[k] == 2 ? gain_a_pair : 0;
+    double gain = runs.gain(bounds) - (penalty_per_gaussian * static_cast<double>(cuts));
+    for (Index k = 0; k <= cuts; ++k) gain -= bounds[k + 1] - bounds[k] == 2 ? penalty_per_pair : 0;
     if (gain <= best_gain) continue;
     best_gain = gain;
     best = *std::max_element(bounds.begin() + 1, bounds.end() - 1, [&](Index a, Index b) {
@@ -114,7 +110,7 @@ std::optional<Index> find_gap(const Values& sorted, double resolution) {
 
 /// In standard errors: the sum of one period of a cosine about `centre` over the values. That is 0
 /// on a plateau or a slope, so it shows a peak.
-double peak_at(const Values& sorted, double centre, double period) {
+double peak_at(const Vector& sorted, double centre, double period) {
   const auto begin = std::lower_bound(sorted.begin(), sorted.end(), centre - (period / 2));
   const auto end = std::upper_bound(begin, sorted.end(), centre + (period / 2));
   double sum = 0;
@@ -125,9 +121,8 @@ double peak_at(const Values& sorted, double centre, double period) {
 }
 
 /// The place of least density in the middle half between two peaks.
-double bottom_between(const Values& sorted, double low, double high) {
-  const Eigen::ArrayXd shares =
-      (VectorView(sorted.data(), size_of(sorted)).array() - low) / (high - low);
+double bottom_between(const Vector& sorted, double low, double high) {
+  const Eigen::ArrayXd shares = (sorted.array() - low) / (high - low);
   std::pair<double, double> least{std::numeric_limits<double>::infinity(), 0};
   for (const double share : Eigen::ArrayXd::LinSpaced(21, 0.25, 0.75).eval()) {
     least =
@@ -137,12 +132,9 @@ double bottom_between(const Values& sorted, double low, double high) {
 }
 
 /// The place of a shallow valley among many values, where lanes overlap.
-std::optional<double> find_dip(const Values& all, double resolution) {
-  Values sorted;
-  for (const Index i : evenly_spaced(size_of(all), max_values)) {
-    sorted.push_back(all[i]);
-  }
-  const auto last = size_of(sorted) - 1;
+std::optional<double> find_dip(const Vector& all, double resolution) {
+  const Vector sorted = all(evenly_spaced(all.size(), max_values));
+  const auto last = sorted.size() - 1;
   const Index parts = std::min<Index>(peak_quantiles, last + 1);
   const auto at = [&](Index part) { return sorted[((part * last) + (parts / 2)) / parts]; };
   double best = min_peak;
@@ -166,7 +158,7 @@ std::optional<double> find_dip(const Values& all, double resolution) {
 
 }  // namespace
 
-std::optional<Index> find_valley(const Values& sorted, double resolution) {
+std::optional<Index> find_valley(const Vector& sorted, double resolution) {
   if (const auto gap = find_gap(sorted, resolution)) return gap;
   const auto dip = find_dip(sorted, resolution);
   if (!dip) return std::nullopt;
@@ -174,12 +166,14 @@ std::optional<Index> find_valley(const Values& sorted, double resolution) {
   return std::lower_bound(sorted.begin() + 1, sorted.end() - 1, *dip) - sorted.begin();
 }
 
-Cut best_cut(const Values& sorted, double resolution) {
+std::pair<double, Index> best_cut(const Vector& sorted, double resolution) {
   const Runs runs(sorted, resolution);
-  const auto count = size_of(sorted);
-  const Index position = runs.cut(0, count, 1).second;
-  return {position,
-          runs.gain({0, position, count}) + (forced_gain_a_value * static_cast<double>(count))};
+  const auto count = sorted.size();
+  // Equal values would else be cut off one at a time.
+  const bool equal = sorted[count - 1] - sorted[0] <= resolution;
+  const Index position = equal ? count / 2 : runs.cut(0, count, 1).second;
+  const double gain = runs.gain({0, position, count});
+  return {gain + (forced_gain_per_value * static_cast<double>(count)), position};
 }
 
 }  // namespace trajkit::clustering

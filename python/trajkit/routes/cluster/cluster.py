@@ -38,9 +38,9 @@ class Clustering:
     step: float | None
     outlier_scores: Values = field(repr=False)
     n_too_short: int
+    _roads: Indices = field(repr=False)
     settings: ClusterSettings = field(repr=False)
     _trips: Trajectories = field(repr=False)
-    _native: _core.Clustering = field(repr=False)
 
     @property
     def method(self) -> str:
@@ -70,8 +70,9 @@ class Clustering:
 
     @cached_property
     def _assigner(self) -> _core.ClusterAssigner:
+        found = _core.Clustering(self.labels, self.medoids, self._roads, self.outlier_scores, self.step)
         with execution(self.settings.threads) as running:
-            return _core.ClusterAssigner(*self.settings._for_core(self._trips, self.step), self._native, running)
+            return _core.ClusterAssigner(*self.settings._for_core(self._trips, self.step), found, running)
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_assigner"}
@@ -115,6 +116,4 @@ def cluster(
     settings = ClusterSettings(method, metric, n_clusters, min_cluster_size, as_options(options), threads)
     trips = as_set(trajectories)._without_times()._to_compare(options.get("either_direction"))
     with execution(threads) as running:
-        found = _core.cluster(*settings._for_core(trips, step), running)
-    labels, medoids, scores = found.labels.copy(), found.medoids.copy(), found.outlier_scores.copy()
-    return Clustering(labels, medoids, found.step, scores, found.too_short, settings, trips, found)
+        return Clustering(*_core.cluster(*settings._for_core(trips, step), running), settings, trips)

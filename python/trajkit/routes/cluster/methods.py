@@ -1,7 +1,7 @@
 """Agglomerative clustering from SciPy and HDBSCAN from scikit-learn, on a full matrix."""
 
 import numpy as np
-from scipy.cluster.hierarchy import DisjointSet, linkage
+from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
 
 from trajkit._common.types import Indices, Values
@@ -22,7 +22,8 @@ def cut_linkage(distances: Values, method: str, count: int | None, known: Indice
     size, count = len(distances), count or len(sizes)
     if count <= 1:
         return np.zeros(size, dtype=np.int64)
-    children = linkage(squareform(distances, checks=False), method)[:, :2].astype(np.int64)
+    tree = linkage(squareform(distances, checks=False), method)
+    children = tree[:, :2].astype(np.int64)
     # Of the leaves and then of each merge. A branch counts from a weight of 1, less rounding.
     weights, least = np.empty(2 * size - 1), 1 - 1e-9
     weights[:size] = np.maximum(count / (_LEAST_SHARE * size), 1 / sizes[groups])
@@ -35,11 +36,9 @@ def cut_linkage(distances: Values, method: str, count: int | None, known: Indice
         if count in branches:
             break
         least /= 2
-    merged = DisjointSet(range(2 * size - 1))
-    for merge in range(np.flatnonzero(branches == count)[-1]):
-        for child in children[merge]:
-            merged.merge(size + merge, child)
-    labels = np.unique([merged[leaf] for leaf in range(size)], return_inverse=True)[1]
+    # With its rank as the height of each merge, the tree can be cut between two that tie.
+    tree[:, 2] = np.arange(1, size)
+    labels = fcluster(tree, np.flatnonzero(branches == count)[-1], "distance") - 1
     kept = np.bincount(labels, weights[:size]) >= least
     anchors, strays = np.flatnonzero(kept[labels]), np.flatnonzero(~kept[labels])
     labels[strays] = labels[anchors[distances[np.ix_(strays, anchors)].argmin(axis=1)]]
