@@ -25,12 +25,12 @@ Trajectories two_roads() {
   return Trajectories(routes);
 }
 
-const std::vector<Index> roads_and_lanes{0, 0, 0, 0, 0, 1, 1, 1, 1, 2, 2, 2, -1, -1};
 const Measure at_step{Metric::pbmed, 20.0};
 
 void lanes_roads_and_odd_routes_are_told_apart() {
   const Clustering found = cluster(two_roads(), {std::nullopt, at_step});
-  expect(listed(found.labels) == roads_and_lanes, "the labels");
+  expect(listed(found.labels) == std::vector<Index>{0, 0, 0, 0, 0, 1, 1, 1, 1, 2, 2, 2, -1, -1},
+         "the labels");
   expect(found.medoids[0] == 2 && found.medoids[2] == 10, "the medoids");
   expect(listed(found.roads) == std::vector<Index>{0, 0, 2}, "the lanes share a road");
   expect(found.too_short == 1 && found.step == 20, "the step, and what it left out");
