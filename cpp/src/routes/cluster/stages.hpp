@@ -10,7 +10,7 @@
 
 namespace trajkit::clustering {
 
-/// A cluster in the making.
+/// A candidate cluster.
 struct Group {
   IndexList members;
   /// Lanes that were parted from one group share it. It is the first member of that group.
@@ -55,7 +55,7 @@ Indices cut_graph(const DistinctRoutes& routes, const NeighbourLists& neighbours
                   const Execution& execution);
 
 /// Routes that run this close, in radii, take the same way: 2% of the length of a straight route.
-/// Scores on the made junctions are level from 0.05 to 0.1.
+/// Scores on the made junctions are level from 0.05 to 0.07, and lower at 0.09.
 inline constexpr double same_way_radii = 0.07;
 
 /// Joins groups whose centres take the same way. A neighbour graph cuts a dense road at chance
@@ -85,7 +85,7 @@ Groups divide_at_valleys(const RouteSet& set, Groups groups, const Execution& ex
 /// Cuts the groups that are most like two until there are `count`. They have that many members.
 Groups divide_to_count(const RouteSet& set, Groups groups, Index count, const Execution& execution);
 
-/// Numbers the groups, finds their medoids and the outlier scores, and gives every copy its share.
+/// Numbers the groups, and finds medoids and outlier scores. Copies get the same label and score.
 Clustering summarise(const DistinctRoutes& routes, const NeighbourLists& neighbours, Groups groups,
                      const Execution& execution);
 

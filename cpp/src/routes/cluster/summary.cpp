@@ -10,7 +10,7 @@ namespace {
 
 // Its matrix then costs each member less than its search for neighbours did.
 constexpr Index medoid_sample_size = 256;
-// With three, two strays do not vouch for each other.
+// With three, two outliers that lie close together still score high.
 constexpr std::size_t scored_neighbours = 3;
 
 /// By falling size, and then by their first given routes.
