@@ -40,6 +40,9 @@ class Reader:
         str | None, reading("For boxes with no header: mot, mot-corners, mot-id-first or stanford-drone.")
     ] = None
     join_files: Annotated[bool | None, reading("Whether an id that is in several files is one trajectory.")] = None
+    keep: Annotated[
+        str | None, reading('Further columns to keep, as line,type; "" for none. Else those that seldom change.')
+    ] = None
     keep_jumps: Annotated[bool, cleaning("Keep fixes that lie impossibly far off.", "--keep-jumps")] = False
     split_gaps: Annotated[
         str,

@@ -9,6 +9,7 @@ from trajkit import _core
 from trajkit._common.types import Indices
 from trajkit.io.errors import interleaving_error
 from trajkit.io.fixes import EMPTY, NO_TIME, Fixes
+from trajkit.io.further import kept_attributes
 from trajkit.io.order import order_of
 from trajkit.routes.geometry.arrays import unique_ids
 from trajkit.routes.geometry.packed import Origin
@@ -49,6 +50,8 @@ def _in_order(fixes: Fixes, files: frozenset[Path]) -> tuple[Trajectories, Indic
     fixes.parses, fixes.owners = {}, fixes.owners[:0].copy()
     members = np.flatnonzero(np.diff(offsets))
     fixes.left_out[EMPTY] += sum(bool(fixes.names[i]) for i in np.flatnonzero(np.diff(offsets) == 0))
+    offsets = np.append(offsets[members], offsets[-1])
+    attributes = kept_attributes(fixes.further, rows, offsets)
 
     # Heights above the Earth play no part.
     points = fixes.points[:, :2] if fixes.space.on_earth else fixes.points
@@ -64,7 +67,6 @@ def _in_order(fixes: Fixes, files: frozenset[Path]) -> tuple[Trajectories, Indic
     sources = None if fixes.sources is None else np.array([fixes.sources[i] for i in members], dtype=object)
     if sources is not None and (sources == ids).all():
         sources = None
-    origin = Origin(fixes.space, points if fixes.space.converted else None, sources, files)
-    offsets = np.append(offsets[members], offsets[-1])
+    origin = Origin(fixes.space, points if fixes.space.converted else None, sources, files, attributes=attributes)
     trips = from_flat(fixes.space.to_core(points), offsets, ids, times, None, origin)
     return trips, members, np.searchsorted(members, contradicted)

@@ -57,9 +57,19 @@ def encode(column: pa.ChunkedArray) -> tuple[NDArray[np.int32], pa.Array]:
         return np.empty(0, np.int32), pa.array([], pa.large_string())
     raw = column if pa.types.is_dictionary(column.type) else column.dictionary_encode(null_encoding="encode")
     raw = raw.combine_chunks()
-    trimmed, rows = as_text(raw.dictionary).dictionary_encode(), raw.indices.to_numpy()
+    values = raw.dictionary
+    if pa.types.is_dictionary(column.type) and pa.types.is_binary(values.type):
+        values = _decoded(values)
+    trimmed, rows = as_text(values).dictionary_encode(), raw.indices.to_numpy()
     merged = len(trimmed.dictionary) < len(trimmed)
     return trimmed.indices.to_numpy()[rows] if merged else rows.copy(), trimmed.dictionary
+
+
+def _decoded(cells: pa.Array) -> pa.Array:
+    """The cells of a text file, which may not be in its encoding."""
+    with suppress(pa.ArrowInvalid):
+        return cells.cast(pa.string())
+    return pa.array([cell.decode(errors="replace") for cell in cells.to_pylist()])
 
 
 def as_codes(column: pa.ChunkedArray) -> Codes:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from trajkit._core import IdLevel as IdLevel
 from trajkit.io.cells import Codes
+from trajkit.io.further import Further
 from trajkit.routes.geometry.space import Space
 from trajkit.routes.geometry.times import Times
 
@@ -53,6 +54,7 @@ class Fixes:
     notes: list[str] = field(default_factory=list)
     is_written: bool = False  # whether it has the columns that `write` gives
     is_filled_down: bool = False  # whether blank ids were taken from the rows above
+    further: Further = field(default_factory=Further)
 
 
 def owners_of(counts: NDArray[np.integer] | list[int]) -> NDArray[np.int32]:

@@ -57,6 +57,7 @@ class Info:
         steps = earth.steps(trips)
         facts = self.counts() | {
             "bounds": [*trips.points.min(axis=0)[:2].tolist(), *trips.points.max(axis=0)[:2].tolist()],
+            "attributes": list(trips.attributes),
             "length_unit": "m" if trips.crs else None,
             "fixes_per_trajectory": _spread(trips.counts),
             "lengths": _spread(np.add.reduceat(steps, trips.offsets[:-1])),
@@ -91,6 +92,8 @@ class Info:
             if facts[key]:
                 least, median, most = (amount(facts[key][part], unit) for part in ("min", "median", "max"))
                 lines[title] = f"median {median}, from {least} to {most}"
+        if facts["attributes"]:
+            lines["kept columns"] = ", ".join(facts["attributes"])
         lines["suggested step"] = amount(facts["suggested_step"], facts["length_unit"])
         return "\n".join([self.headline(), *self.notes, *(f"{title:<16}{text}" for title, text in lines.items())])
 

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from trajkit.io.cells import Codes
 from trajkit.io.fixes import UNAMBIGUOUS, Fixes, IdScope, TimeParses
+from trajkit.io.further import join_further
 from trajkit.io.tables.dates import unknown_like
 from trajkit.routes.geometry.space import WGS84, Space
 from trajkit.routes.geometry.times import Times, kind_of, second_of
@@ -65,6 +66,7 @@ def join_files(files: Mapping[str, Fixes], join_ids: bool | None) -> Fixes:
         _one_phase(parts),
         sum((part.left_out for part in parts), Counter()),
         list(dict.fromkeys(note for part in parts for note in part.notes)),
+        further=join_further([part.further for part in parts], [len(part.owners) for part in parts]),
     )
 
 

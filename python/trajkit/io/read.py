@@ -3,7 +3,7 @@
 import operator
 import re
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing, nullcontext
 from dataclasses import dataclass, fields
 from datetime import timedelta
@@ -49,6 +49,7 @@ class ReadOptions(TypedDict, total=False):
     layer: str | None
     layout: str | None
     join_files: bool | None
+    keep: str | int | Sequence[str | int] | None
     drop_jumps: bool
     split_gaps: bool | str | float | timedelta
     split_stops: str | float | timedelta | None
@@ -82,6 +83,8 @@ def read(path: Any, **options: Unpack[ReadOptions]) -> Trajectories:
         layout: The order of the columns in a file of boxes with no header: "mot", "mot-corners", "mot-id-first"
             or "stanford-drone", where the numbers do not show it.
         join_files: Whether an id that is in several files is one trajectory. An object's id is by default.
+        keep: The further columns to keep as `attributes`, as a list or as "line,type"; "" for none. By default, those
+            that seldom change along a trajectory.
         drop_jumps: False keeps jumps, even where positions leap back and forth.
         split_gaps: By default an object's log is split where it is parked, or a gap is long in time and distance.
             False splits nothing. A duration, such as "30min", splits logs and trips at every longer pause.
@@ -219,7 +222,10 @@ def _request(options: ReadOptions) -> Request:
     first = "year" if options.get("year_first") else None if day_first is None else "day" if day_first else "month"
     known = None if layout is None else layout_named(as_word("layout", layout))
     encoding, keep_jumps = options.get("encoding", "utf-8"), not options.get("drop_jumps", True)
-    return Request(wanted, space, first, encoding, options.get("layer"), known, keep_jumps)
+    keep = options.get("keep")
+    names = keep if isinstance(keep, Iterable) and not isinstance(keep, str) else [keep]
+    kept = None if keep is None else tuple(filter(None, map(column, names)))
+    return Request(wanted, space, first, encoding, options.get("layer"), known, keep_jumps, kept)
 
 
 def _splitter(options: ReadOptions) -> Splitter:

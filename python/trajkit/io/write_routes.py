@@ -21,7 +21,7 @@ from trajkit.io.tables.coordinates import Points
 from trajkit.io.tables.geoarrow import CRS_KEY
 from trajkit.io.write import write_rows
 from trajkit.routes.geometry.arguments import SetLike, as_set
-from trajkit.routes.geometry.frames import Per, Results, geometries, time_column, to_arrow
+from trajkit.routes.geometry.frames import TRIP_SUMMARY, Per, Results, geometries, time_column, to_arrow
 from trajkit.routes.geometry.packed import core_points, origin_of
 from trajkit.routes.geometry.space import WGS84
 from trajkit.routes.geometry.trajectories import Trajectories
@@ -52,6 +52,10 @@ def writer_for(path: Path | None, trips: Trajectories, results: Results = None, 
     check_format(ending, trips)
     per = per or usual
     table = to_arrow(trips, results, per)
+    if ending in (".geojson", ".gpkg") and per == "trip":
+        # GDAL ignores letter case, so a result such as a ship's Length takes the place of `length`.
+        others = {name.lower() for name in table.column_names if name != name.lower()}
+        table = table.drop_columns([name for name in TRIP_SUMMARY if name in others and name in table.column_names])
     # It tells `read` that each id is a trip, which is not to be split again.
     has_points = per == "fix" or (trips.counts == 1).all()
     if has_points and len(set(map(str, trips.ids))) < len(trips):

@@ -48,7 +48,9 @@ def _pandas_table(frame: Any) -> Table:
     stated = {i: Geometry(cells.array.crs) for i, (_, cells) in enumerate(columns) if cells.dtype.name == "geometry"}
     has_active = _is_from(frame, "geopandas", "GeoDataFrame") and frame.active_geometry_name in frame.columns
     primary = header.index(str(frame.active_geometry_name)) if has_active else None
-    return typed_table(header, lambda i, rows: _to_arrow(columns[i][1].array[:rows]), Spatial(stated, primary))
+    return typed_table(
+        header, lambda i, rows: _to_arrow(columns[i][1].array[:rows]), Spatial(stated, primary), len(frame)
+    )
 
 
 def _to_arrow(values: Any) -> pa.ChunkedArray:

@@ -17,7 +17,7 @@ def read(path: Path, request: Request) -> Fixes:
     first_row = [""] if path.stat().st_size else []
     table = csv_table(path, Layout(_HEADER, ",", 6, first_row, start=6), request.encoding)
     wanted = UserColumns("", time=request.wanted.time, split_on=request.wanted.split_on)
-    fixes = read_table(table, replace(request, wanted=wanted))
+    fixes = read_table(table, replace(request, wanted=wanted, keep=request.keep or ()))
     # The set is published as Data/<user>/Trajectory/<start>.plt.
     folder = path.absolute().parent
     user = [folder.parent.name] if folder.name.lower() == "trajectory" else None

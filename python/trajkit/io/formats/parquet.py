@@ -14,7 +14,10 @@ from trajkit.io.limits import CELL_BYTES, check_read_size
 from trajkit.io.tables.geoarrow import spatial_of
 from trajkit.io.tables.header import HeaderSearch
 from trajkit.io.tables.request import Request
-from trajkit.io.tables.table import FIRST_ROWS, Cells, Table, Use, plain, typed_table
+from trajkit.io.tables.table import FIRST_ROWS, SAMPLE_ROWS, Cells, Table, Use, plain, typed_table
+
+# Without a buffer, the first rows would bring their whole group into memory.
+_STREAMED = {"buffer_size": 1 << 16, "pre_buffer": False}
 
 
 def _folder_columns(path: Path) -> dict[str, str | None]:
@@ -38,8 +41,7 @@ def _loaded_size(footer: pq.FileMetaData, name: str, first_cells: pa.ChunkedArra
 def open_table(path: Path, _search: HeaderSearch, _request: Request) -> Table:
     # An open file, since Arrow takes some names for addresses.
     with pa.OSFile(str(path)) as file:
-        # Without a buffer, the first rows would bring their whole group into memory.
-        parquet = pq.ParquetFile(file, buffer_size=1 << 16, pre_buffer=False)
+        parquet = pq.ParquetFile(file, **_STREAMED)
         schema, first = parquet.schema_arrow, next(parquet.iter_batches(FIRST_ROWS), None)
         footer, count = parquet.metadata, parquet.metadata.num_rows
     in_folders = {name: value for name, value in _folder_columns(path).items() if name not in schema.names}
@@ -51,10 +53,20 @@ def open_table(path: Path, _search: HeaderSearch, _request: Request) -> Table:
             return plain(pa.chunked_array([first.column(i)] if first else [], schema.types[i]))
         return pa.chunked_array([pa.repeat(pa.scalar(in_folders[header[i]], pa.string()), min(count, rows or count))])
 
+    def cells_of(table: pa.Table, uses: Mapping[int, Use]) -> Cells:
+        return {i: plain(table[header[i]]) if i < len(schema) else first_cells(i, len(table)) for i in uses}
+
     def load(uses: Mapping[int, Use]) -> Cells:
         check_read_size(sum(_loaded_size(footer, header[i], first_cells(i, FIRST_ROWS)) for i in uses))
         with pa.OSFile(str(path)) as file:
-            table = pq.ParquetFile(file, metadata=footer).read([header[i] for i in uses if i < len(schema)])
-        return {i: plain(table[header[i]]) if i < len(schema) else first_cells(i, count) for i in uses}
+            names = [header[i] for i in uses if i < len(schema)]
+            return cells_of(pq.ParquetFile(file, metadata=footer).read(names), uses)
 
-    return replace(typed_table(header, first_cells, spatial_of(schema, footer.schema)), load=load)
+    def load_sample(uses: Mapping[int, Use]) -> Cells:
+        with pa.OSFile(str(path)) as file:
+            names = [header[i] for i in uses if i < len(schema)]
+            batches = pq.ParquetFile(file, metadata=footer, **_STREAMED).iter_batches(SAMPLE_ROWS, columns=names)
+            return cells_of(pa.table(next(batches)), uses)
+
+    typed = typed_table(header, first_cells, spatial_of(schema, footer.schema), count)
+    return replace(typed, load=load, sample=lambda: typed.sample() and load_sample)

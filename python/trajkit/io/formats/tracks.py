@@ -36,6 +36,8 @@ def from_tracks(element: str, tracks: list[Track], request: Request, left_out: C
     """A track with no name goes by its number, or by the file's name if it is alone. Columns do not apply."""
     if request.wanted.split_on:
         raise ValueError("split_on needs a table with a row for each fix")
+    if request.keep:
+        raise ValueError("keep needs a table or a layer, and this format has no columns")
     points = np.concatenate([np.empty((0, 2)), *(track.points for track in tracks)])
     placed = has_position(points, Space(WGS84), f"<{element}>")
     if not placed.any():

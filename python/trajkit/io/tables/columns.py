@@ -35,6 +35,11 @@ LESSER_NAMES = {"uid", "imei", "particle", "taglocalidentifier"} | _named(
 SCOPE_NAMES = _named("case recording scene scenario video clip episode experiment trial session") | {
     *("servicedate", "serviceday", "startdate", "tripstartdate", "operatingday", "operatingdate", "operationdate")
 }
+# What a receiver measures at each fix.
+MEASURED = re.compile(
+    r"(gps|num)?(speed|height|alt(itude)?|ele(vation)?|heading|course|bearing|accuracy|[hvp]dop|sat(ellite)?s|valid"
+    r"|battery|provider|fix|[sc]og)"
+)
 _ID = (TRIP_NAMES, OBJECT_NAMES, {"id"}, LESSER_NAMES)
 # Any cell near the top of a file is tried as a name, and one may be megabytes of geometry.
 _LONGEST_NAME = 200
@@ -123,6 +128,12 @@ def find_ids(header: Sequence[str], wanted: str | None) -> list[int]:
     """The columns that together name a trajectory."""
     names = wanted.split(",") if wanted and not _called(header, wanted) else [wanted]
     return [i for name in names if (i := choose(header, "id", name, among(header, *_ID))) is not None]
+
+
+def find_kept(header: Sequence[str], wanted: Sequence[str]) -> list[int]:
+    """An entry may name several, as "line,type"."""
+    names = (name for entry in wanted for name in ([entry] if _called(header, entry) else entry.split(",")))
+    return list(dict.fromkeys(i for name in names if (i := choose(header, "option keep", name, [])) is not None))
 
 
 def find_axes(header: Sequence[str], wanted: UserColumns) -> Axes:

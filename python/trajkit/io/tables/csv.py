@@ -4,6 +4,7 @@ import re
 from collections import deque
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -13,21 +14,31 @@ import pyarrow.csv
 from trajkit._core import TooLargeError
 from trajkit.io.cells import missing_words
 from trajkit.io.content import blocks_of, open_bytes
-from trajkit.io.limits import CELL_BYTES, check_read_size
+from trajkit.io.limits import CELL_BYTES, check_read_size, has_room
 from trajkit.io.tables.csv_layout import MAX_ROW_BYTES, SEPARATORS, Layout
 from trajkit.io.tables.header import shape_columns
 from trajkit.io.tables.quotes import find_stray_quote
-from trajkit.io.tables.table import Cells, Table, Use
+from trajkit.io.tables.table import MIN_SAMPLE_RATIO, Cells, Loader, Table, Use
 
 # Small enough to keep all cores busy, and large enough that each block's ids are worth a dictionary.
 _BLOCK_BYTES = 1 << 22
 _TEXT, _CODES = pa.large_string(), pa.dictionary(pa.int32(), pa.string())
+_BYTE_CODES = pa.dictionary(pa.int32(), pa.binary())
+_SAMPLE_BYTES = 1 << 19
 _LONG_ROW = f"a row is too long; the limit is {_BLOCK_BYTES >> 20} MB, or {MAX_ROW_BYTES >> 20} MB in a table of lines"
 
 
 def csv_table(path: Path, layout: Layout, encoding: str) -> Table:
     file, header, first = _CsvFile(path, layout, encoding), layout.header, layout.first_row
-    return Table(header, file.load, lambda: first, file.shapes, separator=layout.separator, from_spreadsheet=True)
+    return Table(
+        header,
+        file.load,
+        lambda: first,
+        file.shapes,
+        separator=layout.separator,
+        from_spreadsheet=True,
+        sample=file.sample,
+    )
 
 
 class _CsvFile:
@@ -42,15 +53,29 @@ class _CsvFile:
     def load(self, uses: Mapping[int, Use]) -> Cells:
         if not self._layout.first_row:
             return {i: pa.chunked_array([], _TEXT) for i in uses}
+        needed = {i: use for i, use in uses.items() if use != "optional"}
         if not self._bytes:
-            self._scan(uses)
-        check_read_size(self._loaded_size(uses))
+            self._scan(needed)
+        check_read_size(self._loaded_size(needed))
+        if len(needed) < len(uses) and not has_room(self._loaded_size(uses)):
+            uses = needed
+        return self._load(None, uses) if uses else {}
+
+    def sample(self) -> Loader | None:
+        size = MIN_SAMPLE_RATIO * _SAMPLE_BYTES
+        text = open_bytes(self._path).read(size)
+        return partial(self._load, text[: text.rfind(b"\n", 0, _SAMPLE_BYTES) + 1]) if len(text) == size else None
+
+    def _load(self, text: bytes | None, uses: Mapping[int, Use]) -> Cells:
+        """Of that text, or else of the file."""
         comma = self._layout.separator == ";" and any("," in self._first(i) for i in uses if uses[i] == "numbers")
+        types = {i: _type_for(use, self._first(i)) for i, use in uses.items()}
         # Most files need no more than Arrow's own parsers, which are many times faster than going through text.
         with suppress(pa.ArrowInvalid):
-            return self._parse({i: _type_for(use, self._first(i)) for i, use in uses.items()}, "," if comma else ".")
+            return self._parse(text, types, "," if comma else ".")
+        types |= {i: _CODES if use == "times" else _TEXT for i, use in uses.items() if use in ("times", "numbers")}
         try:
-            return self._parse({i: _CODES if use in ("codes", "times") else _TEXT for i, use in uses.items()}, ".")
+            return self._parse(text, types, ".")
         except pa.ArrowInvalid as error:
             raise self._explain(str(error)) from None
 
@@ -82,7 +107,7 @@ class _CsvFile:
         # What lies below a stray quote takes memory too.
         deque(blocks, maxlen=0)
 
-    def _parse(self, types: Mapping[int, pa.DataType], decimal: str) -> Cells:
+    def _parse(self, text: bytes | None, types: Mapping[int, pa.DataType], decimal: str) -> Cells:
         def skip_if_blank(row: pyarrow.csv.InvalidRow) -> str:
             return "error" if row.text.strip(SEPARATORS) else "skip"
 
@@ -90,7 +115,7 @@ class _CsvFile:
         has_lines = self.shapes or any(len(cell) > 1000 for cell in layout.first_row)
         blanks = missing_words(*(layout.header[i] for i in types))
         table = pyarrow.csv.read_csv(
-            open_bytes(self._path),
+            open_bytes(self._path) if text is None else pa.BufferReader(text),
             pyarrow.csv.ReadOptions(
                 skip_rows=layout.lines_above,
                 column_names=[str(position) for position in range(len(layout.header))],
@@ -134,4 +159,4 @@ def _type_for(use: Use, example: str) -> pa.DataType:
         for kind in (pa.float64(), pa.timestamp("us"), pa.timestamp("us", "UTC")):
             with suppress(pa.ArrowInvalid):
                 return pa.array([example]).cast(kind).type
-    return {"text": _TEXT, "numbers": pa.float64()}.get(use, _CODES)
+    return {"text": _TEXT, "numbers": pa.float64(), "optional": _BYTE_CODES}.get(use, _CODES)

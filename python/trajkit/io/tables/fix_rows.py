@@ -1,6 +1,7 @@
 """A table with a row for each fix."""
 
 from collections import Counter
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -11,8 +12,9 @@ from numpy.typing import NDArray
 from trajkit.io.cells import Codes, as_codes, as_text
 from trajkit.io.errors import NoTrajectories
 from trajkit.io.fixes import NO_POSITION, UNAMBIGUOUS, Fixes, IdLevel, IdScope
+from trajkit.io.further import Further
 from trajkit.io.tables.clock_columns import find_clock
-from trajkit.io.tables.columns import among, find_axes, find_phase, plain_name
+from trajkit.io.tables.columns import MEASURED, among, find_axes, find_phase, plain_name
 from trajkit.io.tables.coordinates import (
     Points,
     has_position,
@@ -23,6 +25,7 @@ from trajkit.io.tables.coordinates import (
     space_of_shapes,
 )
 from trajkit.io.tables.dates import read_clock
+from trajkit.io.tables.further_columns import changing_columns, filled_down, further_names, load_with_further
 from trajkit.io.tables.groups import IdColumns, group_rows
 from trajkit.io.tables.headings import is_heading
 from trajkit.io.tables.interleaving import separate_objects
@@ -34,11 +37,10 @@ from trajkit.routes.geometry.space import WGS84, Space
 _FLAGGED = "row[s] that the file marks as not to be used"
 # A tracker follows a few points over the top or the left edge.
 _OFF_IMAGE_SHARE = 0.1
+_Given = tuple[int, Points, Space | None]
 
 
-def read_fix_rows(
-    table: Table, request: Request, given: tuple[int, Points, Space | None] | None, layout: KnownLayout
-) -> Fixes:
+def read_fix_rows(table: Table, request: Request, given: _Given | None, layout: KnownLayout) -> Fixes:
     """`given` is a column of points that has been read already."""
     header, wanted = table.header, request.wanted
     axes = None if given else find_axes(header, wanted)
@@ -58,7 +60,15 @@ def read_fix_rows(
             uses[i] = "numbers" if i in axes.columns else "codes"
     flags = [i for i in among(header, set(layout.flags)) if i not in uses and (not given or i != given[0])]
     uses |= dict.fromkeys(flags, "codes")
-    cells = table.load(uses) if uses else {}
+    # Of several columns that may be the id, all but one are further columns.
+    taken = {*uses, *table.shapes, *(given[:1] if given else ())} - {*(phase[:1] if phase else ())}
+    taken -= set(ids.uses()) if len(ids.uses()) > 1 or ids.lesser else set()
+    taken |= {i for i, name in enumerate(header) if MEASURED.fullmatch(plain_name(name))}
+    further, are_named = further_names(header, request.keep, taken), request.keep is not None
+    sample = _read_sample(table, request, given, layout) if further.keys() - uses.keys() and not are_named else None
+    changing = changing_columns(sample) if sample else set()
+    skipped = {i: name for i, name in further.items() if name in changing}
+    cells, loaded = load_with_further(table, uses, {i: further[i] for i in further if i not in skipped}, are_named)
     phases = _phases(as_codes(cells[phase[0]]), phase[1]) if phase else None
 
     if axes:
@@ -116,7 +126,23 @@ def read_fix_rows(
     if phase:
         columns["split on"] = header[phase[0]]
     fixes.left_out = Counter({NO_POSITION: unplaced}) + fixes.left_out
+    if sample and sample.columns.get("id") != columns.get("id"):
+        # The sample took the fixes of several objects for those of one.
+        loaded, changing = loaded | load_with_further(table, {}, skipped, are_named)[1], set()
+    kept = [name for name in further.values() if name in loaded and (are_named or name != columns.get("id"))]
+    found = {name: filled_down(loaded[name], fixes) if fixes.is_filled_down else loaded[name] for name in kept}
+    fixes.further = Further(found, None, changing, are_named)
     return fixes
+
+
+def _read_sample(table: Table, request: Request, given: _Given | None, layout: KnownLayout) -> Fixes | None:
+    """The first rows of a large table. What is wrong with them is left for the reading of all to report."""
+    with suppress(ValueError, OSError, pa.ArrowException):
+        if load := table.sample():
+            if given:
+                given = given[0], given[1][: len(load({given[0]: "text"})[given[0]])].copy(), given[2]
+            return read_fix_rows(replace(table, load=load, sample=lambda: None), request, given, layout)
+    return None
 
 
 def _leave_out_flagged(fixes: Fixes, flags: list[NDArray[np.bool_]]) -> None:

@@ -10,16 +10,12 @@ from trajkit._common.types import Indices
 from trajkit.io.cells import Codes, as_codes
 from trajkit.io.errors import interleaving_error
 from trajkit.io.fixes import MIXED_SHARE, Fixes, IdLevel, IdScope
-from trajkit.io.tables.columns import LESSER_NAMES, SCOPE_NAMES, among, plain_name
+from trajkit.io.tables.columns import LESSER_NAMES, MEASURED, SCOPE_NAMES, among, plain_name
 from trajkit.io.tables.groups import split_by
 from trajkit.io.tables.headings import is_doubtful
 from trajkit.io.tables.path_sample import PathSample
 from trajkit.io.tables.table import Table, Use
 
-_MEASURED = re.compile(
-    r"(gps|num)?(speed|height|alt(itude)?|ele(vation)?|heading|course|bearing|accuracy|[hvp]dop|sat(ellite)?s|valid"
-    r"|battery|provider|fix)"
-)
 # These change along one object's way, so only strong evidence makes an id of them.
 _PHASES = re.compile(r"mode|(week)?day|(lap|cell)(id)?|hour|minute|second|month|year")
 _FRACTION = re.compile(r"-?\d+[.,]0*[1-9]\d*")
@@ -102,7 +98,7 @@ def _other_columns(table: Table, used: set[int]) -> dict[int, Codes]:
     uses: dict[int, Use] = {
         i: "codes"
         for i, (name, example) in enumerate(zip(names, table.examples(), strict=False))
-        if i not in used and not _MEASURED.fullmatch(name) and (name == "track" or not _FRACTION.fullmatch(example))
+        if i not in used and not MEASURED.fullmatch(name) and (name == "track" or not _FRACTION.fullmatch(example))
     }
     columns = {i: as_codes(column) for i, column in (table.load(uses) if uses else {}).items()}
     return {

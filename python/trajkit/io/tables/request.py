@@ -16,3 +16,4 @@ class Request:
     layer: str | None = None
     layout: KnownLayout | None = None
     keep_jumps: bool = False
+    keep: tuple[str, ...] | None = None  # the further columns, or None for those that seldom change

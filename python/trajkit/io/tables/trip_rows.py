@@ -9,14 +9,17 @@ from trajkit._common.types import Indices
 from trajkit.io.cells import Codes, as_codes
 from trajkit.io.errors import NoTrajectories
 from trajkit.io.fixes import NO_LINE, NO_POSITION, UNAMBIGUOUS, WRONG_LENGTH, Fixes, IdScope, TimeParses, owners_of
+from trajkit.io.further import Further
 from trajkit.io.tables.columns import among, find_column, one_of
 from trajkit.io.tables.coordinates import has_position, space_of_shapes
 from trajkit.io.tables.dates import read_times
+from trajkit.io.tables.further_columns import further_names, load_with_further
 from trajkit.io.tables.groups import IdColumns, read_names
 from trajkit.io.tables.layouts import TRUE, KnownLayout
 from trajkit.io.tables.request import Request
 from trajkit.io.tables.shapes import Shapes
-from trajkit.io.tables.table import Table
+from trajkit.io.tables.table import Table, Use
+from trajkit.routes.geometry.frames import TRIP_SUMMARY
 from trajkit.routes.geometry.space import Space
 from trajkit.routes.geometry.times import from_numbers, second_of, to_numbers
 
@@ -35,7 +38,11 @@ def read_trip_rows(
     named_by = ids.chosen if ids.chosen is not None else [best] if best is not None else among(header, {"name"})[:1]
     source = next((i for i in (*ids.sources, *ids.objects) if header[i].casefold() != "objectid"), None)
     time = find_column(header, "time", wanted.time, _TIME_LISTS)
-    cells = table.load(dict.fromkeys([i for i in (*named_by, source, time) if i is not None] or [column], "text"))
+    uses: dict[int, Use] = {i: "text" for i in (*named_by, source, time) if i is not None}
+    is_written, are_named = {"id", "fixes", "length"} <= set(map(str.lower, header)), request.keep is not None
+    taken = {column, *table.shapes, *(named_by if len(named_by) == 1 else ()), *among(header, {"coordinateproperties"})}
+    taken |= {i for i, name in enumerate(header) if is_written and name in TRIP_SUMMARY}
+    cells, further = load_with_further(table, uses, further_names(header, request.keep, taken), are_named)
 
     names = _per_row(read_names(cells, table, named_by)) if named_by else [""] * len(shapes.counts)
     has_id = best is not None or bool(ids.chosen)
@@ -67,7 +74,10 @@ def read_trip_rows(
     unplaced = np.count_nonzero(np.repeat(is_trip, shapes.counts) & (owners < 0))
     fixes.left_out.update({NO_POSITION: int(unplaced), NO_LINE: int(np.count_nonzero(~is_trip & ~is_blank))})
     fixes.left_out[WRONG_LENGTH] = misfits
-    fixes.is_written = {"id", "fixes", "length"} <= set(header)
+    fixes.is_written = is_written
+    if time is not None and parses and not are_named:
+        further.pop(header[time], None)
+    fixes.further = Further(further, owners_of(shapes.counts), are_named=are_named) if further else Further()
     return fixes
 
 

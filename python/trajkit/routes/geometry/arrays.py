@@ -46,7 +46,7 @@ def as_list(trajectories: Iterable[Any]) -> list[Any]:
     return list(trajectories)
 
 
-def _one_for_each(given: Iterable[Any], count: int, name: str) -> list[Any]:
+def one_for_each(given: Iterable[Any], count: int, name: str) -> list[Any]:
     if isinstance(given, str) or not np.iterable(given):
         raise TypeError(f"{name} is {shown(given)}; it must have an entry for each of the {count:,} trajectories")
     values = list(itertools.islice(given, count + 1))
@@ -62,7 +62,7 @@ def as_ids(ids: Iterable[Any] | None, count: int) -> Ids:
         return np.arange(count)
     if isinstance(ids, np.ndarray) and ids.shape[:1] == (count,) and ids.dtype.kind not in "Mm":
         ids = as_array(ids, "ids", _OBJECT_BYTES).tolist()
-    values = ids if type(ids) is list and len(ids) == count else _one_for_each(ids, count, "ids")
+    values = ids if type(ids) is list and len(ids) == count else one_for_each(ids, count, "ids")
     if not values or (all(map(_is_whole, set(map(type, values)))) and -(2**63) < min(values) <= max(values) < 2**63):
         return np.array(values, dtype=np.int64)
     return np.fromiter(values, dtype=object, count=count)
@@ -144,7 +144,7 @@ def join_points(arrays: Sequence[ArrayLike], ids: Ids) -> tuple[Values, Indices]
 
 def join_times(arrays: Iterable[ArrayLike], offsets: Indices, ids: Ids) -> Times | None:
     """A fresh copy of all times in one array."""
-    given = _one_for_each(arrays, len(ids), "times")
+    given = one_for_each(arrays, len(ids), "times")
     require_room(_TIME_BYTES * offsets[-1], "a copy of the times")
     parts: list[Times] = []
     for name, values, count in zip(ids, given, np.diff(offsets), strict=True):

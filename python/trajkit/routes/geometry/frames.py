@@ -14,6 +14,8 @@ from trajkit.routes.geometry.times import Times
 Per = Literal["fix", "trip"]
 # A `Clustering`, a `Classification`, a mapping or frame of columns, or None.
 Results: TypeAlias = Any
+# What a row tells of its trip.
+TRIP_SUMMARY = ("fixes", "length", "start_time", "end_time")
 
 
 def to_arrow(trips: PackedTrajectories, results: Results, per: Per) -> pa.Table:

@@ -15,6 +15,7 @@ from trajkit._common.memory import require_room
 from trajkit._common.positions import as_positions
 from trajkit._common.types import Indices, Values
 from trajkit.routes.geometry.arrays import Ids, trajectory_error
+from trajkit.routes.geometry.attributes import Attributes, Columns
 from trajkit.routes.geometry.space import WGS84, Space
 from trajkit.routes.geometry.times import Times, from_numbers, to_numbers
 
@@ -44,6 +45,7 @@ class Origin:
     source_ids: Ids | None = None
     files: frozenset[Path] = frozenset()
     unresampled: Unresampled | None = None
+    attributes: Attributes | None = None
 
     def part(self, members: slice | Indices, rows: slice | NDArray[Any]) -> Origin:
         return replace(
@@ -51,13 +53,15 @@ class Origin:
             points=None if self.points is None else self.points[rows],
             source_ids=None if self.source_ids is None else self.source_ids[members],
             unresampled=self.unresampled and self.unresampled.part(members),
+            attributes=self.attributes and self.attributes.part(rows),
         )
 
 
 class PackedTrajectories:
     """What `Trajectories` holds, without the ways to make a set, to index it and to export it."""
 
-    __slots__ = ("_ids", "_native", "_origin", "_times")
+    __slots__ = ("_columns", "_ids", "_native", "_origin", "_times")
+    _columns: Columns | None  # `attributes`, once they are asked for
     _ids: Ids
     _native: _core.Trajectories
     _origin: Origin
@@ -67,7 +71,7 @@ class PackedTrajectories:
         for array in (ids, times, origin.points, origin.source_ids):
             if array is not None:
                 array.flags.writeable = False
-        self._native, self._ids, self._times, self._origin = native, ids, times, origin
+        self._native, self._ids, self._times, self._origin, self._columns = native, ids, times, origin, None
 
     @classmethod
     def _from_flat(
@@ -97,9 +101,9 @@ class PackedTrajectories:
 
     def _with_points(self, native: _core.Trajectories) -> Self:
         """The same trajectories after the core has resampled them."""
-        return self._around(
-            native, self._ids, self._times, replace(self._origin, points=None, unresampled=Unresampled(self))
-        )
+        kept = self._origin.attributes and self._origin.attributes.resampled(self.offsets, native.offsets.copy())
+        origin = replace(self._origin, points=None, unresampled=Unresampled(self), attributes=kept)
+        return self._around(native, self._ids, self._times, origin)
 
     def _to_compare(self, either_direction: bool | None) -> Self:
         """Without what it was resampled from, unless the measure needs that. It is then lighter to keep or send."""
@@ -121,6 +125,16 @@ class PackedTrajectories:
     def source_ids(self) -> Ids | None:
         """The ship, car or log that each trip is from, if the file named one or a log was split."""
         return self._origin.source_ids
+
+    @property
+    def attributes(self) -> Columns:
+        """The kept columns by name. A trajectory has the value that most of its fixes have; None or NaN is blank."""
+        if self._columns is None:
+            columns = self._origin.attributes.most_frequent(self.offsets) if self._origin.attributes else {}
+            for values in columns.values():
+                values.flags.writeable = False
+            self._columns = columns
+        return dict(self._columns)
 
     @property
     def step(self) -> float | None:
@@ -191,6 +205,7 @@ class PackedTrajectories:
             self._origin,
             files=frozenset(),
             unresampled=self._origin.unresampled and Unresampled(before_resampling(self)),
+            attributes=self._origin.attributes and self._origin.attributes.compacted(),
         )
         return _unpickle, (type(self), self._native.points, self.offsets, self._ids, self._times, self.step, origin)
 

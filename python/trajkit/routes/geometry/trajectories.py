@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, SupportsIndex, overload
 
@@ -13,9 +13,16 @@ from numpy.typing import ArrayLike, NDArray
 from trajkit._common.memory import shape_of
 from trajkit._common.positions import as_positions
 from trajkit.routes.geometry.arrays import as_ids, as_list, is_collection, join_points, join_times
+from trajkit.routes.geometry.attributes import Attributes
 from trajkit.routes.geometry.packed import Origin, PackedTrajectories, Unresampled
 from trajkit.routes.geometry.space import Space
-from trajkit.routes.geometry.trajectory import Trajectory, inherited_from, space_and_step, unresampled_members
+from trajkit.routes.geometry.trajectory import (
+    Trajectory,
+    inherited_attributes,
+    inherited_from,
+    space_and_step,
+    unresampled_members,
+)
 
 if TYPE_CHECKING:
     import geopandas as gpd
@@ -29,7 +36,7 @@ class Trajectories(PackedTrajectories):
 
     Args:
         arrays: One (n, 2) or (n, 3) array of numbers for each trajectory. They are copied.
-            Trajectories taken from other sets bring their ids, times, frame and step along.
+            Trajectories taken from other sets bring their ids, times, attributes, frame and step along.
         ids: A name for each trajectory; 0, 1, 2 ... if there are none.
         times: For each trajectory, a number or a datetime for each point; NaN or NaT if it is unknown.
         lonlat: The first two columns are WGS84 longitude and latitude in degrees. Steps and
@@ -39,6 +46,7 @@ class Trajectories(PackedTrajectories):
             plane whose y runs downwards, as in an image.
         elevation: With `lonlat` or `crs`, the third column is a height in metres that counts towards
             distances. Otherwise a third column is only carried along.
+        attributes: Columns by name, such as a ship's type, each with a value for each trajectory.
 
     >>> trips = Trajectories([[(0, 0), (3, 4)], [(1, 1), (2, 2), (5, 5)]], ids=["a", "b"])
     >>> len(trips), trips[1].id, len(trips[1])
@@ -56,6 +64,7 @@ class Trajectories(PackedTrajectories):
         *,
         crs: Any = None,
         elevation: bool = False,
+        attributes: Mapping[str, Iterable[Any]] | None = None,
     ) -> None:
         if not is_collection(arrays):
             raise TypeError(
@@ -71,7 +80,8 @@ class Trajectories(PackedTrajectories):
         points, offsets = join_points([item.points if isinstance(item, Trajectory) else item for item in items], names)
         points = points if items else np.empty((0, 3 if space.elevation else 2))
         flat_times = None if times is None else join_times(times, offsets, names)
-        origin = Origin(space, points if space.converted else None, inherited.source_ids, inherited.files)
+        kept = inherited_attributes(items, offsets) if attributes is None else Attributes.of(attributes, offsets)
+        origin = Origin(space, points if space.converted else None, inherited.source_ids, inherited.files, None, kept)
         origin = replace(origin, unresampled=Unresampled(Trajectories(before))) if before else origin
         checked = self._from_flat(space.to_core(points), offsets, names, flat_times, step, origin)
         self._hold(checked._native, names, flat_times, origin)

@@ -7,7 +7,9 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from trajkit._common.memory import check_array
+from trajkit._common.types import Indices
 from trajkit.routes.geometry.arrays import Ids, as_ids, trajectory_error
+from trajkit.routes.geometry.attributes import Attributes, join_attributes
 from trajkit.routes.geometry.packed import PackedTrajectories, describe_space
 from trajkit.routes.geometry.space import Space
 from trajkit.routes.geometry.times import Times, kind_of
@@ -30,6 +32,11 @@ class Trajectory:
     def source_id(self) -> Any:
         """The ship, car or log that this trip is from, or None."""
         return None if self._set.source_ids is None else self._set.source_ids.item(self._index)
+
+    @property
+    def attributes(self) -> dict[str, Any]:
+        """Its value in each of the kept columns."""
+        return {name: values[self._index] for name, values in self._set.attributes.items()}
 
     @property
     def step(self) -> float | None:
@@ -116,6 +123,28 @@ def inherited_from(items: list[Any]) -> Inherited:
         as_ids(sources, len(members)) if len(sources) == len(members) else None,
         files,
     )
+
+
+def inherited_attributes(items: list[Any], offsets: Indices) -> Attributes | None:
+    """`offsets` are those of the new set."""
+    by_set: dict[PackedTrajectories | None, list[int]] = {}
+    for place, item in enumerate(items):
+        has_any = isinstance(item, Trajectory) and item._set._origin.attributes
+        by_set.setdefault(item._set if has_any else None, []).append(place)
+    if not by_set.keys() - {None}:
+        return None
+
+    def part_of(owner: PackedTrajectories | None, places: list[int]) -> Attributes | None:
+        if owner is None or owner._origin.attributes is None:
+            return None
+        members = np.array([items[place]._index for place in places])
+        return owner._origin.attributes.ranges(owner.offsets[members], owner.offsets[members + 1])
+
+    counts, order = np.diff(offsets), np.concatenate(list(by_set.values()))
+    parts = [part_of(owner, places) for owner, places in by_set.items()]
+    joined = join_attributes(parts, [counts[places].sum() for places in by_set.values()])
+    stops = np.cumsum(counts[order])[np.argsort(order)]
+    return joined.ranges(stops - counts, stops)
 
 
 def unresampled_members(members: list[Trajectory]) -> list[Trajectory] | None:
