@@ -34,6 +34,9 @@ class Reader:
     ] = None
     day_first: Annotated[bool | None, reading("How to read 03/04/2021.", "--day-first/--month-first")] = None
     year_first: Annotated[bool, reading("21/03/04 is in 2021.", "--year-first")] = False
+    interval: Annotated[
+        str | None, reading("The time between fixes, such as 15s, if trips have only a start time or none.")
+    ] = None
     encoding: opt.Encoding = "utf-8"
     layer: Annotated[str | None, reading("The layer or sheet, if there are several.")] = None
     layout: Annotated[

@@ -15,6 +15,7 @@ from trajkit._common.execution import ProgressBar
 from trajkit._common.memory import require_room
 from trajkit._common.scalars import as_word
 from trajkit._common.signatures import keywords
+from trajkit._common.units import parse_duration
 from trajkit.io.assemble import assemble
 from trajkit.io.copies import leave_out_copies
 from trajkit.io.errors import NoTrajectories, naming_errors
@@ -45,6 +46,7 @@ class ReadOptions(TypedDict, total=False):
     crs: Any
     day_first: bool | None
     year_first: bool | None
+    interval: str | float | timedelta | None
     encoding: str
     layer: str | None
     layout: str | None
@@ -78,6 +80,8 @@ def read(path: Any, **options: Unpack[ReadOptions]) -> Trajectories:
         crs: "lonlat", "planar", "pixels", or a system such as "EPSG:3857", where the file does not say or is wrong.
         day_first: Whether 03/04/2021 is in April, where the file itself does not show it.
         year_first: True if 21/03/04 is in 2021.
+        interval: The time from each fix to the next, such as "15s", where a trajectory has only a start time, or
+            none and then starts at 0.
         encoding: Of a text file; UTF-8 by default.
         layer: The layer of a GeoPackage or the sheet of a workbook, if it has several.
         layout: The order of the columns in a file of boxes with no header: "mot", "mot-corners", "mot-id-first"
@@ -222,10 +226,13 @@ def _request(options: ReadOptions) -> Request:
     first = "year" if options.get("year_first") else None if day_first is None else "day" if day_first else "month"
     known = None if layout is None else layout_named(as_word("layout", layout))
     encoding, keep_jumps = options.get("encoding", "utf-8"), not options.get("drop_jumps", True)
+    interval = None if (given := options.get("interval")) is None else parse_duration("interval", given)
+    if interval and options.get("join_files"):
+        raise ValueError("interval counts from the start in each file, so it cannot be given with join_files")
     keep = options.get("keep")
     names = keep if isinstance(keep, Iterable) and not isinstance(keep, str) else [keep]
     kept = None if keep is None else tuple(filter(None, map(column, names)))
-    return Request(wanted, space, first, encoding, options.get("layer"), known, keep_jumps, kept)
+    return Request(wanted, space, first, encoding, options.get("layer"), known, keep_jumps, kept, interval)
 
 
 def _splitter(options: ReadOptions) -> Splitter:

@@ -93,6 +93,8 @@ def read_if_boxes(table: Table, request: Request) -> Fixes | None:
     boxes = _boxes_in(table, request.layout)
     if boxes is None:
         return None
+    if request.interval or request.keep:
+        raise ValueError("interval and keep do not apply to a tracker's boxes, of which ids, frames and feet are read")
     x, y = boxes.feet.T
     flags = {i: name for i, name in enumerate(boxes.names[: len(table.header)]) if name in boxes.layout.flags}
     feet = {"id": np.where(boxes.ids < 0, np.nan, boxes.ids), "frame": boxes.frames, "x": x, "y": y}

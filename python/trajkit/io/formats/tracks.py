@@ -12,6 +12,7 @@ from trajkit.io.errors import NoTrajectories
 from trajkit.io.fixes import NO_POSITION, Fixes, IdScope, owners_of
 from trajkit.io.tables.coordinates import Points, has_position
 from trajkit.io.tables.dates import read_times
+from trajkit.io.tables.interval import describe_interval, start_of_each, times_at_interval
 from trajkit.io.tables.request import Request
 from trajkit.routes.geometry.space import WGS84, Space
 
@@ -45,7 +46,11 @@ def from_tracks(element: str, tracks: list[Track], request: Request, left_out: C
     times = pa.chunked_array([as_text(pa.chunked_array([track.times for track in tracks]))])
     parses = {} if request.wanted.time == "" else read_times(times, "time", "", request.first_in_dates)
     ids = [(track.name or "").strip() or (str(i + 1) if len(tracks) > 1 else "") for i, track in enumerate(tracks)]
-    owners = np.where(placed, owners_of([len(track.points) for track in tracks]), -1)
-    fixes = Fixes(points, owners, ids, Space(WGS84), IdScope.LOCAL, {"id": f"each <{element}>"}, parses=parses)
+    owners, columns = owners_of([len(track.points) for track in tracks]), {"id": f"each <{element}>"}
+    if request.interval:
+        starts = start_of_each(parses, owners, ids, "time")
+        parses = times_at_interval(request.interval, starts, owners, "time")
+        columns["time"] = describe_interval(request.interval, "time" if starts else "")
+    fixes = Fixes(points, np.where(placed, owners, -1), ids, Space(WGS84), IdScope.LOCAL, columns, parses=parses)
     fixes.left_out = Counter({NO_POSITION: int(np.count_nonzero(~placed))}) + left_out
     return fixes

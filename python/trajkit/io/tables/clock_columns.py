@@ -1,10 +1,10 @@
 """Which columns of a table hold the time: by their names, or else by what they hold."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from trajkit.io.tables.columns import among, choose, names_column, plain_name
-from trajkit.io.tables.table import Table
+from trajkit.io.tables.table import Table, Use
 
 _TIME = ({"timestamp", "datetime", "basedatetime", "trackedat"}, {"time"}, {"utctime", "timeutc"})
 _DATE = ({"date", "utcdate", "dateutc", "gpsdate"},)
@@ -14,6 +14,8 @@ _COUNTS = (
     {"ts", "epoch", "utc", "unix", "times", "timems", "timesec", "seconds"},
     {"frameid", "frameno", "framenumber", "seq", "sequence", "pointorder", "shapeptsequence"},
 )
+_START = re.compile(r"(trip)?(start|begin|departure|pickup)(ed)?(time|datetime|timestamp|at)(utc)?")
+_END = re.compile(r"(trip)?(end|finish|stop|arriv|dropoff).*")
 # Spelled or named like a time, but none.
 _OTHER = re.compile(r"(?i)pace|duration|idle|remaining|^et[ad]$|°|\([cf]\)")
 _DAY = r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d?[-/ ](\d\d?|[A-Za-z]{3})[-/ ]\d{2,4})"
@@ -31,6 +33,18 @@ class Clock:
 
     def columns(self) -> list[int]:
         return [i for i in (self.date, self.time, self.offset, self.half) if i is not None]
+
+    def uses(self) -> dict[int, Use]:
+        return {i: "times" if i == self.time and self.date is None else "codes" for i in self.columns()}
+
+
+def find_start(table: Table, wanted: str | None) -> Clock | None:
+    """The time at which a trajectory starts, which is never taken unasked from a column that tells its end."""
+    if wanted is not None or among(table.header, *_TIME):
+        return find_clock(table, wanted)
+    header = ["" if _END.fullmatch(plain_name(name)) else name for name in table.header]
+    named = (name for name in header if _START.fullmatch(plain_name(name)))
+    return find_clock(replace(table, header=header), next(named, None))
 
 
 def find_clock(table: Table, wanted: str | None) -> Clock | None:

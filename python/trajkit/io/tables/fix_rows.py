@@ -13,7 +13,7 @@ from trajkit.io.cells import Codes, as_codes, as_text
 from trajkit.io.errors import NoTrajectories
 from trajkit.io.fixes import NO_POSITION, UNAMBIGUOUS, Fixes, IdLevel, IdScope
 from trajkit.io.further import Further
-from trajkit.io.tables.clock_columns import find_clock
+from trajkit.io.tables.clock_columns import find_clock, find_start
 from trajkit.io.tables.columns import MEASURED, among, find_axes, find_phase, plain_name
 from trajkit.io.tables.coordinates import (
     Points,
@@ -29,6 +29,7 @@ from trajkit.io.tables.further_columns import changing_columns, filled_down, fur
 from trajkit.io.tables.groups import IdColumns, group_rows
 from trajkit.io.tables.headings import is_heading
 from trajkit.io.tables.interleaving import separate_objects
+from trajkit.io.tables.interval import describe_interval, start_of_each, times_at_interval
 from trajkit.io.tables.layouts import KnownLayout
 from trajkit.io.tables.request import Request
 from trajkit.io.tables.table import Cells, Table, Use, plain
@@ -42,16 +43,15 @@ _Given = tuple[int, Points, Space | None]
 
 def read_fix_rows(table: Table, request: Request, given: _Given | None, layout: KnownLayout) -> Fixes:
     """`given` is a column of points that has been read already."""
-    header, wanted = table.header, request.wanted
+    header, wanted, interval = table.header, request.wanted, request.interval
     axes = None if given else find_axes(header, wanted)
-    ids, clock = IdColumns.of(header, wanted.id), find_clock(table, wanted.time)
+    ids, clock = IdColumns.of(header, wanted.id), (find_start if interval else find_clock)(table, wanted.time)
     phase = find_phase(header, wanted.split_on)
     uses: dict[int, Use] = ids.uses()
     if phase:
         uses[phase[0]] = "codes"
     if clock:
-        use: Use = "times" if clock.date is None else "codes"
-        uses |= {i: use if i == clock.time else "codes" for i in clock.columns()}
+        uses |= clock.uses()
     if axes:
         if twice := set(axes.columns) & set(uses):
             raise ValueError(f'column "{header[twice.pop()]}" cannot be a coordinate and something else too')
@@ -97,11 +97,14 @@ def read_fix_rows(table: Table, request: Request, given: _Given | None, layout: 
     fixes = Fixes(points, np.zeros(len(points), np.int32), [""], space or Space(), IdScope.LOCAL, {})
     fixes.id_level, fixes.phases = IdLevel.LOG if wanted.id is None else IdLevel.WHOLE, phases
     group_rows(fixes, id_cells, table, ids, placed)
+    # A fix that is left out has taken its interval all the same.
+    grouped = fixes.owners.copy() if interval and "id" in fixes.columns else None
     fixes.owners[~placed] = -1
     unplaced = _count_filled(np.flatnonzero(~placed), points, cells)
     _leave_out_flagged(fixes, [as_codes(cells.pop(i)).among(layout.flags[plain_name(header[i])]) for i in flags])
     parses = read_clock(cells, table, clock, fixes.owners, request.first_in_dates) if clock else {}
-    fixes.parses = {UNAMBIGUOUS: parses[first]} if (first := layout.first_in_dates) and first in parses else parses
+    parses = {UNAMBIGUOUS: parses[first]} if (first := layout.first_in_dates) and first in parses else parses
+    fixes.parses, first_id = {} if interval else parses, fixes.columns.get("id")
     if layout.pixels and not (space and space.on_earth):
         unseen = placeholder_rows(points, fixes.owners)
         fixes.owners[unseen] = -1
@@ -109,18 +112,21 @@ def read_fix_rows(table: Table, request: Request, given: _Given | None, layout: 
     if wanted.id != "":
         used = {*uses, *table.shapes} - headings - set(ids.lesser)
         separate_objects(fixes, table, used, is_chosen=bool(wanted.id), keep_jumps=request.keep_jumps)
+    columns, time = fixes.columns, ""
+    if clock and parses:
+        is_dated = next(iter(parses.values())).dtype.kind == "M"
+        time = " + ".join(header[i] for i in (clock.columns() if is_dated else [clock.time]))
+    if interval:
+        starts = start_of_each(parses, fixes.owners, fixes.names, time)
+        counted = grouped if grouped is not None and columns["id"] == first_id else fixes.owners
+        fixes.parses, time = times_at_interval(interval, starts, counted, time), describe_interval(interval, time)
     if space is None and axes:
         if look_like_degrees(points, fixes.owners, fixes.parses):
             raise ValueError(f"{where} may be degrees; give the crs as lonlat or planar")
         space = Space(pixels=layout.pixels and _fit_an_image(points[fixes.owners >= 0]))
     fixes.space = space or space_of_shapes(points, fixes.owners, fixes.parses, where)
 
-    columns = fixes.columns
-    if clock and parses:
-        is_dated = next(iter(parses.values())).dtype.kind == "M"
-        columns["time"] = " + ".join(header[i] for i in (clock.columns() if is_dated else [clock.time]))
-    else:
-        columns["order"] = "of the rows"
+    columns |= {"time": time} if time else {"order": "of the rows"}
     roles = ("lon", "lat", "z") if fixes.space.crs == WGS84 else "xyz"
     columns |= dict(zip(roles, names, strict=False)) if axes else {"geometry": names[0]}
     if phase:

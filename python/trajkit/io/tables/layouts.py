@@ -27,9 +27,9 @@ class KnownLayout:
     flags: Mapping[str, frozenset[str]] = field(default_factory=lambda: _USUAL_FLAGS)
     box: tuple[str, str, str, str] | None = None  # a fix is the foot of this
     pixels: bool = False
-    # For lines: the column with the time of the first point, the seconds between points, and the column that is true
-    # if some are missing.
-    rate: tuple[str, float, str] | None = None
+    # For lines: the column with the time of the first point, the option `interval`, and the column that is true if
+    # some points are missing.
+    rate: tuple[str, str, str] | None = None
 
 
 # The first that fits is taken.
@@ -43,7 +43,7 @@ LAYOUTS = (
     ),
     KnownLayout("danish-ais", ("timestamp", "typeofmobile", "mmsi"), first_in_dates="day"),
     KnownLayout("columbus", ("index", "tag", "date", "latitudens"), first_in_dates="year"),
-    KnownLayout("porto", ("calltype", "timestamp", "missingdata"), rate=("timestamp", 15, "missingdata")),
+    KnownLayout("porto", ("calltype", "timestamp", "missingdata"), rate=("timestamp", "15s", "missingdata")),
     KnownLayout(
         "mot", _SIZES, ("frame", "id", *_SIZES, "conf"), _SIX_NUMBERS, flags={"conf": FALSE}, box=_SIZES, pixels=True
     ),

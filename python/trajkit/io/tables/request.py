@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from trajkit._common.units import Amount
 from trajkit.io.tables.columns import UserColumns
 from trajkit.io.tables.layouts import KnownLayout
 from trajkit.routes.geometry.space import Space
@@ -17,3 +18,4 @@ class Request:
     layout: KnownLayout | None = None
     keep_jumps: bool = False
     keep: tuple[str, ...] | None = None  # the further columns, or None for those that seldom change
+    interval: Amount | None = None

@@ -1,27 +1,33 @@
 """A table with a row for each trip, whose line is in one cell."""
 
+import itertools
 import json
+from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 import pyarrow as pa
 
 from trajkit._common.types import Indices
+from trajkit._common.units import Amount, parse_duration
 from trajkit.io.cells import Codes, as_codes
 from trajkit.io.errors import NoTrajectories
-from trajkit.io.fixes import NO_LINE, NO_POSITION, UNAMBIGUOUS, WRONG_LENGTH, Fixes, IdScope, TimeParses, owners_of
+from trajkit.io.fixes import NO_LINE, NO_POSITION, WRONG_LENGTH, Fixes, IdScope, TimeParses, owners_of
 from trajkit.io.further import Further
+from trajkit.io.tables.clock_columns import Clock, find_start
 from trajkit.io.tables.columns import among, find_column, one_of
 from trajkit.io.tables.coordinates import has_position, space_of_shapes
-from trajkit.io.tables.dates import read_times
+from trajkit.io.tables.dates import read_clock, read_times, unknown_like
 from trajkit.io.tables.further_columns import further_names, load_with_further
 from trajkit.io.tables.groups import IdColumns, read_names
+from trajkit.io.tables.interval import describe_interval, times_at_interval
 from trajkit.io.tables.layouts import TRUE, KnownLayout
 from trajkit.io.tables.request import Request
 from trajkit.io.tables.shapes import Shapes
-from trajkit.io.tables.table import Table, Use
+from trajkit.io.tables.table import Cells, Table, Use
 from trajkit.routes.geometry.frames import TRIP_SUMMARY
 from trajkit.routes.geometry.space import Space
-from trajkit.routes.geometry.times import from_numbers, second_of, to_numbers
+from trajkit.routes.geometry.times import second_of
 
 _TIME_LISTS = ({"times", "coordtimes"}, {"timestamps", "datetimes"}, {"time"}, {"timestamp"}, {"datetime"})
 
@@ -37,10 +43,17 @@ def read_trip_rows(
     best = next((one_of(header, level, "id") for level in levels if level), None) if ids.chosen is None else None
     named_by = ids.chosen if ids.chosen is not None else [best] if best is not None else among(header, {"name"})[:1]
     source = next((i for i in (*ids.sources, *ids.objects) if header[i].casefold() != "objectid"), None)
-    time = find_column(header, "time", wanted.time, _TIME_LISTS)
+    rate = _Rate.of(table, request, layout)
+    time = (
+        rate.start.time
+        if rate and rate.start and wanted.time
+        else find_column(header, "time", wanted.time, _TIME_LISTS)
+    )
     uses: dict[int, Use] = {i: "text" for i in (*named_by, source, time) if i is not None}
+    uses = (rate.uses() if rate else {}) | uses
     is_written, are_named = {"id", "fixes", "length"} <= set(map(str.lower, header)), request.keep is not None
     taken = {column, *table.shapes, *(named_by if len(named_by) == 1 else ()), *among(header, {"coordinateproperties"})}
+    taken |= {*(rate.start.columns() if rate and rate.start else ())}
     taken |= {i for i, name in enumerate(header) if is_written and name in TRIP_SUMMARY}
     cells, further = load_with_further(table, uses, further_names(header, request.keep, taken), are_named)
 
@@ -56,8 +69,18 @@ def read_trip_rows(
     owners = owners_of(shapes.counts)
     points, where = shapes.points, f'"{header[column]}"'
     parses, misfits = ({}, 0) if time is None else _time_lists(cells[time], header[time], shapes.counts, request)
-    if layout.rate and wanted.time is None and not parses:
-        parses = _at_fixed_rate(table, layout.rate, shapes.counts)
+    time_name = header[time] if time is not None and parses else ""
+    if parses and request.interval:
+        raise ValueError(f'its lines have times of their own in "{time_name}"; leave interval out, or give "" for time')
+    if parses and not are_named:
+        further.pop(time_name, None)
+    elif rate and not parses:
+        parses, time_name = rate.read(cells.copy(), table, shapes.counts, request)
+    if wanted.time and not parses:
+        raise ValueError(
+            f'a row is a whole trip, so the time (column "{wanted.time}") must be a list with one for each point. If '
+            "it is when the trip starts, give the option interval too"
+        )
     owners[~(is_trip[owners] & has_position(points, None, where))] = -1
     if not (owners >= 0).any():
         raise NoTrajectories("it has no line with a point in it")
@@ -65,9 +88,7 @@ def read_trip_rows(
     owners[~has_position(points, space, where)] = -1
 
     columns = {"id": "/".join(header[i] for i in named_by) or "the row's number"}
-    columns |= {
-        role: header[i] for role, i in (("source", source), ("time", time if parses else None)) if i is not None
-    }
+    columns |= ({} if source is None else {"source": header[source]}) | ({"time": time_name} if parses else {})
     columns["geometry"] = header[column]
     fixes = Fixes(points, owners, names, space, IdScope.FEATURE if has_id else IdScope.LOCAL, columns, parses=parses)
     fixes.sources = None if source is None else _per_row(read_names(cells, table, [source]))
@@ -75,8 +96,6 @@ def read_trip_rows(
     fixes.left_out.update({NO_POSITION: int(unplaced), NO_LINE: int(np.count_nonzero(~is_trip & ~is_blank))})
     fixes.left_out[WRONG_LENGTH] = misfits
     fixes.is_written = is_written
-    if time is not None and parses and not are_named:
-        further.pop(header[time], None)
     fixes.further = Further(further, owners_of(shapes.counts), are_named=are_named) if further else Further()
     return fixes
 
@@ -85,16 +104,38 @@ def _per_row(codes: Codes) -> list[str]:
     return [codes.texts[code] for code in codes.rows]
 
 
-def _at_fixed_rate(table: Table, rate: tuple[str, float, str], counts: Indices) -> TimeParses:
-    start_name, seconds, gaps_name = rate
-    start, gaps = (among(table.header, {name})[0] for name in (start_name, gaps_name))
-    cells = table.load({start: "times", gaps: "codes"})
-    starts = read_times(cells[start], table.header[start], table.separator, None).get(UNAMBIGUOUS)
-    if starts is None or not (second := second_of(starts)):
-        return {}
-    firsts = np.where(as_codes(cells[gaps]).among(TRUE), np.nan, to_numbers(starts))
-    steps = np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)
-    return {UNAMBIGUOUS: from_numbers(np.repeat(firsts, counts) + steps * seconds * second, starts)}
+@dataclass(frozen=True)
+class _Rate:
+    """How the lines get times from an interval."""
+
+    interval: Amount
+    start: Clock | None
+    gaps: list[int]  # the column that is true where points are missing
+
+    @classmethod
+    def of(cls, table: Table, request: Request, layout: KnownLayout) -> Self | None:
+        interval, time, gaps = request.interval, request.wanted.time, []
+        if layout.rate and (interval or time != ""):
+            start, usual, missing = layout.rate
+            time = table.header[among(table.header, {start})[0]] if time is None else time
+            interval, gaps = interval or parse_duration("interval", usual), among(table.header, {missing})[:1]
+        return cls(interval, find_start(table, time), gaps) if interval else None
+
+    def uses(self) -> dict[int, Use]:
+        uses: dict[int, Use] = dict.fromkeys(self.gaps, "codes")
+        return uses | (self.start.uses() if self.start else {})
+
+    def read(self, cells: Cells, table: Table, counts: Indices, request: Request) -> tuple[TimeParses, str]:
+        """And where they are from."""
+        rows = np.arange(len(counts), dtype=np.int32)
+        starts = read_clock(cells, table, self.start, rows, request.first_in_dates) if self.start else {}
+        # Times that nobody asked for must not make the reading fail.
+        if not request.interval and not (len(starts) == 1 and second_of(*starts.values())):
+            return {}, ""
+        for times, gaps in itertools.product(starts.values(), self.gaps):
+            times[as_codes(cells[gaps]).among(TRUE)] = unknown_like(times)
+        name = " + ".join(table.header[i] for i in self.start.columns()) if self.start and starts else ""
+        return times_at_interval(self.interval, starts, owners_of(counts), name), describe_interval(self.interval, name)
 
 
 def _time_lists(column: pa.ChunkedArray, name: str, counts: Indices, request: Request) -> tuple[TimeParses, int]:
@@ -111,7 +152,4 @@ def _time_lists(column: pa.ChunkedArray, name: str, counts: Indices, request: Re
         cells = pa.chunked_array([times], None if times else pa.null())
     except (ValueError, TypeError, OverflowError, RecursionError):
         raise ValueError(f'column "{name}" must hold JSON lists of numbers or dates, or give "" for time') from None
-    parses = read_times(cells, name, "", request.first_in_dates)
-    if request.wanted.time and not parses:
-        raise ValueError(f'a row is a whole trip, so the time (column "{name}") must be a list with one for each point')
-    return parses, misfits
+    return read_times(cells, name, "", request.first_in_dates), misfits
