@@ -3,9 +3,12 @@ from collections import Counter
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 import trajkit as tk
+from commands import call
 from trajkit.routes.geometry.packed import origin_of
 
 FIXES = 40
@@ -141,6 +144,25 @@ def test_a_value_that_stands_only_beside_its_id_counts_for_all_rows(tmp_path):
     assert kept(tk.read(path)) == {"kind": ["tug", None]}
 
 
+@pytest.mark.parametrize(
+    ("separator", "cells", "values"),
+    [
+        (";", ["12,5", "1.300,25"], [12.5, 1300.25]),
+        (",", ["NA", "1,300.25"], [None, 1300.25]),
+        (",", ["1,2", "3"], ["1,2", "3"]),
+        (",", ["1E5", "2"], ["1E5", "2"]),
+        (",", ["NA", "EU"], ["NA", "EU"]),
+        (",", ["'=1+1", " b "], ["=1+1", "b"]),
+        (",", ["123456789012345678", "1"], [123456789012345678, 1]),
+        (",", ["123456789012345678", ""], ["123456789012345678", None]),
+    ],
+)
+def test_a_text_file_gives_numbers_only_where_nothing_is_lost(tmp_path, separator, cells, values):
+    table = pd.DataFrame({"wkt": "LINESTRING (0 500, 9 500)", "value": cells})
+    table.to_csv(path := tmp_path / "a.csv", sep=separator, index=False)
+    assert kept(tk.read(path)) == {"value": values}
+
+
 def test_keep_names_the_columns(tmp_path):
     path = saved(fleet(), tmp_path / "a.csv")
     for keep in ("LOAD,speed", ["load", "speed"], [12, 11]):
@@ -152,8 +174,6 @@ def test_keep_names_the_columns(tmp_path):
 
 
 def test_a_damaged_column_does_not_stop_the_reading(tmp_path):
-    import pyarrow.parquet as pq
-
     fleet().to_csv(path := tmp_path / "a.csv", index=False, encoding="cp1252")
     assert kept(tk.read(path)) == KEPT | {"driver": ["Zo\ufffd", "Zo\ufffd", None]}
     assert kept(tk.read(path, encoding="cp1252")) == KEPT
@@ -162,6 +182,9 @@ def test_a_damaged_column_does_not_stop_the_reading(tmp_path):
 
     odd = fleet().assign(lists=[[1]] * 120, big=10**30, mixed=[1, "a", {}] * 40, complex=1j)
     assert KEPT.items() <= kept(tk.read(odd)).items()
+
+    spoilt = pa.array([b"ok"] + [b"a\xffb"] * 119).view(pa.string())
+    assert kept(tk.read(pa.table(fleet()).append_column("note", spoilt))) == KEPT
 
     # The first rows are sound.
     fleet().to_parquet(path := tmp_path / "a.parquet", row_group_size=110)
@@ -179,6 +202,19 @@ def test_attributes_are_written_only_on_request(tmp_path, ending, per):
     assert tk.read(path).attributes == {}
     tk.write(trips, path, trips.attributes, per)
     assert kept(tk.read(path)) == KEPT
+
+
+def test_convert_writes_only_the_columns_that_are_named(tmp_path):
+    path, output = saved(fleet(), tmp_path / "a.csv"), tmp_path / "b.csv"
+    assert call("convert", path, "-o", output).returncode == 0
+    assert list(pd.read_csv(output)) == ["id", "time", "lon", "lat", "source_id"]
+    assert call("convert", path, "-o", output, "--keep", "depot,seats").returncode == 0
+    assert kept(tk.read(output)) == {name: KEPT[name] for name in ("depot", "seats")}
+
+
+def test_the_folders_of_a_partitioned_table_are_columns_too(tmp_path):
+    fleet().to_parquet(tmp_path, partition_cols=["line"])
+    assert kept(read(tmp_path, split_gaps="5min"))["line"] == ["1", "1A", "2", "1A", "3", "1A"]
 
 
 def test_a_set_is_given_attributes_and_passes_them_on():

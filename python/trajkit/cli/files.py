@@ -61,6 +61,6 @@ def _rewrite(
     trips = reader.read(files, console).trajectories
     if step is not None:
         trips = resampled(trips, parse_step(step, trips), threads, console)
-    write_output(output, writer_for(output, trips))
+    write_output(output, writer_for(output, trips, trips.attributes or None))
     console.say(f"wrote {len(trips.points):,} points to {output or 'standard output'}")
     console.finish(points=len(trips.points), outputs=[output])

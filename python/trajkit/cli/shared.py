@@ -1,7 +1,7 @@
 """What the route commands share: the options for reading and for measure, and what they say about both."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -44,7 +44,7 @@ class Reader:
     ] = None
     join_files: Annotated[bool | None, reading("Whether an id that is in several files is one trajectory.")] = None
     keep: Annotated[
-        str | None, reading('Further columns to keep, as line,type; "" for none. Else those that seldom change.')
+        str | None, reading('Further columns to keep, as line,type; "" for none. convert and resample write them.')
     ] = None
     keep_jumps: Annotated[bool, cleaning("Keep fixes that lie impossibly far off.", "--keep-jumps")] = False
     split_gaps: Annotated[
@@ -70,8 +70,11 @@ class Reader:
     def partitions(self, path: Path) -> "tk.Partitions":
         return tk.Partitions(path, **self._options())
 
-    def read(self, paths: Sequence[Path], console: Console, role: str = "input") -> "tk.Info":
-        found = self.info(paths)
+    def read(
+        self, paths: Sequence[Path], console: Console, role: str = "input", *, attributes: bool = False
+    ) -> "tk.Info":
+        """Further columns take time to read, so only a command that uses `attributes` gets them without --keep."""
+        found = (self if attributes or self.keep else replace(self, keep="")).info(paths)
         console.say("\n".join([found.headline(), *found.notes]), **{role: found.counts()})
         return found
 

@@ -116,7 +116,7 @@ def _typed(texts: pa.Array, is_text: bool) -> pa.Array:
             return numbers.cast(pa.int64())
         return numbers
     if all_match(cells, "^(?i:true|false)$"):
-        return cells.cast(pa.bool_())
+        return pc.equal(pc.utf8_lower(cells), "true")
     if not cells.null_count and all_match(cells, r"^-?(0|[1-9]\d{0,17})$"):
         return cells.cast(pa.int64())
     return pc.if_else(pc.is_in(texts, pa.array(_NOT_BLANK)), texts, cells)

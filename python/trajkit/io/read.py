@@ -136,7 +136,8 @@ class SingleFile:
 def read_single_file(
     file: Path, name: str, among_others: bool, under_sources: bool, options: ReadOptions
 ) -> SingleFile:
-    fixes = _read_file(file, _request(options))
+    # Which columns seldom change is decided for all files together.
+    fixes = _read_file(file, _request({**options, "keep": options.get("keep") or ""}))
     sourced = sourced_names(fixes)
     if under_sources:
         fixes.names = names_under_sources(fixes)

@@ -143,7 +143,7 @@ def read_fix_rows(table: Table, request: Request, given: _Given | None, layout: 
 
 def _read_sample(table: Table, request: Request, given: _Given | None, layout: KnownLayout) -> Fixes | None:
     """The first rows of a large table. What is wrong with them is left for the reading of all to report."""
-    with suppress(ValueError, OSError, pa.ArrowException):
+    with suppress(Exception):
         if load := table.sample():
             if given:
                 given = given[0], given[1][: len(load({given[0]: "text"})[given[0]])].copy(), given[2]

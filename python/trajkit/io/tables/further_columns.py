@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from trajkit.io import fingerprints
-from trajkit.io.cells import all_match, encode
+from trajkit.io.cells import all_match, as_text, encode, to_floats, without_blanks
 from trajkit.io.fixes import Fixes
 from trajkit.io.further import MAX_CHANGE_SHARE, Column
 from trajkit.io.spreadsheet import unguard
@@ -44,7 +44,7 @@ def load_with_further(
     cells = table.load(together | dict(uses)) if together or uses else {}
     columns = {}
     for i, name in further.items():
-        with suppress(*() if are_named else (ValueError, OSError, MemoryError, pa.ArrowException)):
+        with suppress(*() if are_named else (Exception,)):
             own = cells[i] if i in uses else cells.pop(i, None) if table.separator else table.load({i: "codes"})[i]
             if own is not None and (are_named or not is_packed(own)):
                 columns[name] = _column(own, table)
@@ -53,13 +53,23 @@ def load_with_further(
 
 def _column(cells: pa.ChunkedArray, table: Table) -> Column:
     codes, texts = encode(cells)
+    texts.validate(full=True)
     if not table.from_spreadsheet:
         return Column.of(codes, texts, cells.type in (pa.string(), pa.large_string()))
-    if table.separator == ";" and all_match(texts, r"^(-?\d+(,\d+)?|\D*)$"):
-        texts = pc.replace_substring_regex(texts, r"(\d),", r"\1.")
+    if pc.any(pc.match_substring_regex(texts, r"\d[,\pZ']\d")).as_py():
+        texts = _with_plain_numbers(texts, table.separator)
     if pc.any(pc.starts_with(texts, "'")).as_py():
         texts = pa.array(map(unguard, texts.to_pylist()), texts.type)
     return Column.of(codes, texts, False)
+
+
+def _with_plain_numbers(texts: pa.Array, separator: str) -> pa.Array:
+    """If all are numbers such as 1 300,25. Except between semicolons, 1,2 may be a list."""
+    cells, decimal = without_blanks(texts), "[.,]" if separator == ";" else r"\."
+    with suppress(ValueError):
+        if all_match(cells, rf"^-?(0|[1-9]\d{{0,14}}|[1-9]\d{{0,2}}([.,\pZ']\d{{3}}){{1,4}})({decimal}\d+)?$"):
+            return as_text(pa.array(to_floats(cells, "", separator)))
+    return texts
 
 
 def changing_columns(sample: Fixes) -> set[str]:
