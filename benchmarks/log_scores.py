@@ -40,8 +40,11 @@ class Cutting(NamedTuple):
     def of(cls, legs: tk.Trajectories, labels: ArrayLike) -> "Cutting":
         if not len(legs):
             return cls([], [], [], [])
-        vehicles = legs.ids if legs.source_ids is None else legs.source_ids
-        return cls(vehicles, legs.times[legs.offsets[:-1]], legs.times[legs.offsets[1:] - 1], labels)
+        return cls(vehicles_of(legs), legs.times[legs.offsets[:-1]], legs.times[legs.offsets[1:] - 1], labels)
+
+
+def vehicles_of(trips: tk.Trajectories) -> np.ndarray:
+    return trips.ids if trips.source_ids is None else trips.source_ids
 
 
 def load(name: str) -> pd.DataFrame:
@@ -56,16 +59,26 @@ def unlabelled(log: pd.DataFrame) -> tk.Trajectories:
 
 
 def score(log: pd.DataFrame, cutting: Cutting, min_move: float = MIN_MOVE) -> Scores:
-    """A leg holds its vehicle's fixes from its first time to its last. A shared fix goes to the leg that arrives."""
-    vehicles, names = pd.factorize(log["vehicle"])
-    times = log["time"].to_numpy()
-    rows = np.flatnonzero((_moves(log, vehicles, times) > min_move) & log["route"].notna().to_numpy())
-    cutting = cutting._replace(vehicles=pd.Index(names.astype(str)).get_indexer(np.asarray(cutting.vehicles, str)))
-    legs = _legs_of_fixes(vehicles[rows], times[rows], cutting)
+    rows = np.flatnonzero((_moves(log) > min_move) & log["route"].notna().to_numpy())
+    legs = legs_at(log[["vehicle", "time"]].iloc[rows], cutting)
     labels = np.append(cutting.labels, -1).astype(int)[legs]
     groups = np.where(labels < 0, -1 - np.arange(len(rows)), labels)
     routes, trips = (pd.factorize(log[column])[0][rows] for column in ("route", "trip"))
     return Scores(adjusted_rand_score(routes, groups), _leg_f1(trips, legs))
+
+
+def legs_at(fixes: pd.DataFrame, cutting: Cutting) -> np.ndarray:
+    """For each row, the leg that holds its `vehicle` and `time`, or -1. A shared fix goes to the leg that arrives."""
+    vehicles, names = pd.factorize(fixes["vehicle"])
+    times = fixes["time"].to_numpy()
+    first, last = (np.asarray(ends, times.dtype) for ends in (cutting.first, cutting.last))
+    owners = names.astype(str).get_indexer(np.asarray(cutting.vehicles, str))
+    legs = pd.DataFrame({"vehicle": owners, "first": first, "time": last, "leg": np.arange(len(last))})
+    by_time = pd.DataFrame({"vehicle": vehicles, "time": times}).sort_values("time")
+    joined = pd.merge_asof(by_time, legs.sort_values(["time", "first"]), on="time", by="vehicle", direction="forward")
+    result = np.empty(len(fixes), int)
+    result[by_time.index] = joined["leg"].where(joined["first"] <= joined["time"], -1)
+    return result
 
 
 def great_circle(start: np.ndarray, end: np.ndarray) -> np.ndarray:
@@ -75,25 +88,15 @@ def great_circle(start: np.ndarray, end: np.ndarray) -> np.ndarray:
     return 2 * EARTH_RADIUS * np.arcsin(np.sqrt(haversine.clip(0, 1)))
 
 
-def _moves(log: pd.DataFrame, vehicles: np.ndarray, times: np.ndarray) -> np.ndarray:
+def _moves(log: pd.DataFrame) -> np.ndarray:
     """For each fix, the distance from its vehicle's previous one, or 0."""
-    order = np.lexsort((times, vehicles))
+    vehicles = pd.factorize(log["vehicle"])[0]
+    order = np.lexsort((log["time"].to_numpy(), vehicles))
     points = log.iloc[:, 2:4].to_numpy()[order]
     steps = great_circle(points[:-1], points[1:]) if "lon" in log else np.hypot(*np.diff(points, axis=0).T)
     moves = np.zeros(len(log))
     moves[order[1:]] = np.where(np.diff(vehicles[order]) == 0, steps, 0)
     return moves
-
-
-def _legs_of_fixes(vehicles: np.ndarray, times: np.ndarray, cutting: Cutting) -> np.ndarray:
-    """For each fix, the earliest leg that holds it, or -1."""
-    fixes = pd.DataFrame({"vehicle": vehicles, "time": times}).sort_values("time")
-    first, last = (np.asarray(ends, times.dtype) for ends in (cutting.first, cutting.last))
-    legs = pd.DataFrame({"vehicle": cutting.vehicles, "first": first, "time": last, "leg": np.arange(len(last))})
-    joined = pd.merge_asof(fixes, legs.sort_values(["time", "first"]), on="time", by="vehicle", direction="forward")
-    result = np.empty(len(fixes), int)
-    result[fixes.index] = joined["leg"].where(joined["first"] <= joined["time"], -1)
-    return result
 
 
 def _leg_f1(trips: np.ndarray, legs: np.ndarray) -> float:

@@ -40,5 +40,9 @@ def taxi() -> tk.Trajectories:
     return tk.Trajectories(trips, lonlat=True)
 
 
+def harbour_file() -> Path:
+    return routes_folder() / "ais" / "harbor_week.csv.gz"
+
+
 def harbour() -> tk.Trajectories:
-    return tk.read(routes_folder() / "ais" / "harbor_week.csv.gz")
+    return tk.read(harbour_file())
