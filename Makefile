@@ -23,7 +23,7 @@ TIDY = clang-tidy --quiet --extra-arg=-idirafter$$($(CXX) -print-file-name=inclu
 	'--extra-arg=-D__malloc__(release)=__malloc__'
 
 .PHONY: demo test lint analyse format sanitize fuzz portability dist test-dist test-oldest clean
-.PHONY: bench bench-cpp bench-routes bench-search bench-files bench-study bench-motion bench-growth
+.PHONY: bench bench-cpp bench-routes bench-logs bench-search bench-files bench-study bench-motion bench-growth
 
 # Builds and runs the C++ tests in a folder of build/, with further options for CMake.
 define test_cpp
@@ -109,7 +109,7 @@ format: .venv/lint.stamp
 	@$(BIN)/clang-format -i $(CPP)
 
 # Needs Google Benchmark, and the public data in the folder TRAJKIT_DATA; see docs/reference/benchmarks.md.
-bench: bench-cpp bench-routes bench-search bench-files bench-study bench-motion bench-growth
+bench: bench-cpp bench-routes bench-logs bench-search bench-files bench-study bench-motion bench-growth
 
 build/bench/bench_matrices: $(CORE) $(wildcard benchmarks/cpp/*) | .venv/cpp.stamp
 	$(CONFIGURE) -B build/bench -DTRAJKIT_BENCHMARKS=ON
@@ -127,6 +127,10 @@ bench-routes: build/bench/bench_matrices .venv/bench.stamp
 	$(BIN)/python benchmarks/scaling.py
 	$(BIN)/python benchmarks/interrupts.py
 	$(BIN)/python benchmarks/clusters.py
+
+bench-logs: .venv/bench.stamp
+	$(BIN)/python benchmarks/logs.py
+	$(BIN)/python benchmarks/large_logs.py
 
 # Needs 11 GB of memory.
 bench-search: .venv/bench.stamp
