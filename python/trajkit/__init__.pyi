@@ -21,6 +21,8 @@ from .routes.cluster.cluster import cluster as cluster
 from .routes.geometry.trajectories import Trajectories as Trajectories
 from .routes.geometry.trajectory import Trajectory as Trajectory
 from .routes.index.results import Passes as Passes
+from .routes.legs.find import find_routes as find_routes
+from .routes.legs.routes import Routes as Routes
 from .routes.measures.distance import Match as Match
 from .routes.measures.distance import distance as distance
 from .routes.measures.distance import match as match

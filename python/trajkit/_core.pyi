@@ -55,6 +55,21 @@ class Trajectories:
 
 _Neighbours = tuple[Indices, Indices, Values]
 
+class RouteOptions:
+    def __init__(
+        self,
+        places: Trajectories | None,
+        min_stay: float | None,
+        place_radius: float | None,
+        second: float | None,
+        vehicles: Indices,
+        /,
+    ) -> None: ...
+
+def find_routes(
+    logs: Trajectories, offsets: Indices, options: RouteOptions, execution: Execution, /
+) -> dict[str, Any]: ...
+
 class ClusterOptions:
     def __init__(
         self,

@@ -4,6 +4,7 @@
 #include "trajkit/cluster.hpp"
 #include "trajkit/distance.hpp"
 #include "trajkit/errors.hpp"
+#include "trajkit/find_routes.hpp"
 #include "trajkit/limits.hpp"
 #include "trajkit/match.hpp"
 #include "trajkit/motion/complete.hpp"

@@ -28,6 +28,16 @@ inline IndexList pick(const IndexList& all, const IndexList& places) {
   return picked;
 }
 
+/// The places of the values from the largest down. Equal ones keep their order.
+template <class T>
+IndexList by_falling(const std::vector<T>& values) {
+  IndexList order = numbers_below(size_of(values));
+  std::sort(order.begin(), order.end(), [&](Index a, Index b) {
+    return values[a] == values[b] ? a < b : values[a] > values[b];
+  });
+  return order;
+}
+
 /// The places that hold each label from 0. Those with -1 are left out.
 inline std::vector<IndexList> members_of(const Eigen::Ref<const Indices>& labels) {
   std::vector<IndexList> groups(labels.maxCoeff() + 1);

@@ -2,11 +2,14 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <stdexcept>
 #include <string>
 #include <vector>
 
+#include "core/parallel_for.hpp"
 #include "routes/measures/classical.hpp"
+#include "trajkit/errors.hpp"
 
 namespace trajkit {
 namespace {
@@ -146,6 +149,23 @@ void check_comparable(const Trajectories& a, const Trajectories& b) {
   const auto a_step = a.step();
   const auto b_step = b.step();
   if (a_step && b_step) check_same_step(*a_step, *b_step);
+}
+
+void check_time_order(const Trajectories& set, const Execution& execution) {
+  const VectorView times = set.times();
+  run_serially("checking", execution, [&](Checkpoint& checkpoint) {
+    for (Index i = 0; set.has_times() && i < set.size(); ++i) {
+      double latest = -std::numeric_limits<double>::infinity();
+      for (Index row = set.offsets()[i]; row < set.offsets()[i + 1]; ++row) {
+        if (times[row] < latest) {
+          throw InvalidTrajectory(i, message("its time goes back at point ", row - set.offsets()[i],
+                                             "; sort its fixes by time"));
+        }
+        if (!std::isnan(times[row])) latest = times[row];
+        checkpoint.spend(1);
+      }
+    }
+  });
 }
 
 }  // namespace trajkit

@@ -37,4 +37,7 @@ void check_same_space(const Trajectories& a, const Trajectories& b, const char* 
 /// Two sets lie in one space, and do not have two different steps.
 void check_comparable(const Trajectories& a, const Trajectories& b);
 
+/// No known time is before an earlier one. It throws `InvalidTrajectory`.
+void check_time_order(const Trajectories& set, const Execution& execution);
+
 }  // namespace trajkit

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <utility>
 
 #include "core/order_statistics.hpp"
@@ -40,21 +39,6 @@ void check(const Trajectories& set, const SplitOptions& options) {
           "id_levels must have one entry for each trajectory, or none");
   for (const Index i : options.contradicted) {
     require(i >= 0 && i < set.size(), "contradicted must hold positions in the set");
-  }
-}
-
-void check_time_order(const Trajectories& set, Checkpoint& checkpoint) {
-  const VectorView times = set.times();
-  for (Index i = 0; set.has_times() && i < set.size(); ++i) {
-    double latest = -std::numeric_limits<double>::infinity();
-    for (Index row = set.offsets()[i]; row < set.offsets()[i + 1]; ++row) {
-      if (times[row] < latest) {
-        throw InvalidTrajectory(i, message("its time goes back at point ", row - set.offsets()[i],
-                                           "; sort its fixes by time"));
-      }
-      if (!std::isnan(times[row])) latest = times[row];
-      checkpoint.spend(1);
-    }
   }
 }
 
@@ -194,8 +178,7 @@ Indices as_indices(const std::vector<Index>& values) {
 Split split(const Trajectories& trajectories, const SplitOptions& options,
             const Execution& execution) {
   check(trajectories, options);
-  run_serially("checking", execution,
-               [&](Checkpoint& checkpoint) { check_time_order(trajectories, checkpoint); });
+  check_time_order(trajectories, execution);
   const Cleaning cleaning = cleaning_for(trajectories, options);
   Fates fates = clean(trajectories, cleaning, execution);
   for (Index i = 0; !options.max_gap && i < static_cast<Index>(options.id_levels.size()); ++i) {

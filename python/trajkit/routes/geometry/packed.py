@@ -46,6 +46,8 @@ class Origin:
     files: frozenset[Path] = frozenset()
     unresampled: Unresampled | None = None
     attributes: Attributes | None = None
+    # A number for each trajectory. It is one more than that of the last if only the default rules split the two.
+    pieces: Indices | None = None
 
     def part(self, members: slice | Indices, rows: slice | NDArray[Any]) -> Origin:
         return replace(
@@ -54,6 +56,7 @@ class Origin:
             source_ids=None if self.source_ids is None else self.source_ids[members],
             unresampled=self.unresampled and self.unresampled.part(members),
             attributes=self.attributes and self.attributes.part(rows),
+            pieces=None if self.pieces is None else self.pieces[members],
         )
 
 

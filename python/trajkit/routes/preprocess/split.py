@@ -122,6 +122,10 @@ class Splitter:
         origin, ids = logs._origin.part(sources, rows), logs.ids[sources]
         if (is_part := np.bincount(sources)[sources] > 1).any():
             origin = replace(origin, source_ids=ids if origin.source_ids is None else origin.source_ids)
+            if gap is None and stops is None and labels is None:
+                is_log = np.take(id_levels, sources) == _core.IdLevel.LOG if np.size(id_levels) else True
+                resumes = is_log & (np.diff(sources, prepend=-1) == 0)
+                origin = replace(origin, pieces=np.cumsum(2 - resumes))
             numbers = np.arange(len(sources)) - np.searchsorted(sources, sources) + 1
             ids = unique_ids(np.where(is_part, ids + "#" + numbers.astype(str).astype(object), ids))
         # The core has times as floats only, which may hold less than the originals.

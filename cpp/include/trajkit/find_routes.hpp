@@ -1,0 +1,89 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "trajkit/execution.hpp"
+#include "trajkit/trajectories.hpp"
+
+namespace trajkit {
+
+// Lengths are in the unit of the points, or in metres. Times and durations are in the unit of the
+// set's times, and NaN if they are unknown. A position is in the set's frame.
+
+struct RouteOptions {
+  /// Places that are known, in the frame of the logs. Each is one point, or the three or more
+  /// vertices of a polygon. Every visit to one ends a leg, and no other places are looked for.
+  std::optional<Trajectories> places = std::nullopt;
+  /// Every stay of this length ends a leg, and no shorter one does. With `places`, a shorter visit
+  /// does not either.
+  std::optional<double> min_stay = std::nullopt;
+  /// How far from a place's centre a vehicle is still there.
+  std::optional<double> place_radius = std::nullopt;
+  /// One second in the unit of the times. By default it is `second_of(logs.times())`.
+  std::optional<double> second = std::nullopt;
+  /// A number for the vehicle of each log, or none if each is its own.
+  std::vector<Index> vehicles = {};  // NOLINT(readability-redundant-member-init)
+};
+
+struct Routes {
+  /// The fixes from `first` to `last`, both included, of log `source`, less the wild ones.
+  struct Leg {
+    Index source, first, last;
+    Index route;     ///< or -1
+    Index from, to;  ///< places, or -1
+    double length;
+    /// The recording began after its start, or stopped before its end.
+    bool cut_short;
+  };
+
+  struct Route {
+    Index from, to;  ///< places, or -1
+    Index legs, vehicles;
+    Index typical_leg;
+    /// These three leave out the legs that are cut short. The length is the median.
+    double length, median_duration, p90_duration;
+    double first_seen, last_seen;
+  };
+
+  struct Place {
+    double x, y, radius;
+    Index departures, arrivals;
+  };
+
+  struct Stay {
+    Index source;  ///< the log in which it begins
+    Index place;   ///< or -1
+    double x, y, start, end;
+  };
+
+  /// The legs of one route from one place to another, and their share of all between the two.
+  struct Flow {
+    Index from, to, route, legs;
+    double share;
+  };
+
+  /// A copy of the fixes of each leg. Two legs share the fix at which one turns into the next.
+  Trajectories trips;
+  /// For each point of `trips`, its row among the points of the logs.
+  Indices rows;
+  std::vector<Leg> legs;      ///< in the order of their fixes
+  std::vector<Route> routes;  ///< by falling number of legs
+  std::vector<Place> places;  ///< as given, or by falling number of departures and arrivals
+  std::vector<Stay> stays;    ///< by vehicle and time; none without times
+  std::vector<Flow> flows;    ///< by place, and then by falling number of legs
+  /// The extent of a typical leg, of which all other lengths in the method are multiples.
+  double scale = 0;
+  Index still_logs = 0, one_fix_logs = 0, wild_fixes = 0;
+};
+
+/// Cuts logs into legs at stays and turnarounds, and groups the legs into routes by their ends and
+/// shapes; docs/internals/routes.md has the method. It takes trips that are already cut too, and
+/// needs no times. No number in the result depends on the order of the logs, except those of logs
+/// and legs. Time and memory grow in step with the fixes.
+///
+/// The set must not be resampled. It throws `InvalidTrajectory` if times go back.
+Routes find_routes(const Trajectories& logs, const RouteOptions& options = {},
+                   const Execution& execution = {});
+
+}  // namespace trajkit

@@ -1,0 +1,1 @@
+"""From raw logs to stays, places, legs and routes."""

@@ -1,0 +1,49 @@
+"""Places that users give, as a set with one point or one polygon for each."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from trajkit._common.memory import as_array
+from trajkit.routes.geometry.space import Space
+from trajkit.routes.geometry.trajectories import Trajectories
+
+
+def as_places(places: Any, logs: Trajectories) -> Trajectories:
+    """Its ids are the names. A set that is given is taken as it is."""
+    if isinstance(places, Trajectories):
+        return places
+    crs = logs.crs
+    if hasattr(places, "geometry"):
+        crs = crs if places.crs is None else Space.named(places.crs).crs
+        column = next((name for name in getattr(places, "columns", ()) if str(name).lower() == "name"), None)
+        names, shapes = list(places.index if column is None else places[column]), list(places.geometry)
+    elif isinstance(places, Mapping):
+        names, shapes = list(places), list(places.values())
+    elif isinstance(places, Iterable) and not isinstance(places, str) and not hasattr(places, "columns"):
+        shapes = list(places)
+        names = list(range(len(shapes)))
+    else:
+        raise TypeError(
+            f"places is a {type(places).__name__}; it must be a dict or a list of points and polygons, or a GeoDataFrame"
+        )
+    arrays = [_vertices(name, shape) for name, shape in zip(names, shapes, strict=True)]
+    return Trajectories(arrays, names, crs=crs)
+
+
+def _vertices(name: object, shape: Any) -> NDArray[np.float64]:
+    if hasattr(shape, "geom_type"):
+        import shapely
+
+        if shape.is_empty or shape.geom_type not in ("Point", "Polygon", "MultiPolygon"):
+            kind = f"an empty {shape.geom_type}" if shape.is_empty else f"a {shape.geom_type}"
+            raise ValueError(f'the place "{name}" is {kind}; it must be a point or a polygon')
+        rings = [shapely.get_coordinates(ring) for ring in shapely.get_rings(shapely.get_parts(shape))]
+        # Each ring is reached from the first vertex and left by the same line, which so bounds nothing.
+        return np.vstack([part for ring in rings for part in (ring, rings[0][:1])] or shapely.get_coordinates(shape))
+    points = np.atleast_2d(as_array(shape, f'the place "{name}"'))
+    if points.ndim != 2 or len(points) == 2 or points.shape[1] not in (2, 3) or points.dtype.kind not in "iuf":
+        raise ValueError(f'the place "{name}" must be a point (x, y), or three or more vertices of a polygon')
+    return np.asarray(points, np.float64)

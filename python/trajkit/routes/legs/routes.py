@@ -1,0 +1,173 @@
+"""The result of `find_routes`, and its tables."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from trajkit._common.types import Indices
+from trajkit.routes.geometry.arrays import Ids
+from trajkit.routes.geometry.times import from_numbers
+from trajkit.routes.geometry.trajectories import Trajectories
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+# A structured array, with the fields of a struct in find_routes.hpp.
+Table = NDArray[Any]
+
+
+@dataclass(frozen=True, eq=False)
+class Routes:
+    """The routes that `find_routes` has found, with their legs, places and stays.
+
+    In the tables, a route and a place are numbers, and -1 is none. Lengths are in metres, or in the unit of planar
+    points. Durations are in seconds, or in the unit of the times if that is unknown. Data without times has no columns
+    of times, and no stays.
+
+    Attributes:
+        legs: In the order of their fixes. Their `source_ids` name the vehicles, and the legs of "a" are "a#1", "a#2"
+            and so on. Two legs share the fix at which one turns into the next.
+        labels: A route for each leg, numbered from 0 by falling number of legs, or -1 for none.
+        first, last: For each leg, the rows of its first and last fix in the `points` of the logs.
+        scale: How far a typical leg gets from its start. All other lengths in the method are multiples of it.
+        left_out: How many logs are "still", how many have "one_fix", and how many fixes are "wild".
+    """
+
+    legs: Trajectories
+    labels: Indices = field(repr=False)
+    first: Indices = field(repr=False)
+    last: Indices = field(repr=False)
+    scale: float
+    left_out: dict[str, int]
+    _tables: dict[str, Table] = field(repr=False)
+    _vehicles: Ids = field(repr=False)
+    _place_names: Ids | None = field(repr=False)
+    _second: float | None = field(repr=False)
+
+    @property
+    def n_routes(self) -> int:
+        """The number of routes, not counting the label -1."""
+        return len(self._tables["routes"])
+
+    @property
+    def why_empty(self) -> str | None:
+        """A sentence on why there is no route, or None if there is one."""
+        count = len(self.legs)
+        if self.n_routes:
+            return None
+        if count > 1:
+            return f"No route recurs: no two of the {count:,} legs go the same way between the same ends."
+        if count == 1:
+            return "No route recurs: the data holds a single leg."
+        if self.left_out["still"]:
+            return "There is no route, since nothing moves from one place to another."
+        return "There is no route, since no log has more than one fix."
+
+    @cached_property
+    def lines(self) -> Trajectories:
+        """For each route, its most typical leg. Its id is the number of the route."""
+        lines = self.legs._take(self._tables["routes"]["typical_leg"])
+        origin = replace(lines._origin, source_ids=None, attributes=None)
+        return Trajectories._holding(lines._native, np.arange(len(lines)), lines.times, origin)._without_times()
+
+    @cached_property
+    def summary(self) -> pd.DataFrame:
+        """A row for each route, the busiest first.
+
+        It has `route`, `from`, `to`, `legs`, `vehicles`, the median `length`, `median_duration`, `p90_duration`,
+        `first_seen` and `last_seen`. Length and durations leave out the legs that are cut short. Each kept column
+        follows, with the value that more than half of the route's legs have, or a blank.
+        """
+        routes = self._tables["routes"]
+        columns = {"route": np.arange(len(routes)), **self._ends(routes)}
+        columns |= {name: routes[name] for name in ("legs", "vehicles", "length")}
+        if self.legs.times is not None:
+            columns |= {name: self._durations(routes[name]) for name in ("median_duration", "p90_duration")}
+            columns |= {name: self._times(routes[name]) for name in ("first_seen", "last_seen")}
+        return _frame(columns, {name: self._majority(values) for name, values in self.legs.attributes.items()})
+
+    @cached_property
+    def places(self) -> pd.DataFrame:
+        """A row for each place: `place`, its `name` if it was given, its centre, `radius`, `departures`, `arrivals`."""
+        places = self._tables["places"]
+        columns = {"place": np.arange(len(places))} | ({} if self._place_names is None else {"name": self._place_names})
+        counts = {name: places[name] for name in ("radius", "departures", "arrivals")}
+        return _frame(columns | self._positions(places) | counts)
+
+    @cached_property
+    def stays(self) -> pd.DataFrame:
+        """A row for each stay, by vehicle and time: `vehicle`, `place`, position, `start_time`, `end_time`, `duration`.
+
+        These are the stays between legs, and at the ends of logs. A short wait on the way is none.
+        """
+        stays = self._tables["stays"]
+        columns = {"vehicle": self._vehicles[stays["source"]], "place": stays["place"], **self._positions(stays)}
+        return _frame(columns | self._period(stays["start"], stays["end"]))
+
+    @cached_property
+    def origin_destination(self) -> pd.DataFrame:
+        """For each pair of places, its routes: `from`, `to`, `route`, `legs`, and their `share` of the pair's legs."""
+        flows = self._tables["flows"]
+        return _frame(self._ends(flows) | {name: flows[name] for name in ("route", "legs", "share")})
+
+    def to_pandas(self) -> pd.DataFrame:
+        """A row for each leg, with its kept columns last.
+
+        It has `id`, `vehicle`, `route`, `from`, `to`, `cut_short`, `fixes`, `length`, `start_time`, `end_time` and
+        `duration`. A leg is cut short if the recording began after its start or stopped before its end.
+        """
+        legs, offsets = self._tables["legs"], self.legs.offsets
+        columns = {"id": self.legs.ids, "vehicle": self._vehicles[legs["source"]], **self._columns()}
+        columns |= {"fixes": self.legs.counts, "length": legs["length"]}
+        if self.legs.times is not None:
+            times = self.legs._native.times
+            columns |= self._period(times[offsets[:-1]], times[offsets[1:] - 1])
+        return _frame(columns, self.legs.attributes)
+
+    def _columns(self) -> dict[str, NDArray[Any]]:
+        legs = self._tables["legs"]
+        return {"route": self.labels, **self._ends(legs), "cut_short": legs["cut_short"]}
+
+    def _ends(self, table: Table) -> dict[str, NDArray[Any]]:
+        ends = {side: table[side] for side in ("from", "to")}
+        if self._place_names is None:
+            return ends
+        names = np.append(self._place_names.astype(object), np.array([None]))
+        return ends | {f"{side}_name": names[places] for side, places in ends.items()}
+
+    def _positions(self, table: Table) -> dict[str, NDArray[Any]]:
+        x, y = self.legs._origin.space.from_core(np.column_stack([table["x"], table["y"]])).T
+        return {"lon": x, "lat": y} if self.legs.lonlat else {"x": x, "y": y}
+
+    def _times(self, numbers: NDArray[np.float64]) -> NDArray[Any]:
+        return numbers if self.legs.times is None else from_numbers(numbers, self.legs.times)
+
+    def _durations(self, numbers: NDArray[np.float64]) -> NDArray[np.float64]:
+        return numbers / (self._second or 1)
+
+    def _period(self, start: NDArray[np.float64], end: NDArray[np.float64]) -> dict[str, NDArray[Any]]:
+        return {
+            "start_time": self._times(start),
+            "end_time": self._times(end),
+            "duration": self._durations(end - start),
+        }
+
+    def _majority(self, values: NDArray[Any]) -> pd.Series:
+        import pandas as pd
+
+        codes, distinct = pd.factorize(values)
+        pairs, counts = np.unique(np.column_stack([self.labels, codes])[self.labels >= 0], axis=0, return_counts=True)
+        routes, codes = pairs[(2 * counts > self._tables["routes"]["legs"][pairs[:, 0]]) & (pairs[:, 1] >= 0)].T
+        return pd.Series(distinct[codes], routes).convert_dtypes().reindex(range(self.n_routes))
+
+
+def _frame(columns: dict[str, Any], kept: dict[str, Any] | None = None) -> pd.DataFrame:
+    """A kept column that has the name of one of ours gets "_kept" after it."""
+    import pandas as pd
+
+    return pd.DataFrame(columns | {name + "_kept" * (name in columns): values for name, values in (kept or {}).items()})
