@@ -1,11 +1,14 @@
 """Loads the columns that are needed from a delimited text file."""
 
 import re
+import time
+import weakref
 from collections import deque
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -25,6 +28,7 @@ _BLOCK_BYTES = 1 << 22
 _TEXT, _CODES = pa.large_string(), pa.dictionary(pa.int32(), pa.string())
 _BYTE_CODES = pa.dictionary(pa.int32(), pa.binary())
 _SAMPLE_BYTES = 1 << 19
+_MAX_RELEASE_SECONDS = 1
 _LONG_ROW = f"a row is too long; the limit is {_BLOCK_BYTES >> 20} MB, or {MAX_ROW_BYTES >> 20} MB in a table of lines"
 
 
@@ -108,13 +112,10 @@ class _CsvFile:
         deque(blocks, maxlen=0)
 
     def _parse(self, text: bytes | None, types: Mapping[int, pa.DataType], decimal: str) -> Cells:
-        def skip_if_blank(row: pyarrow.csv.InvalidRow) -> str:
-            return "error" if row.text.strip(SEPARATORS) else "skip"
-
         layout = self._layout
         has_lines = self.shapes or any(len(cell) > 1000 for cell in layout.first_row)
         blanks = missing_words(*(layout.header[i] for i in types))
-        table = pyarrow.csv.read_csv(
+        table = _read_csv(
             open_bytes(self._path) if text is None else pa.BufferReader(text),
             pyarrow.csv.ReadOptions(
                 skip_rows=layout.lines_above,
@@ -122,12 +123,7 @@ class _CsvFile:
                 encoding=self._encoding,
                 block_size=MAX_ROW_BYTES if has_lines else _BLOCK_BYTES,
             ),
-            pyarrow.csv.ParseOptions(
-                delimiter=layout.separator,
-                newlines_in_values=True,
-                quote_char=False if self._stray_quote else '"',
-                invalid_row_handler=skip_if_blank,
-            ),
+            {"delimiter": layout.separator, "quote_char": False if self._stray_quote else '"'},
             pyarrow.csv.ConvertOptions(
                 include_columns=list(map(str, types)),
                 column_types={str(i): kind for i, kind in types.items()},
@@ -148,6 +144,29 @@ class _CsvFile:
         if "straddl" in failure:
             return TooLargeError(f"{_LONG_ROW}. A quote that is never closed would make one")
         return ValueError(f"it is not a table: {failure[:200]}")
+
+
+def _read_csv(
+    source: pa.NativeFile, reading: pyarrow.csv.ReadOptions, parsing: dict[str, Any], types: pyarrow.csv.ConvertOptions
+) -> pa.Table:
+    """Returns only once Arrow has let go of its Python objects.
+
+    One of its threads may destroy the reader after the call. That takes the GIL, which aborts a process that is
+    exiting by then. The handler is the last of those objects to go.
+    """
+
+    def skip_if_blank(row: pyarrow.csv.InvalidRow) -> str:
+        return "error" if row.text.strip(SEPARATORS) else "skip"
+
+    handler = weakref.ref(skip_if_blank)
+    options = pyarrow.csv.ParseOptions(**parsing, newlines_in_values=True, invalid_row_handler=skip_if_blank)
+    try:
+        return pyarrow.csv.read_csv(source, reading, options, types)
+    finally:
+        del options, skip_if_blank
+        deadline = time.monotonic() + _MAX_RELEASE_SECONDS
+        while handler() and time.monotonic() < deadline:
+            time.sleep(1e-5)
 
 
 def _unclosed(line: int) -> ValueError:
