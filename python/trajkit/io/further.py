@@ -41,13 +41,13 @@ class Further:
     columns: dict[str, Column] = field(default_factory=dict)
     rows: NDArray[np.int32] | None = None  # the row of the table that each fix is from, unless a row is a fix
     changing: set[str] = field(default_factory=set)  # not loaded, as a sample shows that they would not be kept
-    are_named: bool = False  # by the user, so that all are kept
+    named: set[str] = field(default_factory=set)  # by the user, so that they are kept whatever they hold
 
 
 def join_further(parts: Sequence[Further], fixes: Sequence[int]) -> Further:
     """`fixes` has the count of each. A column is blank for a file that lacks it."""
     changing = {name for part in parts for name in part.changing}
-    joined = Further({}, None, changing, any(part.are_named for part in parts))
+    joined = Further({}, None, changing, {name for part in parts for name in part.named})
     sizes = [
         next((len(column.codes) for column in part.columns.values()), count)
         for part, count in zip(parts, fixes, strict=True)
@@ -85,7 +85,7 @@ def kept_attributes(further: Further, rows: NDArray[np.integer], offsets: Indice
     for name in list(further.columns):
         column = further.columns.pop(name)
         changes = _differs(column.codes.take(rows)) & ~is_first
-        if further.are_named or np.count_nonzero(changes) <= most_changes:
+        if name in further.named or np.count_nonzero(changes) <= most_changes:
             starts_run |= changes
             kept[name] = column
     starts = np.flatnonzero(starts_run)
@@ -93,7 +93,7 @@ def kept_attributes(further: Further, rows: NDArray[np.integer], offsets: Indice
     for name, column in kept.items():
         used, own = np.unique(column.codes[rows[starts]], return_inverse=True)
         typed = _typed(column.texts.take(used), column.is_text)
-        if further.are_named or typed.null_count < len(typed):
+        if name in further.named or typed.null_count < len(typed):
             ranks, values[name] = _ranked(typed)
             codes.append(ranks[own])
     bounds = np.append(starts if places is None else places[starts], offsets[-1])

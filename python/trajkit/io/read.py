@@ -88,7 +88,7 @@ def read(path: Any, **options: Unpack[ReadOptions]) -> Trajectories:
             or "stanford-drone", where the numbers do not show it.
         join_files: Whether an id that is in several files is one trajectory. An object's id is by default.
         keep: The further columns to keep as `attributes`, as a list or as "line,type"; "" for none. By default, those
-            that seldom change along a trajectory.
+            that seldom change along a trajectory, for which "auto" stands in "auto,speed".
         drop_jumps: False keeps jumps, even where positions leap back and forth.
         split_gaps: By default an object's log is split where it is parked, or a gap is long in time and distance.
             False splits nothing. A duration, such as "30min", splits logs and trips at every longer pause.

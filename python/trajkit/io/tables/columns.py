@@ -130,10 +130,12 @@ def find_ids(header: Sequence[str], wanted: str | None) -> list[int]:
     return [i for name in names if (i := choose(header, "id", name, among(header, *_ID))) is not None]
 
 
-def find_kept(header: Sequence[str], wanted: Sequence[str]) -> list[int]:
-    """An entry may name several, as "line,type"."""
-    names = (name for entry in wanted for name in ([entry] if _called(header, entry) else entry.split(",")))
-    return list(dict.fromkeys(i for name in names if (i := choose(header, "option keep", name, [])) is not None))
+def find_kept(header: Sequence[str], wanted: Sequence[str]) -> tuple[list[int], bool]:
+    """The columns that are named, and whether "auto" asks for the usual ones too. An entry may be "line,type"."""
+    names = [name for entry in wanted for name in ([entry] if _called(header, entry) else entry.split(","))]
+    own = [name for name in names if name != "auto" or _called(header, name)]
+    columns = dict.fromkeys(i for name in own if (i := choose(header, "option keep", name, [])) is not None)
+    return list(columns), len(own) < len(names)
 
 
 def find_axes(header: Sequence[str], wanted: UserColumns) -> Axes:

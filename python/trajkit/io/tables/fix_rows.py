@@ -64,11 +64,12 @@ def read_fix_rows(table: Table, request: Request, given: _Given | None, layout: 
     taken = {*uses, *table.shapes, *(given[:1] if given else ())} - {*(phase[:1] if phase else ())}
     taken -= set(ids.uses()) if len(ids.uses()) > 1 or ids.lesser else set()
     taken |= {i for i, name in enumerate(header) if MEASURED.fullmatch(plain_name(name))}
-    further, are_named = further_names(header, request.keep, taken), request.keep is not None
-    sample = _read_sample(table, request, given, layout) if further.keys() - uses.keys() and not are_named else None
-    changing = changing_columns(sample) if sample else set()
+    further, named = further_names(header, request.keep, taken)
+    has_optional = any(i not in uses and name not in named for i, name in further.items())
+    sample = _read_sample(table, request, given, layout) if has_optional else None
+    changing = changing_columns(sample) - named if sample else set()
     skipped = {i: name for i, name in further.items() if name in changing}
-    cells, loaded = load_with_further(table, uses, {i: further[i] for i in further if i not in skipped}, are_named)
+    cells, loaded = load_with_further(table, uses, {i: further[i] for i in further if i not in skipped}, named)
     phases = _phases(as_codes(cells[phase[0]]), phase[1]) if phase else None
 
     if axes:
@@ -134,10 +135,10 @@ def read_fix_rows(table: Table, request: Request, given: _Given | None, layout: 
     fixes.left_out = Counter({NO_POSITION: unplaced}) + fixes.left_out
     if sample and sample.columns.get("id") != columns.get("id"):
         # The sample took the fixes of several objects for those of one.
-        loaded, changing = loaded | load_with_further(table, {}, skipped, are_named)[1], set()
-    kept = [name for name in further.values() if name in loaded and (are_named or name != columns.get("id"))]
+        loaded, changing = loaded | load_with_further(table, {}, skipped, named)[1], set()
+    kept = [name for name in further.values() if name in loaded and (name in named or name != columns.get("id"))]
     found = {name: filled_down(loaded[name], fixes) if fixes.is_filled_down else loaded[name] for name in kept}
-    fixes.further = Further(found, None, changing, are_named)
+    fixes.further = Further(found, None, changing, named)
     return fixes
 
 

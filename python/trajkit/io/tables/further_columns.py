@@ -26,27 +26,31 @@ _SAMPLE_MARGIN, _MIN_SAMPLED_STEPS = 5, 1000
 _IN_ORDER_SHARE = 0.9
 
 
-def further_names(header: list[str], keep: tuple[str, ...] | None, taken: Collection[int]) -> dict[int, str]:
-    """By position: the columns that the user has named, or else all that are not taken."""
-    if keep is None:
-        columns = [i for i, name in enumerate(header) if i not in taken and name.casefold() not in _OWN_NAMES]
-    else:
-        columns = find_kept(header, keep)
-    return dict(zip(columns, unique_ids(header[i] for i in columns), strict=True))
+def further_names(
+    header: list[str], keep: tuple[str, ...] | None, taken: Collection[int]
+) -> tuple[dict[int, str], set[str]]:
+    """The columns to load by position, by default all that are not taken; and those that the user has named."""
+    named, with_usual = ([], True) if keep is None else find_kept(header, keep)
+    usual = (i for i, name in enumerate(header) if i not in taken and name.casefold() not in _OWN_NAMES)
+    columns = sorted({*named, *usual}) if with_usual else named
+    further = dict(zip(columns, unique_ids(header[i] for i in columns), strict=True))
+    return further, {further[i] for i in named}
 
 
 def load_with_further(
-    table: Table, uses: Mapping[int, Use], further: Mapping[int, str], are_named: bool
+    table: Table, uses: Mapping[int, Use], further: Mapping[int, str], named: Collection[str]
 ) -> tuple[Cells, dict[str, Column]]:
     """A further column that cannot be loaded is left out, unless the user has named it."""
     # A text file is parsed once for all. Any other source gives a column at a time, which takes less memory.
-    together: dict[int, Use] = dict.fromkeys(further if table.separator else (), "codes" if are_named else "optional")
+    together: dict[int, Use] = {
+        i: "codes" if name in named else "optional" for i, name in further.items() if table.separator
+    }
     cells = table.load(together | dict(uses)) if together or uses else {}
     columns = {}
     for i, name in further.items():
-        with suppress(*() if are_named else (Exception,)):
+        with suppress(*() if name in named else (Exception,)):
             own = cells[i] if i in uses else cells.pop(i, None) if table.separator else table.load({i: "codes"})[i]
-            if own is not None and (are_named or not is_packed(own)):
+            if own is not None and (name in named or not is_packed(own)):
                 columns[name] = _column(own, table)
     return cells, columns
 

@@ -51,11 +51,12 @@ def read_trip_rows(
     )
     uses: dict[int, Use] = {i: "text" for i in (*named_by, source, time) if i is not None}
     uses = (rate.uses() if rate else {}) | uses
-    is_written, are_named = {"id", "fixes", "length"} <= set(map(str.lower, header)), request.keep is not None
+    is_written = {"id", "fixes", "length"} <= set(map(str.lower, header))
     taken = {column, *table.shapes, *(named_by if len(named_by) == 1 else ()), *among(header, {"coordinateproperties"})}
     taken |= {*(rate.start.columns() if rate and rate.start else ())}
     taken |= {i for i, name in enumerate(header) if is_written and name in TRIP_SUMMARY}
-    cells, further = load_with_further(table, uses, further_names(header, request.keep, taken), are_named)
+    to_load, named = further_names(header, request.keep, taken)
+    cells, further = load_with_further(table, uses, to_load, named)
 
     names = _per_row(read_names(cells, table, named_by)) if named_by else [""] * len(shapes.counts)
     has_id = best is not None or bool(ids.chosen)
@@ -72,7 +73,7 @@ def read_trip_rows(
     time_name = header[time] if time is not None and parses else ""
     if parses and request.interval:
         raise ValueError(f'its lines have times of their own in "{time_name}"; leave interval out, or give "" for time')
-    if parses and not are_named:
+    if parses and time_name not in named:
         further.pop(time_name, None)
     elif rate and not parses:
         parses, time_name = rate.read(cells.copy(), table, shapes.counts, request)
@@ -96,7 +97,7 @@ def read_trip_rows(
     fixes.left_out.update({NO_POSITION: int(unplaced), NO_LINE: int(np.count_nonzero(~is_trip & ~is_blank))})
     fixes.left_out[WRONG_LENGTH] = misfits
     fixes.is_written = is_written
-    fixes.further = Further(further, owners_of(shapes.counts), are_named=are_named) if further else Further()
+    fixes.further = Further(further, owners_of(shapes.counts), named=named) if further else Further()
     return fixes
 
 
