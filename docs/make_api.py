@@ -21,6 +21,7 @@ the options of the [route](measures.md#measures) and [classical](classical.md) m
 # A name that is in none of these goes under "The rest".
 SECTIONS = {
     "Sets and files": "Trajectories Trajectory read info Info split Split write",
+    "Finding routes": "find_routes Routes read_places",
     "Comparing": "suggest_step resample distance pdist cdist match Match",
     "Searching": "Index Passes Partitions",
     "Clustering": "cluster Clustering",

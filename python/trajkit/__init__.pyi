@@ -10,6 +10,7 @@ from ._core import TooLargeError as TooLargeError
 from ._core import instruction_sets as instruction_sets
 from .distributed.partitions import Partitions as Partitions
 from .io.info import Info as Info
+from .io.places import read_places as read_places
 from .io.read import info as info
 from .io.read import read as read
 from .io.write_routes import write as write

@@ -15,6 +15,7 @@ from trajkit.report.clusters import draw_clusters
 from trajkit.report.matches import draw_matches
 from trajkit.report.routes import draw_match, draw_routes
 from trajkit.report.style import thin
+from trajkit.report.traffic import SLIDE_INCHES, draw_traffic
 from trajkit.routes.cluster.cluster import Clustering
 from trajkit.routes.cluster.settings import LINKAGES, ClusterSettings, cluster_distances
 from trajkit.routes.geometry.arguments import OneLike, SetLike, Step, as_pair, as_set
@@ -23,11 +24,12 @@ from trajkit.routes.geometry.packed import origin_of
 from trajkit.routes.geometry.trajectories import Trajectories
 from trajkit.routes.index.index import BaseIndex, as_queries
 from trajkit.routes.index.results import Neighbours, Passes
+from trajkit.routes.legs.routes import Routes
 from trajkit.routes.measures import distance
 from trajkit.routes.measures.measure import Options, takes_route_options
 from trajkit.routes.preprocess.resample import resample
 
-__all__ = ["clusters", "dendrogram", "match", "matches", "report", "trajectories"]
+__all__ = ["clusters", "dendrogram", "match", "matches", "report", "routes", "trajectories"]
 
 # More leaves than this cannot be told apart.
 _MAX_LEAVES = 2000
@@ -43,6 +45,18 @@ def trajectories(
         raise ValueError(f"labels must have one value for each of the {len(trips):,} trajectories")
     ax = ax or _figure(8, 8).add_subplot()
     draw_routes(ax, trips, kinds)
+    return cast(Figure, ax.figure)
+
+
+def routes(found: Routes, ax: Axes | None = None) -> Figure:
+    """A map of the busiest routes, each as wide as its traffic, with their places and a table.
+
+    All legs are in faint grey. A route lies to the right of its line, so that two directions are side by side.
+    """
+    if not isinstance(found, Routes):
+        raise TypeError(f"expected the result of trajkit.find_routes, not a {type(found).__name__}")
+    ax = ax or _figure(*SLIDE_INCHES).add_subplot()
+    draw_traffic(ax, found)
     return cast(Figure, ax.figure)
 
 

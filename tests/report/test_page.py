@@ -11,6 +11,7 @@ from matplotlib.colors import to_rgb
 from matplotlib.image import imread
 from playwright.sync_api import sync_playwright
 
+import ferries
 import trajkit as tk
 from browser import MODEL, wait_until_drawn
 from commands import call
@@ -223,3 +224,17 @@ def test_an_image_has_y_downwards_also_after_a_zoom_or_a_resize(visit, tmp_path)
     page.mouse.wheel(0, -200)
     page.set_viewport_size({"width": 1000, "height": 900})
     assert shape() == (True, pytest.approx(-1, rel=0.01))
+
+
+def test_the_report_of_routes_speaks_of_routes_and_legs(visit, tmp_path):
+    ferries.logs().to_csv(tmp_path / "logs.csv")
+    ferries.piers().to_csv(tmp_path / "piers.csv")
+    assert call("routes", tmp_path / "logs.csv", "--places", tmp_path / "piers.csv", "-o", tmp_path).returncode == 0
+    page = visit(tmp_path / "report.html")
+    assert "24 legs and 4 routes" in page.inner_text("aside")
+    assert "cluster" not in page.inner_text("body").lower()
+    row = page.locator("#clusters tbody tr").nth(3)
+    assert {"Town", "Cape", "4", "km", "min"} <= set(row.inner_text().split())
+    row.click()
+    assert page.inner_text("#status") == "route 3: 4 highlighted"
+    assert {name.partition("#")[0] for name in highlighted(page)} == {"Cy"}

@@ -66,3 +66,7 @@ def amount(value: float, unit: str | None) -> str:
     unit, size = next(((name, size) for name, size, least in larger if value >= least * size), (unit, 1))
     number = f"{value / size:,.0f}" if value / size >= 100 else f"{value / size:.3g}"
     return f"{number} {unit}" if unit else number
+
+
+def counted(count: int, one: str, several: str | None = None) -> str:
+    return f"{count:,} {one if count == 1 else several or one + 's'}"

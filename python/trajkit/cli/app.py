@@ -11,7 +11,7 @@ from typing import Annotated, Any
 import typer
 
 import trajkit as tk
-from trajkit.cli import classify, cluster, distances, files, motion, search, train
+from trajkit.cli import classify, cluster, distances, files, motion, routes, search, train
 
 
 def _with_groups(command: Callable[..., None]) -> Callable[..., None]:
@@ -43,6 +43,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 for command in (
+    routes.routes,
     files.info,
     cluster.cluster,
     classify.classify,
@@ -69,7 +70,7 @@ def _print_version(asked: bool) -> None:
 def _trajkit(
     version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
 ) -> None:
-    """Which trajectories belong together. Try: trajkit cluster trips.csv -o out"""
+    """Which trajectories belong together. Try: trajkit routes logs.csv -o out"""
 
 
 def run() -> None:

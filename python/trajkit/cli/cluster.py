@@ -9,10 +9,11 @@ from typer import Option
 import trajkit as tk
 from trajkit._common.files import Writer, check_outputs, write_files
 from trajkit.cli import options as opt
-from trajkit.cli.output import Console, as_png, check_output, clearing
+from trajkit.cli.output import Console, as_png, check_output, clearing, endings_of, title_of
 from trajkit.cli.shared import MeasureFlags, Reader, parse_step, resampled, step_text, table_of
 from trajkit.io.results import earlier_results
 from trajkit.io.sources import files_in
+from trajkit.routes.legs.probe import holds_many_legs
 from trajkit.routes.measures.measure import step_for
 
 _ALWAYS = ("labels.csv", "outliers.csv", "clusters.png", "report.html")
@@ -40,10 +41,7 @@ def cluster(
             help="Also write the routes with their clusters: csv, parquet, geojson or gpkg. May be repeated.",
         ),
     ] = None,
-    tiles: Annotated[
-        str | None,
-        Option(help='A base map for the report, such as "CartoDB Positron". Its server learns where the data lies.'),
-    ] = None,
+    tiles: opt.Tiles = None,
     threads: opt.Threads = None,
     as_json: opt.Json = False,
 ) -> None:
@@ -59,9 +57,7 @@ def cluster(
     from trajkit.report.clusters import draw_clusters
     from trajkit.report.page import render_page, tiles_for
 
-    console, endings = Console(as_json), [f".{name.lower().lstrip('.')}" for name in formats or []]
-    if unknown := set(endings) - set(ENDINGS):
-        raise ValueError(f'--format is "{unknown.pop()[1:]}"; it must be one of {", ".join(ENDINGS).replace(".", "")}')
+    console, endings = Console(as_json), endings_of(formats, ENDINGS)
     labels, outliers, picture, report = (output / name for name in _ALWAYS)
     extras = [output / f"clusters{ending}" for ending in endings]
     stale = earlier_results(output / f"clusters{ending}" for ending in ENDINGS if ending not in endings)
@@ -94,11 +90,17 @@ def cluster(
         + (f", {short:,} of them for being shorter than the step" if short else "")
     )
 
-    name = (files[0].name or files[0].resolve().name) + (f" and {len(files) - 1:,} more" if len(files) > 1 else "")
+    if holds_many_legs(trips, threads):
+        advice = (
+            "these trajectories seem to be logs of many legs each; `trajkit routes` cuts them and finds their routes"
+        )
+        console.say(advice, advice=advice)
+
+    name = title_of(files)
     figure = Figure(layout="constrained")
     title = f"{name}: {len(trips):,} trajectories, {found.n_clusters:,} clusters, {step_text(found.step, trips)}"
     draw_clusters(figure, trips, found, title)
-    page = render_page(trips, found, name, _how_it_was_read(reading, reader), tiles)
+    page = render_page(trips, found, name, reader.describe(reading), tiles)
     writers: dict[Path, Writer] = {
         labels: table_of(trips, {"cluster": found.labels}),
         outliers: table_of(trips, {"cluster": found.labels, "outlier_score": found.outlier_scores}, found.outliers),
@@ -118,14 +120,3 @@ def cluster(
         too_short=short,
         outputs=list(writers),
     )
-
-
-def _how_it_was_read(reading: "tk.Info", reader: Reader) -> dict[str, str]:
-    settings = {
-        "read": reading.headline().removeprefix("read "),
-        "cleaning": "; ".join(reading.notes) or "nothing was left out or split",
-        "options for reading": ", ".join(
-            f"{name.replace('_', ' ')}: {value}" for name, value in reader.changed().items()
-        ),
-    }
-    return {name: text for name, text in settings.items() if text}

@@ -22,6 +22,10 @@ Scheduler = Annotated[
     str | None,
     Option(metavar="ADDRESS", help="A Dask scheduler. Its workers read the files of a folder, and do the work."),
 ]
+Tiles = Annotated[
+    str | None,
+    Option(help='A base map for the report, such as "CartoDB Positron". Its server learns where the data lies.'),
+]
 
 ModelFile = Annotated[Path | None, Option(help="A weights file; the shipped model if not given.")]
 Encoding = Annotated[str, Option(help="The text encoding, such as cp1252.", rich_help_panel=_READING)]

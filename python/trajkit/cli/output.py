@@ -7,7 +7,7 @@ import json
 import math
 import sys
 import warnings
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import date
@@ -79,6 +79,18 @@ def format_of(output: Path | None) -> str:
     return ".csv" if ending in ("", ".txt") else ending
 
 
+def endings_of(formats: list[str] | None, known: Sequence[str]) -> list[str]:
+    """From the values of --format."""
+    endings = [f".{name.lower().lstrip('.')}" for name in formats or []]
+    if unknown := set(endings) - set(known):
+        raise ValueError(f'--format is "{unknown.pop()[1:]}"; it must be one of {", ".join(known).replace(".", "")}')
+    return endings
+
+
+def title_of(files: Sequence[Path]) -> str:
+    return (files[0].name or files[0].resolve().name) + (f" and {len(files) - 1:,} more" if len(files) > 1 else "")
+
+
 def check_output(output: Path | None, inputs: Iterable[Path], *formats: str, as_json: bool = False) -> None:
     """For a command with one result, which goes to standard output if there is no file."""
     if output is None:
@@ -104,10 +116,10 @@ def clearing(others: Iterable[Path], inputs: Iterable[Path]) -> Iterator[None]:
     remove_results(stale)
 
 
-def as_png(figure: Figure) -> Writer:
+def as_png(figure: Figure, dpi: int = 110) -> Writer:
     """Draws now, so that no file is open for that long."""
     image = io.BytesIO()
-    figure.savefig(image, format="png", dpi=110, metadata={"Comment": MEDIA_MARK})
+    figure.savefig(image, format="png", dpi=dpi, metadata={"Comment": MEDIA_MARK})
     return lambda to: to.write(image.getvalue())
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
 from typer import Option
 
@@ -80,6 +80,24 @@ class Reader:
 
     def changed(self) -> dict[str, Any]:
         return {name: value for name, value in asdict(self).items() if value != getattr(Reader, name)}
+
+    def describe(self, found: "tk.Info") -> dict[str, str]:
+        """For the settings in a report."""
+        settings = {
+            "read": found.headline().removeprefix("read "),
+            "cleaning": "; ".join(found.notes) or "nothing was left out or split",
+            "options for reading": options_text(self.changed()),
+        }
+        return {name: text for name, text in settings.items() if text}
+
+    def keeping(self, columns: Sequence[str]) -> Self:
+        """With these columns kept too, whatever they hold."""
+        entries: Any = ["auto" if self.keep is None else self.keep, *columns]
+        return replace(self, keep=entries) if columns else self
+
+
+def options_text(options: dict[str, Any]) -> str:
+    return ", ".join(f"{name.replace('_', ' ')}: {value}" for name, value in options.items() if value is not None)
 
 
 def _option(of: str, text: str, *flags: str, metavar: str | None = None) -> Any:

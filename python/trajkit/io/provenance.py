@@ -106,6 +106,10 @@ def sidecar_of(path: Path) -> Path:
     return path.with_name(f".{os.fsdecode(os.fsencode(path.name)[-240:])}{_SIDECAR}")
 
 
+def has_record(path: Path) -> bool:
+    return _records([path])[path] is not None
+
+
 def without_repeats(files: list[Path], named: Collection[Path]) -> list[Path]:
     """Leaves out our outputs whose trajectories are in others of the files. Those that were `named` stay."""
     records = {file: record for file, record in _records(files).items() if record}

@@ -11,28 +11,44 @@ from pathlib import Path
 
 from trajkit.io import geopackage
 from trajkit.io.endings import ending_of
-from trajkit.io.provenance import sidecar_of
+from trajkit.io.provenance import KEY, has_record, sidecar_of
 
 # In the metadata of a picture, and at the end of a video.
 MEDIA_MARK = "Made by trajkit"
-# The header of each table that has no positions.
+# The header of each table that has no trajectories.
 _TABLES = re.compile(
     "(id,cluster(,outlier_score)?|id,label,distance,margin,nearest_id,nearest_label,rival_label"
     "|query,rank,id,distance|segment,id,distance,start,end(,start_time,end_time)?,reversed"
     "|track,motion(,residual)?,confidence)(,source_id|,fingerprint)*"
+    "|route,(name,)?from,to,(from_name,to_name,)?legs,vehicles,length.*"
+    "|id,vehicle,route,from,to,(from_name,to_name,)?cut_short,fixes,length.*"
+    "|place,(name,)?(lon,lat|x,y),radius,departures,arrivals.*"
+    "|vehicle,place,(lon,lat|x,y),start_time,end_time,duration.*"
+    "|from,to,(from_name,to_name,)?route,legs,share"
 )
 _VIDEO_TRACKS = "track,frame,x,y,moves_with"
 _CLUSTER_COLUMNS = {"id", "cluster", "is_medoid", "outlier_score"}
 # All others that `write` may put beside those.
 _ROUTE_COLUMNS = {"time", "x", "y", "z", "lon", "lat", "fixes", "length", "start_time", "end_time", "times"}
 _ROUTE_COLUMNS |= {"source_id", "y_down", "fingerprint", "fid", "geom", "geometry"}
+# The layers of `trajkit routes`: some columns that each always has, and those with which one may end.
+_FOUND = {
+    "routes": {"route", "from", "to", "legs", "vehicles", "length"},
+    "legs": {"id", "vehicle", "route", "from", "to", "cut_short", "fixes", "length"},
+    "places": {"place", "radius", "departures", "arrivals"},
+    "stays": {"vehicle", "place", "start_time", "end_time", "duration"},
+}
+_LAST_COLUMNS = {"fingerprint", "times", "geometry", "arrivals", "duration"}
+# GeoJSON with no feature has no columns to be known by.
+_NO_FEATURES = re.compile(rb'\n"%s":.*\n"features": \[\s*\]' % KEY.encode(), re.DOTALL)
 _HEAD_BYTES = 4096
 _MAX_HEAD_BYTES = 1 << 26
 
 
 def is_result(path: Path, neighbours: Collection[str]) -> bool:
-    """Whether reading its folder passes over it: a table with no positions, or routes from `trajkit cluster`."""
-    if path.stem == "clusters" and "report.html" in neighbours and set(_columns(path)) >= _CLUSTER_COLUMNS:
+    """Whether reading its folder passes over it: a table with no trajectories, or what a command has found."""
+    marks = _CLUSTER_COLUMNS if path.stem == "clusters" else _FOUND.get(path.stem)
+    if marks and "report.html" in neighbours and set(_columns(path)) >= marks:
         layer = geopackage.own_layer(path) if path.suffix == ".gpkg" else None
         return not (layer and layer.has_other_layers)
     header = ",".join(_columns(path)) if ending_of(path) in (".csv", ".txt") else ""
@@ -47,12 +63,25 @@ def earlier_results(paths: Iterable[Path]) -> list[Path]:
         if path.suffix in (".png", ".mp4"):
             return path.is_file() and MEDIA_MARK.encode() in _ends(path)
         columns = _columns(path)
+        if path.stem in _FOUND:
+            if not columns:
+                return path.suffix == ".geojson" and path.is_file() and bool(_NO_FEATURES.search(_ends(path)))
+            is_marked = path.suffix == ".gpkg" or has_record(path)
+            return is_marked and set(columns) >= _FOUND[path.stem] and columns[-1] in _LAST_COLUMNS
         if path.stem != "clusters":
             return ",".join(columns) == _VIDEO_TRACKS
         has_run = any(path.with_name(name).exists() for name in ("labels.csv", "report.html"))
         return has_run and _CLUSTER_COLUMNS <= set(columns) <= _CLUSTER_COLUMNS | _ROUTE_COLUMNS
 
     return list(filter(is_ours, paths))
+
+
+def check_replaceable(path: Path) -> None:
+    """People have files called places.csv or routes.geojson of their own. A GeoPackage only gains a layer."""
+    if path.suffix != ".gpkg" and path.is_file() and not (is_result(path, ()) or earlier_results([path])):
+        raise ValueError(
+            f"{path} is not as trajkit wrote it, and would be overwritten; move it, or choose another output"
+        )
 
 
 def remove_results(paths: Iterable[Path]) -> None:

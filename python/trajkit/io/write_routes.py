@@ -76,14 +76,24 @@ def writer_for(path: Path | None, trips: Trajectories, results: Results = None, 
     return with_sidecar(write_table, record, origin_of(trips).files) if ending == ".csv" else write_table
 
 
+def table_writer(path: Path, table: pa.Table, points: Trajectories | None = None) -> Writer:
+    """For rows that are no trajectories: as CSV, or for a GIS with a point for each."""
+    if points is None:
+        return lambda file: _write_csv(file, table)
+
+    def write_table(file: IO[bytes]) -> None:
+        # Parquet has a geometry only for rows that are trips.
+        _WRITERS[path.suffix][0](file, table, points, "trip" if path.suffix == ".parquet" else "fix", Provenance())
+
+    return InstallingWriter(write_table, geopackage.install_layer) if path.suffix == ".gpkg" else write_table
+
+
 def check_format(ending: str, trips: Trajectories) -> None:
     if ending == ".geojson" and trips.crs is None:
         raise ValueError("GeoJSON is for places on Earth, and these coordinates are planar; write a .gpkg file")
 
 
 def _csv(file: IO[bytes], table: pa.Table, trips: Trajectories, per: Per, _record: Provenance) -> None:
-    import pyarrow.csv
-
     # The file cannot say what system x and y are in, and they may not be metres.
     if per == "fix" and trips.crs not in (None, WGS84):
         _check_free(table, {"lon", "lat"})
@@ -92,6 +102,12 @@ def _csv(file: IO[bytes], table: pa.Table, trips: Trajectories, per: Per, _recor
     if per == "fix" and trips.pixels:
         _check_free(table, {"y_down"})
         table = table.append_column("y_down", pa.repeat(True, len(table)))
+    _write_csv(file, table)
+
+
+def _write_csv(file: IO[bytes], table: pa.Table) -> None:
+    import pyarrow.csv
+
     columns = list(map(_for_spreadsheet, table.columns))
     write_rows(file, list(map(guard, table.column_names)))
     texts = (column for column in columns if pa.types.is_large_string(column.type))

@@ -32,6 +32,22 @@ class Canvas:
     def line(self, points: NDArray[np.float64]) -> Line:
         return points[:, :2] if self._flat is None else self._flat.place(points, np.array([0, len(points)]))
 
+    def many_lines(self, chosen: NDArray[np.int64]) -> list[Line]:
+        """As `lines`, for a sample that is small enough to copy, and far quicker if they are short."""
+        trips = self._trips[chosen]
+        points = trips.points[:, :2] if self._flat is None else self._flat.place(trips.points, trips.offsets)
+        lines = np.split(points, trips.offsets[1:])[:-1]
+        return [line if len(line) <= _MAX_POINTS else _simplified(line) for line in lines]
+
+    def beside(self, points: NDArray[np.float64], anchors: Line) -> Line:
+        """Single points, each on the same side of ±180° as its anchor, which is on the canvas."""
+        if self._flat is None:
+            return points
+        placed = self._flat.place(points, np.arange(len(points) + 1))
+        if not self._flat.pole:
+            placed[:, 0] += 360 * np.rint((anchors[:, 0] - placed[:, 0]) / 360)
+        return placed
+
     def frame(self, axes: Axes, lines: list[Line]) -> None:
         """Shows all of these lines, true to shape. The y of an image runs downwards."""
         if lines:

@@ -23,9 +23,10 @@ def open_table(path: Path, _search: HeaderSearch, request: Request) -> Table:
     size, dataset = _stored_size(path), local_name(path)
     with gdal_errors():
         layers = pyogrio.list_layers(dataset)
-    kinds = {name: kind for name, kind in layers if kind and "Polygon" not in kind}
+    unwanted, wanted = ("Line", "points or polygons") if request.of_places else ("Polygon", "lines or points")
+    kinds = {name: kind for name, kind in layers if kind and unwanted not in kind}
     if not kinds:
-        raise NoTrajectories("it has no layer of lines or points")
+        raise NoTrajectories(f"it has no layer of {wanted}")
     layer = only_layer(chosen_layers(list(kinds), request.layer))
     if not has_room(size):
         with gdal_errors():

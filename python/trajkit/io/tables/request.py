@@ -19,3 +19,4 @@ class Request:
     keep_jumps: bool = False
     keep: tuple[str, ...] | None = None  # the further columns, or None for those that seldom change
     interval: Amount | None = None
+    of_places: bool = False  # so that a layer of polygons counts, and one of lines does not

@@ -30,7 +30,7 @@ const rows = [...document.querySelectorAll("tbody tr")];
 const form = document.getElementById("find");
 const medoidBox = document.getElementById("show-medoids");
 
-const clusterName = (label) => (label < 0 ? "in no cluster" : `cluster ${label}`);
+const clusterName = (label) => (label < 0 ? `in no ${data.group}` : `${data.group} ${label}`);
 const about = (i) => clusterName(data.labels[i]) + (data.sources?.[i] ? `, from ${data.sources[i]}` : "");
 const isDot = ({ xs, ys }) => xs.every((x, i) => x === xs[0] && ys[i] === ys[0]);
 const dots = new Set(all.filter((i) => isDot(lines[i])));

@@ -23,10 +23,11 @@ def to_arrow(trips: PackedTrajectories, results: Results, per: Per) -> pa.Table:
     if per not in ("fix", "trip"):
         raise ValueError(f'per is {per!r}; it must be "fix" or "trip"')
     given = {
-        name: _column(name, in_order_of(trips, name, values), len(trips)) for name, values in _named(results).items()
+        name: result_column(name, in_order_of(trips, name, values), len(trips))
+        for name, values in _named(results).items()
     }
-    ids = {"id": _column("id", trips.ids, len(trips))}
-    last = {} if trips.source_ids is None else {"source_id": _column("source_id", trips.source_ids, len(trips))}
+    ids = {"id": result_column("id", trips.ids, len(trips))}
+    last = {} if trips.source_ids is None else {"source_id": result_column("source_id", trips.source_ids, len(trips))}
     if per == "trip":
         own = {"fixes": trips.counts, "length": earth.lengths(trips)}
         if trips.times is not None:
@@ -82,7 +83,7 @@ def _check_positions(trips: PackedTrajectories, name: str, index: Any) -> None:
         )
 
 
-def _column(name: str, values: Any, count: int) -> pa.Array:
+def result_column(name: str, values: Any, count: int) -> pa.Array:
     if shape_of(values)[:1] != (count,) or np.ndim(values) != 1:
         raise ValueError(f'the result "{name}" must have one value for each of the {count:,} trajectories')
     if getattr(values, "dtype", None) == np.float64:

@@ -35,7 +35,8 @@ def find_routes(
             same `source_ids` are of one vehicle. Where `read` split a log by its default rules, it is taken whole.
         places: Places that you know. Legs then end at every visit to one, and no others are looked for. Give a
             dict from names to points, to lists of a polygon's vertices or to Shapely geometries; a list of those;
-            or a GeoDataFrame, whose column "name" is used. Without a CRS they are in the coordinates of the logs.
+            a GeoDataFrame, whose column "name" is used; or what `read_places` gives. Without a CRS they are in the
+            coordinates of the logs.
         min_stay: A duration such as "5min". Every stay this long ends a leg, and no shorter one does, though a
             turnaround still may. With `places`, a shorter visit ends none.
         place_radius: A length such as "200m": how far from a place's centre a vehicle is still there.

@@ -12,9 +12,11 @@ from trajkit.routes.geometry.trajectories import Trajectories
 
 
 def as_places(places: Any, logs: Trajectories) -> Trajectories:
-    """Its ids are the names. A set that is given is taken as it is."""
+    """Its ids are the names. What has no CRS is in the coordinates of the logs."""
     if isinstance(places, Trajectories):
-        return places
+        if places.crs and not logs.crs:
+            raise ValueError("the places are on the Earth, but the logs are planar; give the crs of the logs")
+        return places if places.crs else Trajectories([place.points for place in places], places.ids, crs=logs.crs)
     crs = logs.crs
     if hasattr(places, "geometry"):
         crs = crs if places.crs is None else Space.named(places.crs).crs
@@ -27,13 +29,13 @@ def as_places(places: Any, logs: Trajectories) -> Trajectories:
         names = list(range(len(shapes)))
     else:
         raise TypeError(
-            f"places is a {type(places).__name__}; it must be a dict or a list of points and polygons, or a GeoDataFrame"
+            f"places is a {type(places).__name__}; it must be a dict or list of points and polygons, or a GeoDataFrame"
         )
-    arrays = [_vertices(name, shape) for name, shape in zip(names, shapes, strict=True)]
+    arrays = [vertices_of(name, shape) for name, shape in zip(names, shapes, strict=True)]
     return Trajectories(arrays, names, crs=crs)
 
 
-def _vertices(name: object, shape: Any) -> NDArray[np.float64]:
+def vertices_of(name: object, shape: Any) -> NDArray[np.float64]:
     if hasattr(shape, "geom_type"):
         import shapely
 

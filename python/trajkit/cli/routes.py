@@ -1,0 +1,194 @@
+"""The command that goes from raw logs to a table of routes."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+import trajkit as tk
+from trajkit._common.files import check_outputs, write_files
+from trajkit._common.units import counted, parse_duration, parse_length
+from trajkit.cli import options as opt
+from trajkit.cli.output import Console, as_png, check_output, clearing, endings_of, records, title_of
+from trajkit.cli.route_columns import ColumnFlags
+from trajkit.cli.shared import Reader, options_text
+from trajkit.io.sources import files_in
+from trajkit.report.route_table import TEXT_COLUMNS, count_busiest, count_routes, is_text, route_columns, shortened
+
+_WIDTH = 80
+
+
+@dataclass(frozen=True)
+class PlaceFlags:
+    places: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Your own places: a table of name, lon, lat; or a GIS file of points or polygons."),
+    ] = None
+    min_stay: Annotated[
+        str | None, Option(metavar="DURATION", help="The shortest stay that ends a leg, such as 5min.")
+    ] = None
+    place_radius: Annotated[str | None, Option(metavar="LENGTH", help="The radius of a place, such as 200m.")] = None
+
+    def options(self, encoding: str) -> dict[str, Any]:
+        """For `find_routes`. They are checked here, before the time for reading is spent."""
+        if self.min_stay is not None:
+            parse_duration("--min-stay", self.min_stay)
+        if self.place_radius is not None:
+            parse_length("--place-radius", self.place_radius)
+        return asdict(self) | {"places": self.places and tk.read_places(self.places, encoding=encoding)}
+
+
+def routes(
+    files: opt.Files,
+    reader: Reader,
+    placing: PlaceFlags,
+    by_column: ColumnFlags,
+    output: Annotated[
+        Path | None, opt.output("The folder for the tables, routes.png and report.html. Without it, it only prints.")
+    ] = None,
+    formats: Annotated[
+        list[str] | None,
+        Option("--format", help="Also write layers for a GIS: gpkg, geojson or parquet. May be repeated."),
+    ] = None,
+    tiles: opt.Tiles = None,
+    threads: opt.Threads = None,
+    as_json: opt.Json = False,
+) -> None:
+    """Cut logs into legs between places, and tell which routes they take, how often and how fast.
+
+    Example: trajkit routes fleet.csv -o out
+
+    With your own places: trajkit routes fleet.csv --places stops.csv --name-by line --format gpkg -o out
+    """
+    from trajkit.io.write_routes import check_format
+
+    console, columns = Console(as_json), by_column.columns()
+    inputs, given = files_in(files), [placing.places] if placing.places else []
+    if output is None and (formats or tiles):
+        raise ValueError(f"{'--format' if formats else '--tiles'} is for the files; name a folder for them with -o")
+    folder = output and _Folder.checked(output, formats, [*inputs, *given])
+    options = placing.options(reader.encoding)
+    # The file of places may lie among the logs.
+    logs = [file for file in inputs if file in files or not (given and file.resolve() == given[0].resolve())]
+    reading = reader.keeping(columns).read(files if logs == inputs else logs, console, attributes=True)
+    for path in folder.tables if folder else ():
+        check_format(path.suffix, reading.trajectories)
+
+    everything = tk.find_routes(reading.trajectories, threads=threads, **options)
+    found = by_column.select(everything)
+    names = by_column.names(found)
+    console.say("\n".join(_outcome(everything, found, names)))
+    outputs = []
+    if folder:
+        settings = reader.describe(reading) | {"options": options_text(asdict(placing) | asdict(by_column)) or "none"}
+        title = ", ".join([title_of(files), *(by_column.where or [])])
+        outputs = folder.write(found, names, title, settings, tiles, reading.trajectories)
+        console.say(f"wrote {', '.join(path.name for path in outputs)} to {output}")
+        console.say(f"open {folder.picture} for a picture, or {folder.report} to explore the map")
+    summary = found.summary.astype(object).where(found.summary.notna(), None)
+    console.finish(
+        routes=records(dict(summary.items()) | ({} if names is None else {"name": names})),
+        legs=len(found.legs),
+        on_no_route=(found.labels < 0).sum(),
+        places=len(found.places),
+        stays=len(found.stays),
+        left_out=found.left_out,
+        why_empty=found.why_empty,
+        outputs=outputs,
+    )
+
+
+@dataclass(frozen=True)
+class _Folder:
+    tables: list[Path]
+    picture: Path
+    report: Path
+    stale: list[Path]
+    inputs: list[Path]
+
+    @classmethod
+    def checked(cls, path: Path, formats: list[str] | None, inputs: list[Path]) -> "_Folder":
+        from trajkit.io.results import check_replaceable, earlier_results
+        from trajkit.io.write_found import GIS_ENDINGS, LAYERS, TABLES
+        from trajkit.io.write_routes import ENDINGS
+
+        endings = endings_of(formats, ENDINGS)
+        layers = [path / f"{name}{ending}" for ending in GIS_ENDINGS for name in LAYERS]
+        tables = [*(path / f"{name}.csv" for name in TABLES), *(file for file in layers if file.suffix in endings)]
+        stale = earlier_results(file for file in layers if file not in tables)
+        folder = cls(tables, path / "routes.png", path / "report.html", stale, inputs)
+        check_outputs([folder.picture, folder.report, *stale], inputs)
+        for file in tables:
+            check_output(file, inputs, *ENDINGS)
+            check_replaceable(file)
+        return folder
+
+    def write(
+        self,
+        found: "tk.Routes",
+        names: Sequence[str] | None,
+        title: str,
+        settings: Mapping[str, str],
+        tiles: str | None,
+        logs: "tk.Trajectories",
+    ) -> list[Path]:
+        from matplotlib.figure import Figure
+        from matplotlib.layout_engine import ConstrainedLayoutEngine
+
+        from trajkit.io.write_found import writers_of
+        from trajkit.report.page import render_routes_page, tiles_for
+        from trajkit.report.traffic import SLIDE_INCHES, draw_traffic
+
+        page = render_routes_page(found, names, title, settings, tiles_for(logs, tiles))
+        figure = Figure(SLIDE_INCHES, layout=ConstrainedLayoutEngine(w_pad=0.2, h_pad=0.2))
+        draw_traffic(figure.add_subplot(), found, names, title)
+        writers = writers_of(found, names, self.tables)
+        writers |= {self.picture: as_png(figure, dpi=144), self.report: lambda to: to.write(page.encode())}
+        with clearing(self.stale, self.inputs):
+            write_files(writers)
+        return list(writers)
+
+
+def _outcome(everything: "tk.Routes", found: "tk.Routes", names: Sequence[str] | None) -> Iterator[str]:
+    """`found` is the part of `everything` that --where has left."""
+    still, one_fix, wild = (found.left_out[key] for key in ("still", "one_fix", "wild"))
+    left_out = {
+        counted(still, "log that never moves", "logs that never move"): still,
+        counted(one_fix, "log of one fix", "logs of one fix"): one_fix,
+        counted(wild, "wild position"): wild,
+    }
+    if any(left_out.values()):
+        yield "left out " + ", ".join(text for text, count in left_out.items() if count)
+    places = everything.places
+    if "name" in places and (unused := int((places["departures"] + places["arrivals"] == 0).sum())):
+        yield f"no leg begins or ends at {unused:,} of the {counted(len(places), 'given place')}"
+    if found is not everything:
+        yield f"--where keeps {len(found.legs):,} of the {counted(len(everything.legs), 'leg')}"
+    if found.why_empty:
+        yield found.why_empty
+        return
+    rest, count = int((found.labels < 0).sum()), count_busiest(found)
+    yield f"found {counted(len(found.legs), 'leg')} and {count_routes(found)}" + (
+        f"; {counted(rest, 'leg is', 'legs are')} on no route" if rest else ""
+    )
+    if count:
+        yield from ("", *_table(route_columns(found, names, count)), "")
+        notes = [f"these are the {count} busiest"] if 1 < count < found.n_routes else []
+        notes += [] if found.legs.times is None else ["median and 90% are percentiles of the duration"]
+        yield from ["; ".join(notes)] if notes else []
+
+
+def _table(columns: dict[str, list[str]]) -> Iterator[str]:
+    """Names are cut short until the lines fit, the longest first."""
+    widths = {name: max(map(len, [name, *cells])) for name, cells in columns.items()}
+    gap = 2 if sum(widths.values()) + 2 * (len(widths) - 1) <= _WIDTH else 1
+    for _ in range(sum(widths.values()) + gap * (len(widths) - 1) - _WIDTH):
+        longest = max((name for name in widths if name in TEXT_COLUMNS), key=widths.__getitem__)
+        widths[longest] = max(widths[longest] - 1, len(longest))
+    for row in zip(*([name, *cells] for name, cells in columns.items()), strict=True):
+        yield (" " * gap).join(
+            (str.ljust if is_text(name, columns[name]) else str.rjust)(shortened(text, width), width)
+            for text, (name, width) in zip(row, widths.items(), strict=True)
+        )
