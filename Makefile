@@ -43,7 +43,7 @@ define tidy
 endef
 
 demo: .venv/core.stamp
-	$(BIN)/trajkit cluster examples/harbour/voyages.csv.gz -o out
+	$(BIN)/trajkit routes examples/harbour/voyages.csv.gz -o out
 
 # The C++ tests are added to the build that made the extension, so the core is compiled once.
 test: .venv/test.stamp

@@ -13,6 +13,7 @@ IMAGES = Path(__file__).with_name("images")
 EXAMPLES = Path(__file__).parents[1] / "examples"
 VOYAGES = EXAMPLES / "harbour/voyages.csv.gz"
 COMMANDS = [
+    ["routes", VOYAGES],
     ["cluster", VOYAGES],
     ["search", VOYAGES, "--like", "3", "-k", "3"],
     ["motion", "segment", EXAMPLES / "motion/tracks.csv"],

@@ -8,7 +8,7 @@ import pytest
 
 import trajkit as tk
 from clips import render
-from manual import ROOT
+from manual import ROOT, blocks
 
 
 def write_route_files(folder, example):
@@ -26,6 +26,7 @@ def write_route_files(folder, example):
     (folder / "rides").mkdir()
     for name in ("mine.gpx", "rides/monday.gpx"):
         (folder / name).write_text(f"<gpx><trk><trkseg>{fixes}</trkseg></trk></gpx>")
+    (folder / "terminals.csv").write_text(*blocks((ROOT / "docs/how-to/routes.md").read_text(), "csv"))
     bridge = {"type": "LineString", "coordinates": [[-74.013, 40.700], [-74.022, 40.694]]}
     (folder / "bridge.geojson").write_text(json.dumps(bridge))
 

@@ -79,9 +79,9 @@ def test_the_tutorial_needs_only_its_file_and_shows_what_is_printed(example, tmp
     shutil.copy(example, tmp_path)
     text = (ROOT / "docs/tutorial.md").read_text()
     printed = [call(*arguments_of(line)).stdout for line in commands_in(text)]
-    assert blocks(text, "text") == printed[:1]
+    assert blocks(text, "text") == printed[1:2]
     assert gzip.decompress(example.read_bytes()).decode().startswith(*blocks(text, "csv"))
-    named = re.findall(r"`((?:out|similar)/[\w.]+)`", text)
+    named = re.findall(r"`((?:out|clusters|similar)/[\w.]+)`", text)
     assert named
     assert [name for name in named if not Path(name).exists()] == []
 
