@@ -82,7 +82,9 @@ def routes(
     console.say("\n".join(_outcome(everything, found, names)))
     outputs = []
     if folder:
-        settings = reader.describe(reading) | {"options": options_text(asdict(placing) | asdict(by_column)) or "none"}
+        # A report is passed on, so it names no folder.
+        chosen = asdict(placing) | {"places": placing.places and placing.places.name, "name_by": by_column.name_by}
+        settings = reader.describe(reading) | {"options": options_text(chosen) or "none"}
         title = ", ".join([title_of(files), *(by_column.where or [])])
         outputs = folder.write(found, names, title, settings, tiles, reading.trajectories)
         console.say(f"wrote {', '.join(path.name for path in outputs)} to {output}")
