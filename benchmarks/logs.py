@@ -16,6 +16,8 @@ from log_scores import Cutting
 from timing import best_times
 
 VARIANTS = {"base": {}, "space x100": {"space": 100}, "time x100": {"time": 100}, "thinned x10": {"thinning": 10}}
+# The constants were chosen on seeds 1 to 3.
+FRESH_SEEDS = range(10, 15)
 
 
 def print_row(*cells: object) -> None:
@@ -34,7 +36,7 @@ def compare_on_real_logs() -> None:
         log = log_scores.load(name)
         logs = log_scores.unlabelled(log)
         cuttings = [routes_in(logs), Cutting.of(logs, tk.cluster(logs).labels)]
-        calls = {"find_routes": partial(tk.find_routes, logs, threads=1)}
+        calls = {f"group={group}": partial(tk.find_routes, logs, group=group, threads=1) for group in (True, False)}
         for peer, best in log_peers.BEST.items():
             calls[peer] = partial(log_peers.PEERS[peer](logs), best.stay_metres, best.stay_minutes)
             legs = log_peers.legs_of(logs, calls[peer](), best.gap_minutes, best.min_length)
@@ -43,12 +45,11 @@ def compare_on_real_logs() -> None:
         times[name] = best_times(calls, rounds=3)
 
     print()
-    print_row(
-        "ms on one thread", "all of find_routes", *(f"{peer}, stays and legs" for peer in log_peers.BEST), "ratio"
-    )
+    print_row("ms on one thread", "all of find_routes", "its stays and legs", *log_peers.BEST, "ratio")
     table = pd.DataFrame(times)
-    for name, (own, *theirs) in table.assign(all=table.sum(axis=1)).items():
-        print_row(name, f"{1e3 * own:,.1f}", *(f"{1e3 * t:,.0f}" for t in theirs), f"{min(theirs) / own:.1f}")
+    for name, (whole, own, *theirs) in table.assign(all=table.sum(axis=1)).items():
+        ours = f"{1e3 * whole:,.1f}", f"{1e3 * own:,.1f}"
+        print_row(name, *ours, *(f"{1e3 * t:,.0f}" for t in theirs), f"{min(theirs) / own:.0f}")
 
 
 def score_made_logs(seeds: range) -> None:
@@ -87,6 +88,6 @@ if __name__ == "__main__":
     else:
         compare_on_real_logs()
         print()
-        score_made_logs(range(3))
+        score_made_logs(FRESH_SEEDS)
         print()
         count_ferry_crossings()

@@ -37,7 +37,8 @@ def assert_same_as_python(found, backend="native"):
     step, labels = tk.suggest_step(voyages), tk.motion.segment(tracks).labels
     distances, nearest = tk.Index(voyages).query(voyages[:1], 5)
     trips = tk.info(VOYAGES, id="mmsi").trajectories
-    clusters = tk.cluster(trips)
+    clusters, routes = tk.cluster(trips), tk.find_routes(trips)
+    assert routes.n_routes > 50
     assert len(trips) > len(set(trips.source_ids)) > clusters.n_clusters > 10
     metrics = ("pbmed", "bmed", "cbmed", "dtw", "frechet", "hausdorff", "sspd")
     to_the_bit = {
@@ -45,6 +46,8 @@ def assert_same_as_python(found, backend="native"):
         **{metric: tk.pdist(voyages[:4], metric, step) for metric in metrics},
         "nearest": nearest[0],
         "their distances": distances[0],
+        "route of each leg": routes.labels,
+        "median duration of each route": routes.summary["median_duration"],
         "fixes of each trip": trips.counts,
         "clusters": clusters.labels,
         "medoids": clusters.medoids,

@@ -42,6 +42,14 @@ void cluster_logs(const Rows& rows) {
   const Trajectories logs(
       {points.data(), order.offsets.data(), times.data(), size, 2, Frame::lonlat});
 
+  const Routes routes = find_routes(logs);
+  std::vector<Index> labels;
+  std::vector<double> durations;
+  for (const Routes::Leg& leg : routes.legs) labels.push_back(leg.route);
+  for (const Routes::Route& route : routes.routes) durations.push_back(route.median_duration);
+  print("route of each leg", labels);
+  print("median duration of each route", durations);
+
   const Trajectories trips = split(logs).trips;
   const Clustering found = cluster(trips);
   print("fixes of each trip",

@@ -61,6 +61,8 @@ class RouteOptions:
         places: Trajectories | None,
         min_stay: float | None,
         place_radius: float | None,
+        group: bool,
+        drop_jumps: bool,
         second: float | None,
         vehicles: Indices,
         /,
@@ -68,7 +70,8 @@ class RouteOptions:
 
 def find_routes(
     logs: Trajectories, offsets: Indices, options: RouteOptions, execution: Execution, /
-) -> dict[str, Any]: ...
+) -> tuple[dict[str, NDArray[Any]], Indices, float, dict[str, int]]: ...
+def summarise_legs(legs: NDArray[Any], routes: NDArray[Any], places: NDArray[Any], /) -> dict[str, NDArray[Any]]: ...
 
 class ClusterOptions:
     def __init__(

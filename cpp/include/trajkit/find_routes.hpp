@@ -20,6 +20,11 @@ struct RouteOptions {
   std::optional<double> min_stay = std::nullopt;
   /// How far from a place's centre a vehicle is still there.
   std::optional<double> place_radius = std::nullopt;
+  /// Without it only stays, legs and places are found.
+  bool group = true;
+  /// Leave out wild positions, as `split` does. It is needless for logs that have been through
+  /// that.
+  bool drop_jumps = true;
   /// One second in the unit of the times. By default it is `second_of(logs.times())`.
   std::optional<double> second = std::nullopt;
   /// A number for the vehicle of each log, or none if each is its own.
@@ -27,28 +32,31 @@ struct RouteOptions {
 };
 
 struct Routes {
-  /// The fixes from `first` to `last`, both included, of log `source`, less the wild ones.
+  /// The fixes from `first` to `last`, both included, of log `source`, less the wild ones. Two legs
+  /// share the fix at which one turns into the next.
   struct Leg {
     Index source, first, last;
+    Index vehicle;
+    Index number;    ///< among its vehicle's in time order, from 1
     Index route;     ///< or -1
     Index from, to;  ///< places, or -1
-    double length;
+    double length, start, end;
     /// The recording began after its start, or stopped before its end.
     bool cut_short;
   };
 
   struct Route {
     Index from, to;  ///< places, or -1
-    Index legs, vehicles;
     Index typical_leg;
+    Index legs = 0, vehicles = 0;
     /// These three leave out the legs that are cut short. The length is the median.
-    double length, median_duration, p90_duration;
-    double first_seen, last_seen;
+    double length = 0, median_duration = 0, p90_duration = 0;
+    double first_seen = 0, last_seen = 0;
   };
 
   struct Place {
     double x, y, radius;
-    Index departures, arrivals;
+    Index departures = 0, arrivals = 0;
   };
 
   struct Stay {
@@ -63,10 +71,6 @@ struct Routes {
     double share;
   };
 
-  /// A copy of the fixes of each leg. Two legs share the fix at which one turns into the next.
-  Trajectories trips;
-  /// For each point of `trips`, its row among the points of the logs.
-  Indices rows;
   std::vector<Leg> legs;      ///< in the order of their fixes
   std::vector<Route> routes;  ///< by falling number of legs
   std::vector<Place> places;  ///< as given, or by falling number of departures and arrivals
@@ -74,7 +78,9 @@ struct Routes {
   std::vector<Flow> flows;    ///< by place, and then by falling number of legs
   /// The extent of a typical leg, of which all other lengths in the method are multiples.
   double scale = 0;
-  Index still_logs = 0, one_fix_logs = 0, wild_fixes = 0;
+  Index still_logs = 0, one_fix_logs = 0;
+  /// The rows among the points of the logs that were left out as wild positions.
+  std::vector<Index> wild_rows;
 };
 
 /// Cuts logs into legs at stays and turnarounds, and groups the legs into routes by their ends and
@@ -85,5 +91,8 @@ struct Routes {
 /// The set must not be resampled. It throws `InvalidTrajectory` if times go back.
 Routes find_routes(const Trajectories& logs, const RouteOptions& options = {},
                    const Execution& execution = {});
+
+/// A copy of the fixes of each leg. `routes` is what `find_routes` gave for these logs.
+Trajectories legs_of(const Trajectories& logs, const Routes& routes);
 
 }  // namespace trajkit

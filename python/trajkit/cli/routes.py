@@ -92,7 +92,7 @@ def routes(
     summary = found.summary.astype(object).where(found.summary.notna(), None)
     console.finish(
         routes=records(dict(summary.items()) | ({} if names is None else {"name": names})),
-        legs=len(found.legs),
+        legs=len(found.labels),
         on_no_route=(found.labels < 0).sum(),
         places=len(found.places),
         stays=len(found.stays),
@@ -167,18 +167,18 @@ def _outcome(everything: "tk.Routes", found: "tk.Routes", names: Sequence[str] |
     if "name" in places and (unused := int((places["departures"] + places["arrivals"] == 0).sum())):
         yield f"no leg begins or ends at {unused:,} of the {counted(len(places), 'given place')}"
     if found is not everything:
-        yield f"--where keeps {len(found.legs):,} of the {counted(len(everything.legs), 'leg')}"
+        yield f"--where keeps {len(found.labels):,} of the {counted(len(everything.labels), 'leg')}"
     if found.why_empty:
         yield found.why_empty
         return
     rest, count = int((found.labels < 0).sum()), count_busiest(found)
-    yield f"found {counted(len(found.legs), 'leg')} and {count_routes(found)}" + (
+    yield f"found {counted(len(found.labels), 'leg')} and {count_routes(found)}" + (
         f"; {counted(rest, 'leg is', 'legs are')} on no route" if rest else ""
     )
     if count:
         yield from ("", *_table(route_columns(found, names, count)), "")
         notes = [f"these are the {count} busiest"] if 1 < count < found.n_routes else []
-        notes += [] if found.legs.times is None else ["median and 90% are percentiles of the duration"]
+        notes += [] if "median_duration" not in found.summary else ["median and 90% are percentiles of the duration"]
         yield from ["; ".join(notes)] if notes else []
 
 

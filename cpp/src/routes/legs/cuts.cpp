@@ -2,64 +2,61 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 namespace trajkit::legs {
 namespace {
 
 // A node is proposed on this much evidence.
-constexpr double proposal_evidence = 0.5;
+constexpr double proposal_evidence = 0.95;
 // The fleet's share in the evidence for a cut. The rest is the vehicle's own.
 constexpr double vote_weight = 0.6;
+// A turn of this much evidence needs no vote.
+constexpr double lone_turn = 1.15;
+// A trip that is already cut needs the fleet's vote, or this much.
+constexpr double trip_evidence = 2.5;
 // A wait of this much evidence is a cut even next to a better one.
 constexpr double lone_wait = 2.5;
-// Among nodes that turn alike, the one that lies farthest out is preferred by this much a scale.
+// Among nodes that turn alike, the one that lies farthest out is preferred by this much.
 constexpr double tip_weight = 1;
-// A log goes round and round if it passes a spot again after this many nodes.
-constexpr double min_lap_nodes = 12;
+// A log goes round and round if it passes a spot again after this many scales.
 constexpr double min_lap_length = 1.5;
 
-/// Non-maximum suppression: the nodes whose score is enough, and that have no better one in their
+/// Non-maximum suppression: of the nodes with these scores, those that have no better one in their
 /// surroundings.
-IndexList strongest(const Fixes& fixes, const Path& path, const std::vector<double>& scores,
-                    double enough) {
-  std::vector<std::pair<double, Index>> ranked;
-  for (Index i = 1; i + 1 < path.size(); ++i) {
-    if (scores[i] < enough) continue;
-    const Node& node = path.nodes[i];
-    const Index wide = node.ahead - node.back;
+IndexList strongest(const Path& path, std::vector<std::pair<double, Index>> scored) {
+  for (auto& [score, i] : scored) {
     // The tip of a turn is midway between the nodes at which its surroundings are left.
-    const double tip = static_cast<double>(std::min<Index>(i - node.back, node.ahead - i)) /
-                       static_cast<double>(wide);
-    ranked.emplace_back(-(scores[i] + (tip_weight * tip * node.turn)), i);
+    const auto back = static_cast<double>(i - path.exit_from(i, -1));
+    const auto ahead = static_cast<double>(path.exit_from(i, 1) - i);
+    score = -score - (tip_weight * path.nodes[i].turn * std::min(back, ahead) / (back + ahead));
   }
-  std::sort(ranked.begin(), ranked.end());
+  std::sort(scored.begin(), scored.end());
   std::vector<bool> is_suppressed(path.size());
   IndexList cuts;
-  for (const auto& [score, i] : ranked) {
-    const Node& node = path.nodes[i];
-    if (is_suppressed[i] && node.wait < lone_wait) continue;
-    std::fill(is_suppressed.begin() + node.back + 1, is_suppressed.begin() + node.ahead, true);
+  for (const auto& [score, i] : scored) {
+    if (is_suppressed[i] && path.nodes[i].wait < lone_wait) continue;
+    std::fill(is_suppressed.begin() + path.exit_from(i, -1) + 1,
+              is_suppressed.begin() + path.exit_from(i, 1), true);
     cuts.push_back(i);
   }
-  (void)fixes;
   std::sort(cuts.begin(), cuts.end());
   return cuts;
 }
 
-/// For each node, the length of the path up to it.
-std::vector<double> lengths_along(const Fixes& fixes, const Path& path) {
+/// For each node, the length of the path up to it, in scales.
+std::vector<double> lengths_along(const Path& path) {
   std::vector<double> along(path.size(), 0);
   for (Index i = 1; i < path.size(); ++i) {
-    along[i] = along[i - 1] + fixes.distance(path.nodes[i - 1].fix, path.nodes[i].fix);
+    along[i] = along[i - 1] + (path.nodes[i].position - path.nodes[i - 1].position).norm();
   }
   return along;
 }
 
 /// Where the path between two cuts goes round and round, adds a cut for each lap. They are at the
 /// approach with the most votes, so that all vehicles on the loop are cut alike.
-void cut_laps(const Fixes& fixes, const Path& path, const std::vector<Pass>& passes,
-              IndexList& cuts) {
-  const std::vector<double> along = lengths_along(fixes, path);
+void cut_laps(const Path& path, const std::vector<Pass>& passes, IndexList& cuts) {
+  const std::vector<double> along = lengths_along(path);
   IndexList ends = cuts;
   ends.push_back(path.size());
   auto pass = passes.begin();
@@ -67,20 +64,16 @@ void cut_laps(const Fixes& fixes, const Path& path, const std::vector<Pass>& pas
   for (const Index end : ends) {
     const auto first = pass;
     while (pass != passes.end() && pass->node < end) ++pass;
-    const double length = along[end - 1] - along[std::exchange(start, end)];
-    if (length < 2 * min_lap_length * path.scale) continue;
+    if (along[end - 1] - along[std::exchange(start, end)] < 2 * min_lap_length) continue;
     std::map<Index, Index> first_nodes;
-    const Pass* best = nullptr;
+    std::pair<double, Index> best{-1, -1};
     for (auto other = first; other != pass; ++other) {
       const Index since = first_nodes.try_emplace(other->approach, other->node).first->second;
-      if (along[other->node] - along[since] < min_lap_length * path.scale) continue;
-      if (!best ||
-          std::pair(other->vote, other->approach) > std::pair(best->vote, best->approach)) {
-        best = &*other;
-      }
+      if (along[other->node] - along[since] < min_lap_length) continue;
+      best = std::max(best, {other->vote, other->approach});
     }
-    for (auto other = first; best && other != pass; ++other) {
-      if (other->approach == best->approach) cuts.push_back(other->node);
+    for (auto other = first; other != pass; ++other) {
+      if (other->approach == best.second) cuts.push_back(other->node);
     }
   }
   std::sort(cuts.begin(), cuts.end());
@@ -88,27 +81,34 @@ void cut_laps(const Fixes& fixes, const Path& path, const std::vector<Pass>& pas
 
 }  // namespace
 
-IndexList propose_cuts(const Fixes& fixes, const Path& path) {
-  if (path.size() < 3) return {};
-  std::vector<double> scores;
-  scores.reserve(path.size());
-  for (const Node& node : path.nodes) scores.push_back(node.evidence());
-  IndexList cuts = strongest(fixes, path, scores, proposal_evidence);
-  // A loop that is driven without a halt must be cut somewhere.
-  if (cuts.empty() && lengths_along(fixes, path).back() > 2 * min_lap_length * path.scale) {
-    cuts.push_back(std::max_element(scores.begin(), scores.end()) - scores.begin());
+IndexList propose_cuts(const Path& path) {
+  std::vector<std::pair<double, Index>> scored;
+  std::pair<double, Index> best{0, 0};
+  for (Index i = 1; i + 1 < path.size(); ++i) {
+    best = std::max(best, {path.nodes[i].evidence(), i});
+    if (path.nodes[i].evidence() >= proposal_evidence)
+      scored.emplace_back(path.nodes[i].evidence(), i);
   }
-  return cuts;
+  // A loop that is driven without a halt must be cut somewhere.
+  if (scored.empty() && best.second > 0 && lengths_along(path).back() > 2 * min_lap_length) {
+    return {best.second};
+  }
+  return strongest(path, std::move(scored));
 }
 
-IndexList choose_cuts(const Fixes& fixes, const Path& path, const std::vector<Pass>& passes) {
-  std::vector<double> scores(path.size(), 0);
-  for (const Pass& pass : passes) scores[pass.node] = std::max(scores[pass.node], pass.vote);
-  for (Index i = 0; i < path.size(); ++i) {
-    scores[i] = (vote_weight * scores[i]) + ((1 - vote_weight) * path.nodes[i].evidence());
+IndexList choose_cuts(const Path& path, const std::vector<Pass>& passes, bool is_trip) {
+  if (path.size() < 3) return {};
+  std::vector<double> votes(path.size(), 0);
+  for (const Pass& pass : passes) votes[pass.node] = std::max(votes[pass.node], pass.vote);
+  std::vector<std::pair<double, Index>> scored;
+  for (Index i = 1; i + 1 < path.size(); ++i) {
+    const Node& node = path.nodes[i];
+    const double score = (vote_weight * votes[i]) + ((1 - vote_weight) * node.evidence());
+    if (is_trip && votes[i] < 1 && score < trip_evidence) continue;
+    if (score >= 1 || node.turn >= lone_turn) scored.emplace_back(score, i);
   }
-  IndexList cuts = strongest(fixes, path, scores, 1);
-  cut_laps(fixes, path, passes, cuts);
+  IndexList cuts = strongest(path, std::move(scored));
+  cut_laps(path, passes, cuts);
   return cuts;
 }
 

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "routes/geometry/checks.hpp"
+#include "routes/geometry/storage.hpp"
 #include "routes/legs/places.hpp"
 #include "routes/legs/tables.hpp"
 
@@ -12,8 +13,7 @@ namespace legs {
 namespace {
 
 // The radius of a place, as a share of the scale.
-constexpr double place_share = 0.025;
-constexpr double singles = 0;
+constexpr double place_share = 0.02;
 
 void check(const Trajectories& logs, const RouteOptions& options) {
   require(!logs.step(), "the set is resampled; find routes in the fixes as they were recorded");
@@ -33,24 +33,6 @@ void check(const Trajectories& logs, const RouteOptions& options) {
   }
 }
 
-/// The groups that recur, from the busiest down.
-Groups routes_among(Groups groups, std::vector<Leg>& legs, const std::vector<Point<3>>& centres) {
-  IndexList closed(centres.size(), 0);
-  for (const Leg& leg : legs) {
-    for (const End& end : leg.ends) closed[end.place] += end.is_closed ? 1 : 0;
-  }
-  IndexList sizes;
-  for (const Group& group : groups) sizes.push_back(group.size());
-  Groups routes;
-  for (const Index k : by_falling(sizes)) {
-    const Leg& leg = legs[groups[k].typical];
-    const Index known = (closed[leg.ends[0].place] > 1) + (closed[leg.ends[1].place] > 1);
-    if (sizes[k] == 0 || (sizes[k] == 1 && known < 3 - singles)) continue;
-    routes.push_back(std::move(groups[k]));
-  }
-  return routes;
-}
-
 }  // namespace
 }  // namespace legs
 
@@ -58,37 +40,49 @@ Routes find_routes(const Trajectories& logs, const RouteOptions& options,
                    const Execution& execution) {
   using namespace legs;
   check(logs, options);
-  const Logs ordered(logs, options.second, execution);
+  const Logs ordered(logs, options, execution);
   const Scales scales = estimate_scales(ordered, execution);
-  Settings settings{scales.fleet, options.place_radius.value_or(place_share * scales.fleet),
-                    options.min_stay, std::nullopt};
+  Settings settings{scales.fleet,
+                    options.place_radius.value_or(place_share * scales.fleet),
+                    options.place_radius.has_value(),
+                    options.group,
+                    options.min_stay,
+                    std::nullopt};
   if (options.places) settings.places = Areas::given(*options.places, settings.place_radius);
   Cutting cutting = cut_logs(ordered, scales, settings, execution);
 
-  IndexList vehicles(logs.size());
-  for (Index log = 0; log < logs.size(); ++log) {
-    const Index source = ordered.source(log);
-    vehicles[log] = options.vehicles.empty() ? source : options.vehicles[source];
-  }
-  IndexList vehicles_of_legs;
-  vehicles_of_legs.reserve(cutting.legs.size());
-  for (const Leg& leg : cutting.legs) vehicles_of_legs.push_back(vehicles[leg.log]);
-
   const std::vector<Point<3>> centres = gather_ends(cutting.legs, settings, execution);
-  Groups groups = group_by_ends(cutting.legs, execution);
-  groups =
-      join_by_overlap(cutting.legs, std::move(groups), vehicles_of_legs, settings.scale, execution);
-  const Groups routes = routes_among(std::move(groups), cutting.legs, centres);
-  const Areas places = settle_places(cutting.legs, routes, centres, settings);
-  for (const Group& route : routes) {
-    for (const Index i : route.members) {
-      for (int side = 0; side < 2; ++side) {
-        End& end = cutting.legs[i].ends[side];
-        end.is_closed = end.is_closed || end.place == cutting.legs[route.typical].ends[side].place;
-      }
-    }
+  Groups groups;
+  if (options.group) {
+    groups = group_by_ends(cutting.legs, execution);
+    groups = join_by_overlap(cutting, std::move(groups), settings.scale, execution);
+    groups = select_routes(cutting.legs, std::move(groups), settings.scale);
   }
-  return tabulate(ordered, cutting, routes, places, vehicles, settings, execution);
+  const Areas places = settle_places(cutting, groups, centres, settings);
+  return tabulate(ordered, cutting, groups, places, settings);
+}
+
+Trajectories legs_of(const Trajectories& logs, const Routes& routes) {
+  const IndexList& wild = routes.wild_rows;
+  IndexList rows;
+  Indices offsets = Indices::Zero(size_of(routes.legs) + 1);
+  for (Index k = 0; k < size_of(routes.legs); ++k) {
+    const Routes::Leg& leg = routes.legs[k];
+    require(leg.source >= 0 && leg.source < logs.size() && leg.first >= 0 && leg.first < leg.last &&
+                leg.last < logs.count(leg.source),
+            "leg ", k, " is not of these logs");
+    const Index start = logs.offsets()[leg.source];
+    for (Index row = start + leg.first; row <= start + leg.last; ++row) {
+      if (!std::binary_search(wild.begin(), wild.end(), row)) rows.push_back(row);
+    }
+    offsets[k + 1] = size_of(rows);
+  }
+  Storage copy = Storage::like(logs, std::move(offsets));
+  for (Index k = 0; k < size_of(rows); ++k) {
+    copy.points.row(k) = logs.points().row(rows[k]);
+    if (logs.has_times()) copy.times[k] = logs.times()[rows[k]];
+  }
+  return std::move(copy).finish(logs.frame(), std::nullopt);
 }
 
 }  // namespace trajkit

@@ -1,10 +1,9 @@
 #pragma once
 
-#include <cmath>
 #include <cstdint>
-#include <cstring>
 #include <limits>
-#include <unordered_map>
+#include <utility>
+#include <vector>
 
 #include "core/index_list.hpp"
 #include "core/parallel_for.hpp"
@@ -20,41 +19,75 @@ class Grid {
   explicit Grid(double cell, Index capacity = std::numeric_limits<Index>::max())
       : per_length_(1 / cell), capacity_(capacity) {}
 
-  /// `reach` is at most half a cell. Items are added one after another.
-  void add(Index item, const Point<3>& point, double reach) {
+  /// `reach` is at most half a cell. Items are added in rising order. A cell that has one from
+  /// `unless_from` on does not get this one too.
+  void add(Index item, const Point<3>& point, double reach, Index unless_from) {
+    const Cell low = cell_of(point.array() - reach);
+    const Cell sides = cell_of(point.array() + reach) - low;
     for (int corner = 0; corner < 8; ++corner) {
-      const auto side = [&](int axis) { return (corner >> axis) % 2 == 0 ? -reach : reach; };
-      IndexList& items = cells_[key_of(point + Point<3>(side(0), side(1), side(2)))];
-      if (size_of(items) < capacity_ && (items.empty() || items.back() != item)) {
+      const Cell offset(corner & 1, (corner >> 1) & 1, corner >> 2);
+      if ((offset > sides).any()) continue;
+      IndexList& items = items_at(key_of(low + offset));
+      if (size_of(items) < capacity_ && (items.empty() || items.back() < unless_from)) {
         items.push_back(item);
       }
     }
   }
+  void add(Index item, const Point<3>& point, double reach) { add(item, point, reach, item); }
 
   /// In the order in which they were added.
   [[nodiscard]] const IndexList& near(const Point<3>& point) const {
-    const auto cell = cells_.find(key_of(point));
-    return cell == cells_.end() ? none_ : cell->second;
+    return lists_[slots_[slot_of(key_of(cell_of(point)))].list];
   }
 
  private:
-  [[nodiscard]] std::uint64_t key_of(const Point<3>& point) const {
+  using Cell = Eigen::Array<std::int64_t, 3, 1>;
+
+  [[nodiscard]] Cell cell_of(const Eigen::Array3d& point) const {
+    // From a positive number, truncation is the floor. Cells beyond the limit are one.
+    constexpr double limit = 0x1p44;
+    return ((point * per_length_).max(-limit).min(limit) + (limit + 0.5)).cast<std::int64_t>();
+  }
+
+  static std::uint64_t key_of(const Cell& cell) {
+    const auto bits = cell.cast<std::uint64_t>();
+    return (bits[0] * 0x9e3779b97f4a7c15) + (bits[1] * 0xc2b2ae3d27d4eb4f) +
+           (bits[2] * 0x165667b19e3779f9);
+  }
+
+  // Most queries find nothing. Open addressing tells that several times sooner than
+  // std::unordered_map, and they are the greater part of finding legs.
+  struct Slot {
     std::uint64_t key = 0;
-    for (int axis = 0; axis < 3; ++axis) {
-      // The half keeps the plane z = 0 within one layer of cells.
-      const double cell = std::floor((point[axis] * per_length_) + 0.5);
-      std::uint64_t bits = 0;
-      std::memcpy(&bits, &cell, sizeof bits);
-      key = (key ^ bits ^ (bits >> 32)) * 0x9e3779b97f4a7c15;
-      key ^= key >> 29;
+    /// 0, which stays empty, if the slot is free.
+    std::size_t list = 0;
+  };
+
+  [[nodiscard]] std::size_t slot_of(std::uint64_t key) const {
+    const std::size_t mask = slots_.size() - 1;
+    std::size_t slot = (key >> 32) & mask;
+    while (slots_[slot].list != 0 && slots_[slot].key != key) slot = (slot + 1) & mask;
+    return slot;
+  }
+
+  IndexList& items_at(std::uint64_t key) {
+    if (4 * lists_.size() > slots_.size()) {
+      for (const Slot& slot : std::exchange(slots_, std::vector<Slot>(2 * slots_.size()))) {
+        if (slot.list != 0) slots_[slot_of(slot.key)] = slot;
+      }
     }
-    return key;
+    Slot& slot = slots_[slot_of(key)];
+    if (slot.list == 0) {
+      slot = {key, lists_.size()};
+      lists_.emplace_back();
+    }
+    return lists_[slot.list];
   }
 
   double per_length_;
   Index capacity_;
-  std::unordered_map<std::uint64_t, IndexList> cells_;
-  IndexList none_;
+  std::vector<Slot> slots_ = std::vector<Slot>(64);
+  std::vector<IndexList> lists_ = std::vector<IndexList>(1);
 };
 
 /// Points in groups of that radius around the peaks of their density.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -16,20 +17,23 @@ struct End {
   /// The vehicle stays or turns there. Otherwise the recording may have cut the leg short.
   bool is_closed = false;
   Index place = -1;
+  /// The root mean square distance of that place's ends from its centre.
+  double spread = 0;
 };
 
 struct Leg {
-  Index log = 0;
+  Index log = 0, vehicle = 0;
   std::array<End, 2> ends;
   double length = 0;  ///< along its fixes
-  Shape shape;
+  /// Only if the legs are to be grouped.
+  std::unique_ptr<const Shape> shape;
 
   [[nodiscard]] bool is_closed() const { return ends[0].is_closed && ends[1].is_closed; }
 };
 
 /// The time between two legs, or at the start or the end of a log. It may last no time at all.
 struct Halt {
-  Index log = 0;
+  Index log = 0, vehicle = 0;
   Point<3> position;
   double start = 0, end = 0;
 };
@@ -38,6 +42,9 @@ struct Settings {
   /// The extent of a typical leg.
   double scale = 0;
   double place_radius = 0;
+  /// Otherwise a place grows beyond the radius where its ends are spread widely.
+  bool is_radius_given = false;
+  bool group = true;
   std::optional<double> min_stay;
   std::optional<Areas> places;
 };
@@ -46,6 +53,8 @@ struct Settings {
 struct Cutting {
   std::vector<Leg> legs;
   std::vector<Halt> halts;
+  /// The logs seem to be trips that were already cut.
+  bool are_trips = false;
 };
 
 /// An end's place is set only if it is one of those that are given.

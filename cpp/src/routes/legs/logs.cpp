@@ -6,13 +6,11 @@
 
 #include "routes/geometry/checks.hpp"
 #include "routes/geometry/order.hpp"
+#include "trajkit/clean.hpp"
 #include "trajkit/split.hpp"
 
 namespace trajkit::legs {
 namespace {
-
-// A thread converts this many fixes at a time, so that they are still in its cache when copied.
-constexpr Index conversion_run = 2048;
 
 /// Returns whether the times rise at all. If they do not, they become 0, 1, 2 and so on.
 bool spread_times(std::vector<double>& times) {
@@ -38,50 +36,72 @@ bool spread_times(std::vector<double>& times) {
 
 }  // namespace
 
-Logs::Logs(const Trajectories& set, std::optional<double> second, const Execution& execution)
-    : set_(set), order_(numbers_below(set.size())) {
+Logs::Logs(const Trajectories& set, const RouteOptions& options, const Execution& execution)
+    : set_(set),
+      second_(options.second ? options.second : second_of(set.times())),
+      order_(numbers_below(set.size())),
+      vehicles_(options.vehicles.empty() ? order_ : options.vehicles) {
   check_time_order(set, execution);
-  Cleaning cleaning;
-  cleaning.split_gaps = false;
-  cleaning.second = second ? second : second_of(set.times());
-  fates_ = clean(set, cleaning, execution);
+  if (options.drop_jumps) {
+    Cleaning cleaning;
+    cleaning.split_gaps = false;
+    cleaning.second = second_;
+    const Fates fates = clean(set, cleaning, execution);
+    for (Index row = 0; row < fates.size(); ++row) {
+      if (Fate{fates[row]} == Fate::jump) wild_.push_back(row);
+    }
+  }
   run_serially("ordering logs", execution, [&](Checkpoint& checkpoint) {
     std::sort(order_.begin(), order_.end(), [&](Index a, Index b) {
       checkpoint.spend(20);
       if (precedes(set[a], set[b])) return true;
-      if (precedes(set[b], set[a]) || !set.has_times()) return false;
+      if (precedes(set[b], set[a])) return false;
       const auto times = [&](Index i) { return set.times().data() + set.offsets()[i]; };
-      return std::memcmp(times(a), times(b), set.count(a) * sizeof(double)) < 0;
+      const int order =
+          set.has_times() ? std::memcmp(times(a), times(b), set.count(a) * sizeof(double)) : 0;
+      return order != 0 ? order < 0 : vehicles_[a] < vehicles_[b];
     });
   });
 }
 
-void Logs::load(Index source, const Converter& converter, Fixes& fixes) const {
+void Logs::load(Index log, const Converter& converter, Fixes& fixes) const {
+  const Index source = order_[log];
+  fixes.log = log;
+  fixes.vehicle = vehicles_[source];
   const Index first = set_.offsets()[source];
   const Index count = set_.count(source);
   fixes.points.resize(count);
-  fixes.times.resize(count);
-  fixes.rows.resize(count);
-  Index kept = 0;
-  for (Index begin = 0; begin < count; begin += conversion_run) {
-    const SpatialPoints run =
-        converter.in_space({set_[source].row(begin).data(), std::min(conversion_run, count - begin),
-                            set_.dimensions()});
-    for (Index k = 0, row = first + begin; k < run.rows(); ++k, ++row) {
-      if (is_wild(row)) continue;
-      fixes.points[kept] = run.row(k);
-      fixes.times[kept] = set_.has_times() ? set_.times()[row] : 0;
-      fixes.rows[kept++] = row;
+  if (converter.dimensions() == 3) {
+    converter.write(set_[source], fixes.points.data()->data());
+  } else {
+    const MatrixView flat = set_[source];
+    for (Index k = 0; k < count; ++k) fixes.points[k] = {flat(k, 0), flat(k, 1), 0};
+  }
+  if (set_.has_times()) {
+    fixes.times.assign(set_.times().data() + first, set_.times().data() + first + count);
+  } else {
+    fixes.times.assign(count, 0);
+  }
+  fixes.first_row = first;
+  fixes.gaps.clear();
+  auto wild = std::lower_bound(wild_.begin(), wild_.end(), first);
+  Index kept = wild == wild_.end() ? count : std::min(*wild - first, count);
+  for (Index k = kept; k < count; ++k) {
+    if (wild != wild_.end() && *wild == first + k) {
+      fixes.gaps.push_back(kept);
+      ++wild;
+      continue;
     }
+    fixes.points[kept] = fixes.points[k];
+    fixes.times[kept++] = fixes.times[k];
   }
   fixes.points.resize(kept);
   fixes.times.resize(kept);
-  fixes.rows.resize(kept);
   fixes.has_times = spread_times(fixes.times);
 }
 
 void Logs::each(std::string_view stage, double work, const Execution& execution,
-                const std::function<void(Index, const Fixes&, Checkpoint&)>& body) const {
+                const std::function<void(const Fixes&, Checkpoint&)>& body) const {
   if (size() == 0) return;
   // Heights above the Earth play no part.
   const Converter converter(set_.frame() == Frame::planar ? Frame::planar : Frame::lonlat,
@@ -91,9 +111,9 @@ void Logs::each(std::string_view stage, double work, const Execution& execution,
     Fixes fixes;
     // The longest come first, so that no thread is left alone with one at the end.
     for (Index log = size() - 1 - begin; log >= size() - end; --log) {
-      load(order_[log], converter, fixes);
+      load(log, converter, fixes);
       checkpoint.spend(10 * fixes.size());
-      body(log, fixes, checkpoint);
+      body(fixes, checkpoint);
     }
   });
 }

@@ -11,7 +11,7 @@ std::vector<Point<3>> gather_ends(std::vector<Leg>& legs, const Settings& settin
 
 /// Keeps the places at which routes end, or many legs do, and numbers them from the busiest. An end
 /// near that of its route takes the route's place, and any other keeps its own or gets -1.
-Areas settle_places(std::vector<Leg>& legs, const Groups& routes,
-                    const std::vector<Point<3>>& centres, const Settings& settings);
+Areas settle_places(Cutting& cutting, Groups& routes, const std::vector<Point<3>>& centres,
+                    const Settings& settings);
 
 }  // namespace trajkit::legs

@@ -8,17 +8,14 @@
 namespace trajkit::legs {
 namespace {
 
-constexpr Index sample_size = 24;
-// Separations are shares of the length. Legs within the first take one road, and those beyond the
-// second never do.
-constexpr double same_road = 0.02;
-constexpr double other_road = 0.1;
-// Between the two, a road ends where the separation from its typical leg grows by this factor over
-// this share of its legs.
+constexpr Index sample_size = 16;
+// Legs within this separation take one road. Beyond it, a road ends where the separation from its
+// middle grows by this factor over this share of its legs.
+constexpr double same_road_separation = 0.02;
 constexpr double gap_ratio = 2;
 constexpr double gap_share = 0.05;
-// Fewer legs than this are detours of a road nearby.
-constexpr double min_road_legs = 3;
+// Roads that are this many times the sum of their widths apart, or less, are one wide road.
+constexpr double min_road_widths = 4.5;
 // It bounds the cost of legs that all differ. Those that are left over stay alone.
 constexpr Index max_roads = 32;
 
@@ -32,7 +29,7 @@ Index centre_of(const std::vector<Leg>& legs, const IndexList& members, double s
   std::pair<double, Index> best{std::numeric_limits<double>::infinity(), sample[0]};
   for (Index i = 0; rank > 0 && i < size_of(sample); ++i) {
     for (Index k = 0; k < size_of(sample); ++k) {
-      separations[k] = separation(legs[sample[k]].shape, legs[sample[i]].shape);
+      separations[k] = separation(*legs[sample[k]].shape, *legs[sample[i]].shape);
     }
     std::sort(separations.begin(), separations.end());
     const double sum = std::accumulate(separations.begin(), separations.begin() + rank + 1, 0.0);
@@ -46,20 +43,24 @@ Group take_road(const std::vector<Leg>& legs, IndexList& rest) {
   const Index centre = centre_of(legs, rest, 0.25);
   std::vector<std::pair<double, Index>> sorted;
   sorted.reserve(rest.size());
-  for (const Index i : rest) sorted.emplace_back(separation(legs[i].shape, legs[centre].shape), i);
+  for (const Index i : rest)
+    sorted.emplace_back(separation(*legs[i].shape, *legs[centre].shape), i);
   std::sort(sorted.begin(), sorted.end());
   Index count = 1;
-  for (; count < size_of(sorted) && sorted[count].first <= other_road; ++count) {
+  for (; count < size_of(sorted) && sorted[count].first <= max_road_separation; ++count) {
     const auto back = static_cast<Index>(gap_share * static_cast<double>(count));
     const double inner = sorted[count - 1 - back].first;
-    if (count > 1 && sorted[count].first > std::max<double>(same_road, gap_ratio * inner)) break;
+    if (count > 1 &&
+        sorted[count].first > std::max<double>(same_road_separation, gap_ratio * inner))
+      break;
   }
   Group road;
   rest.clear();
   for (Index k = 0; k < size_of(sorted); ++k)
     (k < count ? road.members : rest).push_back(sorted[k].second);
   std::sort(rest.begin(), rest.end());
-  road.typical = typical_of(legs, road.members);
+  road.width = sorted[count / 2].first * legs[centre].shape->extent;
+  road.typical = centre_of(legs, road.members, 0.75);
   return road;
 }
 
@@ -76,26 +77,24 @@ Groups part_roads(const std::vector<Leg>& legs, IndexList rest, Checkpoint& chec
   Groups kept;
   for (Group& road : roads) {
     checkpoint.spend(1000);
-    std::pair<double, Index> nearest{other_road, -1};
-    for (Index k = 0; road.size() < min_road_legs && k < std::min(size_of(kept), max_roads); ++k) {
-      nearest =
-          std::min(nearest, {separation(legs[road.typical].shape, legs[kept[k].typical].shape), k});
+    std::pair<double, Index> nearest{max_road_separation, -1};
+    const Shape& shape = *legs[road.typical].shape;
+    for (Index k = 0; k < std::min(size_of(kept), max_roads); ++k) {
+      const double apart = separation(shape, *legs[kept[k].typical].shape);
+      const double widths = (road.width + kept[k].width) / shape.extent;
+      if (road.size() >= min_road_legs && apart > min_road_widths * widths) continue;
+      nearest = std::min(nearest, {apart, k});
     }
     if (nearest.second < 0) {
       kept.push_back(std::move(road));
     } else {
-      IndexList& members = kept[nearest.second].members;
-      members.insert(members.end(), road.members.begin(), road.members.end());
+      kept[nearest.second].add(road);
     }
   }
   return kept;
 }
 
 }  // namespace
-
-Index typical_of(const std::vector<Leg>& legs, const IndexList& members) {
-  return centre_of(legs, members, 0.75);
-}
 
 Groups group_by_ends(const std::vector<Leg>& legs, const Execution& execution) {
   std::map<std::pair<Index, Index>, IndexList> by_ends;

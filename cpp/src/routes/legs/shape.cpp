@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
+#include <vector>
 
 namespace trajkit::legs {
 namespace {
@@ -12,78 +14,109 @@ constexpr double min_chord = 0.02;
 constexpr double along_weight = 0.25;
 
 constexpr int edge_count = Shape::size - 1;
-using PerEdge = Eigen::Array<float, edge_count, 1>;
-using Edges = Eigen::Array<float, edge_count, 3>;
+using PerPoint = Eigen::Array<float, Shape::size, 1>;
 
-Edges edges_of(const Shape::Points& points) {
-  return points.bottomRows<edge_count>() - points.topRows<edge_count>();
+/// From each point to the next. The last has no length.
+Shape::Points edges_of(const Shape::Points& points) {
+  Shape::Points edges;
+  edges.topRows<edge_count>() = points.bottomRows<edge_count>() - points.topRows<edge_count>();
+  edges.bottomRows<1>().setZero();
+  return edges;
 }
 
-template <class A, class B>
-PerEdge dots(const A& a, const B& b) {
+auto dots(const Shape::Points& a, const Shape::Points& b) {
   return (a.col(0) * b.col(0)) + (a.col(1) * b.col(1)) + (a.col(2) * b.col(2));
 }
 
 }  // namespace
 
-Shape Shape::of(const Fixes& fixes, Index first, Index last, double extent) {
-  IndexList corners{first};
-  std::vector<double> along{0};
-  for (Index k = first + 1; k <= last; ++k) {
-    const double chord = fixes.distance(corners.back(), k);
-    if (chord == 0 || (chord < min_chord * extent && k < last)) continue;
-    corners.push_back(k);
-    along.push_back(along.back() + chord);
+Shape Shape::of(const Fixes& fixes, Index first, Index last) {
+  double squared_extent = 0;
+  for (Index k = first; k <= last; ++k) {
+    squared_extent =
+        std::max(squared_extent, (fixes.points[k] - fixes.points[first]).squaredNorm());
   }
-  Shape shape{fixes.points[first], along.back(), {}};
+  // Each fix that is kept, and the length up to it.
+  std::vector<std::pair<Index, double>> corners{{first, 0}};
+  corners.reserve(std::min<Index>(last - first + 1, 4 * size));
+  for (Index k = first + 1; k <= last; ++k) {
+    const double squared = (fixes.points[k] - fixes.points[corners.back().first]).squaredNorm();
+    if (squared <= (k < last ? min_chord * min_chord * squared_extent : 0)) continue;
+    corners.emplace_back(k, corners.back().second + std::sqrt(squared));
+  }
+  Shape shape{fixes.points[first], corners.back().second, std::sqrt(squared_extent), {}};
+  const double per_length = 1 / shape.length;
   for (Index k = 0, edge = 0; k < size; ++k) {
-    const double goal = shape.length * static_cast<double>(k) / edge_count;
-    while (edge + 2 < size_of(along) && along[edge + 1] < goal) ++edge;
-    const Point<3>& from = fixes.points[corners[edge]];
-    const double share = std::min((goal - along[edge]) / (along[edge + 1] - along[edge]), 1.0);
-    const Point<3> point = from - shape.start + (share * (fixes.points[corners[edge + 1]] - from));
-    shape.points.row(k) = (point / shape.length).cast<float>();
+    const double goal = shape.length * (1.0 / edge_count) * static_cast<double>(k);
+    while (edge + 2 < size_of(corners) && corners[edge + 1].second < goal) ++edge;
+    const auto [from, start] = corners[edge];
+    const auto [to, end] = corners[edge + 1];
+    const double share = goal < end ? (goal - start) / (end - start) : 1;
+    const Point<3> point =
+        fixes.points[from] - shape.start + (share * (fixes.points[to] - fixes.points[from]));
+    shape.points.row(k) = (point * per_length).cast<float>();
   }
   return shape;
 }
 
 Shape::Points Shape::seen_from(const Shape& other) const {
-  const Eigen::Array3f shift = ((start - other.start) / other.length).cast<float>();
-  return (points * static_cast<float>(length / other.length)).rowwise() + shift.transpose();
+  const Point<3> shift = (start - other.start) / other.length;
+  const auto ratio = static_cast<float>(length / other.length);
+  Points seen;
+  for (int axis = 0; axis < 3; ++axis) {
+    seen.col(axis) = (points.col(axis) * ratio) + static_cast<float>(shift[axis]);
+  }
+  return seen;
 }
 
 double separation(const Shape& shape, const Shape& reference) {
-  const Edges gaps = (shape.seen_from(reference) - reference.points).bottomRows<edge_count>();
+  const Shape::Points gaps = shape.seen_from(reference) - reference.points;
+  const Shape::Points edges = edges_of(reference.points);
   // No edge is longer than 1 / edge_count.
-  const PerEdge along = dots(gaps, edges_of(reference.points)) * edge_count;
-  const float discount = 1 - (along_weight * along_weight);
-  return std::sqrt(std::max((dots(gaps, gaps) - (discount * along.square())).mean(), 0.0F));
+  const auto discount =
+      static_cast<float>((1 - (along_weight * along_weight)) * edge_count * edge_count);
+  const double mean = (dots(gaps, gaps) - (discount * dots(gaps, edges).square())).mean();
+  return std::sqrt(std::max(mean, 0.0)) * reference.length / reference.extent;
 }
 
-Overlap overlap(const Shape& shape, const Shape& line, double tolerance, double least) {
-  const Shape::Points points = shape.seen_from(line);
-  const Edges edges = edges_of(line.points);
-  const PerEdge per_square = dots(edges, edges).max(1e-12F).inverse();
-  const auto limit = static_cast<float>(tolerance / line.length);
-  Index misses = 0;
+Overlay::Overlay(const Shape& shape, const Shape& line, double tolerance)
+    : points_(shape.seen_from(line)),
+      line_(line.points),
+      edges_(edges_of(line_)),
+      per_square_(dots(edges_, edges_).max(1e-12F).inverse()),
+      per_tolerance_(line.length / tolerance) {}
+
+double Overlay::offset_of(int point, const Eigen::Array3f& heading) const {
+  const auto gap = [&](int axis) { return points_(point, axis) - line_.col(axis); };
+  const auto edge = [&](int axis) { return edges_.col(axis); };
+  const PerPoint feet =
+      (((gap(0) * edge(0)) + (gap(1) * edge(1)) + (gap(2) * edge(2))) * per_square_)
+          .max(0.0F)
+          .min(1.0F);
+  const auto square = [&](int axis) { return (gap(axis) - (feet * edge(axis))).square(); };
+  const auto along = (edge(0) * heading[0]) + (edge(1) * heading[1]) + (edge(2) * heading[2]);
+  // An edge that heads the other way is as good as infinitely far.
+  const float least = (square(0) + square(1) + square(2) - (1e12F * along.min(0.0F))).minCoeff();
+  return std::sqrt(least) * per_tolerance_;
+}
+
+double Overlay::end_offset(int side) const {
+  return offset_of(side * edge_count, Eigen::Array3f::Zero());
+}
+
+Overlay::Overlap Overlay::overlap(double least) const {
+  constexpr int probes = Shape::size / 2;
+  double misses = 0;
   double offsets = 0;
-  for (int turn = 0; turn < Shape::size; ++turn) {
+  for (int turn = 0; turn < probes; ++turn) {
     // Points from all over the shape come first, so that a poor overlap shows soon.
-    const int k = turn * 19 % Shape::size;
-    const Eigen::Array3f heading =
-        points.row(std::min(k + 1, edge_count)) - points.row(std::max(k - 1, 0));
-    Edges gaps = (-line.points.topRows<edge_count>()).rowwise() + points.row(k);
-    const PerEdge feet = (dots(gaps, edges) * per_square).max(0.0F).min(1.0F);
-    gaps -= edges.colwise() * feet;
-    const PerEdge against =
-        -((edges.col(0) * heading[0]) + (edges.col(1) * heading[1]) + (edges.col(2) * heading[2]));
-    // An edge that heads the other way is as good as infinitely far.
-    const float distance = std::sqrt((dots(gaps, gaps) + (1e12F * against.max(0.0F))).minCoeff());
-    offsets += std::min(distance / limit, 1.0F);
-    misses += distance <= limit ? 0 : 1;
-    if (static_cast<double>(misses) > (1 - least) * Shape::size) return {};
+    const int k = 2 * (turn * 11 % probes);
+    const double offset = offset_of(k + (k < probes ? 0 : 1), points_.row(k + 1) - points_.row(k));
+    offsets += std::min(offset, 1.0);
+    misses += offset <= 1 ? 0 : 1;
+    if (misses > (1 - least) * probes) return {};
   }
-  return {1 - (static_cast<double>(misses) / Shape::size), offsets / Shape::size};
+  return {1 - (misses / probes), offsets / probes};
 }
 
 }  // namespace trajkit::legs

@@ -5,8 +5,8 @@
 
 namespace trajkit::legs {
 
-/// The result as users get it. `vehicles` has one for each log.
+/// The result as users get it.
 Routes tabulate(const Logs& logs, const Cutting& cutting, const Groups& routes, const Areas& places,
-                const IndexList& vehicles, const Settings& settings, const Execution& execution);
+                const Settings& settings);
 
 }  // namespace trajkit::legs

@@ -16,7 +16,7 @@ struct Pass {
 };
 
 /// For each log, its passes of the spots in the order of their nodes.
-std::vector<std::vector<Pass>> count_votes(const Logs& logs, const std::vector<Path>& paths,
+std::vector<std::vector<Pass>> count_votes(const std::vector<Path>& paths,
                                            const std::vector<Point<3>>& spots, double radius,
                                            const Execution& execution);
 

@@ -46,7 +46,7 @@ class Origin:
     files: frozenset[Path] = frozenset()
     unresampled: Unresampled | None = None
     attributes: Attributes | None = None
-    # A number for each trajectory. It is one more than that of the last if only the default rules split the two.
+    # Once it has been cleaned, a number for each trajectory. Two in a row mark a log that the default rules split.
     pieces: Indices | None = None
 
     def part(self, members: slice | Indices, rows: slice | NDArray[Any]) -> Origin:
@@ -191,13 +191,19 @@ class PackedTrajectories:
         return len(self._ids)
 
     def _take(self, members: Indices) -> Self:
-        starts = self.offsets[members]
-        counts = self.offsets[members + 1] - starts
+        return self._take_rows(members, self.offsets[members], self.offsets[members + 1])
+
+    def _take_rows(self, members: Indices, starts: Indices, stops: Indices, less: Indices | None = None) -> Self:
+        """A trajectory for each range of rows, with the ids of `members`. `less` are sorted rows to leave out."""
+        counts = stops - starts
         offsets = np.concatenate([[0], np.cumsum(counts)])
         points = self._native.points
         # A point needs its row number and its time, besides its coordinates.
         require_room(8 * (2 + points.shape[1]) * int(offsets[-1]), "a copy of the chosen trajectories")
         rows = np.repeat(starts - offsets[:-1], counts) + np.arange(offsets[-1])
+        if less is not None and len(less):
+            rows = rows[~np.isin(rows, less)]
+            offsets[1:] -= np.cumsum(less.searchsorted(stops) - less.searchsorted(starts))
         times = None if self._times is None else self._times[rows]
         origin = self._origin.part(members, rows)
         return self._from_flat(points.take(rows, axis=0), offsets, self._ids[members], times, self.step, origin)

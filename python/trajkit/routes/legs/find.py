@@ -1,6 +1,5 @@
-"""`find_routes`: its arguments, and the legs as a set."""
+"""`find_routes`: its arguments, and the call to the core."""
 
-from dataclasses import replace
 from datetime import timedelta
 from typing import Any
 
@@ -11,11 +10,11 @@ from trajkit._common.execution import execution
 from trajkit._common.types import Indices
 from trajkit._common.units import parse_duration, parse_length
 from trajkit.routes.geometry.arguments import SetLike, as_set
-from trajkit.routes.geometry.arrays import Ids, trajectory_error, unique_ids
+from trajkit.routes.geometry.arrays import trajectory_error
 from trajkit.routes.geometry.times import second_of
 from trajkit.routes.geometry.trajectories import Trajectories
 from trajkit.routes.legs.places import as_places
-from trajkit.routes.legs.routes import Routes
+from trajkit.routes.legs.routes import Routes, Source
 
 
 def find_routes(
@@ -24,6 +23,7 @@ def find_routes(
     places: Any = None,
     min_stay: str | float | timedelta | None = None,
     place_radius: str | float | None = None,
+    group: bool = True,
     threads: int | None = None,
 ) -> Routes:
     """Cuts logs into legs at stays and turnarounds, and groups the legs into routes by their ends and shapes.
@@ -40,6 +40,7 @@ def find_routes(
         min_stay: A duration such as "5min". Every stay this long ends a leg, and no shorter one does, though a
             turnaround still may. With `places`, a shorter visit ends none.
         place_radius: A length such as "200m": how far from a place's centre a vehicle is still there.
+        group: False finds only the stays, legs and places.
 
     >>> shuttle = [(abs(x % 200 - 100), 0) for x in range(0, 601, 5)]
     >>> find_routes([shuttle]).summary[["from", "to", "legs", "length"]]
@@ -49,43 +50,35 @@ def find_routes(
     """
     given = as_set(logs)
     second = None if given.times is None else second_of(given.times)
-    stay = (
-        None if min_stay is None else parse_duration("min_stay", min_stay).duration(bool(second) or given.times is None)
-    )
-    radius = None if place_radius is None else parse_length("place_radius", place_radius).length(given.crs is not None)
-    known = None if places is None else as_places(places, given)
+    stay = radius = known = None
+    if min_stay is not None:
+        # The core refuses it if there are no times.
+        stay = parse_duration("min_stay", min_stay).duration(bool(second) or given.times is None) * (second or 1)
+    if place_radius is not None:
+        radius = parse_length("place_radius", place_radius).length(given.crs is not None)
+    if places is not None:
+        known = as_places(places, given)
+
     starts = _first_pieces(given)
+    offsets = np.append(given.offsets[starts], given.offsets[-1])
     names = (given.ids if given.source_ids is None else given.source_ids)[starts]
     vehicles = np.unique(names.astype(str), return_inverse=True)[1]
-    options = _core.RouteOptions(
-        None if known is None else known._native, stay and stay * (second or 1), radius, second, vehicles
-    )
+    is_raw = given._origin.pieces is None
+    native_places = None if known is None else known._native
+    options = _core.RouteOptions(native_places, stay, radius, bool(group), is_raw, second, vehicles)
     with execution(threads) as running:
         try:
-            found = _core.find_routes(
-                given._native, np.append(given.offsets[starts], given.offsets[-1]), options, running
-            )
+            tables, wild, scale, left_out = _core.find_routes(given._native, offsets, options, running)
         except _core.InvalidTrajectory as error:
             raise trajectory_error(given.ids[starts[error.args[0]]], error.args[1]) from None
-    rows, sources = found.pop("rows"), found["legs"]["source"]
-    origin = replace(given._origin.part(starts[sources], rows), source_ids=names[sources], pieces=None)
-    native = found.pop("trips")
-    times = None if given.times is None else native.times if given.times.dtype == np.float64 else given.times[rows]
-    legs = Trajectories._holding(native, _leg_ids(names[sources], vehicles[sources], native), times, origin)
-    first, last = rows[native.offsets[:-1]], rows[native.offsets[1:] - 1]
-    scale, left_out, place_names = found.pop("scale"), found.pop("left_out"), None if known is None else known.ids
-    return Routes(legs, found["legs"]["route"].copy(), first, last, scale, left_out, found, names, place_names, second)
+
+    legs = tables["legs"]
+    first, last = (offsets[legs["source"]] + legs[end] for end in ("first", "last"))
+    source = Source(given, wild, names, None if known is None else known.ids, second, bool(group))
+    return Routes(legs["route"].copy(), first, last, scale, left_out, tables, source)
 
 
 def _first_pieces(logs: Trajectories) -> Indices:
     """The trajectories that begin a log. Reading splits by rules in metres and hours, which may cut a leg in two."""
     pieces = logs._origin.pieces
     return np.arange(len(logs)) if pieces is None else np.flatnonzero(np.diff(pieces, prepend=pieces[:1]) != 1)
-
-
-def _leg_ids(names: Ids, vehicles: Indices, legs: _core.Trajectories) -> Ids:
-    """The legs of "a" are "a#1", "a#2" and so on, in time order."""
-    order = np.lexsort((legs.times[legs.offsets[:-1]], vehicles) if len(legs.times) else (vehicles,))
-    numbers = np.empty(len(names), np.int64)
-    numbers[order] = np.arange(len(names)) - np.searchsorted(vehicles[order], vehicles[order]) + 1
-    return unique_ids(map("{}#{}".format, names.tolist(), numbers.tolist()))

@@ -22,6 +22,18 @@ Table = NDArray[Any]
 
 
 @dataclass(frozen=True, eq=False)
+class Source:
+    """What `find_routes` was given."""
+
+    logs: Trajectories
+    wild: Indices  # rows of their points
+    vehicles: Ids  # of each log that the core was given
+    place_names: Ids | None
+    second: float | None
+    is_grouped: bool
+
+
+@dataclass(frozen=True, eq=False)
 class Routes:
     """The routes that `find_routes` has found, with their legs, places and stays.
 
@@ -30,24 +42,19 @@ class Routes:
     of times, and no stays.
 
     Attributes:
-        legs: In the order of their fixes. Their `source_ids` name the vehicles, and the legs of "a" are "a#1", "a#2"
-            and so on. Two legs share the fix at which one turns into the next.
         labels: A route for each leg, numbered from 0 by falling number of legs, or -1 for none.
         first, last: For each leg, the rows of its first and last fix in the `points` of the logs.
         scale: How far a typical leg gets from its start. All other lengths in the method are multiples of it.
         left_out: How many logs are "still", how many have "one_fix", and how many fixes are "wild".
     """
 
-    legs: Trajectories
     labels: Indices = field(repr=False)
     first: Indices = field(repr=False)
     last: Indices = field(repr=False)
     scale: float
     left_out: dict[str, int]
     _tables: dict[str, Table] = field(repr=False)
-    _vehicles: Ids = field(repr=False)
-    _place_names: Ids | None = field(repr=False)
-    _second: float | None = field(repr=False)
+    _source: Source = field(repr=False)
 
     @property
     def n_routes(self) -> int:
@@ -57,9 +64,11 @@ class Routes:
     @property
     def why_empty(self) -> str | None:
         """A sentence on why there is no route, or None if there is one."""
-        count = len(self.legs)
+        count = len(self.labels)
         if self.n_routes:
             return None
+        if not self._source.is_grouped:
+            return "No route was looked for, since group is False."
         if count > 1:
             return f"No route recurs: no two of the {count:,} legs go the same way between the same ends."
         if count == 1:
@@ -69,10 +78,20 @@ class Routes:
         return "There is no route, since no log has more than one fix."
 
     @cached_property
+    def legs(self) -> Trajectories:
+        """In the order of their fixes. Two share the fix at which one turns into the next.
+
+        Their `source_ids` name the vehicles, and the legs of "a" are "a#1", "a#2" and so on, in time order.
+        """
+        legs, vehicles = self._fixes_of(slice(None)), self._source.vehicles[self._tables["legs"]["source"]]
+        origin = replace(legs._origin, source_ids=vehicles, pieces=None)
+        return Trajectories._holding(legs._native, self._ids, legs.times, origin)
+
+    @cached_property
     def lines(self) -> Trajectories:
         """For each route, its most typical leg. Its id is the number of the route."""
-        lines = self.legs._take(self._tables["routes"]["typical_leg"])
-        origin = replace(lines._origin, source_ids=None, attributes=None)
+        lines = self._fixes_of(self._tables["routes"]["typical_leg"])
+        origin = replace(lines._origin, source_ids=None, attributes=None, pieces=None)
         return Trajectories._holding(lines._native, np.arange(len(lines)), lines.times, origin)._without_times()
 
     @cached_property
@@ -86,16 +105,18 @@ class Routes:
         routes = self._tables["routes"]
         columns = {"route": np.arange(len(routes)), **self._ends(routes)}
         columns |= {name: routes[name] for name in ("legs", "vehicles", "length")}
-        if self.legs.times is not None:
+        if self._source.logs.times is not None:
             columns |= {name: self._durations(routes[name]) for name in ("median_duration", "p90_duration")}
             columns |= {name: self._times(routes[name]) for name in ("first_seen", "last_seen")}
-        return _frame(columns, {name: self._majority(values) for name, values in self.legs.attributes.items()})
+        return _frame(columns, {name: self._majority(values) for name, values in self._attributes.items()})
 
     @cached_property
     def places(self) -> pd.DataFrame:
         """A row for each place: `place`, its `name` if it was given, its centre, `radius`, `departures`, `arrivals`."""
         places = self._tables["places"]
-        columns = {"place": np.arange(len(places))} | ({} if self._place_names is None else {"name": self._place_names})
+        columns = {"place": np.arange(len(places))} | (
+            {} if self._source.place_names is None else {"name": self._source.place_names}
+        )
         counts = {name: places[name] for name in ("radius", "departures", "arrivals")}
         return _frame(columns | self._positions(places) | counts)
 
@@ -106,7 +127,7 @@ class Routes:
         These are the stays between legs, and at the ends of logs. A short wait on the way is none.
         """
         stays = self._tables["stays"]
-        columns = {"vehicle": self._vehicles[stays["source"]], "place": stays["place"], **self._positions(stays)}
+        columns = {"vehicle": self._source.vehicles[stays["source"]], "place": stays["place"], **self._positions(stays)}
         return _frame(columns | self._period(stays["start"], stays["end"]))
 
     @cached_property
@@ -121,13 +142,31 @@ class Routes:
         It has `id`, `vehicle`, `route`, `from`, `to`, `cut_short`, `fixes`, `length`, `start_time`, `end_time` and
         `duration`. A leg is cut short if the recording began after its start or stopped before its end.
         """
-        legs, offsets = self._tables["legs"], self.legs.offsets
-        columns = {"id": self.legs.ids, "vehicle": self._vehicles[legs["source"]], **self._columns()}
-        columns |= {"fixes": self.legs.counts, "length": legs["length"]}
-        if self.legs.times is not None:
-            times = self.legs._native.times
-            columns |= self._period(times[offsets[:-1]], times[offsets[1:] - 1])
-        return _frame(columns, self.legs.attributes)
+        legs = self._tables["legs"]
+        columns = {"id": self._ids, "vehicle": self._source.vehicles[legs["source"]], **self._columns()}
+        wild = self._source.wild.searchsorted(self.last) - self._source.wild.searchsorted(self.first)
+        columns |= {"fixes": self.last + 1 - self.first - wild, "length": legs["length"]}
+        if self._source.logs.times is not None:
+            columns |= self._period(legs["start"], legs["end"])
+        return _frame(columns, self._attributes)
+
+    def _fixes_of(self, legs: slice | Indices) -> Trajectories:
+        logs, first = self._source.logs, self.first[legs]
+        return logs._take_rows(
+            logs.offsets.searchsorted(first, "right") - 1, first, self.last[legs] + 1, self._source.wild
+        )
+
+    @cached_property
+    def _ids(self) -> Ids:
+        legs = self._tables["legs"]
+        names = self._source.vehicles[legs["source"]].tolist()
+        return np.array([f"{name}#{n}" for name, n in zip(names, legs["number"].tolist(), strict=True)], dtype=object)
+
+    @cached_property
+    def _attributes(self) -> dict[str, NDArray[Any]]:
+        if (kept := self._source.logs._origin.attributes) is None:
+            return {}
+        return kept.ranges(self.first, self.last + 1).most_frequent(np.append(0, np.cumsum(self.last + 1 - self.first)))
 
     def _columns(self) -> dict[str, NDArray[Any]]:
         legs = self._tables["legs"]
@@ -135,20 +174,20 @@ class Routes:
 
     def _ends(self, table: Table) -> dict[str, NDArray[Any]]:
         ends = {side: table[side] for side in ("from", "to")}
-        if self._place_names is None:
+        if self._source.place_names is None:
             return ends
-        names = np.append(self._place_names.astype(object), np.array([None]))
+        names = np.append(self._source.place_names.astype(object), np.array([None]))
         return ends | {f"{side}_name": names[places] for side, places in ends.items()}
 
     def _positions(self, table: Table) -> dict[str, NDArray[Any]]:
-        x, y = self.legs._origin.space.from_core(np.column_stack([table["x"], table["y"]])).T
-        return {"lon": x, "lat": y} if self.legs.lonlat else {"x": x, "y": y}
+        x, y = self._source.logs._origin.space.from_core(np.column_stack([table["x"], table["y"]])).T
+        return {"lon": x, "lat": y} if self._source.logs.lonlat else {"x": x, "y": y}
 
     def _times(self, numbers: NDArray[np.float64]) -> NDArray[Any]:
-        return numbers if self.legs.times is None else from_numbers(numbers, self.legs.times)
+        return numbers if self._source.logs.times is None else from_numbers(numbers, self._source.logs.times)
 
     def _durations(self, numbers: NDArray[np.float64]) -> NDArray[np.float64]:
-        return numbers / (self._second or 1)
+        return numbers / (self._source.second or 1)
 
     def _period(self, start: NDArray[np.float64], end: NDArray[np.float64]) -> dict[str, NDArray[Any]]:
         return {

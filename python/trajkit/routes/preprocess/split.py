@@ -117,15 +117,15 @@ class Splitter:
                 logs._native, options, labels, id_levels, contradicted, settings
             )
         rows = slice(None) if kept.all() else kept
+        is_log = np.take(id_levels, sources) == _core.IdLevel.LOG if np.size(id_levels) else True
+        resumes = (np.diff(sources, prepend=-1) == 0) & is_log & (gap is None and stops is None and labels is None)
+        pieces = np.cumsum(2 - resumes)
         if rows is not kept and len(sources) == len(logs):
-            return Split(logs, sources, first, last, kept, dropped)
-        origin, ids = logs._origin.part(sources, rows), logs.ids[sources]
+            whole = Trajectories._holding(logs._native, logs.ids, logs.times, replace(logs._origin, pieces=pieces))
+            return Split(whole, sources, first, last, kept, dropped)
+        origin, ids = replace(logs._origin.part(sources, rows), pieces=pieces), logs.ids[sources]
         if (is_part := np.bincount(sources)[sources] > 1).any():
             origin = replace(origin, source_ids=ids if origin.source_ids is None else origin.source_ids)
-            if gap is None and stops is None and labels is None:
-                is_log = np.take(id_levels, sources) == _core.IdLevel.LOG if np.size(id_levels) else True
-                resumes = is_log & (np.diff(sources, prepend=-1) == 0)
-                origin = replace(origin, pieces=np.cumsum(2 - resumes))
             numbers = np.arange(len(sources)) - np.searchsorted(sources, sources) + 1
             ids = unique_ids(np.where(is_part, ids + "#" + numbers.astype(str).astype(object), ids))
         # The core has times as floats only, which may hold less than the originals.
