@@ -28,6 +28,7 @@ auto without_gil(Work work) {
 }
 
 void bind_cluster(py::module_& module);
+void bind_deviations(py::module_& module);
 void bind_fixes(py::module_& module);
 void bind_index(py::module_& module);
 void bind_legs(py::module_& module);

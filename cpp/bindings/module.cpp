@@ -134,6 +134,7 @@ PYBIND11_MODULE(_core, module) {
   bind_index(module);
   bind_cluster(module);
   bind_legs(module);
+  bind_deviations(module);
   bind_motion(module);
   module.def("instruction_sets", &instruction_sets,
              "The kernels that this processor can run, narrowest first.");

@@ -73,6 +73,26 @@ def find_routes(
 ) -> tuple[dict[str, NDArray[Any]], Indices, float, dict[str, int]]: ...
 def summarise_legs(legs: NDArray[Any], routes: NDArray[Any], places: NDArray[Any], /) -> dict[str, NDArray[Any]]: ...
 
+class RouteProfiles:
+    def __init__(self, frame: Frame, scale: float, /) -> None: ...
+    @property
+    def offsets(self) -> Indices: ...
+    @property
+    def stations(self) -> NDArray[np.float64]: ...
+
+def learn_profiles(
+    legs: Trajectories, labels: Indices, known: RouteProfiles, execution: Execution, /
+) -> RouteProfiles: ...
+def find_deviations(
+    legs: Trajectories,
+    labels: Indices,
+    profiles: RouteProfiles,
+    are_learned: bool,
+    sources: Indices,
+    execution: Execution,
+    /,
+) -> NDArray[Any]: ...
+
 class ClusterOptions:
     def __init__(
         self,

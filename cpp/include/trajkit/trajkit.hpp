@@ -2,6 +2,7 @@
 
 #include "trajkit/clean.hpp"
 #include "trajkit/cluster.hpp"
+#include "trajkit/deviations.hpp"
 #include "trajkit/distance.hpp"
 #include "trajkit/errors.hpp"
 #include "trajkit/find_routes.hpp"

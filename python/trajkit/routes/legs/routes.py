@@ -13,6 +13,7 @@ from trajkit._common.types import Indices
 from trajkit.routes.geometry.arrays import Ids
 from trajkit.routes.geometry.times import from_numbers
 from trajkit.routes.geometry.trajectories import Trajectories
+from trajkit.routes.legs.deviations import deviation_columns, deviation_table
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -135,6 +136,19 @@ class Routes:
         """For each pair of places, its routes: `from`, `to`, `route`, `legs`, and their `share` of the pair's legs."""
         flows = self._tables["flows"]
         return _frame(self._ends(flows) | {name: flows[name] for name in ("route", "legs", "share")})
+
+    @cached_property
+    def deviations(self) -> pd.DataFrame:
+        """A row for each leg, on how it differs from its route.
+
+        It has `id`, `vehicle`, the `route` that it was compared with, and a `score`: higher is odder, from 1 on it is
+        odd, and NaN means that there was nothing to compare with. The `reason` is "detour", "wrong way", "slow", "cut
+        short", "no route" or "none". Then come the largest `offset`, the same in `spreads` of the route there, and its
+        position; where and when the leg `left` and was `back`; the `extra_length` between those; its `delay`; and
+        with no route, the share of it that others have `driven`.
+        """
+        table = deviation_table(self.legs, self.labels, self._tables["legs"]["source"], self.scale)
+        return _frame(deviation_columns(self.legs, table, self._source.second))
 
     def to_pandas(self) -> pd.DataFrame:
         """A row for each leg, with its kept columns last.

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <vector>
+
+#include "routes/deviations/box_tree.hpp"
+#include "routes/deviations/track.hpp"
+#include "trajkit/deviations.hpp"
+
+namespace trajkit::deviations {
+
+/// No coordinate of a cell is larger. Cells beyond it are one.
+inline constexpr Index max_cell = Index{1} << 44;
+inline constexpr Index all_headings = 255;
+
+/// The cells of `known`, with those that the legs cross.
+RouteProfiles::Cells add_traffic(const Trajectories& legs, const RouteProfiles& known,
+                                 const Execution& execution);
+
+/// Where other legs than the one in question have gone.
+class Traffic {
+ public:
+  Traffic(const RouteProfiles& profiles, bool are_learned);
+
+  [[nodiscard]] bool is_empty() const { return centres_.empty(); }
+  /// About how far the nearest traffic with that heading is: 0 if it passes there, and infinite if
+  /// there is none.
+  [[nodiscard]] double distance(const Point<3>& point, const Point<3>& heading) const;
+
+ private:
+  Frame frame_;
+  double cell_;
+  std::vector<Point<3>> centres_;
+  IndexList headings_;
+  BoxTree tree_;
+};
+
+}  // namespace trajkit::deviations
