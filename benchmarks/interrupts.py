@@ -17,6 +17,7 @@ CALLS = {
     "tk.cdist(trips[:200], trips)": WALKS.format(3_000_000, 6),
     "tk.cluster(trips)": WALKS.format(200_000, 20),
     "tk.find_routes(trips)": WALKS.format(200_000, 20),
+    "tk.find_corridors(trips, 0.5)": WALKS.format(200_000, 20),
     "tk.resample(trips, 50)": GPS_LOG,
     "tk.suggest_step(trips)": GPS_LOG,
     "tk.distance(a, b, 'cbmed', None, either_direction=True)": PAIR,

@@ -22,6 +22,7 @@ the options of the [route](measures.md#measures) and [classical](classical.md) m
 SECTIONS = {
     "Sets and files": "Trajectories Trajectory read info Info split Split write",
     "Finding routes": "find_routes Routes read_places",
+    "Corridors": "find_corridors Corridors shared_parts",
     "Comparing": "suggest_step resample distance pdist cdist match Match",
     "Searching": "Index Passes Partitions",
     "Clustering": "cluster Clustering",

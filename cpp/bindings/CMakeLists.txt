@@ -1,7 +1,8 @@
 find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
 find_package(pybind11 CONFIG REQUIRED)
 
-pybind11_add_module(_core NO_EXTRAS cluster.cpp deviations.cpp fixes.cpp index.cpp legs.cpp module.cpp motion.cpp)
+pybind11_add_module(_core NO_EXTRAS
+  cluster.cpp corridors.cpp deviations.cpp fixes.cpp index.cpp legs.cpp module.cpp motion.cpp)
 trajkit_own_target(_core)
 # For what only Python needs, such as the samples that the classifiers are trained on.
 target_include_directories(_core PRIVATE ../src)

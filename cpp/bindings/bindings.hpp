@@ -27,7 +27,18 @@ auto without_gil(Work work) {
   return work();
 }
 
+template <class Row>
+py::array_t<Row> as_table(const std::vector<Row>& rows) {
+  return py::array_t<Row>(static_cast<py::ssize_t>(rows.size()), rows.data());
+}
+
+template <class Row>
+std::vector<Row> as_rows(const Array<Row>& table) {
+  return {table.data(), table.data() + table.size()};
+}
+
 void bind_cluster(py::module_& module);
+void bind_corridors(py::module_& module);
 void bind_deviations(py::module_& module);
 void bind_fixes(py::module_& module);
 void bind_index(py::module_& module);

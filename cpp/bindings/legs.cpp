@@ -7,16 +7,6 @@
 namespace trajkit {
 namespace {
 
-template <class Row>
-py::array_t<Row> as_table(const std::vector<Row>& rows) {
-  return py::array_t<Row>(static_cast<py::ssize_t>(rows.size()), rows.data());
-}
-
-template <class Row>
-std::vector<Row> as_rows(const Array<Row>& table) {
-  return {table.data(), table.data() + table.size()};
-}
-
 void register_rows() {
   PYBIND11_NUMPY_DTYPE(Routes::Leg, source, first, last, vehicle, number, route, from, to, length,
                        start, end, cut_short);

@@ -133,6 +133,7 @@ PYBIND11_MODULE(_core, module) {
   bind_fixes(module);
   bind_index(module);
   bind_cluster(module);
+  bind_corridors(module);
   bind_legs(module);
   bind_deviations(module);
   bind_motion(module);

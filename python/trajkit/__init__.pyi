@@ -19,6 +19,9 @@ from .routes.classify.classifier import KNeighborsClassifier as KNeighborsClassi
 from .routes.classify.resampler import Resampler as Resampler
 from .routes.cluster.cluster import Clustering as Clustering
 from .routes.cluster.cluster import cluster as cluster
+from .routes.corridors.corridors import Corridors as Corridors
+from .routes.corridors.find import find_corridors as find_corridors
+from .routes.corridors.shared_parts import shared_parts as shared_parts
 from .routes.geometry.trajectories import Trajectories as Trajectories
 from .routes.geometry.trajectory import Trajectory as Trajectory
 from .routes.index.results import Passes as Passes

@@ -107,6 +107,19 @@ class Clustering:
         self, labels: Indices, medoids: Indices, roads: Indices, outlier_scores: Values, step: float | None
     ) -> None: ...
 
+class CorridorOptions:
+    def __init__(
+        self, tolerance: float | None, n_corridors: int | None, clean: bool, second: float | None, /
+    ) -> None: ...
+
+def find_corridors(
+    trips: Trajectories, options: CorridorOptions, execution: Execution, /
+) -> tuple[Trajectories, dict[str, NDArray[Any]], float, float, float]: ...
+def pieces_of_passes(
+    trips: Trajectories, passes: NDArray[Any], wild_rows: Indices, tolerance: float, execution: Execution, /
+) -> Trajectories: ...
+def shared_parts(a: Trajectories, b: Trajectories, tolerance: float, execution: Execution, /) -> NDArray[Any]: ...
+
 class ClusterAssigner:
     def __init__(
         self, trips: Trajectories, options: ClusterOptions, clustering: Clustering, execution: Execution

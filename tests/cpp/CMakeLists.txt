@@ -16,6 +16,7 @@ find_package(Threads REQUIRED)
 # Through the public headers alone.
 trajkit_add_test(api_test)
 trajkit_add_test(cluster_test)
+trajkit_add_test(corridors_test)
 trajkit_add_test(find_routes_test)
 trajkit_add_test(index_test ${CMAKE_CURRENT_BINARY_DIR}/index_test_files)
 trajkit_add_test(measures_test)

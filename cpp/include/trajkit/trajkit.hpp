@@ -5,6 +5,7 @@
 #include "trajkit/deviations.hpp"
 #include "trajkit/distance.hpp"
 #include "trajkit/errors.hpp"
+#include "trajkit/find_corridors.hpp"
 #include "trajkit/find_routes.hpp"
 #include "trajkit/limits.hpp"
 #include "trajkit/match.hpp"
