@@ -4,6 +4,7 @@
 #include "routes/corridors/passes.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <map>
 #include <optional>
@@ -66,12 +67,7 @@ class Follower {
     if (spans_.empty()) return;
     resume = {spans_.back().edge + 1, 0};
     const Polyline::Place exit{spans_.back().edge, spans_.back().high};
-    const Polyline::Place earliest{spans_[0].edge, spans_[0].low};
-    // Where the line bends at once, the nearest start may be too late.
-    if (!follow(line, first_approach(spans_.rbegin(), spans_.rend(), line.curve, 0)) &&
-        (size_of(places_) > 2 || !follow(line, earliest))) {
-      return;
-    }
+    if (!follow_from_any(line)) return;
     const Polyline::Place entry{spans_[0].edge, spans_[0].low};
     // A stay within the tolerance of an end is left out.
     const double pace = (trip_.time(entry) - trip_.time(exit)) / line.curve.length();
@@ -102,6 +98,23 @@ class Follower {
     while (lead(*begin) > least + (approach_share * reach_)) ++begin;
     while (begin + 1 != end && (begin + 1)->distance() < begin->distance()) ++begin;
     return begin->nearest();
+  }
+
+  /// From one of `spans_`. Where the line bends at once or the trip swerves, the place abreast of
+  /// the start may fail, and the first or the last place at which it comes within reach may not.
+  bool follow_from_any(const CorridorLine& line) {
+    const auto enters = [](const FreeSpan& span) { return span.low > 0; };
+    const auto last = std::find_if(spans_.rbegin(), spans_.rend() - 1, enters);
+    const std::array<Polyline::Place, 3> starts{
+        {first_approach(spans_.rbegin(), spans_.rend(), line.curve, 0),
+         {last->edge, last->low},
+         {spans_[0].edge, spans_[0].low}}};
+    for (int k = 0; k < (starts[1].edge == starts[2].edge ? 2 : 3); ++k) {
+      if (follow(line, starts[k])) return true;
+      // Beyond the second section, the start makes no difference.
+      if (size_of(places_) > 2) break;
+    }
+    return false;
   }
 
   /// Whether the line's end is reached. `places_` gets a place abreast of each bound.
