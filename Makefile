@@ -58,7 +58,7 @@ sanitize: .venv/cpp.stamp
 # What it finds is left in build/fuzzers, and belongs in tests/cpp/forged_test.cpp.
 fuzz: .venv/cpp.stamp
 	$(call test_cpp,fuzzers,--preset fuzzers)
-	cd build/fuzzers && for name in index weights; do mkdir -p $$name-corpus && \
+	cd build/fuzzers && for name in index routes weights; do mkdir -p $$name-corpus && \
 		tests/cpp/fuzz_$$name -max_total_time=$(FUZZ_SECONDS) -max_len=400 -len_control=0 -timeout=20 $$name-corpus \
 		|| exit 1; done
 
@@ -131,6 +131,7 @@ bench-routes: build/bench/bench_matrices .venv/bench.stamp
 bench-logs: .venv/bench.stamp
 	$(BIN)/python benchmarks/logs.py
 	$(BIN)/python benchmarks/large_logs.py
+	$(BIN)/python benchmarks/route_model.py
 
 # Needs 11 GB of memory.
 bench-search: .venv/bench.stamp

@@ -1,9 +1,12 @@
+#include <tuple>
 #include <utility>
 
 #include "bindings.hpp"
 
 namespace trajkit {
 namespace {
+
+using Fields = std::tuple<Frame, double, Indices, Matrix, Matrix, RouteProfiles::Cells>;
 
 py::array_t<Deviation> deviation_table(const Trajectories& legs, const Indices& labels,
                                        const RouteProfiles& profiles, bool are_learned,
@@ -21,6 +24,18 @@ void bind_deviations(py::module_& module) {
                        extra_length, delay, driven);
   py::class_<RouteProfiles>(module, "RouteProfiles")
       .def(py::init<Frame, double>())
+      .def(py::pickle(
+          [](const RouteProfiles& own) {
+            return Fields(own.frame, own.scale, own.offsets, own.stations, own.routes, own.cells);
+          },
+          [](const Fields& fields) {
+            return std::apply([](const auto&... field) { return RouteProfiles{field...}; }, fields);
+          }))
+      .def("with_times_by",
+           [](RouteProfiles own, double factor) {
+             own.stations.col(4) *= factor;
+             return own;
+           })
       .def_readonly("offsets", &RouteProfiles::offsets)
       .def_readonly("stations", &RouteProfiles::stations);
   module.def("learn_profiles", &learn_profiles, Release());

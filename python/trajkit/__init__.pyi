@@ -4,6 +4,8 @@ from . import plot as plot
 from ._api.index import Index as Index
 from ._api.matrices import cdist as cdist
 from ._api.matrices import pdist as pdist
+from ._api.routes import Routes as Routes
+from ._api.routes import find_routes as find_routes
 from ._common.scores import accuracy as accuracy
 from ._common.scores import best_match_accuracy as best_match_accuracy
 from ._core import TooLargeError as TooLargeError
@@ -25,8 +27,6 @@ from .routes.corridors.shared_parts import shared_parts as shared_parts
 from .routes.geometry.trajectories import Trajectories as Trajectories
 from .routes.geometry.trajectory import Trajectory as Trajectory
 from .routes.index.results import Passes as Passes
-from .routes.legs.find import find_routes as find_routes
-from .routes.legs.routes import Routes as Routes
 from .routes.measures.distance import Match as Match
 from .routes.measures.distance import distance as distance
 from .routes.measures.distance import match as match

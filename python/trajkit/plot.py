@@ -24,7 +24,7 @@ from trajkit.routes.geometry.packed import origin_of
 from trajkit.routes.geometry.trajectories import Trajectories
 from trajkit.routes.index.index import BaseIndex, as_queries
 from trajkit.routes.index.results import Neighbours, Passes
-from trajkit.routes.legs.routes import Routes
+from trajkit.routes.legs.routes import BaseRoutes
 from trajkit.routes.measures import distance
 from trajkit.routes.measures.measure import Options, takes_route_options
 from trajkit.routes.preprocess.resample import resample
@@ -48,12 +48,12 @@ def trajectories(
     return cast(Figure, ax.figure)
 
 
-def routes(found: Routes, ax: Axes | None = None) -> Figure:
+def routes(found: BaseRoutes, ax: Axes | None = None) -> Figure:
     """A map of the busiest routes, each as wide as its traffic, with their places and a table.
 
     All legs are in faint grey. A route lies to the right of its line, so that two directions are side by side.
     """
-    if not isinstance(found, Routes):
+    if not isinstance(found, BaseRoutes):
         raise TypeError(f"expected the result of trajkit.find_routes, not a {type(found).__name__}")
     ax = ax or _figure(*SLIDE_INCHES).add_subplot()
     draw_traffic(ax, found)

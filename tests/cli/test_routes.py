@@ -13,6 +13,7 @@ import ferries
 import trajkit as tk
 from commands import call
 from files import drive, joined, quietly
+from trajkit.routes.legs.routes import found_of
 from trajkit.routes.legs.select import select_legs
 
 TABLES = ["routes", "legs", "places", "stays", "origin_destination"]
@@ -170,22 +171,23 @@ def test_the_shortest_stay_and_the_radius_reach_the_method(logs, tmp_path):
 def test_where_counts_only_the_legs_with_the_value(logs, piers, tmp_path):
     facts = facts_of(logs, "--places", piers, "--where", "KIND=Foot", "-o", tmp_path / "out")
     figures = [(row["route"], row["legs"], row["vehicles"]) for row in facts["routes"]]
-    assert figures == [(0, 4, 1), (1, 4, 1), (2, 3, 1), (3, 3, 1)]
+    assert figures == [(0, 3, 1), (1, 3, 1), (2, 4, 1), (3, 4, 1)]
     legs, stays, flows = (pd.read_csv(tmp_path / f"out/{name}.csv") for name in ("legs", "stays", TABLES[-1]))
     assert set(legs["vehicle"]) == set(stays["vehicle"]) == {"Bea", "Cy"}
     assert legs["route"].value_counts().to_dict() == dict(zip(flows["route"], flows["legs"], strict=True))
-    assert set(legs["vehicle"][legs["route"] < 2]) == {"Cy"}
+    assert set(legs["vehicle"][legs["route"] >= 2]) == {"Cy"}
 
 
 def test_where_takes_any_value_of_one_column_and_all_columns(logs):
     either = ["--where", "vessel=Ada", "--where", "vessel=Cy"]
     assert facts_of(logs, *either)["legs"] == 18
+    assert facts_of(logs, "--where", "vehicle=Cy")["legs"] == 8
     assert facts_of(logs, *either, "--where", "kind=foot")["legs"] == 8
 
 
 def test_selecting_all_legs_gives_the_figures_of_the_core(example):
     found = tk.find_routes(quietly(example)[:60])
-    again = select_legs(found, np.ones(len(found.legs), dtype=bool))
+    again = tk.Routes(select_legs(found_of(found), np.ones(len(found.legs), dtype=bool)))
     for name in ("summary", "places", "origin_destination"):
         pd.testing.assert_frame_equal(getattr(again, name), getattr(found, name))
     np.testing.assert_array_equal(again.lines.points, found.lines.points)
@@ -263,3 +265,19 @@ def test_cluster_names_the_command_for_logs_but_not_for_trips(logs, tmp_path):
     tk.write(tk.find_routes(quietly(logs)).legs, tmp_path / "trips.csv")
     said = [call("cluster", file, "-o", tmp_path / "out") for file in (logs, tmp_path / "trips.csv")]
     assert [(done.returncode, "`trajkit routes`" in done.stdout) for done in said] == [(0, True), (0, False)]
+
+
+def test_a_saved_model_keeps_its_numbers_and_learns_only_when_told(logs, piers, tmp_path):
+    model, table = tmp_path / "week.routes", pd.read_csv(logs)
+    table[table["vessel"] == "Cy"].to_csv(tmp_path / "early.csv", index=False)
+    early = facts_of(tmp_path / "early.csv", "--place-names", piers, "--save-model", model)["routes"]
+    later = facts_of(logs, "--model", model, "-o", tmp_path / "out")
+    assert later["routes"] == early
+    assert later["on_no_route"] == later["legs"] - 8 > 0
+    grown = facts_of(logs, "--model", model, "--update", "--save-model", model)["routes"]
+    assert (grown[:2], len(grown)) == (early, 4)
+    assert facts_of(logs, "--model", model)["on_no_route"] == 0
+    assert "the model's" in refusal(logs, "--model", model, "--min-stay", "5min")
+    assert "--model" in refusal(logs, "--update")
+    assert "not a trajkit model" in refusal(logs, "--model", piers)
+    assert "logs.csv" in refusal(logs, "--save-model", logs)

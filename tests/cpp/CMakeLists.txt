@@ -48,7 +48,7 @@ target_link_libraries(forged_test PRIVATE forgery)
 if(TRAJKIT_FUZZERS)
   # libFuzzer needs some coverage to start. The preset `fuzzers` gives it that of the core too.
   target_compile_options(forgery PRIVATE -fsanitize=fuzzer-no-link)
-  foreach(name fuzz_index fuzz_weights)
+  foreach(name fuzz_index fuzz_routes fuzz_weights)
     add_executable(${name} fuzz/${name}.cpp)
     trajkit_own_target(${name})
     target_link_libraries(${name} PRIVATE forgery -fsanitize=fuzzer)

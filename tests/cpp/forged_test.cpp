@@ -15,6 +15,7 @@ void sound_files_are_not_refused() {
     expect(use_index(forge_index(kind, {})), "index " + std::to_string(kind) + " can be used");
   }
   expect(use_weights(forge_weights({})), "the weights can be used");
+  expect(use_routes(forge_routes(0, {})) && use_routes(forge_routes(1, {})), "models can be used");
 }
 
 /// Found by the fuzzer: the bases were NaN, and completion then read before the start of a track.
@@ -41,6 +42,11 @@ void edited_files_are_used_or_refused() {
   for (unsigned kind = 0; kind < 300; ++kind)
     indexes += use_index(forge_index(kind, edits())) ? 1 : 0;
   for (int i = 0; i < 40; ++i) weights += use_weights(forge_weights(edits())) ? 1 : 0;
+  int models = 0;
+  for (unsigned kind = 0; kind < 400; ++kind)
+    models += use_routes(forge_routes(kind, edits())) ? 1 : 0;
+  expect(models > 40 && models < 360,
+         "the edits of models get past the checksum, and some do harm");
   expect(indexes > 30 && indexes < 270 && weights > 4 && weights < 36,
          "the edits get past the checksums, and some do harm");
 }

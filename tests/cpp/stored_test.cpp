@@ -56,11 +56,23 @@ void every_version_of_the_index_finds_what_cdist_does() {
   }
 }
 
+/// It was saved by Python, from a shuttle between x = 0 and x = 6000 by way of two corners.
+void every_version_of_the_model_assigns_a_leg() {
+  const Routes opened = open_routes(fixtures / "model-1.routes");
+  const Trajectories trip({Matrix{{6000, 0}, {4000, -200}, {2000, 300}, {0, 0}}});
+  const Routes found = assign(opened.model, trip);
+  expect(opened.routes.size() == 2 && opened.routes[0].legs == 4 && opened.profiles, "its tables");
+  expect(found.legs.size() == 1 && found.legs[0].route >= 0, "the leg has a route");
+  expect(std::abs(opened.places[opened.routes[found.legs[0].route].from].x - 6000) < 20,
+         "its start");
+}
+
 }  // namespace
 
 int main(int count, char** arguments) {
   if (count != 2) return 2;
   fixtures = arguments[1];
   return run_tests({every_version_of_the_weights_gives_its_features,
-                    every_version_of_the_index_finds_what_cdist_does});
+                    every_version_of_the_index_finds_what_cdist_does,
+                    every_version_of_the_model_assigns_a_leg});
 }

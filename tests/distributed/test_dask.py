@@ -6,12 +6,14 @@ import os
 import signal
 import subprocess
 import sys
+import warnings
 
 import numpy as np
 import pandas as pd
 import pytest
 from distributed import Client, WorkerPlugin
 
+import made_logs
 import trajkit as tk
 from brute_force import as_lists, graph_rows
 from commands import call, rows_of, run
@@ -186,3 +188,20 @@ def test_without_dask_the_command_says_what_to_install(folder):
         [sys.executable, "-c", code, "search", folder, "--scheduler", "127.0.0.1:1"], capture_output=True, text=True
     )
     assert "the extra `dask`" in done.stderr
+
+
+@pytest.mark.parametrize("is_in_files", [True, False])
+def test_a_model_assigns_as_on_one_machine(client, tmp_path, is_in_files):
+    log = made_logs.city_logs(200_000)[["vehicle", "time", "lon", "lat", "route"]].rename(columns={"route": "line"})
+    for number, part in log.groupby(log["vehicle"] // 17):
+        part.to_parquet(tmp_path / f"part-{number}.parquet", index=False)
+    logs = tk.info(tmp_path).trajectories
+    model = tk.find_routes(logs[: len(logs) // 2])
+    here = model.assign(logs)
+    with warnings.catch_warnings(action="ignore"):
+        there = model.assign(tmp_path if is_in_files else logs, client=client)
+    assert -1 in here.labels
+    for name in ("summary", "places", "stays", "origin_destination", "deviations"):
+        pd.testing.assert_frame_equal(getattr(there, name), getattr(here, name), check_exact=True)
+    pd.testing.assert_frame_equal(there.to_pandas(), here.to_pandas(), check_exact=True)
+    np.testing.assert_array_equal(there.legs.points, here.legs.points)

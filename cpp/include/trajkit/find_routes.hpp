@@ -1,8 +1,11 @@
 #pragma once
 
+#include <memory>
 #include <optional>
+#include <string>
 #include <vector>
 
+#include "trajkit/deviations.hpp"
 #include "trajkit/execution.hpp"
 #include "trajkit/trajectories.hpp"
 
@@ -31,6 +34,19 @@ struct RouteOptions {
   std::vector<Index> vehicles = {};  // NOLINT(readability-redundant-member-init)
 };
 
+namespace legs {
+struct SharedModel;
+}
+
+/// What was learnt from some logs: their scales, places and routes. See route_model.hpp for its
+/// uses. It is immutable, and copies share their memory.
+struct RouteModel {
+  std::shared_ptr<const legs::SharedModel> contents;
+
+  /// For each route, the points of its most typical leg.
+  [[nodiscard]] const Trajectories& lines() const;
+};
+
 struct Routes {
   /// The fixes from `first` to `last`, both included, of log `source`, less the wild ones. Two legs
   /// share the fix at which one turns into the next.
@@ -46,8 +62,8 @@ struct Routes {
   };
 
   struct Route {
-    Index from, to;  ///< places, or -1
-    Index typical_leg;
+    Index from, to;     ///< places, or -1
+    Index typical_leg;  ///< or -1 if it has none of these legs
     Index legs = 0, vehicles = 0;
     /// These three leave out the legs that are cut short. The length is the median.
     double length = 0, median_duration = 0, p90_duration = 0;
@@ -81,12 +97,17 @@ struct Routes {
   Index still_logs = 0, one_fix_logs = 0;
   /// The rows among the points of the logs that were left out as wild positions.
   std::vector<Index> wild_rows;
+  RouteModel model;
+  /// Set it from `learn_profiles` to have it saved with the model.
+  std::optional<RouteProfiles> profiles;
+  /// Any text of the caller's, which is saved with the model. Python keeps its names here.
+  std::string attachment;
 };
 
 /// Cuts logs into legs at stays and turnarounds, and groups the legs into routes by their ends and
 /// shapes; docs/internals/routes.md has the method. It takes trips that are already cut too, and
 /// needs no times. No number in the result depends on the order of the logs, except those of logs
-/// and legs. Time and memory grow in step with the fixes.
+/// and legs. Time and memory are bounded for each fix and each leg.
 ///
 /// The set must not be resampled. It throws `InvalidTrajectory` if times go back.
 Routes find_routes(const Trajectories& logs, const RouteOptions& options = {},

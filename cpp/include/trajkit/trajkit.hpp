@@ -16,6 +16,7 @@
 #include "trajkit/order_fixes.hpp"
 #include "trajkit/resample.hpp"
 #include "trajkit/route_index.hpp"
+#include "trajkit/route_model.hpp"
 #include "trajkit/split.hpp"
 #include "trajkit/suggest_step.hpp"
 #include "trajkit/trajectories.hpp"

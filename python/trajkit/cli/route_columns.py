@@ -8,9 +8,12 @@ from numpy.typing import NDArray
 from typer import Option
 
 import trajkit as tk
+from trajkit.routes.legs.routes import found_of
 from trajkit.routes.legs.select import select_legs
 
 _VALUES_NAMED = 8
+# The column of legs.csv, whatever the file calls it.
+_VEHICLE = "vehicle"
 
 
 @dataclass(frozen=True)
@@ -24,13 +27,14 @@ class ColumnFlags:
     ] = None
 
     def columns(self) -> list[str]:
-        return [*([self.name_by] if self.name_by else []), *(column for column, _ in self._conditions())]
+        named = [*([self.name_by] if self.name_by else []), *(column for column, _ in self._conditions())]
+        return [column for column in named if column.casefold() != _VEHICLE]
 
     def select(self, found: "tk.Routes") -> "tk.Routes":
         """A leg must have, in each column, one of the values that are given for it."""
-        if not (self.where and len(found.legs)):
+        if not (self.where and len(found.labels)):
             return found
-        columns, matches = found.legs.attributes, dict[str, NDArray[np.bool_]]()
+        columns, matches = _columns_of(found), dict[str, NDArray[np.bool_]]()
         for given, value in self._conditions():
             name = _kept_name(found, given)
             codes, texts = _as_texts(columns[name])
@@ -41,7 +45,7 @@ class ColumnFlags:
             matches[name] = matches.get(name, False) | is_equal[codes]
         if not (wanted := np.logical_and.reduce(list(matches.values()))).any():
             raise ValueError(f"no leg has {' and '.join(self.where)}")
-        return select_legs(found, wanted)
+        return tk.Routes(select_legs(found_of(found), wanted))
 
     def names(self, found: "tk.Routes") -> list[str] | None:
         """For each route. It is blank unless over half of the legs agree."""
@@ -49,8 +53,7 @@ class ColumnFlags:
             return None
         if not found.n_routes:
             return []
-        kept = list(found.legs.attributes)
-        codes, texts = _as_texts(found.summary.iloc[:, kept.index(_kept_name(found, self.name_by)) - len(kept)])
+        codes, texts = _as_texts(found_of(found).by_route(_columns_of(found)[_kept_name(found, self.name_by)]))
         return [texts[code] for code in codes]
 
     def _conditions(self) -> list[tuple[str, str]]:
@@ -61,8 +64,12 @@ class ColumnFlags:
         return [(column.strip(), value.strip()) for column, _, value in parts]
 
 
+def _columns_of(found: "tk.Routes") -> dict[str, NDArray[Any]]:
+    return found_of(found).leg_columns | {_VEHICLE: found_of(found).leg_vehicles()}
+
+
 def _kept_name(found: "tk.Routes", given: str) -> str:
-    kept = list(found.legs.attributes)
+    kept = list(_columns_of(found))
     alike = [name for name in kept if name == given] or [name for name in kept if name.casefold() == given.casefold()]
     if not alike:
         raise ValueError(f'there is no column called "{given}"; the kept ones are {", ".join(kept) or "none"}')

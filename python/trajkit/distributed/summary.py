@@ -30,7 +30,7 @@ Hashes = NDArray[np.uint64]
 # The automatic step comes from about this many trajectories, equally many of each file.
 _SAMPLE = 5000
 # A set in memory travels in parts of about this many points, which Dask does not find too large.
-_POINTS_PER_BATCH = 150_000
+POINTS_PER_BATCH = 150_000
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ def is_on_workers(value: object) -> bool:
 
 
 def in_batches(trips: Trajectories) -> list[Trajectories]:
-    starts = np.flatnonzero(np.diff(trips.offsets[:-1] // _POINTS_PER_BATCH, prepend=-1)).tolist() or [0]
+    starts = np.flatnonzero(np.diff(trips.offsets[:-1] // POINTS_PER_BATCH, prepend=-1)).tolist() or [0]
     return [trips[start:stop] for start, stop in zip(starts, [*starts[1:], len(trips)], strict=True)]
 
 

@@ -13,7 +13,7 @@ from trajkit.io.write_routes import table_writer, writer_for
 from trajkit.routes.geometry.frames import result_column, time_column
 from trajkit.routes.geometry.packed import origin_of
 from trajkit.routes.geometry.trajectories import Trajectories
-from trajkit.routes.legs.routes import Routes
+from trajkit.routes.legs.routes import BaseRoutes
 
 LAYERS = ("routes", "legs", "places", "stays")
 TABLES = (*LAYERS, "origin_destination")
@@ -22,7 +22,7 @@ GIS_ENDINGS = (".gpkg", ".geojson", ".parquet")
 _RESERVED = {"source_id", "times", "geometry", "geom", "fid", fingerprints.COLUMN}
 
 
-def writers_of(found: Routes, names: Sequence[str] | None, paths: Iterable[Path]) -> dict[Path, Writer]:
+def writers_of(found: BaseRoutes, names: Sequence[str] | None, paths: Iterable[Path]) -> dict[Path, Writer]:
     """Each path is named as one of the `TABLES`. `names` has one for each route."""
     summary = dict(found.summary.items())
     if names is not None:
@@ -30,6 +30,9 @@ def writers_of(found: Routes, names: Sequence[str] | None, paths: Iterable[Path]
         summary = {"route": summary["route"], "name": np.array(names, dtype=object)} | kept
     frames = (summary, found.to_pandas(), found.places, found.stays, found.origin_destination)
     tables = dict(zip(TABLES, map(_to_arrow, frames), strict=True))
+    # A model may have routes that none of these legs takes.
+    is_taken = found.summary["legs"].to_numpy() > 0
+    tables["routes"] = tables["routes"].filter(is_taken)
 
     def writer(path: Path) -> Writer:
         table = tables[path.stem]
@@ -42,7 +45,7 @@ def writers_of(found: Routes, names: Sequence[str] | None, paths: Iterable[Path]
         if path.stem in ("routes", "legs"):
             columns = {name: table[name] for name in table.column_names[path.stem == "legs" :]}
             columns = {name + "_kept" * (name.lower() == "id"): values for name, values in columns.items()}
-            return writer_for(path, found.lines if path.stem == "routes" else found.legs, columns, "trip")
+            return writer_for(path, found.lines[is_taken] if path.stem == "routes" else found.legs, columns, "trip")
         points = np.column_stack([table[axis] for axis in (("lon", "lat") if found.legs.lonlat else "xy")])
         return table_writer(path, table, Trajectories(list(points[:, None]), crs=origin_of(found.legs).space.word))
 

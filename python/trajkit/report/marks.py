@@ -78,7 +78,7 @@ class PlaceLabels(Artist):
         ink = np.concatenate([line.on_screen(point)[0] for line in self._lines])
         frame = _axes_of(self).bbox
         taken = [np.append(spot - 4 * point, spot + 4 * point) for spot in spots]
-        for spot, label in zip(spots, self.labels, strict=True):
+        for place, (spot, label) in enumerate(zip(spots, self.labels, strict=True)):
             text = _text(self, label, fontsize=10, fontweight="bold")
             half = np.array(text.get_window_extent(renderer).size) / 2 + point
             middles = np.concatenate([spot + _SIDES * (half + gap * point) for gap in (4.5, 11)])
@@ -87,7 +87,10 @@ class PlaceLabels(Artist):
             crossed = ((ink > low - 2 * point) & (ink < high + 2 * point)).all(axis=2).sum(axis=1)
             outside = ((low < frame.min) | (high > frame.max)).any(axis=(1, 2))
             far = np.arange(len(middles)) >= len(_SIDES)
-            middle = middles[np.argmin(covered / point**2 + 0.5 * crossed + 12 * far + 1e4 * outside)]
+            # The eye gives a label to the place that is nearest to its box.
+            gaps = np.linalg.norm(np.maximum(np.maximum(low - spots, spots - high), 0), axis=2)
+            rivals = np.delete(gaps, place, axis=1).min(axis=1, initial=np.inf) < 1.5 * gaps[:, place]
+            middle = middles[np.argmin(covered / point**2 + 0.5 * crossed + 12 * far + 500 * rivals + 1e4 * outside)]
             taken.append(np.append(middle - half, middle + half))
             text.set_position(tuple(middle))
             if frame.contains(*spot):

@@ -19,8 +19,7 @@ from trajkit.routes.cluster.cluster import Clustering
 from trajkit.routes.geometry import earth
 from trajkit.routes.geometry.packed import origin_of
 from trajkit.routes.geometry.trajectories import Trajectories
-from trajkit.routes.legs.routes import Routes
-from trajkit.routes.legs.select import typical_legs
+from trajkit.routes.legs.routes import BaseRoutes, found_of
 
 _MAX_DRAWN = 20_000
 _MAX_OUTLIERS = 100
@@ -64,13 +63,14 @@ def render_page(
 
 
 def render_routes_page(
-    found: Routes, names: Sequence[str] | None, title: str, settings: Mapping[str, str], tiles: Tiles | None
+    found: BaseRoutes, names: Sequence[str] | None, title: str, settings: Mapping[str, str], tiles: Tiles | None
 ) -> str:
     """With no leg it has no map."""
     legs, rest = found.legs, np.count_nonzero(found.labels < 0)
-    columns = route_columns(found, names)
+    columns = route_columns(found, names, np.arange(found.n_routes))
+    typical = found_of(found).tables["routes"]["typical_leg"]
     return _render(
-        _map(legs, found.labels, typical_legs(found), np.empty(0, np.int64), "route", tiles) if len(legs) else _NO_MAP,
+        _map(legs, found.labels, typical, np.empty(0, np.int64), "route", tiles) if len(legs) else _NO_MAP,
         {"coordinates": origin_of(legs).space.name},
         settings,
         title=title,
@@ -88,8 +88,11 @@ def render_routes_page(
 def _map(
     trips: Trajectories, labels: Indices, medoids: Indices, oddest: Indices, group: str, tiles: Tiles | None
 ) -> dict[str, Any]:
-    """The part of the template's values that is about the lines. `group` is what a label stands for."""
-    drawn = np.union1d(thin(len(trips), _MAX_DRAWN), np.concatenate([medoids, oddest]))
+    """The part of the template's values that is about the lines. `group` is what a label stands for.
+
+    A label that no line has, as a model's route may be, has the medoid -1.
+    """
+    drawn = np.union1d(thin(len(trips), _MAX_DRAWN), np.concatenate([medoids[medoids >= 0], oddest]))
     # What is in no cluster lies underneath, and small clusters on top.
     drawn = drawn[np.argsort(labels[drawn], kind="stable")]
     places = np.zeros(len(trips), dtype=np.int64)
@@ -106,12 +109,15 @@ def _map(
         "sources": None if shown.source_ids is None else [str(name) for name in shown.source_ids],
         "group": group,
         "labels": labels[drawn].tolist(),
-        "medoids": places[medoids].tolist(),
+        "medoids": np.where(medoids >= 0, places[medoids], -1).tolist(),
         "colours": colours,
         "shades": [to_hex(0.7 * np.array(colour(label)[:3])) for label in range(len(medoids))],
         "grey": GREY if len(medoids) else "#666666",
     }
-    rows = [*enumerate(colours), *([(-1, GREY)] if (labels < 0).any() else [])]
+    rows = [
+        *((label, colours[label]) for label in np.flatnonzero(medoids >= 0).tolist()),
+        *([(-1, GREY)] if (labels < 0).any() else []),
+    ]
     return {
         "data": data,
         "count": len(trips),

@@ -5,45 +5,52 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from trajkit._common.types import Indices
 from trajkit._common.units import amount, counted
-from trajkit.routes.geometry.times import second_of
-from trajkit.routes.legs.routes import Routes
+from trajkit.routes.legs.routes import BaseRoutes, found_of
 
 TEXT_COLUMNS = ("name", "from", "to")
 # Each has a colour of its own, and the table fits a small terminal.
 _MAX_BUSIEST = 16
 
 
-def count_busiest(found: Routes) -> int:
-    """How many of the first routes to show. One that was taken once is not shown."""
-    return int(np.count_nonzero(found.summary["legs"][:_MAX_BUSIEST] > 1))
+def busiest(found: BaseRoutes) -> Indices:
+    """The routes to show. One that was taken once is not shown."""
+    legs = found.summary["legs"].to_numpy()
+    return np.argsort(-legs, kind="stable")[: min(np.count_nonzero(legs > 1), _MAX_BUSIEST)]
 
 
-def count_routes(found: Routes) -> str:
+def count_taken(found: BaseRoutes) -> int:
+    """A model may have routes that none of these legs takes."""
+    return int(np.count_nonzero(found.summary["legs"]))
+
+
+def count_routes(found: BaseRoutes) -> str:
     once = int(np.count_nonzero(found.summary["legs"] == 1))
     rest = f", of which {once:,} {'was' if once == 1 else 'were'} taken once"
-    return counted(found.n_routes, "route") + (rest if once else "")
+    return counted(count_taken(found), "route") + (rest if once else "")
 
 
-def place_labels(found: Routes) -> list[str]:
+def place_labels(found: BaseRoutes) -> list[str]:
     """The name or the number of each place, and last what stands for none."""
-    return [*(on_one_line(name) for name in found.places.get("name", found.places["place"])), "-"]
+    names, count = found_of(found).place_names, len(found.places)
+    return [*(on_one_line(k if names is None or names[k] is None else names[k]) for k in range(count)), "-"]
 
 
-def route_columns(found: Routes, names: Sequence[str] | None, count: int | None = None) -> dict[str, list[str]]:
-    """Of the first `count` routes. "median" and "90%" are durations, and are left out if there are no times."""
-    routes, places, times = found.summary[:count], place_labels(found), found.legs.times
+def route_columns(found: BaseRoutes, names: Sequence[str] | None, numbers: Indices) -> dict[str, list[str]]:
+    """Of these routes. "median" and "90%" are durations, and are left out if there are no times."""
+    routes, places, source = found.summary.iloc[numbers], place_labels(found), found_of(found).source
 
     def amounts(name: str, unit: str | None) -> list[str]:
         return ["-" if math.isnan(value) else amount(value, unit) for value in routes[name]]
 
     columns = {"route": list(map(str, routes["route"]))}
-    columns |= {} if names is None else {"name": list(map(on_one_line, names[:count]))}
+    columns |= {} if names is None else {"name": [on_one_line(names[k]) for k in numbers]}
     columns |= {side: [places[place] for place in routes[side]] for side in ("from", "to")}
     columns |= {name: [f"{value:,}" for value in routes[name]] for name in ("legs", "vehicles")}
-    columns["length"] = amounts("length", "m" if found.legs.crs else None)
-    if times is not None:
-        unit = "s" if len(times) and second_of(times) else None
+    columns["length"] = amounts("length", "m" if source.like.crs else None)
+    if source.like.times is not None:
+        unit = "s" if source.second else None
         columns |= {"median": amounts("median_duration", unit), "90%": amounts("p90_duration", unit)}
     return columns
 

@@ -185,6 +185,39 @@ bool use(const motion::Model& model) {
   });
 }
 
+void apply_to_pieces(const std::vector<Edit>& edits, char* start, Index size) {
+  const Index words = size / 4;
+  for (const Edit& edit : edits) {
+    const Index begin = edit.part * words / 256, end = (edit.part + 1) * words / 256;
+    apply(edit, start + (4 * begin), 4 * (end - begin));
+  }
+}
+
+Indices labels_of(const Routes& found) {
+  Indices labels(found.legs.size());
+  for (Index k = 0; k < labels.size(); ++k) labels[k] = found.legs[k].route;
+  return labels;
+}
+
+/// A shuttle that runs four times each way, and then once far to the side.
+Trajectories shuttle_log(double side) {
+  Matrix log = Matrix::Zero(181, 2);
+  for (int k = 0; k < 161; ++k) log(k, 0) = 5 * (20 - std::abs((k % 40) - 20));
+  for (int k = 161; k < 181; ++k) log(k, 1) = side * (k - 160);
+  return Trajectories({log});
+}
+
+std::string valid_routes(bool has_places) {
+  RouteOptions options;
+  if (has_places)
+    options.places = Trajectories({Matrix{{0, 0}}, Matrix{{95, -5}, {105, 0}, {95, 5}}});
+  const Trajectories logs = shuttle_log(5);
+  Routes found = find_routes(logs, options);
+  found.profiles =
+      learn_profiles(legs_of(logs, found), labels_of(found), {logs.frame(), found.scale});
+  return to_bytes(found);
+}
+
 }  // namespace
 
 std::vector<Edit> edits_in(std::string_view bytes) {
@@ -220,11 +253,7 @@ std::string forge_weights(const std::vector<Edit>& edits) {
   static const std::string valid = motion::Model::shipped().bytes();
   std::string file = valid;
   const auto checked = static_cast<Index>(file.size() - sizeof(std::uint64_t));
-  const Index words = checked / 4;
-  for (const Edit& edit : edits) {
-    const Index begin = edit.part * words / 256, end = (edit.part + 1) * words / 256;
-    apply(edit, &file[4 * begin], 4 * (end - begin));
-  }
+  apply_to_pieces(edits, file.data(), checked);
   std::uint64_t sum = 0xcbf29ce484222325;
   for (const unsigned char byte : std::string_view(file).substr(0, checked))
     sum = (sum ^ byte) * 0x100000001b3;
@@ -248,6 +277,27 @@ bool use_index(std::string_view bytes) {
 bool use_weights(std::string_view bytes) {
   bool used = false;
   return none_refused({[&] { used = use(motion::Model::parse(bytes)); }}) && used;
+}
+
+std::string forge_routes(unsigned kind, const std::vector<Edit>& edits) {
+  static const std::array<std::string, 2> valid{valid_routes(false), valid_routes(true)};
+  std::string file = valid.at(kind % 2);
+  const auto checked = static_cast<Index>(file.size() - sizeof(std::uint64_t));
+  apply_to_pieces(edits, file.data(), checked);
+  const std::uint64_t sum = index::checksum(std::string_view(file).substr(0, checked), 0);
+  std::memcpy(&file[checked], &sum, sizeof sum);
+  return file;
+}
+
+bool use_routes(std::string_view bytes) {
+  return none_refused({[&] {
+    const Routes opened = parse_routes(bytes, "the model");
+    const Trajectories logs = shuttle_log(4);
+    candidates(opened.model, logs);
+    const Routes found = assign(opened.model, logs);
+    if (opened.profiles) find_deviations(legs_of(logs, found), labels_of(found), *opened.profiles);
+    to_bytes(update(opened.model, logs));
+  }});
 }
 
 }  // namespace forgery

@@ -68,9 +68,12 @@ def test_a_gap_on_the_way_ends_no_leg():
     assert sizes(tk.find_routes(fleet(Log(log.points[seen], log.times[seen])))) == [4, 4]
 
 
-def test_one_long_journey_does_not_hide_a_commute():
+@pytest.mark.parametrize("is_off_when_parked", [False, True])
+def test_one_long_journey_does_not_hide_a_commute(is_off_when_parked):
     far = [(0, 0), (-3e5, 2e5), (-8e5, 0)]
-    found = tk.find_routes(fleet(drive(*shuttle(10, 30_000), far, 2e5, far[::-1], *shuttle(8, 30_000), interval=30)))
+    log = drive(*shuttle(10, 30_000), far, 1e6, far[::-1], *shuttle(8, 30_000), interval=30)
+    seen = np.hypot(*np.gradient(log.points, axis=0).T) > (50 if is_off_when_parked else 0)
+    found = tk.find_routes(fleet(Log(log.points[seen], log.times[seen])))
     assert sizes(found) == [18, 18]
     assert (found.labels < 0).sum() == 2
 
@@ -155,3 +158,40 @@ def test_without_grouping_the_legs_and_stays_are_the_same():
     assert cut.stays.equals(whole.stays)
     assert set(cut.labels) == {-1}
     assert "group" in cut.why_empty
+
+
+def test_a_thinly_sampled_loop_with_no_halt_is_cut_at_every_lap():
+    found = tk.find_routes(fleet(*(drive(*[RING] * 10, seed=k, interval=110 + k) for k in range(3))))
+    assert found.n_routes == len(found.places) == 1
+    assert found.to_pandas()["length"].max() < 1.2 * 4000 * np.pi
+    assert (found.labels == 0).mean() > 0.9
+
+
+def test_a_small_radius_finds_small_routes_beside_large_ones():
+    ships = [drive(*shuttle(10, 3000, [(0, 9000), (6e4, 9000)]), seed=k, interval=60) for k in range(3)]
+    ferry = drive(*shuttle(12, 200, [(0, 0), (1500, 0)]))
+    assert sizes(tk.find_routes(fleet(*ships, ferry), place_radius=100)) == [30, 30, 12, 12]
+
+
+def test_min_stay_parts_two_stops_that_are_close():
+    plan = [[(0, 0), (5500, 0)], 600, [(5500, 0), (6000, 0)], 600, [(6000, 0), (0, 0)], 600]
+    found = tk.find_routes(fleet(drive(600, *plan * 4)), min_stay="5min")
+    assert sizes(found) == [4, 4, 4]
+    assert found.stays["duration"].max() < 650
+
+
+def test_ships_that_swing_at_anchor_take_no_route():
+    rng, times = np.random.default_rng(0), START + 60.0 * np.arange(3000)
+    bearings = [
+        np.pi * np.sin(times / 7100) + np.convolve(rng.normal(size=3049), np.hanning(50), "valid") / 8 for _ in range(8)
+    ]
+    ships = [
+        Log(120 * np.column_stack([np.cos(angle), np.sin(angle)]) + 2000 * k, times) for k, angle in enumerate(bearings)
+    ]
+    assert sizes(tk.find_routes(fleet(drive(*shuttle(3), interval=60), *ships))) == [3, 3]
+
+
+def test_the_order_of_the_pieces_of_a_log_plays_no_part():
+    log = drive(*shuttle(4), ROAD[:2], 120, ROAD[1:], 300, ROAD[::-1], 300)
+    pieces = tk.split(fleet(Log(log.points, START + 100 * (log.times - START)))).trips
+    assert tk.find_routes(pieces[::-1]).to_pandas().equals(tk.find_routes(pieces).to_pandas())

@@ -92,3 +92,26 @@ def test_bad_logs_are_refused_with_their_cause():
         tk.find_routes(tk.resample([LOG.points], 100))
     with pytest.raises(ValueError, match=r'"bus".*time goes back'):
         tk.find_routes(fleet(Log(LOG.points, LOG.times[::-1]), ids=["bus"]))
+
+
+@pytest.mark.parametrize(
+    "places",
+    [
+        TERMINI | {"opposite": (60, 0)},
+        {"west": shapely.box(-15, -15, 15, 15), "port": shapely.box(-150, -150, 150, 150), "east": (6000, 0)},
+    ],
+)
+def test_jitter_between_places_that_touch_makes_no_leg(places):
+    assert len(tk.find_routes(fleet(drive(*shuttle(4, 3600), noise=15)), places=places).legs) == 8
+
+
+def test_a_fix_that_strays_does_not_end_a_visit():
+    logs = fleet(drive(*shuttle(4, 3600), noise=25))
+    found = tk.find_routes(logs, places=TERMINI, place_radius=50, min_stay="30min")
+    assert ways(found) == [("east", "west", 4), ("west", "east", 4)]
+
+
+def test_place_names_change_nothing_but_the_names():
+    found = tk.find_routes(fleet(LOG), place_names={"west": (40, 90), "on the way": (4000, -200)})
+    assert found.labels.tolist() == tk.find_routes(fleet(LOG)).labels.tolist()
+    assert found.places.sort_values("x")["name"].fillna("").tolist() == ["west", ""]

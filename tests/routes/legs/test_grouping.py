@@ -30,7 +30,7 @@ def test_a_rare_detour_stays_in_its_route():
     assert sizes(tk.find_routes(commute([ROAD] * 9 + [DETOUR]))) == [10, 10]
 
 
-@pytest.mark.parametrize("second", [SOUTH, [*ROAD[:2], (3000, 50)]])
+@pytest.mark.parametrize("second", [SOUTH, [*ROAD[:2], (3000, 50)], [*ROAD, (6800, 1000)]])
 def test_lines_that_share_a_trunk_stay_apart(second):
     found = tk.find_routes(fleet(drive(*shuttle(6, road=NORTH)), drive(*shuttle(5, road=second), seed=1)))
     assert sizes(found) == [6, 6, 5, 5]

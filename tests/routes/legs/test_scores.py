@@ -5,6 +5,7 @@ import pytest
 import ferry
 import log_scores
 import made_logs
+import route_model
 import route_sets
 import trajkit as tk
 from log_scores import Cutting
@@ -37,3 +38,13 @@ def test_on_made_logs_at_any_scale(scene, options):
     log = made_logs.make(scene, lonlat=True, **options)
     min_move = made_logs.MIN_MOVE * options.get("space", 1)
     assert log_scores.score(log, cutting_of(log_scores.unlabelled(log)), min_move).route >= 0.95
+
+
+@pytest.mark.usefixtures("public_data")
+@pytest.mark.parametrize("name", route_model.BUS_LOGS)
+def test_a_model_of_the_earlier_logs_serves_the_later(name):
+    figures = route_model.measure(name, rounds=1)
+    assert figures.assigned >= figures.fitted_on_all - 0.05
+    assert figures.among_three >= 0.95
+    assert figures.right_when_sure >= 0.9
+    assert figures.sure >= 0.5

@@ -9,7 +9,9 @@ from pyproj import Proj
 
 import made_logs
 import trajkit as tk
+from log_scores import great_circle
 from made_drives import Log, drive, fleet, shuttle, sizes
+from manual import ROOT
 
 TABLES = ("summary", "places", "stays", "origin_destination")
 
@@ -97,3 +99,17 @@ def test_the_unit_of_length_plays_no_part(unit):
     log = drive(*shuttle(4))
     plain, scaled = (tk.find_routes(fleet(Log(log.points * factor, log.times))) for factor in (1, unit))
     assert (scaled.first.tolist(), scaled.labels.tolist()) == (plain.first.tolist(), plain.labels.tolist())
+
+
+def test_all_tables_agree_on_where_and_when_a_vehicle_is():
+    found = tk.find_routes(tk.read(ROOT / "examples/harbour/voyages.csv.gz"))
+    legs, places = found.to_pandas(), found.places
+    arrivals = legs.merge(found.stays, left_on=["vehicle", "end_time"], right_on=["vehicle", "start_time"])
+    assert len(arrivals) > 1000
+    np.testing.assert_array_equal(arrivals["to"], arrivals["place"])
+    turns = np.flatnonzero(found.last[:-1] == found.first[1:])
+    np.testing.assert_array_equal(legs["to"][turns], legs["from"][turns + 1])
+    centres = places[["lon", "lat"]].to_numpy()[:20]
+    apart = great_circle(centres.repeat(20, axis=0), np.tile(centres, (20, 1)))
+    # No terminal is two of the busiest places.
+    assert np.count_nonzero(apart < 150) == 20

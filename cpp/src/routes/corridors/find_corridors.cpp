@@ -26,7 +26,7 @@ constexpr Index max_sections = 64;
 constexpr Index max_drawn_points = 64;
 
 double scale_of(const legs::Logs& logs, const Execution& execution) {
-  const double scale = legs::estimate_scales(logs, execution).fleet;
+  const double scale = legs::estimate_scales(logs, std::nullopt, execution).fleet;
   if (scale > 0) return scale;
   std::vector<double> extents;
   for (const auto& trip : find_moving(logs.set(), execution)) {

@@ -6,7 +6,9 @@
 #include <type_traits>
 #include <vector>
 
+#include "core/files.hpp"
 #include "core/text.hpp"
+
 namespace trajkit {
 namespace index {
 namespace {
@@ -155,6 +157,17 @@ void RouteIndex::write(const std::function<void(std::string_view)>& sink,
     put(bytes);
   });
   sink(bytes_of(sums.data(), static_cast<Index>(sums.size())));
+}
+
+RouteIndex RouteIndex::open(const std::filesystem::path& path) {
+  Index size = 0;
+  const std::shared_ptr<const char> mapped = map_file(path, "index", size);
+  return RouteIndex(index::parse(mapped, size, path.string()));
+}
+
+void RouteIndex::save(const std::filesystem::path& path, const Attachments& attachments,
+                      const Execution& execution) const {
+  replace_file(path, [&](const ByteSink& sink) { write(sink, attachments, execution); });
 }
 
 }  // namespace trajkit

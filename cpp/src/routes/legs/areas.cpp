@@ -2,19 +2,15 @@
 
 #include <Eigen/Geometry>
 #include <algorithm>
+#include <cmath>
 #include <limits>
+#include <tuple>
 #include <utility>
 
 #include "routes/geometry/cartesian.hpp"
 
 namespace trajkit::legs {
 namespace {
-
-double cell_for(const std::vector<Area>& areas) {
-  double radius = std::numeric_limits<double>::min();
-  for (const Area& area : areas) radius = std::max(radius, area.radius);
-  return 2 * radius;
-}
 
 Area polygon_of(const MatrixView& vertices, Frame frame) {
   std::vector<Point<3>> points;
@@ -54,8 +50,14 @@ bool Area::contains(const Point<3>& point) const {
   return is_inside;
 }
 
-Areas::Areas(std::vector<Area> areas) : areas_(std::move(areas)), grid_(cell_for(areas_)) {
-  for (Index i = 0; i < size_of(areas_); ++i) grid_.add(i, areas_[i].centre, areas_[i].radius);
+Areas::Areas(std::vector<Area> areas) : areas_(std::move(areas)) {
+  for (Index i = 0; i < size_of(areas_); ++i) {
+    const Area& area = areas_[i];
+    const int octave = std::ilogb(std::max(area.radius, std::numeric_limits<double>::min()));
+    grids_.try_emplace(octave, std::ldexp(4.0, octave))
+        .first->second.add(i, area.centre, area.radius);
+    most_vertices_ = std::max(most_vertices_, size_of(area.ring));
+  }
 }
 
 Areas Areas::given(const Trajectories& places, double radius) {
@@ -70,15 +72,17 @@ Areas Areas::given(const Trajectories& places, double radius) {
 }
 
 Index Areas::find(const Point<3>& point) const {
-  Index found = -1;
-  double least = std::numeric_limits<double>::infinity();
-  for (const Index i : grid_.near(point)) {
-    const double squared = (areas_[i].centre - point).squaredNorm();
-    if (squared >= least || !areas_[i].contains(point)) continue;
-    least = squared;
-    found = i;
+  std::tuple<bool, double, Index> best{true, std::numeric_limits<double>::infinity(), -1};
+  for (const auto& [octave, grid] : grids_) {
+    for (const Index i : grid.near(point)) {
+      const Area& area = areas_[i];
+      const bool is_polygon = !area.ring.empty();
+      const std::tuple own{is_polygon,
+                           is_polygon ? area.radius : (area.centre - point).squaredNorm(), i};
+      if (own < best && area.contains(point)) best = own;
+    }
   }
-  return found;
+  return std::get<Index>(best);
 }
 
 }  // namespace trajkit::legs

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <vector>
 
 #include "routes/legs/grid.hpp"
@@ -27,12 +28,16 @@ class Areas {
   static Areas given(const Trajectories& places, double radius);
 
   [[nodiscard]] const std::vector<Area>& all() const { return areas_; }
-  /// Of those that contain the point, the one with the nearest centre; or -1.
+  [[nodiscard]] Index most_vertices() const { return most_vertices_; }
+  /// Of those that contain the point, the circle with the nearest centre, or else the smallest
+  /// polygon; or -1.
   [[nodiscard]] Index find(const Point<3>& point) const;
 
  private:
   std::vector<Area> areas_;
-  Grid grid_;
+  /// One for each octave of radius.
+  std::map<int, Grid> grids_;
+  Index most_vertices_ = 0;
 };
 
 }  // namespace trajkit::legs

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 #include <tuple>
 #include <utility>
 
@@ -27,6 +28,8 @@ struct Cut {
   Index arrival = 0, centre = 0, departure = 0;
   bool is_closed = true;
   Index place = -1;
+  /// Where it is, if not at the centre.
+  std::optional<Point<3>> spot = std::nullopt;
 };
 
 /// The fix about that node which lies farthest out, if the path turns there.
@@ -69,14 +72,26 @@ bool is_slow_at_end(const Fixes& fixes, const Path& path, Index step) {
          arrival_ratio * path.pace * fixes.distance(end, inner);
 }
 
-std::vector<Cut> visits_to(const Areas& places, const Fixes& fixes, std::optional<double> min_stay,
+/// Whether any fix after `first`, up to `last`, is over that far from it.
+bool gets_away(const Fixes& fixes, Index first, Index last, double distance) {
+  for (Index k = last; k > first; --k) {
+    if (fixes.distance(first, k) > distance) return true;
+  }
+  return false;
+}
+
+/// A fix that strays out of a place, but not by a leg, does not end the visit.
+std::vector<Cut> visits_to(const Settings& settings, const Fixes& fixes, double min_leg,
                            Checkpoint& checkpoint) {
+  const std::optional<double> min_stay = settings.min_stay;
   std::vector<Cut> visits;
   for (Index k = 0; k < fixes.size(); ++k) {
-    checkpoint.spend(50);
-    const Index place = places.find(fixes.points[k]);
+    checkpoint.spend(50 + settings.places.most_vertices());
+    const Index place = settings.places.find(fixes.points[k]);
     if (place < 0) continue;
-    if (visits.empty() || visits.back().place != place || visits.back().departure < k - 1) {
+    if (visits.empty() || visits.back().place != place ||
+        (visits.back().departure < k - 1 &&
+         gets_away(fixes, visits.back().departure, k - 1, min_leg))) {
       visits.push_back({k, k, k, true, place});
     }
     visits.back().departure = k;
@@ -90,16 +105,10 @@ std::vector<Cut> visits_to(const Areas& places, const Fixes& fixes, std::optiona
   return visits;
 }
 
-/// Whether any fix after `first`, up to `last`, is over that far from it.
-bool gets_away(const Fixes& fixes, Index first, Index last, double distance) {
-  for (Index k = last; k > first; --k) {
-    if (fixes.distance(first, k) > distance) return true;
-  }
-  return false;
-}
-
-/// Joins cuts that have no leg between them. A visit to a given place keeps its own bounds.
-std::vector<Cut> join_cuts(const Fixes& fixes, const std::vector<Cut>& cuts, double min_leg) {
+/// Joins cuts that have no leg between them, which from one given place to another is `min_hop`. A
+/// visit to a given place keeps its own bounds.
+std::vector<Cut> join_cuts(const Fixes& fixes, const std::vector<Cut>& cuts, double min_leg,
+                           double min_hop) {
   const auto rank = [&](const Cut& cut) {
     return std::tuple(cut.place >= 0, cut.is_closed,
                       fixes.times[cut.departure] - fixes.times[cut.arrival]);
@@ -108,7 +117,7 @@ std::vector<Cut> join_cuts(const Fixes& fixes, const std::vector<Cut>& cuts, dou
   for (const Cut& next : cuts) {
     Cut& last = joined.back();
     const bool has_two_places = last.place >= 0 && next.place >= 0 && last.place != next.place;
-    if (gets_away(fixes, last.departure, next.arrival, has_two_places ? 0 : min_leg)) {
+    if (gets_away(fixes, last.departure, next.arrival, has_two_places ? min_hop : min_leg)) {
       joined.push_back(next);
       continue;
     }
@@ -133,8 +142,8 @@ Cutting legs_between(const Fixes& fixes, const std::vector<Cut>& cuts, double sc
     // To lose the signal is not to arrive.
     const bool is_seen = is_at(cut, cut.arrival) && is_at(cut, cut.departure);
     const bool has_stood = cut.departure - cut.arrival > 2;
-    return End{fixes.points[cut.centre], fixes.row(fix), cut.is_closed && (is_seen || has_stood),
-               cut.place};
+    return End{cut.spot.value_or(fixes.points[cut.centre]), fixes.row(fix),
+               cut.is_closed && (is_seen || has_stood), cut.place};
   };
   Cutting found;
   found.legs.reserve(cuts.size() - 1);
@@ -148,35 +157,37 @@ Cutting legs_between(const Fixes& fixes, const std::vector<Cut>& cuts, double sc
          fixes.vehicle,
          {end_at(cuts[k - 1], first), end_at(cuts[k], last)},
          length,
-         needs_shapes ? std::make_unique<Shape>(Shape::of(fixes, first, last)) : nullptr});
+         needs_shapes ? std::make_shared<Shape>(Shape::of(fixes, first, last)) : nullptr});
   }
   if (!fixes.has_times) return found;
   for (const Cut& cut : cuts) {
-    found.halts.push_back({fixes.log, fixes.vehicle, fixes.points[cut.centre],
-                           fixes.times[cut.arrival + (is_at(cut, cut.arrival) ? 0 : 1)],
-                           fixes.times[cut.departure - (is_at(cut, cut.departure) ? 0 : 1)]});
+    found.halts.push_back({fixes.log, fixes.vehicle, cut.spot.value_or(fixes.points[cut.centre]),
+                           fixes.row(cut.arrival + (is_at(cut, cut.arrival) ? 0 : 1)),
+                           fixes.row(cut.departure - (is_at(cut, cut.departure) ? 0 : 1))});
   }
   return found;
 }
 
 }  // namespace
 
-Cutting cut_log(const Fixes& fixes, const Path& path, const IndexList& nodes,
-                const Settings& settings, Checkpoint& checkpoint) {
+Cutting cut_log(const Fixes& fixes, const Path& path, const std::vector<NodeCut>& nodes,
+                const Settings& settings, bool needs_shapes, Checkpoint& checkpoint) {
   if (path.size() == 0) {
     return legs_between(fixes, {{0, fixes.size() / 2, fixes.size() - 1}}, HUGE_VAL, false);
   }
+  const double min_leg = std::max(settings.asked_radius() ? 0 : min_leg_share * path.scale,
+                                  min_leg_radii * settings.place_radius);
   std::vector<Cut> cuts;
-  for (const Index node : nodes) {
-    if (settings.places && path.nodes[node].wait < certain_wait) continue;
+  for (const auto& [node, spot] : nodes) {
+    if (settings.are_places_given && path.nodes[node].wait < certain_wait) continue;
     // A long stay is not walked again for each of its nodes.
     if (!cuts.empty() && path.nodes[node].fix < cuts.back().departure) continue;
     cuts.push_back(cut_at(fixes, path, node));
+    cuts.back().spot = spot;
     checkpoint.spend(10 * (cuts.back().departure - cuts.back().arrival));
   }
-  if (settings.places) {
-    const std::vector<Cut> visits =
-        visits_to(*settings.places, fixes, settings.min_stay, checkpoint);
+  if (settings.are_places_given) {
+    const std::vector<Cut> visits = visits_to(settings, fixes, min_leg, checkpoint);
     cuts.insert(cuts.end(), visits.begin(), visits.end());
   }
   std::sort(cuts.begin(), cuts.end(), [](const Cut& a, const Cut& b) {
@@ -184,13 +195,12 @@ Cutting cut_log(const Fixes& fixes, const Path& path, const IndexList& nodes,
   });
   cuts.insert(cuts.begin(), cut_at(fixes, path, 0));
   cuts.push_back(cut_at(fixes, path, path.size() - 1));
-  cuts = join_cuts(fixes, cuts,
-                   std::max(min_leg_share * path.scale, min_leg_radii * settings.place_radius));
+  cuts = join_cuts(fixes, cuts, min_leg, settings.place_radius);
   if (cuts.size() == 2) {
     cuts[0].is_closed = cuts[0].is_closed || is_slow_at_end(fixes, path, 1);
     cuts[1].is_closed = cuts[1].is_closed || is_slow_at_end(fixes, path, -1);
   }
-  return legs_between(fixes, cuts, path.scale, settings.group);
+  return legs_between(fixes, cuts, path.scale, needs_shapes);
 }
 
 }  // namespace trajkit::legs

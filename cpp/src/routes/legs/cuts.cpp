@@ -1,7 +1,8 @@
 #include "routes/legs/cuts.hpp"
 
 #include <algorithm>
-#include <map>
+#include <functional>
+#include <set>
 #include <utility>
 
 namespace trajkit::legs {
@@ -19,8 +20,11 @@ constexpr double trip_evidence = 2.5;
 constexpr double lone_wait = 2.5;
 // Among nodes that turn alike, the one that lies farthest out is preferred by this much.
 constexpr double tip_weight = 1;
-// A log goes round and round if it passes a spot again after this many scales.
+// A log goes round and round if it comes within the first of these scales of a spot, and again
+// after the second. This many spots are tried.
+constexpr double lap_radius = 0.25;
 constexpr double min_lap_length = 1.5;
+constexpr Index max_lap_spots = 4;
 
 /// Non-maximum suppression: of the nodes with these scores, those that have no better one in their
 /// surroundings.
@@ -53,30 +57,48 @@ std::vector<double> lengths_along(const Path& path) {
   return along;
 }
 
-/// Where the path between two cuts goes round and round, adds a cut for each lap. They are at the
-/// approach with the most votes, so that all vehicles on the loop are cut alike.
-void cut_laps(const Path& path, const std::vector<Pass>& passes, IndexList& cuts) {
-  const std::vector<double> along = lengths_along(path);
-  IndexList ends = cuts;
-  ends.push_back(path.size());
-  auto pass = passes.begin();
-  Index start = 0;
-  for (const Index end : ends) {
-    const auto first = pass;
-    while (pass != passes.end() && pass->node < end) ++pass;
-    if (along[end - 1] - along[std::exchange(start, end)] < 2 * min_lap_length) continue;
-    std::map<Index, Index> first_nodes;
-    std::pair<double, Index> best{-1, -1};
-    for (auto other = first; other != pass; ++other) {
-      const Index since = first_nodes.try_emplace(other->approach, other->node).first->second;
-      if (along[other->node] - along[since] < min_lap_length) continue;
-      best = std::max(best, {other->vote, other->approach});
-    }
-    for (auto other = first; other != pass; ++other) {
-      if (other->approach == best.second) cuts.push_back(other->node);
-    }
+/// Of the nodes from `begin` up to `end`, the nearest each time that the path comes by the spot
+/// from that direction.
+IndexList laps_by(const Path& path, Index begin, Index end, const Point<3>& spot,
+                  const Point<3>& direction) {
+  const auto distance = [&](Index i) { return (path.position(i) - spot).norm() / path.scale; };
+  IndexList nodes;
+  for (Index i = begin; i < end; ++i) {
+    if (distance(i) > lap_radius) continue;
+    const Index entry = i;
+    Index nearest = i;
+    for (; i < end && distance(i) <= lap_radius; ++i)
+      nearest = distance(i) < distance(nearest) ? i : nearest;
+    const Point<3> heading =
+        path.position(std::min(i, path.size() - 1)) - path.position(std::max<Index>(entry - 1, 0));
+    if (nearest > begin && nearest + 1 < end && heading.dot(direction) > 0)
+      nodes.push_back(nearest);
   }
-  std::sort(cuts.begin(), cuts.end());
+  return nodes;
+}
+
+/// Where the path from `begin` up to `end` goes round and round, adds a cut for each lap. They are
+/// at the approach with the most votes, so that all vehicles on the loop are cut alike.
+void cut_laps(const Path& path, const std::vector<double>& along, Index begin, Index end,
+              const std::vector<Pass>& passes, const Votes& votes, std::vector<NodeCut>& cuts) {
+  if (along[end - 1] - along[begin] < 2 * min_lap_length) return;
+  std::set<std::pair<double, Index>, std::greater<>> ranked;
+  const auto is_before = [](const Pass& pass, Index node) { return pass.node < node; };
+  for (auto pass = std::lower_bound(passes.begin(), passes.end(), begin, is_before);
+       pass != passes.end() && pass->node < end; ++pass) {
+    ranked.emplace(pass->vote, pass->approach);
+  }
+  Index tries = 0;
+  for (const auto& [vote, k] : ranked) {
+    if (tries++ == max_lap_spots) return;
+    const Approach& approach = votes.approaches()[k];
+    const Point<3>& spot = votes.spots()[approach.spot];
+    const IndexList nodes = laps_by(path, begin, end, spot, approach.direction);
+    const auto laps = static_cast<double>(size_of(nodes) - 1);
+    if (laps < 1 || along[nodes.back()] - along[nodes.front()] < laps * min_lap_length) continue;
+    for (const Index node : nodes) cuts.push_back({node, spot});
+    return;
+  }
 }
 
 }  // namespace
@@ -96,19 +118,27 @@ IndexList propose_cuts(const Path& path) {
   return strongest(path, std::move(scored));
 }
 
-IndexList choose_cuts(const Path& path, const std::vector<Pass>& passes, bool is_trip) {
+std::vector<NodeCut> choose_cuts(const Path& path, const std::vector<Pass>& passes,
+                                 const Votes& votes, bool is_trip) {
   if (path.size() < 3) return {};
-  std::vector<double> votes(path.size(), 0);
-  for (const Pass& pass : passes) votes[pass.node] = std::max(votes[pass.node], pass.vote);
+  std::vector<double> best_votes(path.size(), 0);
+  for (const Pass& pass : passes)
+    best_votes[pass.node] = std::max(best_votes[pass.node], pass.vote);
   std::vector<std::pair<double, Index>> scored;
   for (Index i = 1; i + 1 < path.size(); ++i) {
     const Node& node = path.nodes[i];
-    const double score = (vote_weight * votes[i]) + ((1 - vote_weight) * node.evidence());
-    if (is_trip && votes[i] < 1 && score < trip_evidence) continue;
+    const double score = (vote_weight * best_votes[i]) + ((1 - vote_weight) * node.evidence());
+    if (is_trip && best_votes[i] < 1 && score < trip_evidence) continue;
     if (score >= 1 || node.turn >= lone_turn) scored.emplace_back(score, i);
   }
-  IndexList cuts = strongest(path, std::move(scored));
-  cut_laps(path, passes, cuts);
+  const std::vector<double> along = lengths_along(path);
+  std::vector<NodeCut> cuts;
+  Index begin = 0;
+  for (const Index node : strongest(path, std::move(scored))) {
+    cut_laps(path, along, std::exchange(begin, node), node, passes, votes, cuts);
+    cuts.push_back({node});
+  }
+  cut_laps(path, along, begin, path.size(), passes, votes, cuts);
   return cuts;
 }
 

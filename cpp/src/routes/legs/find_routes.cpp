@@ -5,28 +5,15 @@
 
 #include "routes/geometry/checks.hpp"
 #include "routes/geometry/storage.hpp"
-#include "routes/legs/places.hpp"
 #include "routes/legs/tables.hpp"
 
 namespace trajkit {
 namespace legs {
 namespace {
 
-// The radius of a place, as a share of the scale.
-constexpr double place_share = 0.02;
-
-void check(const Trajectories& logs, const RouteOptions& options) {
-  require(!logs.step(), "the set is resampled; find routes in the fixes as they were recorded");
-  check_positive("min_stay", options.min_stay);
-  check_positive("place_radius", options.place_radius);
-  require(!options.min_stay || logs.has_times() || logs.size() == 0,
-          "min_stay needs times, and there are none");
-  require(options.vehicles.empty() || size_of(options.vehicles) == logs.size(),
-          "vehicles must have one entry for each log, or none");
-  if (!options.places) return;
-  const Trajectories& places = *options.places;
+void check_places(const Trajectories& places, const Trajectories& logs) {
   require(places.size() > 0, "places is empty; leave it out to have them found");
-  if (logs.size() > 0) check_same_space(places, logs, "the places are", "the logs are");
+  if (logs.size() > 0) check_same_space(places, logs, "the places are ", "the logs are ");
   for (Index i = 0; i < places.size(); ++i) {
     require(places.count(i) != 2, "place ", i,
             " has two points; it must be one point, or a polygon of three or more");
@@ -39,27 +26,30 @@ void check(const Trajectories& logs, const RouteOptions& options) {
 Routes find_routes(const Trajectories& logs, const RouteOptions& options,
                    const Execution& execution) {
   using namespace legs;
-  check(logs, options);
+  check_positive("min_stay", options.min_stay);
+  check_positive("place_radius", options.place_radius);
+  require(!options.min_stay || logs.has_times() || logs.size() == 0,
+          "min_stay needs times, and there are none");
+  if (options.places) check_places(*options.places, logs);
   const Logs ordered(logs, options, execution);
-  const Scales scales = estimate_scales(ordered, execution);
-  Settings settings{scales.fleet,
-                    options.place_radius.value_or(place_share * scales.fleet),
-                    options.place_radius.has_value(),
-                    options.group,
-                    options.min_stay,
-                    std::nullopt};
-  if (options.places) settings.places = Areas::given(*options.places, settings.place_radius);
-  Cutting cutting = cut_logs(ordered, scales, settings, execution);
+  const Scales scales = estimate_scales(ordered, std::nullopt, execution);
 
-  const std::vector<Point<3>> centres = gather_ends(cutting.legs, settings, execution);
-  Groups groups;
-  if (options.group) {
-    groups = group_by_ends(cutting.legs, execution);
-    groups = join_by_overlap(cutting, std::move(groups), settings.scale, execution);
-    groups = select_routes(cutting.legs, std::move(groups), settings.scale);
-  }
-  const Areas places = settle_places(cutting, groups, centres, settings);
-  return tabulate(ordered, cutting, groups, places, settings);
+  Model model;
+  model.second = ordered.second();
+  Settings& settings = model.settings;
+  settings.scale = scales.fleet;
+  settings.place_radius = options.place_radius.value_or(place_share * scales.fleet);
+  settings.is_radius_given = options.place_radius.has_value();
+  settings.are_places_given = options.places.has_value();
+  settings.min_stay = options.min_stay;
+  settings.votes = Votes(spot_radius * scales.fleet);
+  if (options.places) settings.places = Areas::given(*options.places, settings.place_radius);
+
+  Cutting cutting = learn_cuts(ordered, scales, true, settings, execution);
+  IndexList labels(cutting.legs.size(), -1);
+  const IndexList typical = learn_routes(ordered, cutting.legs, labels, model, execution);
+  const RouteModel learnt{std::make_shared<SharedModel>(std::move(model))};
+  return tabulate(ordered, cutting, labels, typical, learnt, learnt.contents->settings, true);
 }
 
 Trajectories legs_of(const Trajectories& logs, const Routes& routes) {

@@ -1,5 +1,6 @@
 #include "routes/legs/legs.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <iterator>
@@ -15,8 +16,7 @@ namespace {
 // a piece of a long route, and a large one may change between short routes.
 constexpr double small_log_weight = 0.5;
 constexpr double large_log_weight = 0.75;
-// The fleet votes on spots of this share of its scale.
-constexpr double spot_radius = 0.03;
+// Beyond this many spots, those that were proposed only once are not worth a vote.
 constexpr Index min_spots = 32;
 // Logs are trips that are already cut if no more than this many cuts are proposed for each. Those
 // under the second share of the fleet's scale have no say.
@@ -48,53 +48,42 @@ bool are_trips(const Logs& logs, const std::vector<IndexList>& proposed, const S
   return excess < 0 && !is_short_recording(logs);
 }
 
-/// Where spots are many, those that were proposed only once are not worth the count.
-std::vector<Point<3>> worth_a_vote(const Peaks& spots) {
+void add_spots(const std::vector<Point<3>>& proposed, Settings& settings, Checkpoint& checkpoint) {
+  const Peaks spots = find_peaks(proposed, spot_radius * settings.scale, checkpoint);
   IndexList proposals(spots.centres.size(), 0);
   for (const Index spot : spots.labels) ++proposals[spot];
-  std::vector<Point<3>> kept;
-  for (const Index spot : by_falling(proposals)) {
-    if (proposals[spot] > 1 || size_of(kept) < min_spots) kept.push_back(spots.centres[spot]);
+  const IndexList order = by_falling(proposals);
+  for (Index k = 0; k < size_of(order) && (k < min_spots || proposals[order[k]] > 1); ++k) {
+    const Point<3>& spot = spots.centres[order[k]];
+    if (!settings.votes.has_spot_near(spot)) settings.votes.add(spot);
   }
-  return kept;
 }
 
-}  // namespace
+Path path_of(const Fixes& fixes, const Scales& scales, const Settings& settings,
+             Checkpoint& checkpoint) {
+  const double own = scales.logs[fixes.log];
+  if (!(own > 0 && scales.fleet > 0)) return {};
+  // A small radius says that there are small routes.
+  const double towards = own < scales.fleet
+                             ? std::clamp(settings.place_radius / place_share, own, scales.fleet)
+                             : scales.fleet;
+  const double scale =
+      towards * std::pow(own / towards, own < towards ? small_log_weight : large_log_weight);
+  return Path::of(fixes, scale, settings.asked_radius(), settings.min_stay, checkpoint);
+}
 
-Cutting cut_logs(const Logs& logs, const Scales& scales, const Settings& settings,
-                 const Execution& execution) {
-  std::vector<Path> paths(logs.size());
-  std::vector<IndexList> proposed(logs.size());
-  logs.each("finding stays", 50, execution, [&](const Fixes& fixes, Checkpoint& checkpoint) {
-    const double ratio = scales.logs[fixes.log] / scales.fleet;
-    if (!(ratio > 0)) return;
-    const double weight = ratio < 1 ? small_log_weight : large_log_weight;
-    Path& path = paths[fixes.log];
-    path = Path::of(fixes, scales.fleet * std::pow(ratio, weight), settings.min_stay, checkpoint);
-    proposed[fixes.log] = propose_cuts(path);
-  });
-
-  std::vector<Point<3>> points;
-  for (Index log = 0; log < logs.size(); ++log) {
-    for (const Index node : proposed[log]) points.push_back(paths[log].position(node));
-  }
-  std::vector<std::vector<Pass>> passes(logs.size());
-  if (!settings.places && !points.empty()) {
-    const double radius = spot_radius * scales.fleet;
-    Peaks spots;
-    run_serially("finding places", execution,
-                 [&](Checkpoint& checkpoint) { spots = find_peaks(points, radius, checkpoint); });
-    passes = count_votes(paths, worth_a_vote(spots), radius, execution);
-  }
-
-  Cutting all;
-  all.are_trips = are_trips(logs, proposed, scales);
+/// `prepare(fixes, checkpoint)` gives the path and the passes of a log.
+template <class Prepare>
+Cutting cut_each(const Logs& logs, const Settings& settings, const Execution& execution,
+                 Prepare prepare) {
   std::vector<Cutting> each(logs.size());
-  logs.each("cutting logs", 30, execution, [&](const Fixes& fixes, Checkpoint& checkpoint) {
-    const Path path = std::move(paths[fixes.log]);
-    const IndexList nodes = choose_cuts(path, passes[fixes.log], all.are_trips);
-    each[fixes.log] = cut_log(fixes, path, nodes, settings, checkpoint);
+  logs.each("cutting logs", 50, execution, [&](const Fixes& fixes, Checkpoint& checkpoint) {
+    const auto [path, passes] = prepare(fixes, checkpoint);
+    const std::vector<NodeCut> nodes =
+        choose_cuts(path, passes, settings.votes, settings.are_trips);
+    each[fixes.log] = cut_log(fixes, path, nodes, settings, logs.needs_shapes(), checkpoint);
   });
+  Cutting all;
   Index count = 0;
   for (const Cutting& own : each) count += size_of(own.legs);
   all.legs.reserve(count);
@@ -104,6 +93,39 @@ Cutting cut_logs(const Logs& logs, const Scales& scales, const Settings& setting
     own = {};
   }
   return all;
+}
+
+}  // namespace
+
+Cutting cut_logs(const Logs& logs, const Scales& scales, const Settings& settings,
+                 const Execution& execution) {
+  return cut_each(logs, settings, execution, [&](const Fixes& fixes, Checkpoint& checkpoint) {
+    Path path = path_of(fixes, scales, settings, checkpoint);
+    std::vector<Pass> passes = settings.votes.passes_of(path, checkpoint);
+    return std::pair(std::move(path), std::move(passes));
+  });
+}
+
+Cutting learn_cuts(const Logs& logs, const Scales& scales, bool are_first, Settings& settings,
+                   const Execution& execution) {
+  std::vector<Path> paths(logs.size());
+  std::vector<IndexList> proposed(logs.size());
+  logs.each("finding stays", 50, execution, [&](const Fixes& fixes, Checkpoint& checkpoint) {
+    paths[fixes.log] = path_of(fixes, scales, settings, checkpoint);
+    proposed[fixes.log] = propose_cuts(paths[fixes.log]);
+  });
+  if (are_first) settings.are_trips = are_trips(logs, proposed, scales);
+
+  std::vector<Point<3>> points;
+  for (Index log = 0; log < logs.size() && !settings.are_places_given; ++log) {
+    for (const Index node : proposed[log]) points.push_back(paths[log].position(node));
+  }
+  run_serially("finding places", execution,
+               [&](Checkpoint& checkpoint) { add_spots(points, settings, checkpoint); });
+  std::vector<std::vector<Pass>> passes = settings.votes.count(paths, execution);
+  return cut_each(logs, settings, execution, [&](const Fixes& fixes, Checkpoint&) {
+    return std::pair(std::move(paths[fixes.log]), std::move(passes[fixes.log]));
+  });
 }
 
 }  // namespace trajkit::legs

@@ -22,29 +22,29 @@ void LineIndex::add(const Shape& line) {
   const int octave = std::ilogb(line.length);
   const double cell = std::ldexp(cell_share, octave);
   Grid& grid = grids_.try_emplace(octave, cell, cell_capacity).first->second;
-  const Index first = size_of(hits_) * Shape::size;
+  const Index first = size_++ * Shape::size;
   for (Index k = 1; k < Shape::size; k += point_stride) {
     grid.add(first + k, line.point(k), cell / 2, first);
   }
-  hits_.emplace_back();
 }
 
-IndexList LineIndex::near(const Shape& shape, double least, double most) {
+IndexList LineIndex::near(const Shape& shape, double least, double most, Hits& hits) const {
+  hits.resize(size_);
   IndexList touched;
   for (auto grid = grids_.lower_bound(std::ilogb(least * shape.length));
        grid != grids_.end() && grid->first <= std::ilogb(most * shape.length); ++grid) {
     for (Index k = 3; k < Shape::size; k += probe_stride) {
       for (const Index item : grid->second.near(shape.point(k))) {
-        Hits& hits = hits_[item / Shape::size];
+        Hit& hit = hits[item / Shape::size];
         const auto point = static_cast<int>(item % Shape::size);
-        if (hits.count == 0) touched.push_back(item / Shape::size);
-        hits.count += point >= std::exchange(hits.point, point) ? 1 : 0;
+        if (hit.count == 0) touched.push_back(item / Shape::size);
+        hit.count += point >= std::exchange(hit.point, point) ? 1 : 0;
       }
     }
   }
   std::vector<std::pair<int, Index>> ranked;
   for (const Index line : touched) {
-    const int count = std::exchange(hits_[line], {}).count;
+    const int count = std::exchange(hits[line], {}).count;
     if (count >= min_hits) ranked.emplace_back(-count, line);
   }
   std::sort(ranked.begin(), ranked.end());

@@ -26,13 +26,13 @@ Overlay overlay_of(const Line& line, const Line& other, double scale) {
           std::max(tolerance_share * std::sqrt(scale * length), tolerance_widths * width)};
 }
 
-Groups join_by_overlap(const Cutting& cutting, Groups groups, double scale,
+Groups join_by_overlap(const std::vector<Leg>& legs, Groups groups, const Settings& settings,
                        const Execution& execution) {
   Groups joined;
   run_serially("grouping legs", execution, [&](Checkpoint& checkpoint) {
     LineIndex index;
-    std::vector<Line> lines = join_variants(cutting, std::move(groups), scale, index, checkpoint);
-    join_pieces(cutting, lines, scale, index, checkpoint);
+    std::vector<Line> lines = join_variants(legs, std::move(groups), settings, index, checkpoint);
+    join_pieces(legs, lines, settings, index, checkpoint);
     for (Line& line : lines) {
       if (line.legs() > 0) joined.push_back(std::move(line.group));
     }

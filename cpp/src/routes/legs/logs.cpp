@@ -39,8 +39,11 @@ bool spread_times(std::vector<double>& times) {
 Logs::Logs(const Trajectories& set, const RouteOptions& options, const Execution& execution)
     : set_(set),
       second_(options.second ? options.second : second_of(set.times())),
+      needs_shapes_(options.group),
       order_(numbers_below(set.size())),
       vehicles_(options.vehicles.empty() ? order_ : options.vehicles) {
+  require(!set.step(), "the set is resampled; find routes in the fixes as they were recorded");
+  require(size_of(vehicles_) == set.size(), "vehicles must have one entry for each log, or none");
   check_time_order(set, execution);
   if (options.drop_jumps) {
     Cleaning cleaning;

@@ -39,6 +39,8 @@ class Logs {
   [[nodiscard]] const Trajectories& set() const { return set_; }
   /// Its position in the set.
   [[nodiscard]] Index source(Index log) const { return order_[log]; }
+  [[nodiscard]] bool needs_shapes() const { return needs_shapes_; }
+  [[nodiscard]] std::optional<double> second() const { return second_; }
   [[nodiscard]] bool has_dates() const { return set_.has_times() && second_.has_value(); }
   [[nodiscard]] const IndexList& wild_rows() const { return wild_; }
 
@@ -51,6 +53,7 @@ class Logs {
 
   Trajectories set_;
   std::optional<double> second_;
+  bool needs_shapes_;
   IndexList wild_;
   IndexList order_;
   /// By position in the set.
@@ -64,6 +67,7 @@ struct Scales {
   double fleet = 0;
 };
 
-Scales estimate_scales(const Logs& logs, const Execution& execution);
+/// The fleet's is estimated too, unless it is known.
+Scales estimate_scales(const Logs& logs, std::optional<double> fleet, const Execution& execution);
 
 }  // namespace trajkit::legs

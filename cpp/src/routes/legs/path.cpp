@@ -2,12 +2,15 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace trajkit::legs {
 namespace {
 
 // Lengths are shares of the log's scale.
 constexpr double node_spacing = 0.025;
+// A user's radius makes the spacing up to this many times as fine.
+constexpr double max_refinement = 8;
 // A turn is judged from this far off, from twice as far, and from four times as far. A spur turns
 // only in the first, and a terminus in all.
 constexpr double turn_radius = 0.1;
@@ -18,10 +21,10 @@ constexpr double turn_weight = 1.3;
 constexpr double slow_ratio = 1.5;
 // To lose this share of the time that the scale takes is enough evidence.
 constexpr double wait_share = 0.22;
-// A vehicle stays while it takes this many times as long as the direct way would, within the
-// radius. A single step that loses this much evidence is a gap, and belongs to the stay too.
+// A vehicle stays while it takes this many times as long as the direct way would, within this many
+// spacings. A single step that loses this much evidence is a gap, and belongs to the stay too.
 constexpr double stay_ratio = 15;
-constexpr double stay_radius = 0.1;
+constexpr double stay_spacings = 4;
 constexpr double gap_evidence = 0.5;
 // So is a step of this many scales, however quick: a wild position, or another trip.
 constexpr double max_step = 3;
@@ -132,24 +135,29 @@ double turn_at(const Path& path, Index i) {
 
 }  // namespace
 
-Path Path::of(const Fixes& fixes, double scale, std::optional<double> min_stay,
-              Checkpoint& checkpoint) {
-  const IndexList starts = node_starts(fixes, node_spacing * scale);
-  Path path{{}, fixes.points[0], scale, pace_of(fixes, starts)};
+Path Path::of(const Fixes& fixes, double scale, std::optional<double> radius,
+              std::optional<double> min_stay, Checkpoint& checkpoint) {
+  const double usual = node_spacing * scale;
+  const double spacing = std::clamp(radius.value_or(usual), usual / max_refinement, usual);
+  const IndexList starts = node_starts(fixes, spacing);
+  Path path{{}, fixes.points[0], scale, pace_of(fixes, starts), spacing};
   if (!(path.sufficient_wait() > 0)) return path;
   path.nodes.resize(starts.size() - 1);
   measure_waits(fixes, starts, path);
+  // The last fix of the latest wait that was measured.
+  Index measured = -1;
   for (Index i = 0; i < path.size(); ++i) {
     checkpoint.spend(50);
     Node& node = path.nodes[i];
     if (node.wait >= slight_wait || !runs_on(path, i))
       node.turn = static_cast<float>(turn_at(path, i));
     if (!min_stay || node.wait == certain_wait) continue;
-    const auto edge = [&](Index step) {
-      return fixes.times[path.edge_of_stay(fixes, node.fix, step)];
-    };
-    const bool may_stay = fixes.has_times && node.wait * path.sufficient_wait() > *min_stay / 4;
-    node.wait = may_stay && edge(1) - edge(-1) >= *min_stay ? certain_wait : 0;
+    const double wait = std::exchange(node.wait, 0.0F) * path.sufficient_wait();
+    if (!fixes.has_times || wait <= *min_stay / 4 || node.fix <= measured) continue;
+    const Index first = path.edge_of_stay(fixes, node.fix, -1);
+    measured = path.edge_of_stay(fixes, node.fix, 1);
+    checkpoint.spend(10 * (measured - first));
+    if (fixes.times[measured] - fixes.times[first] >= *min_stay) node.wait = certain_wait;
   }
   return path;
 }
@@ -177,7 +185,7 @@ Index Path::edge_of_stay(const Fixes& fixes, Index fix, Index step) const {
       edge = k;
       most_lost = time;
     }
-    if (fixes.distance(fix, k) > stay_radius * scale) break;
+    if (fixes.distance(fix, k) > stay_spacings * spacing) break;
   }
   return edge;
 }

@@ -30,10 +30,13 @@ struct Path {
   double scale = 0;
   /// The time that a unit of length takes when it moves.
   double pace = 0;
+  /// How far apart the nodes are, at least.
+  double spacing = 0;
 
-  /// With `min_stay`, a wait is either certain or none. A log that goes nowhere gets no nodes.
-  static Path of(const Fixes& fixes, double scale, std::optional<double> min_stay,
-                 Checkpoint& checkpoint);
+  /// With `min_stay`, a wait is either certain or none. With `radius`, places of that size are told
+  /// apart. A log that goes nowhere gets no nodes.
+  static Path of(const Fixes& fixes, double scale, std::optional<double> radius,
+                 std::optional<double> min_stay, Checkpoint& checkpoint);
 
   [[nodiscard]] Index size() const { return size_of(nodes); }
   [[nodiscard]] Point<3> position(Index i) const {

@@ -16,8 +16,8 @@ constexpr double piece_share = 0.85;
 constexpr double min_line_legs = 0.2;
 constexpr double min_whole_line_legs = 0.03;
 // The odds of a line are its legs, times this where the piece has a closed end over that share of
-// the scale from the line's, times this if the piece's vehicle has never taken the line, and times
-// e to the minus this for each tolerance of mean offset.
+// the scale from the line's, times this if the piece's vehicle has never taken the line either way,
+// and times e to the minus this for each tolerance of mean offset.
 constexpr double other_end_odds = 0.1;
 constexpr double same_end_share = 0.04;
 constexpr double new_vehicle_odds = 0.1;
@@ -32,25 +32,6 @@ constexpr double min_odds_share = 0.7;
 constexpr double min_chain_share = 0.3;
 // A line that is this many times as long as a piece is still tried.
 constexpr double max_length_ratio = 64;
-
-/// The odds that the piece is of that line of so many legs, whatever its vehicle, or 0 if it does
-/// not lie on it.
-double piece_odds(const Line& piece, const Line& line, double legs, double scale) {
-  const double least = line.typical->is_closed() ? min_whole_line_legs : min_line_legs;
-  if (line.length() <= piece.length() || legs < least * piece.legs()) return 0;
-  const Overlay overlay = overlay_of(piece, line, scale);
-  double odds = legs;
-  for (int side = 0; side < 2; ++side) {
-    const End& end = piece.typical->ends[side];
-    if (!end.is_closed && overlay.end_offset(side) > 1) return 0;
-    const End& far_end = line.typical->ends[side];
-    const double gap = (end.position - far_end.position).norm();
-    if (end.is_closed && end.place != far_end.place && gap > same_end_share * scale)
-      odds *= other_end_odds;
-  }
-  const auto [share, offset] = overlay.overlap(piece_share);
-  return share > 0 ? odds * std::exp(-offset_log_odds * offset) : 0;
-}
 
 /// Where a recording is shorter than a leg, no leg is whole. Pieces are then linked in chains, each
 /// of which holds its legs in its longest.
@@ -93,27 +74,66 @@ class Chains {
 
 }  // namespace
 
+IndexList lines_under(const Line& piece, const LineIndex& index, LineIndex::Hits& hits) {
+  return index.near(*piece.typical->shape, 1, max_length_ratio, hits);
+}
+
+double piece_odds(const Line& piece, const Line& line, double legs, double scale) {
+  const double least = line.typical->is_closed() ? min_whole_line_legs : min_line_legs;
+  if (line.length() <= piece.length() || legs < least * piece.legs()) return 0;
+  const Overlay overlay = overlay_of(piece, line, scale);
+  double odds = legs;
+  for (int side = 0; side < 2; ++side) {
+    const End& end = piece.typical->ends[side];
+    if (!end.is_closed && overlay.end_offset(side) > 1) return 0;
+    const End& far_end = line.typical->ends[side];
+    const double gap = (end.position - far_end.position).norm();
+    if (end.is_closed && !end.shares_place(far_end) && gap > same_end_share * scale)
+      odds *= other_end_odds;
+  }
+  const auto [share, offset] = overlay.overlap(piece_share);
+  return share > 0 ? odds * std::exp(-offset_log_odds * offset) : 0;
+}
+
+Choice choose_line(const std::map<Index, double>& odds, const std::function<bool(Index)>& has_taken,
+                   const Settings& settings) {
+  const double unseen = (settings.are_trips ? unseen_trips : unseen_legs) * new_vehicle_odds;
+  double total = unseen;
+  std::pair<double, Index> best{0, -1};
+  for (auto [line, own] : odds) {
+    own *= has_taken(line) ? 1 : new_vehicle_odds;
+    total += own;
+    best = std::max(best, {own, line});
+  }
+  if (best.first >= min_odds_share * total) return {best.second};
+  return {-1, best.first >= min_odds_share * (best.first + unseen)};
+}
+
 // From the longest down, so that a piece is not torn between a line and a longer piece of it.
-void join_pieces(const Cutting& cutting, std::vector<Line>& lines, double scale, LineIndex& index,
-                 Checkpoint& checkpoint) {
-  const double unseen = (cutting.are_trips ? unseen_trips : unseen_legs) * new_vehicle_odds;
+void join_pieces(const std::vector<Leg>& legs, std::vector<Line>& lines, const Settings& settings,
+                 const LineIndex& index, Checkpoint& checkpoint) {
   std::vector<double> lengths;
   lengths.reserve(lines.size());
   for (const Line& line : lines) lengths.push_back(line.length());
+  std::set<Shuttle> shuttles;
+  for (const Leg& leg : legs) {
+    if (leg.is_closed()) shuttles.insert(shuttle_of(leg.vehicle, leg));
+  }
+  LineIndex::Hits hits;
   Chains chains(size_of(lines));
   for (const Index i : by_falling(lengths)) {
     Line& piece = lines[i];
     if (piece.typical->is_closed()) continue;
     checkpoint.spend(20'000);
-    const IndexList near = index.near(*piece.typical->shape, 1, max_length_ratio);
+    const IndexList near = lines_under(piece, index, hits);
     std::map<Index, double> candidates;
     for (const Index k : near) {
       const Index head = chains.head_of(k);
-      const double odds = piece_odds(piece, lines[k], lines[head].legs(), scale);
+      const double odds = piece_odds(piece, lines[k], lines[head].legs(), settings.scale);
       if (odds > 0) candidates[head] = std::max(candidates[head], odds);
     }
-    if (candidates.empty() && !cutting.are_trips) {
-      chains.link(lines, i, near, scale);
+    if (candidates.empty() && !settings.are_trips) {
+      chains.link(lines, i, near, settings.scale);
       Line& head = lines[chains.head_of(i)];
       if (&head != &piece) {
         head.group.add(std::exchange(piece.group, {}));
@@ -121,19 +141,14 @@ void join_pieces(const Cutting& cutting, std::vector<Line>& lines, double scale,
       }
     }
     for (const Index member : std::exchange(piece.group.members, {})) {
-      double total = unseen;
-      std::pair<double, Index> best{0, i};
-      for (auto [k, odds] : candidates) {
-        odds *= lines[k].vehicles.count(cutting.legs[member].vehicle) > 0 ? 1 : new_vehicle_odds;
-        total += odds;
-        best = std::max(best, {odds, k});
-      }
-      if (best.first >= min_odds_share * total) {
-        lines[best.second].group.members.push_back(member);
-      } else if (best.first < min_odds_share * (best.first + unseen)) {
-        // No line would take it even alone, so it is no mere piece of those that are known.
-        piece.group.members.push_back(member);
-      }
+      const auto has_taken = [&](Index k) {
+        const Index vehicle = legs[member].vehicle;
+        return lines[k].vehicles.count(vehicle) +
+                   shuttles.count(shuttle_of(vehicle, *lines[k].typical)) >
+               0;
+      };
+      const auto [line, is_ambiguous] = choose_line(candidates, has_taken, settings);
+      if (!is_ambiguous) lines[line < 0 ? i : line].group.members.push_back(member);
     }
   }
 }

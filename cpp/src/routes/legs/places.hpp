@@ -4,14 +4,15 @@
 
 namespace trajkit::legs {
 
-/// Gives every end that has no place a provisional one, numbered after those that are given. An end
+/// Gives every end that has no place a provisional one, numbered after those of `settings`. An end
 /// becomes closed if most at its place are. Returns the centres of all.
 std::vector<Point<3>> gather_ends(std::vector<Leg>& legs, const Settings& settings,
                                   const Execution& execution);
 
-/// Keeps the places at which routes end, or many legs do, and numbers them from the busiest. An end
-/// near that of its route takes the route's place, and any other keeps its own or gets -1.
-Areas settle_places(Cutting& cutting, Groups& routes, const std::vector<Point<3>>& centres,
-                    const Settings& settings);
+/// Adds to `settings` the provisional places at which routes end, or many legs do, from the
+/// busiest. Each end then gets the place that it lies in, or -1, and is closed if it is near its
+/// route's.
+void settle_places(std::vector<Leg>& legs, Groups& routes, const std::vector<Point<3>>& centres,
+                   Settings& settings);
 
 }  // namespace trajkit::legs

@@ -91,6 +91,7 @@ Groups part_roads(const std::vector<Leg>& legs, IndexList rest, Checkpoint& chec
       kept[nearest.second].add(road);
     }
   }
+  for (Group& road : kept) road.roads = {{road.typical, road.size(), road.width}};
   return kept;
 }
 

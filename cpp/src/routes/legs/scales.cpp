@@ -10,6 +10,9 @@ namespace {
 
 // An excursion ends once the vehicle has come back by this share of the farthest that it got.
 constexpr double return_share = 0.3;
+// It also ends once it has not grown by this share for this many times as long as it had lasted.
+constexpr double growth_margin = 0.02;
+constexpr double max_stall = 4;
 // A step is a leap, over a gap or to a wild position, if it is this many times as long as those
 // two and four steps from it.
 constexpr double leap_ratio = 8;
@@ -22,24 +25,35 @@ constexpr double sure_persistence = 0.5;
 // An excursion is no jitter if it is as long as this many steps, of the lower quartile of a sample.
 constexpr double min_excursion_steps = 20;
 constexpr Index step_sample = 63;
+// Nor is one whose squared extent is this many times the sum of its squared steps, as that of a
+// random walk seldom is.
+constexpr double min_straight_steps = 8;
 // Nor is any that gets this share of the fleet's scale away.
 constexpr double max_jitter_share = 0.15;
 // A log that is not directed is tried with one fix in this many, down to this many fixes.
 constexpr Index thinning = 4;
 constexpr Index min_thinned = 12;
-// Logs that get less far than this share of the others do not count towards the fleet's scale.
+// Logs that get less than this share as far as others count towards the fleet's scale only if they
+// have this many excursions, at this share of the speed of the fast logs. At less than the last no
+// log does, as a ship that swings at anchor.
 constexpr double min_scale_share = 0.05;
+constexpr double min_small_excursions = 6;
+constexpr double min_small_speed_share = 0.1;
+constexpr double min_speed_share = 0.02;
+// The fast logs are at this quantile of all the way that is travelled.
+constexpr double fast_quantile = 0.9;
+constexpr Index speed_sample = 31;
 
 /// A length, and how much it counts.
 using Weighted = std::pair<double, double>;
 
-double weighted_median(std::vector<Weighted>& values) {
+double weighted_quantile(std::vector<Weighted>& values, double share) {
   std::sort(values.begin(), values.end());
-  double half = 0;
-  for (const auto& [value, weight] : values) half += weight / 2;
+  double rest = 0;
+  for (const auto& [value, weight] : values) rest += share * weight;
   for (const auto& [value, weight] : values) {
-    half -= weight;
-    if (half <= 0) return value;
+    rest -= weight;
+    if (rest <= 0 && weight > 0) return value;
   }
   return 0;
 }
@@ -48,7 +62,7 @@ double weighted_median(std::vector<Weighted>& values) {
 /// that comes in is how many there are of each.
 double typical_length(std::vector<Weighted> lengths) {
   for (auto& [length, weight] : lengths) weight *= std::sqrt(length);
-  return weighted_median(lengths);
+  return weighted_quantile(lengths, 0.5);
 }
 
 bool is_leap(const std::vector<double>& steps, Index k) {
@@ -59,33 +73,46 @@ bool is_leap(const std::vector<double>& steps, Index k) {
   return steps.size() > 3 && steps[k] > leap_ratio * around;
 }
 
-/// How far each excursion gets. One needs no scale: it lasts for as long as it leads away.
-std::vector<double> excursions_of(const Fixes& fixes, const std::vector<double>& steps) {
-  std::vector<double> extents{0};
+struct Excursion {
+  double extent = 0;
+  /// The sum of its squared steps, up to its farthest fix.
+  double squares = 0;
+};
+
+/// An excursion needs no scale: it lasts for as long as it leads away.
+std::vector<Excursion> excursions_of(const Fixes& fixes, const std::vector<double>& steps) {
+  std::vector<Excursion> found(1);
   Index start = 0;
   Index farthest = 0;
+  // When it set out, which is after any stay at its start, and when it last grew by the margin.
+  double set_out = fixes.times[0];
+  double grew = set_out;
+  double extent_then = 0;
+  double squares_since = 0;
   for (Index k = 1; k < fixes.size(); ++k) {
-    const double extent = extents.back();
+    const double extent = found.back().extent;
     const double distance = fixes.distance(start, k);
-    const double since = fixes.times[k] - fixes.times[farthest];
-    if (steps[k - 1] > extent && is_leap(steps, k - 1)) {
-      start = k;
-    } else if (distance > extent) {
-      farthest = k;
-      extents.back() = distance;
-      continue;
-    } else if (distance < (1 - return_share) * extent) {
-      start = farthest;
-    } else if (since > fixes.times[farthest] - fixes.times[start]) {
-      start = k;
-    } else {
-      continue;
+    const double now = fixes.times[k];
+    squares_since += steps[k - 1] * steps[k - 1];
+    const bool leaps = steps[k - 1] > extent && is_leap(steps, k - 1);
+    if (leaps || distance <= extent) {
+      const bool returns = !leaps && distance < (1 - return_share) * extent;
+      if (!leaps && !returns && now - grew <= max_stall * (grew - set_out)) continue;
+      start = returns ? farthest : k;
+      set_out = now;
+      extent_then = 0;
+      if (extent > 0) found.emplace_back();
     }
     farthest = k;
-    if (extent > 0) extents.emplace_back();
-    extents.back() = fixes.distance(start, k);
+    Excursion& own = found.back();
+    own.extent = start < k ? fixes.distance(start, k) : 0;
+    own.squares += start < k ? squares_since : 0;
+    squares_since = 0;
+    if (own.extent < (1 + growth_margin) * extent_then) continue;
+    extent_then = own.extent;
+    grew = now;
   }
-  return extents;
+  return found;
 }
 
 bool is_directed(const Fixes& fixes, const std::vector<double>& steps) {
@@ -106,19 +133,32 @@ bool is_directed(const Fixes& fixes, const std::vector<double>& steps) {
   return alignment >= std::min<double>(least, sure_persistence) * products;
 }
 
+/// The median over a sample of its way.
+double speed_of(const Fixes& fixes, const std::vector<double>& steps) {
+  std::vector<Weighted> speeds;
+  speeds.reserve(speed_sample);
+  for (const Index k : evenly_spaced(size_of(steps), speed_sample)) {
+    const double time = fixes.times[k + 1] - fixes.times[k];
+    if (time > 0) speeds.emplace_back(steps[k] / time, steps[k]);
+  }
+  return weighted_quantile(speeds, 0.5);
+}
+
 enum class Kind : std::uint8_t { jitter, wandering, directed };
 
 struct Movement {
   /// The typical extent of a log's excursions, and how many reach half of it.
   double scale = 0, excursions = 0;
+  double speed = 0;
   Kind kind = Kind::jitter;
 };
 
 Movement movement_of(const Fixes& fixes) {
   std::vector<double> steps(fixes.size() - 1);
   for (Index k = 0; k < size_of(steps); ++k) steps[k] = fixes.distance(k, k + 1);
-  const std::vector<double> extents = excursions_of(fixes, steps);
-  const double longest = *std::max_element(extents.begin(), extents.end());
+  const std::vector<Excursion> excursions = excursions_of(fixes, steps);
+  double longest = 0;
+  for (const Excursion& own : excursions) longest = std::max(longest, own.extent);
   if (longest == 0) return {};
   std::vector<double> sample;
   sample.reserve(step_sample);
@@ -127,14 +167,17 @@ Movement movement_of(const Fixes& fixes) {
   }
   const double jitter = sample.empty() ? 0 : min_excursion_steps * quantile(sample, 0.25);
   std::vector<Weighted> counted;
-  for (const double extent : extents) {
-    if (extent > std::min(jitter, min_scale_share * longest)) counted.emplace_back(extent, 1);
+  for (const auto [extent, squares] : excursions) {
+    const bool is_straight = extent * extent > min_straight_steps * squares;
+    if (is_straight || extent > std::min(jitter, min_scale_share * longest))
+      counted.emplace_back(extent, 1);
   }
   const double scale = typical_length(counted);
-  const auto is_leg = [&](double extent) { return extent >= scale / 2; };
-  const auto count = static_cast<double>(std::count_if(extents.begin(), extents.end(), is_leg));
-  if (is_directed(fixes, steps)) return {scale, count, Kind::directed};
-  return {scale, count, longest < jitter ? Kind::jitter : Kind::wandering};
+  const auto is_leg = [&](const Excursion& own) { return own.extent >= scale / 2; };
+  const auto count =
+      static_cast<double>(std::count_if(excursions.begin(), excursions.end(), is_leg));
+  if (is_directed(fixes, steps)) return {scale, count, speed_of(fixes, steps), Kind::directed};
+  return {scale, count, 0, longest < jitter ? Kind::jitter : Kind::wandering};
 }
 
 /// Where the noise is larger than a step, the direction shows only among fewer fixes.
@@ -154,7 +197,7 @@ Movement movement_at_any_rate(const Fixes& fixes) {
 
 }  // namespace
 
-Scales estimate_scales(const Logs& logs, const Execution& execution) {
+Scales estimate_scales(const Logs& logs, std::optional<double> fleet, const Execution& execution) {
   std::vector<Movement> movements(logs.size());
   logs.each("finding scales", 25, execution, [&](const Fixes& fixes, Checkpoint&) {
     movements[fixes.log] = movement_at_any_rate(fixes);
@@ -162,15 +205,24 @@ Scales estimate_scales(const Logs& logs, const Execution& execution) {
   // Receivers that drift must not set the scale, however many they are.
   Kind best = Kind::wandering;
   for (const Movement& movement : movements) best = std::max(best, movement.kind);
-  std::vector<Weighted> counted;
-  for (const auto& [scale, excursions, kind] : movements) {
-    if (kind == best) counted.emplace_back(scale, excursions);
+  std::vector<Weighted> lengths;
+  std::vector<Weighted> speeds;
+  for (const auto& [scale, excursions, speed, kind] : movements) {
+    lengths.emplace_back(scale, kind == best ? excursions : 0);
+    speeds.emplace_back(speed, lengths.back().second * scale);
   }
-  const double floor = min_scale_share * typical_length(counted);
-  for (auto& [scale, excursions] : counted) excursions = scale > floor ? excursions : 0;
-  Scales scales{{}, weighted_median(counted)};
+  const double least_scale = min_scale_share * typical_length(lengths);
+  const double fast = weighted_quantile(speeds, fast_quantile);
+  for (Index log = 0; log < logs.size(); ++log) {
+    const auto& [scale, excursions, speed, kind] = movements[log];
+    const bool is_regular =
+        excursions >= min_small_excursions && speed >= min_small_speed_share * fast;
+    if (speed < min_speed_share * fast || (scale <= least_scale && !is_regular))
+      lengths[log].second = 0;
+  }
+  Scales scales{{}, fleet.value_or(weighted_quantile(lengths, 0.5))};
   scales.logs.reserve(movements.size());
-  for (const auto& [scale, excursions, kind] : movements) {
+  for (const auto& [scale, excursions, speed, kind] : movements) {
     // A few fixes with a corner look like jitter, but are not if they get far.
     const bool moves = kind != Kind::jitter || scale > max_jitter_share * scales.fleet;
     scales.logs.push_back(moves && scales.fleet > 0 ? scale : 0);

@@ -44,12 +44,26 @@ void describe(const std::vector<Routes::Leg>& legs, const IndexList& members,
   route.length = percentile(lengths, 0.5);
   route.median_duration = percentile(durations, 0.5);
   route.p90_duration = percentile(durations, 0.9);
-  if (route.typical_leg >= 0) return;
+  if (route.typical_leg >= 0 || members.empty()) return;
   const auto excess = [&](Index k) {
     return lengths.empty() ? -legs[k].length : std::abs(legs[k].length - route.length);
   };
   route.typical_leg = *std::min_element(members.begin(), members.end(),
                                         [&](Index a, Index b) { return excess(a) < excess(b); });
+}
+
+void number_legs(std::vector<Routes::Leg>& legs) {
+  std::vector<std::tuple<Index, double, Index>> order;
+  order.reserve(legs.size());
+  for (Index k = 0; k < size_of(legs); ++k) {
+    order.emplace_back(legs[k].vehicle, std::isnan(legs[k].start) ? HUGE_VAL : legs[k].start, k);
+  }
+  std::sort(order.begin(), order.end());
+  const Routes::Leg* last = nullptr;
+  for (const auto& [vehicle, start, k] : order) {
+    legs[k].number = last != nullptr && last->vehicle == vehicle ? last->number + 1 : 1;
+    last = &legs[k];
+  }
 }
 
 std::vector<Routes::Flow> flows_of(const std::vector<Routes::Leg>& legs) {
@@ -73,9 +87,10 @@ std::vector<Routes::Flow> flows_of(const std::vector<Routes::Leg>& legs) {
 
 }  // namespace
 
-std::vector<Routes::Flow> summarise(const std::vector<Routes::Leg>& legs,
+std::vector<Routes::Flow> summarise(std::vector<Routes::Leg>& legs,
                                     std::vector<Routes::Route>& routes,
                                     std::vector<Routes::Place>& places) {
+  number_legs(legs);
   for (Routes::Place& place : places) place.departures = place.arrivals = 0;
   std::vector<IndexList> members(routes.size());
   for (Index k = 0; k < size_of(legs); ++k) {

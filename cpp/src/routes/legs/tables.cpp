@@ -1,7 +1,6 @@
 #include "routes/legs/tables.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <limits>
 #include <tuple>
 #include <utility>
@@ -20,48 +19,42 @@ Point<2> coordinates_of(const Point<3>& position, Frame frame) {
                                 : earth::degrees(earth::normal_under(position));
 }
 
-void number_legs(std::vector<Routes::Leg>& legs) {
-  std::vector<std::tuple<Index, double, Index>> order;
-  order.reserve(legs.size());
-  for (Index k = 0; k < size_of(legs); ++k) {
-    order.emplace_back(legs[k].vehicle, std::isnan(legs[k].start) ? HUGE_VAL : legs[k].start, k);
-  }
-  std::sort(order.begin(), order.end());
-  const Routes::Leg* last = nullptr;
-  for (const auto& [vehicle, start, k] : order) {
-    legs[k].number = last != nullptr && last->vehicle == vehicle ? last->number + 1 : 1;
-    last = &legs[k];
-  }
-}
-
-/// A stay goes on from the end of one log to the start of the vehicle's next.
-std::vector<Routes::Stay> stays_of(const Logs& logs, std::vector<Halt> halts, const Areas& places,
-                                   const Settings& settings) {
-  std::sort(halts.begin(), halts.end(), [&](const Halt& a, const Halt& b) {
-    return std::tie(a.vehicle, a.start, a.end, a.log) < std::tie(b.vehicle, b.start, b.end, b.log);
-  });
+std::vector<Routes::Stay> stays_of(const Logs& logs, std::vector<Halt> halts,
+                                   const Settings& settings, bool joins_stays) {
+  const VectorView times = logs.set().times();
+  const auto is_unknown = [&](const Halt& halt) {
+    return !(times[halt.first] <= times[halt.last]);
+  };
+  halts.erase(std::remove_if(halts.begin(), halts.end(), is_unknown), halts.end());
+  const auto rank = [&](const Halt& halt) {
+    return std::tuple(halt.vehicle, times[halt.first], times[halt.last], halt.log, halt.first);
+  };
+  std::sort(halts.begin(), halts.end(),
+            [&](const Halt& a, const Halt& b) { return rank(a) < rank(b); });
   std::vector<Routes::Stay> stays;
   for (Index k = 0; k < size_of(halts);) {
     const Halt& first = halts[k];
-    double end = first.end;
-    for (++k; k < size_of(halts) && halts[k].log != halts[k - 1].log &&
+    const double start = times[first.first];
+    double end = times[first.last];
+    for (++k; joins_stays && k < size_of(halts) && halts[k].log != halts[k - 1].log &&
               halts[k].vehicle == first.vehicle &&
               (halts[k].position - first.position).norm() <= same_spot_share * settings.scale;
          ++k) {
-      end = std::max(end, halts[k].end);
+      end = std::max(end, times[halts[k].last]);
     }
-    if (end == first.start || end - first.start < settings.min_stay.value_or(0)) continue;
+    if (end == start || end - start < settings.min_stay.value_or(0)) continue;
     const Point<2> at = coordinates_of(first.position, logs.set().frame());
     stays.push_back(
-        {logs.source(first.log), places.find(first.position), at[0], at[1], first.start, end});
+        {logs.source(first.log), settings.places.find(first.position), at[0], at[1], start, end});
   }
   return stays;
 }
 
 }  // namespace
 
-Routes tabulate(const Logs& logs, const Cutting& cutting, const Groups& routes, const Areas& places,
-                const Settings& settings) {
+Routes tabulate(const Logs& logs, const Cutting& cutting, const IndexList& labels,
+                const IndexList& typical, const RouteModel& model, const Settings& settings,
+                bool joins_stays) {
   const std::vector<Leg>& legs = cutting.legs;
   const Trajectories& set = logs.set();
   IndexList order = numbers_below(size_of(legs));
@@ -78,22 +71,24 @@ Routes tabulate(const Logs& logs, const Cutting& cutting, const Groups& routes, 
     const Index source = logs.source(legs[i].log);
     const Index start = set.offsets()[source];
     positions[i] = size_of(found.legs);
-    found.legs.push_back({source, from.row - start, to.row - start, legs[i].vehicle, 0, -1,
+    found.legs.push_back({source, from.row - start, to.row - start, legs[i].vehicle, 0, labels[i],
                           from.place, to.place, legs[i].length, time_at(from.row), time_at(to.row),
                           !legs[i].is_closed()});
   }
-  number_legs(found.legs);
 
-  for (const Group& route : routes) {
-    for (const Index i : route.members) found.legs[positions[i]].route = size_of(found.routes);
-    found.routes.push_back({route.places[0], route.places[1], positions[route.typical]});
+  for (const KnownRoute& route : model.contents->routes) {
+    found.routes.push_back({route.places[0], route.places[1], -1});
   }
-  for (const Area& area : places.all()) {
+  for (Index k = 0; k < size_of(typical); ++k) {
+    found.routes[size_of(found.routes) - size_of(typical) + k].typical_leg = positions[typical[k]];
+  }
+  for (const Area& area : settings.places.all()) {
     const Point<2> at = coordinates_of(area.centre, set.frame());
     found.places.push_back({at[0], at[1], area.radius});
   }
-  found.stays = stays_of(logs, cutting.halts, places, settings);
+  found.stays = stays_of(logs, cutting.halts, settings, joins_stays);
   found.flows = summarise(found.legs, found.routes, found.places);
+  found.model = model;
   found.scale = settings.scale;
 
   std::vector<bool> has_leg(set.size());

@@ -13,10 +13,12 @@ constexpr double longer_share = 0.55;
 // With the same two places they have been found to take different roads, unless they share this.
 constexpr double same_ends_share = 0.9;
 // A variant is rare if it has no more than this share of the other's legs. One that is not must end
-// on the other's line, share this much of the longer, and have no more legs than this.
+// on the other's line, share this much of the longer, and have no more than this share of its legs,
+// or too few to tell.
 constexpr double rare_share = 0.34;
 constexpr double frequent_longer_share = 0.75;
-constexpr double max_short_run_legs = 15;
+constexpr double short_run_share = 0.7;
+constexpr double few_legs = 3;
 // Or it turns within this share of the scale from where the other does.
 constexpr double same_terminus_share = 0.1;
 // The ends of trips that are already cut are meant, as an airport on the way to another is. Such a
@@ -33,17 +35,18 @@ constexpr double open_longer_share = 0.9;
 // A whole leg stands for a line that is cut short if its group has this share of the line's legs.
 constexpr double min_typical_share = 0.2;
 
-/// How well a group fits a busier one as a variant of its route: above 0 if it does. Their ends
-/// may differ where one is a short run or a rare branch of the other.
-double variant_fit(const Line& variant, const Line& line, double scale, bool are_trips) {
+}  // namespace
+
+double variant_fit(const Line& variant, const Line& line, const Settings& settings) {
+  const double scale = settings.scale;
+  const bool are_trips = settings.are_trips;
   const bool is_shorter = variant.length() < line.length();
   const Line& shorter = is_shorter ? variant : line;
   const Line& longer = is_shorter ? line : variant;
   const auto& ends = shorter.typical->ends;
   const auto& far_ends = longer.typical->ends;
   const double ratio = shorter.length() / longer.length();
-  const bool has_same_ends =
-      ends[0].place == far_ends[0].place && ends[1].place == far_ends[1].place;
+  const bool has_same_ends = ends[0].shares_place(far_ends[0]) && ends[1].shares_place(far_ends[1]);
   const double least =
       std::max<double>(has_same_ends ? same_ends_share : shorter_share, longer_share / ratio);
   if (least > 1) return 0;
@@ -51,7 +54,7 @@ double variant_fit(const Line& variant, const Line& line, double scale, bool are
 
   const bool is_rare = variant.legs() <= rare_share * line.legs();
   const bool is_stray = variant.legs() <= stray_share * line.legs();
-  const bool is_foreign = line.legs() >= min_known_legs &&
+  const bool is_foreign = line.legs() >= min_known_legs && !line.vehicles.empty() &&
                           std::none_of(variant.vehicles.begin(), variant.vehicles.end(),
                                        [&](Index own) { return line.vehicles.count(own) > 0; });
   const auto gap_at = [&](int side) {
@@ -60,15 +63,16 @@ double variant_fit(const Line& variant, const Line& line, double scale, bool are
   const auto agrees = [&](int side) {
     const End& end = ends[side];
     const double gap = gap_at(side);
-    if (end.place == far_ends[side].place) return true;
+    if (end.shares_place(far_ends[side])) return true;
     if (gap <= touching_spreads * (end.spread + far_ends[side].spread)) return true;
-    if (!end.is_closed) return ratio >= open_longer_share && overlay.end_offset(side) <= 1;
+    if (!end.is_closed || !variant.typical->ends[side].is_closed)
+      return ratio >= open_longer_share && overlay.end_offset(side) <= 1;
     if (are_trips || is_foreign) {
       return is_rare && overlay.end_offset(side) <= (are_trips && is_stray ? 1 : exact_offset);
     }
     return is_rare || gap <= same_terminus_share * scale ||
-           (variant.legs() <= max_short_run_legs && ratio >= frequent_longer_share &&
-            overlay.end_offset(side) <= 1);
+           (variant.legs() <= std::max(few_legs, short_run_share * line.legs()) &&
+            ratio >= frequent_longer_share && overlay.end_offset(side) <= 1);
   };
   if (!agrees(0) || !agrees(1)) return 0;
   const auto [share, offset] = overlay.overlap(least);
@@ -81,11 +85,13 @@ double variant_fit(const Line& variant, const Line& line, double scale, bool are
   return (share - (offset / 2)) * ratio;
 }
 
-}  // namespace
+IndexList lines_like(const Line& variant, const LineIndex& index, LineIndex::Hits& hits) {
+  return index.near(*variant.typical->shape, longer_share, 1 / longer_share, hits);
+}
 
-std::vector<Line> join_variants(const Cutting& cutting, Groups groups, double scale,
-                                LineIndex& index, Checkpoint& checkpoint) {
-  const std::vector<Leg>& legs = cutting.legs;
+std::vector<Line> join_variants(const std::vector<Leg>& legs, Groups groups,
+                                const Settings& settings, LineIndex& index,
+                                Checkpoint& checkpoint) {
   std::vector<std::tuple<Index, bool, double, Index>> ranks;
   ranks.reserve(groups.size());
   for (const Group& group : groups) {
@@ -93,14 +99,15 @@ std::vector<Line> join_variants(const Cutting& cutting, Groups groups, double sc
     ranks.emplace_back(group.size(), leg.is_closed(), leg.shape->length, -group.typical);
   }
   std::vector<Line> lines;
+  LineIndex::Hits hits;
   for (const Index i : by_falling(ranks)) {
     checkpoint.spend(20'000);
     const Leg* typical = &legs[groups[i].typical];
     Line variant{std::move(groups[i]), typical, {}};
     for (const Index member : variant.group.members) variant.vehicles.insert(legs[member].vehicle);
     std::pair<double, Index> best{0, 0};
-    for (const Index k : index.near(*typical->shape, longer_share, 1 / longer_share)) {
-      best = std::max(best, {variant_fit(variant, lines[k], scale, cutting.are_trips), -k});
+    for (const Index k : lines_like(variant, index, hits)) {
+      best = std::max(best, {variant_fit(variant, lines[k], settings), -k});
     }
     if (best.first > 0) {
       Line& line = lines[-best.second];

@@ -4,8 +4,6 @@
 #include <cmath>
 #include <utility>
 
-#include "routes/legs/grid.hpp"
-
 namespace trajkit::legs {
 namespace {
 
@@ -21,21 +19,45 @@ constexpr double max_known_way = 0.3;
 constexpr double distance_cost = 0.2;
 constexpr double max_probes = 32;
 
+/// A cut that is certain says nothing about other vehicles.
+double ballot_of(const Node& node) {
+  return node.wait == certain_wait ? node.turn : std::min<double>(node.evidence(), max_ballot);
+}
+
+}  // namespace
+
 /// A pass before the count.
-struct Contact {
+struct Votes::Contact {
   Index spot, node;
   /// The last way between nodes that touched the spot, and how well `node` stands for the pass.
   Index way;
   double fit;
+  Point<3> direction = Point<3>::Zero();
 };
 
-std::vector<Contact> find_contacts(const Path& path, const std::vector<Point<3>>& spots,
-                                   const Grid& grid, double radius, Checkpoint& checkpoint) {
+bool Votes::has_spot_near(const Point<3>& point) const {
+  const IndexList& near = grid_.near(point);
+  return std::any_of(near.begin(), near.end(),
+                     [&](Index spot) { return (spots_[spot] - point).norm() <= radius_; });
+}
+
+void Votes::add(const Point<3>& spot) {
+  grid_.add(size_of(spots_), spot, radius_);
+  spots_.push_back(spot);
+  approaches_to_.emplace_back();
+}
+
+void Votes::add(const Approach& approach) {
+  approaches_to_[approach.spot].push_back(size_of(approaches_));
+  approaches_.push_back(approach);
+}
+
+std::vector<Votes::Contact> Votes::contacts_of(const Path& path, Checkpoint& checkpoint) const {
   std::vector<Contact> contacts;
   const auto touch = [&](Index spot, Index way, Index node) {
-    const double distance = (path.position(node) - spots[spot]).norm();
+    const double distance = (path.position(node) - spots_[spot]).norm();
     const Contact fresh{spot, node, way,
-                        path.nodes[node].wait - (distance_cost * distance / radius)};
+                        path.nodes[node].wait - (distance_cost * distance / radius_)};
     // Few spots are in reach at once.
     const auto recent = contacts.end() - std::min<Index>(size_of(contacts), 6);
     const auto same = std::find_if(recent, contacts.end(), [&](const Contact& contact) {
@@ -57,83 +79,91 @@ std::vector<Contact> find_contacts(const Path& path, const std::vector<Point<3>>
     const double squared = (end - start).squaredNorm();
     const Point<3> along = squared > longest * longest ? Point<3>::Zero().eval() : end - start;
     const double per_square = squared > 0 ? 1 / squared : 0;
-    const bool is_short = squared <= 4 * radius * radius;
+    const bool is_short = squared <= 4 * radius_ * radius_;
     const double probes =
-        is_short ? 1 : std::clamp(std::ceil(along.norm() / (2 * radius)), 1.0, max_probes);
+        is_short ? 1 : std::clamp(std::ceil(along.norm() / (2 * radius_)), 1.0, max_probes);
     const double stride = is_short ? 1 : 1 / probes;
     for (int probe = 0; probe < probes; ++probe) {
-      for (const Index spot : grid.near(start + ((probe + 0.5) * stride * along))) {
-        const Point<3> gap = spots[spot] - start;
+      for (const Index spot : grid_.near(start + ((probe + 0.5) * stride * along))) {
+        const Point<3> gap = spots_[spot] - start;
         const double share = std::min(std::max(gap.dot(along) * per_square, 0.0), 1.0);
-        if ((gap - (share * along)).squaredNorm() > radius * radius) continue;
+        if ((gap - (share * along)).squaredNorm() > radius_ * radius_) continue;
         touch(spot, way, share < 0.5 ? way : way + 1);
       }
     }
   }
+  // What a vehicle does where its log begins or ends is unknown.
+  const auto is_at_end = [&](const Contact& own) {
+    return own.node == 0 || own.node == path.size() - 1;
+  };
+  contacts.erase(std::remove_if(contacts.begin(), contacts.end(), is_at_end), contacts.end());
+  for (Contact& contact : contacts) {
+    const Point<3> from = path.position(path.exit_from(contact.node, -1));
+    contact.direction = (spots_[contact.spot] - from).normalized();
+  }
   return contacts;
 }
 
-/// A cut that is certain says nothing about other vehicles.
-double ballot_of(const Node& node) {
-  return node.wait == certain_wait ? node.turn : std::min<double>(node.evidence(), max_ballot);
+Index Votes::approach_of(const Contact& contact) const {
+  for (const Index k : approaches_to_[contact.spot]) {
+    const double squared = (approaches_[k].direction - contact.direction).squaredNorm();
+    if (squared <= 2 * (1 - approach_cosine)) return k;
+  }
+  return -1;
 }
 
-struct Approach {
-  Point<3> direction;
-  double evidence = 0;
-  double passes = prior_passes;
-};
+void Votes::set_votes(std::vector<Pass>& passes) const {
+  for (Pass& pass : passes) pass.vote = approaches_[pass.approach].vote;
+  std::sort(passes.begin(), passes.end(), [](const Pass& a, const Pass& b) {
+    return std::pair(a.node, a.approach) < std::pair(b.node, b.approach);
+  });
+}
 
-}  // namespace
+std::vector<Pass> Votes::passes_of(const Path& path, Checkpoint& checkpoint) const {
+  std::vector<Pass> passes;
+  for (const Contact& contact : contacts_of(path, checkpoint)) {
+    if (const Index approach = approach_of(contact); approach >= 0)
+      passes.push_back({contact.node, approach});
+  }
+  set_votes(passes);
+  return passes;
+}
 
-std::vector<std::vector<Pass>> count_votes(const std::vector<Path>& paths,
-                                           const std::vector<Point<3>>& spots, double radius,
-                                           const Execution& execution) {
-  Grid grid(2 * radius);
-  for (Index spot = 0; spot < size_of(spots); ++spot) grid.add(spot, spots[spot], radius);
+std::vector<std::vector<Pass>> Votes::count(const std::vector<Path>& paths,
+                                            const Execution& execution) {
   double nodes = 0;
   for (const Path& path : paths) nodes += static_cast<double>(path.size());
   std::vector<std::vector<Contact>> contacts(paths.size());
-  parallel_each("finding places", size_of(paths), 30 * nodes / static_cast<double>(paths.size()),
-                execution, [&](Index log, Checkpoint& checkpoint) {
-                  contacts[log] = find_contacts(paths[log], spots, grid, radius, checkpoint);
+  parallel_each("finding places", size_of(paths),
+                30 * nodes / static_cast<double>(paths.size() + 1), execution,
+                [&](Index log, Checkpoint& checkpoint) {
+                  contacts[log] = contacts_of(paths[log], checkpoint);
                 });
 
-  std::vector<Approach> approaches;
-  std::vector<IndexList> approaches_to(spots.size());
+  const Index known = size_of(approaches_);
+  std::vector<double> counts(known);
   std::vector<std::vector<Pass>> passes(paths.size());
   run_serially("finding places", execution, [&](Checkpoint& checkpoint) {
     for (Index log = 0; log < size_of(paths); ++log) {
-      const Path& path = paths[log];
       passes[log].reserve(contacts[log].size());
       for (const Contact& contact : std::exchange(contacts[log], {})) {
         checkpoint.spend(50);
-        // What a vehicle does where its log begins or ends is unknown.
-        if (contact.node == 0 || contact.node == path.size() - 1) continue;
-        const Point<3> from = path.position(path.exit_from(contact.node, -1));
-        const Point<3> direction = (spots[contact.spot] - from).normalized();
-        IndexList& known = approaches_to[contact.spot];
-        auto same = std::find_if(known.begin(), known.end(), [&](Index other) {
-          return (approaches[other].direction - direction).squaredNorm() <=
-                 2 * (1 - approach_cosine);
-        });
-        if (same == known.end()) {
-          same = known.insert(same, size_of(approaches));
-          approaches.push_back({direction});
+        Index approach = approach_of(contact);
+        if (approach < 0) {
+          approach = size_of(approaches_);
+          add(Approach{contact.spot, contact.direction});
+          counts.push_back(prior_passes);
         }
-        approaches[*same].evidence += ballot_of(path.nodes[contact.node]);
-        ++approaches[*same].passes;
-        passes[log].push_back({contact.node, *same});
+        passes[log].push_back({contact.node, approach});
+        if (approach < known) continue;
+        approaches_[approach].vote += ballot_of(paths[log].nodes[contact.node]);
+        ++counts[approach];
       }
     }
+    for (Index k = known; k < size_of(counts); ++k) approaches_[k].vote /= counts[k];
     for (std::vector<Pass>& own : passes) {
       checkpoint.spend(50 * size_of(own));
-      for (Pass& pass : own) {
-        pass.vote = approaches[pass.approach].evidence / approaches[pass.approach].passes;
-      }
-      std::sort(own.begin(), own.end(), [](const Pass& a, const Pass& b) {
-        return std::pair(a.node, a.approach) < std::pair(b.node, b.approach);
-      });
+      set_votes(own);
     }
   });
   return passes;

@@ -99,7 +99,8 @@ function show(chosen, medoids, status, row) {
 }
 
 function showAll() {
-  show(null, data.medoids, "Scroll to zoom, drag to move, and point at a line for its id.");
+  const medoids = data.medoids.filter((line) => line >= 0);
+  show(null, medoids, "Scroll to zoom, drag to move, and point at a line for its id.");
 }
 
 function showRow(row) {

@@ -10,6 +10,8 @@ from trajkit import _core
 from trajkit._common.memory import as_array
 
 Times = NDArray[Any]
+# What times come back as from a file, by their `kind_of`.
+TIME_TYPES = {"datetimes": "M8[us]", "durations": "m8[us]", "numbers": "f8"}
 
 # The most that each of NumPy's units lasts. A duration with no unit takes on any other, so it never overflows.
 _SECONDS = {"Y": 366 * 86400, "M": 31 * 86400, "W": 7 * 86400, "D": 86400, "h": 3600, "m": 60, "s": 1.0}

@@ -10,13 +10,12 @@ from trajkit import _core
 from trajkit._common.errors import refusing
 from trajkit.routes.geometry.arrays import Ids, as_ids
 from trajkit.routes.geometry.space import WGS84, Space
-from trajkit.routes.geometry.times import Times, kind_of
+from trajkit.routes.geometry.times import TIME_TYPES, Times, kind_of
 from trajkit.routes.geometry.trajectories import Trajectories
 from trajkit.routes.index.engine import Names
 from trajkit.routes.measures.measure import MetricSpec
 
 _FOREIGN = "has attachments that are not in the form that trajkit writes"
-_TIME_TYPES = {"datetimes": "M8[us]", "durations": "m8[us]", "numbers": "f8"}
 
 
 def describe(empty: Trajectories, spec: MetricSpec) -> bytes:
@@ -34,7 +33,7 @@ def read_description(
         found = json.loads(text or b"{}")
         crs = None if empty.frame == _core.Frame.planar else str(found.get("crs") or WGS84)
         pixels = crs is None and found.get("pixels") is True
-        times = np.empty(0, _TIME_TYPES[found.get("times") or "numbers"]) if has_times else None
+        times = np.empty(0, TIME_TYPES[found.get("times") or "numbers"]) if has_times else None
         spec = MetricSpec(found.get("metric", "pbmed"), found.get("options", {}))
         spec.measure.check_for_index()
     return Space(crs, empty.frame == _core.Frame.lonlat_elevation, pixels), times, spec

@@ -10,20 +10,18 @@ from trajkit._common.execution import execution
 from trajkit._common.types import Indices
 from trajkit.routes.geometry.times import from_numbers
 from trajkit.routes.geometry.trajectories import Trajectories
+from trajkit.routes.legs.found import Found
 
 # In the order of `Deviation::Reason`.
 _REASONS = np.array(["none", "detour", "wrong way", "slow", "cut short", "no route"], dtype=object)
 
 
-def deviation_table(
-    legs: Trajectories, labels: Indices, sources: Indices, scale: float, profiles: _core.RouteProfiles | None = None
-) -> NDArray[Any]:
-    """With the fields of `Deviation`. Without `profiles`, the legs are compared with each other."""
+def deviation_table(found: Found) -> NDArray[Any]:
+    """With the fields of `Deviation`."""
+    labels, sources = (found.tables["legs"][name].copy() for name in ("route", "source"))
+    legs, profiles = found.legs._native, found.profiles
     with execution(None) as running:
-        usual = profiles or _core.learn_profiles(
-            legs._native, labels, _core.RouteProfiles(legs._native.frame, scale), running
-        )
-        return _core.find_deviations(legs._native, labels, usual, profiles is None, sources, running)
+        return _core.find_deviations(legs, labels, profiles, found.is_in_profiles, sources, running)
 
 
 def deviation_columns(legs: Trajectories, table: NDArray[Any], second: float | None) -> dict[str, NDArray[Any]]:

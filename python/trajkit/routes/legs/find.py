@@ -1,84 +1,118 @@
-"""`find_routes`: its arguments, and the call to the core."""
+"""The calls that take logs: their arguments, and the core's result as `Found`."""
 
-from datetime import timedelta
-from typing import Any
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, TypeVar
 
 import numpy as np
 
 from trajkit import _core
 from trajkit._common.execution import execution
-from trajkit._common.types import Indices
+from trajkit._common.scalars import as_count
+from trajkit._common.types import Indices, Values
 from trajkit._common.units import parse_duration, parse_length
-from trajkit.routes.geometry.arguments import SetLike, as_set
+from trajkit.routes.geometry.arguments import SetLike, as_set, as_set_like
 from trajkit.routes.geometry.arrays import trajectory_error
 from trajkit.routes.geometry.times import second_of
 from trajkit.routes.geometry.trajectories import Trajectories
-from trajkit.routes.legs.places import as_places
-from trajkit.routes.legs.routes import Routes, Source
+from trajkit.routes.legs.found import Found, Source
+from trajkit.routes.legs.places import as_places, names_at
+
+Result = TypeVar("Result")
+# The places, the least stay, the radius of a place, and whether to group.
+_Choices = tuple[_core.Trajectories | None, float | None, float | None, bool]
 
 
-def find_routes(
+def find(
     logs: SetLike,
-    *,
     places: Any = None,
-    min_stay: str | float | timedelta | None = None,
-    place_radius: str | float | None = None,
+    min_stay: object = None,
+    place_radius: object = None,
     group: bool = True,
     threads: int | None = None,
-) -> Routes:
-    """Cuts logs into legs at stays and turnarounds, and groups the legs into routes by their ends and shapes.
-
-    Every scale is taken from the data, and the routes do not depend on the order of the logs.
-
-    Args:
-        logs: Fixes in time order: whole logs or trips that are already cut, with or without times. Those with the
-            same `source_ids` are of one vehicle. Where `read` split a log by its default rules, it is taken whole.
-        places: Places that you know. Legs then end at every visit to one, and no others are looked for. Give a
-            dict from names to points, to lists of a polygon's vertices or to Shapely geometries; a list of those;
-            a GeoDataFrame, whose column "name" is used; or what `read_places` gives. Without a CRS they are in the
-            coordinates of the logs.
-        min_stay: A duration such as "5min". Every stay this long ends a leg, and no shorter one does, though a
-            turnaround still may. With `places`, a shorter visit ends none.
-        place_radius: A length such as "200m": how far from a place's centre a vehicle is still there.
-        group: False finds only the stays, legs and places.
-
-    >>> shuttle = [(abs(x % 200 - 100), 0) for x in range(0, 601, 5)]
-    >>> find_routes([shuttle]).summary[["from", "to", "legs", "length"]]
-       from  to  legs  length
-    0     0   1     3   100.0
-    1     1   0     3   100.0
-    """
+    place_names: Any = None,
+) -> Found:
     given = as_set(logs)
-    second = None if given.times is None else second_of(given.times)
+    second = _second_of(given)
     stay = radius = known = None
     if min_stay is not None:
         # The core refuses it if there are no times.
         stay = parse_duration("min_stay", min_stay).duration(bool(second) or given.times is None) * (second or 1)
     if place_radius is not None:
         radius = parse_length("place_radius", place_radius).length(given.crs is not None)
+    if places is not None and place_names is not None:
+        raise ValueError("give either places, which have their names, or place_names for those that are found")
     if places is not None:
         known = as_places(places, given)
-
-    starts = _first_pieces(given)
-    offsets = np.append(given.offsets[starts], given.offsets[-1])
-    names = (given.ids if given.source_ids is None else given.source_ids)[starts]
-    vehicles = np.unique(names.astype(str), return_inverse=True)[1]
-    is_raw = given._origin.pieces is None
-    native_places = None if known is None else known._native
-    options = _core.RouteOptions(native_places, stay, radius, bool(group), is_raw, second, vehicles)
-    with execution(threads) as running:
-        try:
-            tables, wild, scale, left_out = _core.find_routes(given._native, offsets, options, running)
-        except _core.InvalidTrajectory as error:
-            raise trajectory_error(given.ids[starts[error.args[0]]], error.args[1]) from None
-
-    legs = tables["legs"]
-    first, last = (offsets[legs["source"]] + legs[end] for end in ("first", "last"))
-    source = Source(given, wild, names, None if known is None else known.ids, second, bool(group))
-    return Routes(legs["route"].copy(), first, last, scale, left_out, tables, source)
+    found = _found_in(
+        given, _core.find_routes, threads, (None if known is None else known._native, stay, radius, group)
+    )
+    names = None if known is None else known.ids
+    if place_names is not None:
+        names = names_at(found.tables["places"], as_places(place_names, given), given)
+    return replace(found, place_names=names, is_grouped=group, has_radius=bool(radius))
 
 
-def _first_pieces(logs: Trajectories) -> Indices:
+def assign(model: Found, logs: SetLike, threads: int | None, learn: bool = False) -> Found:
+    found = _found_in(_like(model, logs), model.native.update if learn else model.native.assign, threads)
+    names = model.place_names
+    if names is not None:
+        names = np.append(names.astype(object), np.full(len(found.tables["places"]) - len(names), None))
+    found = replace(found, place_names=names, route_columns=model.kept_route_columns())
+    # A model that goes on learning does not hold on to all its earlier logs.
+    return (
+        replace(found, known_profiles=model.profiles_for(found))
+        if learn
+        else replace(found, judged_by=model, is_in_profiles=False)
+    )
+
+
+def candidates(model: Found, trips: SetLike, k: object, threads: int | None) -> tuple[Indices, Values]:
+    given, count = _like(model, trips), as_count("k", k)
+    vehicles = np.empty(0, np.int64)
+    options = _core.RouteOptions(None, None, None, True, given._origin.pieces is None, _second_of(given), vehicles)
+    return _calling(lambda running: model.native.candidates(given._native, count, options, running), given.ids, threads)
+
+
+def first_pieces(logs: Trajectories) -> Indices:
     """The trajectories that begin a log. Reading splits by rules in metres and hours, which may cut a leg in two."""
     pieces = logs._origin.pieces
     return np.arange(len(logs)) if pieces is None else np.flatnonzero(np.diff(pieces, prepend=pieces[:1]) != 1)
+
+
+def with_pieces_together(logs: Trajectories) -> Trajectories:
+    """The set itself, unless it was put in an order that parts the pieces of a log."""
+    pieces = logs._origin.pieces
+    if pieces is None or np.count_nonzero(np.diff(np.sort(pieces)) == 1) <= np.count_nonzero(np.diff(pieces) == 1):
+        return logs
+    return logs[np.argsort(pieces, kind="stable")]
+
+
+def _found_in(
+    given: Trajectories, call: Callable[..., Any], threads: int | None, choices: _Choices = (None, None, None, True)
+) -> Found:
+    logs = with_pieces_together(given)
+    starts, second = first_pieces(logs), _second_of(logs)
+    offsets = np.append(logs.offsets[starts], logs.offsets[-1])
+    names = (logs.ids if logs.source_ids is None else logs.source_ids)[starts]
+    vehicles = np.unique(names.astype(str), return_inverse=True)[1]
+    options = _core.RouteOptions(*choices, logs._origin.pieces is None, second, vehicles)
+    whole = _core.with_offsets(logs._native, offsets)
+    *fields, wild = _calling(lambda running: call(whole, options, running), logs.ids[starts], threads)
+    return Found(*fields, source=Source(logs, offsets, names, wild, second))  # type: ignore[misc]
+
+
+def _calling(call: Callable[[_core.Execution], Result], ids: Any, threads: int | None) -> Result:
+    with execution(threads) as running:
+        try:
+            return call(running)
+        except _core.InvalidTrajectory as error:
+            raise trajectory_error(ids[error.args[0]], error.args[1]) from None
+
+
+def _like(model: Found, logs: SetLike) -> Trajectories:
+    return as_set_like(logs, model.source.like, "the model's are")
+
+
+def _second_of(logs: Trajectories) -> float | None:
+    return None if logs.times is None else second_of(logs.times)

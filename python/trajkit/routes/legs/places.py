@@ -7,6 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from trajkit._common.memory import as_array
+from trajkit.routes.geometry import earth
+from trajkit.routes.geometry.arrays import Ids
 from trajkit.routes.geometry.space import Space
 from trajkit.routes.geometry.trajectories import Trajectories
 
@@ -49,3 +51,22 @@ def vertices_of(name: object, shape: Any) -> NDArray[np.float64]:
     if points.ndim != 2 or len(points) == 2 or points.shape[1] not in (2, 3) or points.dtype.kind not in "iuf":
         raise ValueError(f'the place "{name}" must be a point (x, y), or three or more vertices of a polygon')
     return np.asarray(points, np.float64)
+
+
+def names_at(places: NDArray[Any], named: Trajectories, logs: Trajectories) -> Ids:
+    """For each place that was found, the name of the nearest that is within twice its radius, or None.
+
+    A polygon stands at the mean of its vertices, and its own radius adds to that.
+    """
+    from scipy.spatial import KDTree
+
+    if not len(places) or not len(named):
+        return np.full(len(places), None)
+    points = earth.cartesian(named)[:, : 3 if logs.crs else 2]
+    centres = np.add.reduceat(points, named.offsets[:-1]) / named.counts[:, None]
+    radii = np.maximum.reduceat(np.linalg.norm(points - centres.repeat(named.counts, 0), axis=1), named.offsets[:-1])
+    found = Trajectories(list(np.column_stack([places["x"], places["y"]])[:, None]), lonlat=logs.crs is not None)
+    distances, nearest = KDTree(centres).query(earth.cartesian(found))
+    names: Ids = named.ids.astype(object)[nearest]
+    names[distances > 2 * places["radius"] + radii[nearest]] = None
+    return names

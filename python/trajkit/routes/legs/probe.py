@@ -3,7 +3,7 @@
 import numpy as np
 
 from trajkit.routes.geometry.trajectories import Trajectories
-from trajkit.routes.legs.find import find_routes
+from trajkit.routes.legs.find import find
 
 # `find_routes` takes some hundredths of a second for so many.
 _MAX_FIXES, _MAX_TRAJECTORIES = 20_000, 100
@@ -17,5 +17,7 @@ def holds_many_legs(trips: Trajectories, threads: int | None) -> bool:
     chosen = [trips[i] for i in range(0, len(trips), -(-len(trips) // count))]
     times = None if trips.times is None else [trip.times[:_MAX_FIXES] for trip in chosen if trip.times is not None]
     sample = Trajectories([trip.points[:_MAX_FIXES] for trip in chosen], times=times, crs=trips.crs)
-    found = find_routes(sample, group=False, threads=threads)
-    return len(found.labels) >= _MANY_LEGS * max(len(sample) - found.left_out["still"] - found.left_out["one_fix"], 1)
+    found = find(sample, group=False, threads=threads)
+    return len(found.tables["legs"]) >= _MANY_LEGS * max(
+        len(sample) - found.left_out["still"] - found.left_out["one_fix"], 1
+    )

@@ -1,4 +1,4 @@
-// Maps the file of an index, and replaces it whole.
+#include "core/files.hpp"
 
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -15,8 +15,9 @@
 #include <system_error>
 
 #include "core/text.hpp"
-#include "routes/index/format.hpp"
 #include "trajkit/errors.hpp"
+#include "trajkit/limits.hpp"
+
 namespace trajkit {
 namespace {
 
@@ -25,21 +26,6 @@ namespace {
 }
 
 using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
-
-std::shared_ptr<const char> map_file(const std::filesystem::path& path, Index& size) {
-  require(!exists(path) || is_regular_file(path), path.string(),
-          " is not a file, so it is not a trajkit index");
-  const File file(std::fopen(path.c_str(), "rbe"), std::fclose);
-  struct stat status{};
-  if (!file || fstat(fileno(file.get()), &status) != 0) fail(path);
-  size = status.st_size;
-  require<TooLarge>(size <= max_index_bytes, path.string(),
-                    " is over the limit of 1 TB for an index");
-  if (size == 0) return nullptr;
-  void* start = mmap(nullptr, size, PROT_READ, MAP_SHARED, fileno(file.get()), 0);
-  if (start == MAP_FAILED) fail(path);
-  return {static_cast<char*>(start), [size](char* mapped) { munmap(mapped, size); }};
-}
 
 /// Neither a thread nor a process id is unique among all who may share a folder.
 std::filesystem::path temporary_for(const std::filesystem::path& target) {
@@ -87,14 +73,24 @@ void copy_permissions(const std::filesystem::path& source, int temporary) {
 
 }  // namespace
 
-RouteIndex RouteIndex::open(const std::filesystem::path& path) {
-  Index size = 0;
-  const std::shared_ptr<const char> mapped = map_file(path, size);
-  return RouteIndex(index::parse(mapped, size, path.string()));
+std::shared_ptr<const char> map_file(const std::filesystem::path& path, const char* kind,
+                                     Index& size) {
+  require(!exists(path) || is_regular_file(path), path.string(),
+          " is not a file, so it is not a trajkit ", kind);
+  const File file(std::fopen(path.c_str(), "rbe"), std::fclose);
+  struct stat status{};
+  if (!file || fstat(fileno(file.get()), &status) != 0) fail(path);
+  size = status.st_size;
+  require<TooLarge>(size <= max_index_bytes, path.string(),
+                    " is over the limit of 1 TB for a trajkit ", kind);
+  if (size == 0) return nullptr;
+  void* start = mmap(nullptr, size, PROT_READ, MAP_SHARED, fileno(file.get()), 0);
+  if (start == MAP_FAILED) fail(path);
+  return {static_cast<char*>(start), [size](char* mapped) { munmap(mapped, size); }};
 }
 
-void RouteIndex::save(const std::filesystem::path& path, const Attachments& attachments,
-                      const Execution& execution) const {
+void replace_file(const std::filesystem::path& path,
+                  const std::function<void(const ByteSink&)>& write) {
   // Only its owner may open the temporary copy of a file that exists, until it gets that file's
   // permissions.
   const bool replaces = check_target(path);
@@ -113,7 +109,7 @@ void RouteIndex::save(const std::filesystem::path& path, const Attachments& atta
       if (!bytes.empty() && std::fwrite(bytes.data(), 1, bytes.size(), file.get()) != bytes.size())
         fail(path);
     };
-    write(sink, attachments, execution);
+    write(sink);
     copy_permissions(target, fd);
     if (std::fflush(file.get()) != 0 || fsync(fd) != 0) fail(path);
     std::filesystem::rename(temporary, target);
