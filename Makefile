@@ -24,6 +24,7 @@ TIDY = clang-tidy --quiet --extra-arg=-idirafter$$($(CXX) -print-file-name=inclu
 
 .PHONY: demo test lint analyse format sanitize fuzz portability dist test-dist test-oldest clean
 .PHONY: bench bench-cpp bench-routes bench-logs bench-search bench-files bench-study bench-motion bench-growth
+.PHONY: bench-deviations
 
 # Builds and runs the C++ tests in a folder of build/, with further options for CMake.
 define test_cpp
@@ -109,7 +110,7 @@ format: .venv/lint.stamp
 	@$(BIN)/clang-format -i $(CPP)
 
 # Needs Google Benchmark, and the public data in the folder TRAJKIT_DATA; see docs/reference/benchmarks.md.
-bench: bench-cpp bench-routes bench-logs bench-search bench-files bench-study bench-motion bench-growth
+bench: bench-cpp bench-routes bench-logs bench-deviations bench-search bench-files bench-study bench-motion bench-growth
 
 build/bench/bench_matrices: $(CORE) $(wildcard benchmarks/cpp/*) | .venv/cpp.stamp
 	$(CONFIGURE) -B build/bench -DTRAJKIT_BENCHMARKS=ON
@@ -132,6 +133,10 @@ bench-logs: .venv/bench.stamp
 	$(BIN)/python benchmarks/logs.py
 	$(BIN)/python benchmarks/large_logs.py
 	$(BIN)/python benchmarks/route_model.py
+
+bench-deviations: .venv/bench.stamp
+	$(BIN)/python benchmarks/deviations.py
+	$(BIN)/python benchmarks/deviations.py --time
 
 # Needs 11 GB of memory.
 bench-search: .venv/bench.stamp

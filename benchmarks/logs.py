@@ -13,15 +13,11 @@ import made_logs
 import route_sets
 import trajkit as tk
 from log_scores import Cutting
-from timing import best_times
+from timing import best_times, print_row
 
 VARIANTS = {"base": {}, "space x100": {"space": 100}, "time x100": {"time": 100}, "thinned x10": {"thinning": 10}}
 # The constants were chosen on seeds 1 to 3.
 FRESH_SEEDS = range(10, 15)
-
-
-def print_row(*cells: object) -> None:
-    print("|", " | ".join(map(str, cells)), "|", flush=True)
 
 
 def routes_in(logs: tk.Trajectories) -> Cutting:

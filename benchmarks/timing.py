@@ -21,6 +21,10 @@ def best_times(calls: dict[str, Callable[[], object]], rounds: int, pause: float
     return best
 
 
+def print_row(*cells: object) -> None:
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
 def peak_bytes() -> int:
     """Of this process. `getrusage` would also count what its parent held when it was started."""
     return 1024 * int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1])

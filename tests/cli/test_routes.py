@@ -13,10 +13,12 @@ import ferries
 import trajkit as tk
 from commands import call
 from files import drive, joined, quietly
+from made_drives import ROAD, fleet
+from made_drives import drive as made_drive
 from trajkit.routes.legs.routes import found_of
 from trajkit.routes.legs.select import select_legs
 
-TABLES = ["routes", "legs", "places", "stays", "origin_destination"]
+TABLES = ["routes", "legs", "places", "stays", "origin_destination", "deviations"]
 ALWAYS = {*(f"{name}.csv" for name in TABLES), "routes.png", "report.html"}
 GIS = ["gpkg", "geojson", "parquet"]
 FORMATS = [f"--format={name}" for name in GIS]
@@ -96,11 +98,24 @@ def test_without_a_folder_it_prints_the_table_and_writes_nothing(logs, piers, tm
 def test_the_tables_are_those_of_python(first_run):
     found = tk.find_routes(quietly(first_run / "logs.csv"))
     frames = [found.summary, found.to_pandas(), found.places, found.stays, found.origin_destination]
+    frames.append(found.deviations.sort_values("score", ascending=False, kind="stable", ignore_index=True))
     for name, frame in zip(TABLES, frames, strict=True):
         dates = list(frame.select_dtypes("datetime"))
         written = pd.read_csv(first_run / f"{name}.csv", parse_dates=dates).drop(columns="fingerprint", errors="ignore")
         assert len(written)
-        pd.testing.assert_frame_equal(written.fillna(""), frame.fillna(""), check_dtype=False)
+        blanks = dict.fromkeys(frame.select_dtypes(exclude=["number", "datetime"]), "")
+        pd.testing.assert_frame_equal(written.fillna(blanks), frame.fillna(blanks), check_dtype=False)
+
+
+def test_the_oddest_leg_is_printed_and_written_first(tmp_path):
+    ways = [ROAD] * 8 + [[*ROAD[:2], (2500, 900), (3500, 900), *ROAD[2:]]] + [ROAD] * 2
+    trips = fleet(*(made_drive(300, way, 300, seed=seed) for seed, way in enumerate(ways)))
+    trips.to_pandas().to_csv(tmp_path / "logs.csv", index=False)
+    printed = routes(tmp_path / "logs.csv", "-o", tmp_path / "out")
+    first = pd.read_csv(tmp_path / "out/deviations.csv").iloc[0]
+    assert (first["id"], first["reason"]) == ("8#1", "detour")
+    assert f"1 leg is odd, above all 8#1: {first['offset']:.0f} from route 0" in printed.splitlines()
+    assert facts_of(tmp_path / "logs.csv")["odd"] == 1
 
 
 @pytest.mark.parametrize("ending", GIS)
@@ -172,7 +187,7 @@ def test_where_counts_only_the_legs_with_the_value(logs, piers, tmp_path):
     facts = facts_of(logs, "--places", piers, "--where", "KIND=Foot", "-o", tmp_path / "out")
     figures = [(row["route"], row["legs"], row["vehicles"]) for row in facts["routes"]]
     assert figures == [(0, 3, 1), (1, 3, 1), (2, 4, 1), (3, 4, 1)]
-    legs, stays, flows = (pd.read_csv(tmp_path / f"out/{name}.csv") for name in ("legs", "stays", TABLES[-1]))
+    legs, stays, flows = (pd.read_csv(tmp_path / f"out/{name}.csv") for name in ("legs", "stays", TABLES[4]))
     assert set(legs["vehicle"]) == set(stays["vehicle"]) == {"Bea", "Cy"}
     assert legs["route"].value_counts().to_dict() == dict(zip(flows["route"], flows["legs"], strict=True))
     assert set(legs["vehicle"][legs["route"] >= 2]) == {"Cy"}

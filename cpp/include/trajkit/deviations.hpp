@@ -23,8 +23,8 @@ struct RouteProfiles {
   /// The centre line of route r is rows `offsets[r]` to `offsets[r + 1]` of `stations`. It has two
   /// or more, or none if no leg of it was seen to move.
   Indices offsets = Indices::Zero(1);
-  /// x, y, z; the spread, which three legs in four keep within there; and the usual time for a unit
-  /// of length, or NaN.
+  /// x, y, z; the spread, which two legs in three or more keep within there; and the usual time for
+  /// a unit of length, or NaN.
   Matrix stations = Matrix(0, 5);
   /// For each route: the legs that it was learned from, and the deviation of their log durations.
   Matrix routes = Matrix(0, 2);

@@ -15,6 +15,7 @@ from trajkit.cli.output import Console, as_png, check_output, clearing, endings_
 from trajkit.cli.route_columns import ColumnFlags
 from trajkit.cli.shared import Reader, options_text
 from trajkit.io.sources import files_in
+from trajkit.report.oddest import oddest_line
 from trajkit.report.route_table import (
     TEXT_COLUMNS,
     busiest,
@@ -140,6 +141,7 @@ def routes(
         routes=[row for row in rows if row["legs"]],
         legs=len(found.labels),
         on_no_route=(found.labels < 0).sum(),
+        odd=(found.deviations["score"] >= 1).sum(),
         places=len(found.places),
         stays=len(found.stays),
         left_out=found.left_out,
@@ -228,6 +230,7 @@ def _outcome(
         notes = [f"these are the {count} busiest"] if 1 < count < count_taken(found) else []
         notes += [] if "median_duration" not in found.summary else ["median and 90% are percentiles of the duration"]
         yield from ["; ".join(notes)] if notes else []
+    yield oddest_line(found)
 
 
 def _table(columns: dict[str, list[str]]) -> Iterator[str]:

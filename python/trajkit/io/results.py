@@ -22,6 +22,7 @@ _TABLES = re.compile(
     "|track,motion(,residual)?,confidence)(,source_id|,fingerprint)*"
     "|route,(name,)?from,to,(from_name,to_name,)?legs,vehicles,length.*"
     "|id,vehicle,route,from,to,(from_name,to_name,)?cut_short,fixes,length.*"
+    "|id,vehicle,route,score,reason,offset,spreads,.*,driven"
     "|place,(name,)?(lon,lat|x,y),radius,departures,arrivals.*"
     "|vehicle,place,(lon,lat|x,y),start_time,end_time,duration.*"
     "|from,to,(from_name,to_name,)?route,legs,share"

@@ -16,7 +16,7 @@ from trajkit.routes.geometry.trajectories import Trajectories
 from trajkit.routes.legs.routes import BaseRoutes
 
 LAYERS = ("routes", "legs", "places", "stays")
-TABLES = (*LAYERS, "origin_destination")
+TABLES = (*LAYERS, "origin_destination", "deviations")
 GIS_ENDINGS = (".gpkg", ".geojson", ".parquet")
 # The formats have these of their own.
 _RESERVED = {"source_id", "times", "geometry", "geom", "fid", fingerprints.COLUMN}
@@ -28,7 +28,8 @@ def writers_of(found: BaseRoutes, names: Sequence[str] | None, paths: Iterable[P
     if names is not None:
         kept = {name + "_kept" * (name == "name"): values for name, values in summary.items()}
         summary = {"route": summary["route"], "name": np.array(names, dtype=object)} | kept
-    frames = (summary, found.to_pandas(), found.places, found.stays, found.origin_destination)
+    oddest = found.deviations.sort_values("score", ascending=False, kind="stable")
+    frames = (summary, found.to_pandas(), found.places, found.stays, found.origin_destination, oddest)
     tables = dict(zip(TABLES, map(_to_arrow, frames), strict=True))
     # A model may have routes that none of these legs takes.
     is_taken = found.summary["legs"].to_numpy() > 0

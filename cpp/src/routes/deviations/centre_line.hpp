@@ -34,6 +34,10 @@ class CentreLine {
     return stations_[foot.edge] + (foot.share * edge(foot.edge));
   }
 
+  [[nodiscard]] bool is_end(const Foot& foot) const {
+    return foot.station() == 0 || foot.station() + 1 == size_of(stations_);
+  }
+
   /// The nearest point for each fix. Where the line takes one road both ways, it is on the pass
   /// that heads as the track does, if that is at most `slack` farther.
   [[nodiscard]] std::vector<Foot> locate(const Track& track, double slack) const;

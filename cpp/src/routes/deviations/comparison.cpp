@@ -2,28 +2,38 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <utility>
+
+#include "routes/deviations/stretch.hpp"
 
 namespace trajkit::deviations {
 namespace {
 
 using Reason = Deviation::Reason;
 
-// A fix is off its route beyond the first number of spreads, and odd beyond the second.
+// A fix is off its route beyond the first number of spreads. The second is the unit of the scores.
 constexpr double off_spreads = 2;
-constexpr double odd_spreads = 4;
+constexpr double odd_spreads = 2.7;
+// A swerve is measured over this share of the scale to each side, and has this weight.
+constexpr double swerve_share = 0.08;
+constexpr double swerve_weight = 0.7;
 // No spread is under this share of the typical one.
-constexpr double min_typical_share = 1;
+constexpr double min_typical_share = 0.5;
 // The spread of a route of n legs is taken to be 1 + this / n times what they show.
-constexpr double doubt_legs = 3;
-// Beyond 1, a score grows with this power of the offset from the route, and with the rest of the
-// power of that from all traffic. So a detour by a road that others take is less odd.
-constexpr double route_power = 0.5;
-// The most that a leg scores for starting or ending elsewhere, as on a trip to the depot; for
-// having no route, and no part that others have driven; and for being slow.
-constexpr double max_open_score = 1.5;
-constexpr double max_undriven_score = 1.5;
-constexpr double max_slow_score = 2;
+constexpr double doubt_legs = 2;
+// A detour by a road that others take is less odd. The score for the offset from the route levels
+// off at the first number. It is then multiplied by the distance from all traffic, in the same
+// unit, plus the second, to the power of the third.
+constexpr double max_driven_score = 4;
+constexpr double apart_base = 0.4;
+constexpr double apart_power = 0.6;
+// That distance counts from this share of the scale on, since a receiver may drift beside the road.
+constexpr double road_share = 0.015;
+// The most that a leg scores for having no route and no part that others have driven, and for being
+// slow.
+constexpr double max_undriven_score = 1.2;
+constexpr double max_slow_score = 1.3;
 // A leg goes the wrong way if it does so for this share of its length.
 constexpr double wrong_way_share = 0.5;
 // It is slow if it takes this many times as long as usual, and this many standard deviations more.
@@ -35,62 +45,43 @@ constexpr double whole_share = 0.9;
 constexpr double same_end_share = 0.1;
 // A leg with no route is compared with one whose ends it shares, if it follows this share of it.
 // The busiest so many are tried.
-constexpr double min_followed_share = 0.2;
+constexpr double min_followed_share = 0.1;
 constexpr Index max_candidates = 4;
+// Of two legs, each would be compared with itself or with one that may be the odd one.
+constexpr double min_evidence_legs = 3;
+// A route of fewer legs than this is taken for detours of one with the same ends that has this many
+// times as many.
+constexpr double min_own_legs = 5;
+constexpr double busier_ratio = 5;
+// A detour is about this many times as long as it is far from the route.
+constexpr double length_per_offset = 4;
+// Where no route is known, the score grows with this power of what it would be.
+constexpr double traffic_power = 0.6;
 // A leg is compared with the traffic at about so many points.
 constexpr Index traffic_probes = 48;
 
-/// As it is up to 1, and from there it rises towards `most`.
-double saturated(double score, double most) {
-  return score <= 1 ? score : most - ((most - 1) / score);
-}
-
-/// The fixes from `first` to `last`, both included, that are off a route.
-struct Stretch {
-  Index first = 0, last = 0;
-  double score = -1;
-};
-
-/// The run of fixes with the highest `score_of(fix)`, among those for which `is_off(fix)` holds.
-template <class IsOff, class Score>
-Stretch oddest_stretch(Index size, IsOff is_off, Score score_of) {
-  Stretch oddest;
-  for (Index k = 0; k < size; ++k) {
-    if (!is_off(k)) continue;
-    Stretch run{k, k, 0};
-    for (; k < size && is_off(k); ++k) run = {run.first, k, std::max(run.score, score_of(k))};
-    if (run.first == 0 || run.last == size - 1) run.score = saturated(run.score, max_open_score);
-    if (run.score > oddest.score) oddest = run;
+/// To swerve is odder than to keep to one side. So each offset is blended with how far the fix is
+/// from where the leg's own offsets before and after would put it.
+std::vector<double> with_swerves(const Track& track, const CentreLine& line,
+                                 const std::vector<CentreLine::Foot>& feet,
+                                 const std::vector<double>& offsets, double scale) {
+  const auto shift = [&](Index k) -> Point<3> {
+    return offsets[k] * (track.points[k] - line.point(feet[k])).normalized();
+  };
+  std::vector<double> sizes = offsets;
+  const double reach = swerve_share * scale;
+  for (Index k = 0, before = 0, after = 0; k < track.size(); ++k) {
+    while (before + 1 < k && track.along[k] - track.along[before + 1] >= reach) ++before;
+    while (after + 1 < track.size() && track.along[after] - track.along[k] < reach) ++after;
+    const double swerve = (shift(k) - ((shift(before) + shift(after)) / 2)).norm();
+    // The limit is for fixes that are on the route beside a detour.
+    sizes[k] += swerve_weight * (std::min(swerve, 2 * offsets[k]) - offsets[k]);
   }
-  return oddest;
+  return sizes;
 }
 
-/// One fix that leaps aside is a fault of the receiver, so none counts as more than a usual step
-/// farther off than its neighbours.
-std::vector<double> without_spikes(const Track& track, const std::vector<double>& offsets) {
-  std::vector<double> steps(track.size());
-  for (Index k = 0; k < track.size(); ++k) steps[k] = track.step(k);
-  const double usual = quantile(steps, 0.75);
-  std::vector<double> limited = offsets;
-  for (Index k = 0; k < track.size(); ++k) {
-    const double before = k > 0 ? offsets[k - 1] : 0;
-    const double after = k + 1 < track.size() ? offsets[k + 1] : 0;
-    limited[k] = std::min(offsets[k], std::max(before, after) + usual);
-  }
-  return limited;
-}
-
-/// Notes where the stretch lies if it is odd, and returns the farthest fix: of it, or else of all.
-Index report(const Track& track, const std::vector<double>& offsets, Stretch stretch,
-             Deviation& found) {
-  if (stretch.score < 1) stretch = {0, track.size() - 1};
-  const auto begin = offsets.begin();
-  const Index farthest = std::max_element(begin + stretch.first, begin + stretch.last + 1) - begin;
-  found.offset = offsets[farthest];
-  found.farthest = track.rows[farthest];
-  if (stretch.first > 0) found.left = track.rows[stretch.first - 1];
-  if (stretch.last + 1 < track.size()) found.back = track.rows[stretch.last + 1];
-  return farthest;
+double wrong_way_score(double length_against, const Track& track) {
+  return length_against > 0 ? length_against / (wrong_way_share * track.length()) : 0;
 }
 
 void consider(double score, Reason reason, Deviation& found) {
@@ -110,16 +101,15 @@ Comparison::Comparison(const RouteProfiles& profiles, bool are_learned, const Ex
   parallel_each("indexing routes", size_of(routes_), 1e4, execution, [&](Index k, Checkpoint&) {
     const MatrixView stations = stations_of(profiles, k);
     const double legs = profiles.routes(k, legs_column);
-    if (stations.rows() == 0 || legs < (are_learned ? 2 : 1)) return;
-    Vector own = stations.col(spread_column);
-    const double least = std::max(quantile(own, 0.5), min_typical_share * spread_);
+    if (stations.rows() == 0 || legs < (are_learned ? min_evidence_legs : 1)) return;
+    const double least = min_typical_share * spread_;
     std::vector<Point<3>> points(stations.rows());
     std::vector<double> spreads(stations.rows());
     for (Index i = 0; i < stations.rows(); ++i) {
       points[i] = stations.row(i).head<3>();
       spreads[i] = std::max(stations(i, spread_column), least) * (1 + (doubt_legs / legs));
     }
-    routes_[k] = {CentreLine(std::move(points)), std::move(spreads)};
+    routes_[k] = std::make_unique<Route>(Route{CentreLine(std::move(points)), std::move(spreads)});
   });
   std::vector<Point<3>> middles;
   for (Index k = 0; k < size_of(routes_); ++k) {
@@ -133,17 +123,34 @@ Comparison::Comparison(const RouteProfiles& profiles, bool are_learned, const Ex
 }
 
 Deviation Comparison::of(const Track& track, Index label) const {
-  if (label < 0 || !routes_[label]) label = route_between_ends(track);
-  return label < 0 ? against_traffic(track) : against_route(track, label);
+  const double legs = label < 0 ? 0 : profiles_.routes(label, legs_column);
+  const bool is_evidence = label >= 0 && routes_[label];
+  if (legs < min_own_legs) {
+    const Index other =
+        route_between_ends(track, is_evidence || legs > 1 ? busier_ratio * legs : 0);
+    if (other >= 0) return against_route(track, other);
+  }
+  if (is_evidence) return against_route(track, label);
+  Deviation found = against_traffic(track);
+  if (legs > 1 && found.reason == Reason::no_route) {
+    found.reason = found.score >= 1 ? Reason::detour : Reason::none;
+  }
+  return found;
 }
 
-Index Comparison::route_between_ends(const Track& track) const {
+bool Comparison::is_remote(const Point<3>& point) const {
+  const double reach = off_spreads * spread_;
+  return traffic_.distance(point, Point<3>::Zero(), 2 * reach) > reach;
+}
+
+Index Comparison::route_between_ends(const Track& track, double min_legs) const {
   const double reach = same_end_share * profiles_.scale;
   std::vector<std::pair<double, Index>> candidates;
   middles_.search((track.points.front() + track.points.back()) / 2, reach * reach, [&](Index item) {
     const Index k = by_middle_[item];
     const auto& stations = routes_[k]->line.stations();
-    if ((stations.front() - track.points.front()).norm() <= reach &&
+    if (profiles_.routes(k, legs_column) >= min_legs &&
+        (stations.front() - track.points.front()).norm() <= reach &&
         (stations.back() - track.points.back()).norm() <= reach) {
       candidates.emplace_back(-profiles_.routes(k, legs_column), k);
     }
@@ -151,7 +158,9 @@ Index Comparison::route_between_ends(const Track& track) const {
   std::sort(candidates.begin(), candidates.end());
   candidates.resize(std::min(size_of(candidates), max_candidates));
   std::pair<double, Index> best{min_followed_share, -1};
-  for (const auto& [legs, k] : candidates) {
+  for (const auto& [minus_legs, k] : candidates) {
+    const double best_legs = best.second < 0 ? 0 : profiles_.routes(best.second, legs_column);
+    if (best_legs >= busier_ratio * -minus_legs) break;
     const auto& [line, spreads] = *routes_[k];
     const auto feet = line.locate(track, same_road_share * profiles_.scale);
     double followed = 0;
@@ -169,17 +178,28 @@ Deviation Comparison::against_route(const Track& track, Index label) const {
   const auto feet = line.locate(track, same_road_share * profiles_.scale);
   std::vector<double> offsets(track.size());
   for (Index k = 0; k < track.size(); ++k) offsets[k] = feet[k].offset;
-  const std::vector<double> limited = without_spikes(track, offsets);
+  const std::vector<double> limited = without_spikes(track, offsets, profiles_.scale);
+  const std::vector<double> sizes = with_swerves(track, line, feet, limited, profiles_.scale);
   const auto spread_at = [&](Index k) { return route.spreads[feet[k].station()]; };
   const auto is_off = [&](Index k) { return offsets[k] > off_spreads * spread_at(k); };
   const auto score_of = [&](Index k) {
     const double odd = odd_spreads * spread_at(k);
-    const double score = limited[k] / odd;
-    if (score <= 1) return score;
-    const double apart = traffic_.distance(track.points[k], track.headings[k]) / odd;
-    return std::pow(score, route_power) * std::pow(std::clamp(apart, 1.0, score), 1 - route_power);
+    const double score = sizes[k] / odd;
+    const double road = road_share * profiles_.scale;
+    const double gap =
+        is_off(k) ? traffic_.distance(track.points[k], track.headings[k], limited[k] + road) : 0;
+    const double apart = std::max(gap - road, 0.0) / odd;
+    // The line ends where a typical leg does, and others may go on.
+    if (line.is_end(feet[k])) return saturated(apart, max_open_score);
+    return saturated(score, max_driven_score) *
+           std::pow((apart + apart_base) / (1 + apart_base), apart_power);
   };
-  const Stretch stretch = oddest_stretch(track.size(), is_off, score_of);
+  const Stretch stretch =
+      oddest_stretch(track, offsets, profiles_.scale, is_off, [&](Index first, Index last) {
+        double score = 0;
+        for (Index k = first; k <= last; ++k) score = std::max(score, score_of(k));
+        return score;
+      });
 
   Deviation found{0, Reason::none, label};
   const double end_gap = std::max((track.points.front() - line.stations().front()).norm(),
@@ -195,15 +215,18 @@ Deviation Comparison::against_route(const Track& track, Index label) const {
     if (feet[k].is_against) against += track.step(k);
   }
   consider(stretch.score, Reason::detour, found);
-  found.spreads = 1 / spread_at(report(track, offsets, stretch, found));
-  found.spreads *= found.offset;
+  const Index farthest = report(track, offsets, stretch, found);
+  found.spreads = found.offset / spread_at(farthest);
   if (found.left >= 0 && found.back >= 0) {
     const Index left = stretch.first - 1;
     const Index back = stretch.last + 1;
-    found.extra_length = track.along[back] - track.along[left] -
-                         std::abs(line.along(feet[back]) - line.along(feet[left]));
+    const double length = track.along[back] - track.along[left];
+    const double ahead = line.along(feet[back]) - line.along(feet[left]);
+    // On a ring, a leg that is back near the end may seem to be at the start.
+    const double across = (line.point(feet[back]) - line.point(feet[left])).norm();
+    found.extra_length = length - (ahead < -length ? across : ahead);
   }
-  if (against > 0) consider(against / (wrong_way_share * track.length()), Reason::wrong_way, found);
+  consider(wrong_way_score(against, track), Reason::wrong_way, found);
 
   const auto [taken, usual] =
       timing_of(track, feet, stations_of(profiles_, label), profiles_.scale);
@@ -224,27 +247,40 @@ Deviation Comparison::against_traffic(const Track& track) const {
   if (traffic_.is_empty() || track.size() < 2) return found;
   const Track probes = track.thinned(traffic_probes);
   std::vector<double> offsets(probes.size());
+  // The length that each probe stands for, if no other leg has gone there in either direction.
+  std::vector<double> undriven(probes.size());
   double driven = 0;
   double against = 0;
+  const double reach = off_spreads * spread_;
+  // A search for a heading that is rare would otherwise go through all cells.
+  const double horizon = reach + profiles_.scale;
   for (Index k = 0; k < probes.size(); ++k) {
-    const double ahead = traffic_.distance(probes.points[k], probes.headings[k]);
-    offsets[k] =
-        std::min(ahead, ahead > 0 ? traffic_.distance(probes.points[k], -probes.headings[k]) : 0);
     const double weight = (probes.step(k) + (k + 1 < probes.size() ? probes.step(k + 1) : 0)) / 2;
-    if (ahead <= off_spreads * spread_) {
+    const Point<3>& point = probes.points[k];
+    offsets[k] = traffic_.distance(point, probes.headings[k], horizon);
+    if (offsets[k] <= reach) {
       driven += weight;
-    } else if (offsets[k] == 0) {
-      against += weight;
+      continue;
     }
+    offsets[k] = traffic_.distance(point, -probes.headings[k], offsets[k]);
+    (offsets[k] <= reach ? against : undriven[k]) += weight;
+    if (offsets[k] < horizon) continue;
+    offsets[k] = std::max(horizon, traffic_.distance(point, Point<3>::Zero(), HUGE_VAL));
   }
   found.driven = std::min(1.0, driven / probes.length());
   found.score = max_undriven_score * (1 - found.driven);
-  consider(against / (wrong_way_share * probes.length()), Reason::wrong_way, found);
-  if (std::isinf(*std::max_element(offsets.begin(), offsets.end()))) return found;
-  const std::vector<double> limited = without_spikes(probes, offsets);
-  const Stretch stretch = oddest_stretch(
-      probes.size(), [&](Index k) { return offsets[k] > off_spreads * spread_; },
-      [&](Index k) { return limited[k] / (odd_spreads * spread_); });
+  consider(wrong_way_score(against, probes), Reason::wrong_way, found);
+  const std::vector<double> limited = without_spikes(probes, offsets, profiles_.scale);
+  const auto is_off = [&](Index k) { return offsets[k] > reach; };
+  const Stretch stretch =
+      oddest_stretch(probes, offsets, profiles_.scale, is_off, [&](Index first, Index last) {
+        const double far = *std::max_element(limited.begin() + first, limited.begin() + last + 1);
+        const double length =
+            std::accumulate(undriven.begin() + first, undriven.begin() + last + 1, 0.0);
+        const double apart = std::max(far - (road_share * profiles_.scale), 0.0);
+        const double size = std::sqrt(apart * length / length_per_offset);
+        return std::pow(size / (odd_spreads * spread_), traffic_power);
+      });
   consider(stretch.score, Reason::no_route, found);
   report(probes, offsets, stretch, found);
   found.spreads = found.offset / spread_;

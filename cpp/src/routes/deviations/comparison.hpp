@@ -1,6 +1,6 @@
 #pragma once
 
-#include <optional>
+#include <memory>
 #include <vector>
 
 #include "routes/deviations/profiles.hpp"
@@ -17,6 +17,9 @@ class Comparison {
   /// ends the track shares, or else against all traffic.
   [[nodiscard]] Deviation of(const Track& track, Index label) const;
 
+  /// No other leg has come near it.
+  [[nodiscard]] bool is_remote(const Point<3>& point) const;
+
  private:
   struct Route {
     CentreLine line;
@@ -24,14 +27,15 @@ class Comparison {
     std::vector<double> spreads;
   };
 
-  [[nodiscard]] Index route_between_ends(const Track& track) const;
+  [[nodiscard]] Index route_between_ends(const Track& track, double min_legs) const;
   [[nodiscard]] Deviation against_route(const Track& track, Index label) const;
   [[nodiscard]] Deviation against_traffic(const Track& track) const;
 
   const RouteProfiles& profiles_;
   double spread_;
   Traffic traffic_;
-  std::vector<std::optional<Route>> routes_;
+  /// Null for a route that is no evidence.
+  std::vector<std::unique_ptr<Route>> routes_;
   /// The routes that are evidence, and the points half way between their ends.
   IndexList by_middle_;
   BoxTree middles_;

@@ -13,13 +13,11 @@ constexpr Index max_pieces = 3;
 // One leg goes on in the next if the halt between them lasts at most this share of their time.
 constexpr double max_halt_share = 0.2;
 
-/// Leg i goes on in the next with hardly a halt, at a spot that is on the route of neither.
-bool goes_on(const Trajectories& legs, const Indices& labels, const Indices& sources,
-             const std::vector<Deviation>& found, Index i) {
+/// Leg i goes on in the next with hardly a halt, at a spot where no other leg comes.
+bool goes_on(const Trajectories& legs, const Indices& sources, const Comparison& comparison,
+             Index i) {
   if (i + 1 >= sources.size() || sources[i] != sources[i + 1]) return false;
-  const bool ends_off = labels[i] < 0 || (found[i].left >= 0 && found[i].back < 0);
-  const bool starts_off = labels[i + 1] < 0 || (found[i + 1].left < 0 && found[i + 1].back >= 0);
-  if (!ends_off && !starts_off) return false;
+  if (!comparison.is_remote(cartesian_point(legs[i + 1], 0, legs.frame()))) return false;
   if (!legs.has_times()) return true;
   const auto time_at = [&](Index leg, Index shift) {
     return legs.times()[legs.offsets()[leg] + shift];
@@ -57,7 +55,7 @@ std::vector<Deviation> find_deviations(const Trajectories& legs, const Indices& 
   std::vector<Deviation> joined(legs.size());
   each_trajectory("joining legs", legs, 50, execution, [&](Index i, Checkpoint& checkpoint) {
     for (Index last = i + 1;
-         last < i + max_pieces && goes_on(legs, labels, options.sources, found, last - 1); ++last) {
+         last < i + max_pieces && goes_on(legs, options.sources, comparison, last - 1); ++last) {
       const Deviation whole = compare(i, last, -1, checkpoint);
       if (whole.left >= 0 && whole.left < legs.offsets()[last] &&
           whole.back >= legs.offsets()[i + 1] && !(whole.score <= joined[i].score)) {

@@ -21,16 +21,19 @@ constexpr Index medoid_points = 16;
 constexpr double station_share = 0.005;
 constexpr double station_fixes = 2;
 constexpr double max_stations = 512;
+// More than this many for each step of a leg would only follow the noise.
+constexpr double stations_per_step = 3;
 // The line is moved to the middle of its legs so many times.
 constexpr int centring_rounds = 3;
-// A station follows the legs that have a fix nearest to it: this share of them, and at least so
-// many.
-constexpr double nearest_share = 0.33;
-constexpr Index min_nearest = 5;
+// Of fewer legs than this at a station, one alone could draw the line away.
+constexpr Index min_centring_legs = 3;
 // A step passes the stations between its ends, unless that way is this many times as long.
 constexpr double max_step_stretch = 2;
 // The share of the legs that keep within the spread.
-constexpr double spread_quantile = 0.75;
+constexpr double spread_quantile = 0.67;
+// Spreads are widened, at most so many times, until the median leg keeps within this many of them.
+constexpr double max_widening = 4;
+constexpr double usual_peak = 1.5;
 // The standard deviation of a normal distribution over its median absolute deviation.
 constexpr double deviations_per_mad = 1.4826;
 
@@ -38,9 +41,7 @@ constexpr double deviations_per_mad = 1.4826;
 struct Pass {
   /// From the line to the leg. It is interpolated between fixes, so a step cuts no corner.
   Point<3> shift;
-  /// To the nearer of the two fixes, in stations.
-  double gap;
-  /// The larger of their offsets.
+  /// The larger offset of the two fixes.
   double offset;
   double pace;
   Index leg;
@@ -65,7 +66,7 @@ std::vector<std::vector<Pass>> passes_of(const std::vector<Track>& tracks, const
         const double ahead = static_cast<double>(station) - from.position();
         const double share = span > 0 ? std::clamp(ahead / span, 0.0, 1.0) : 0;
         const Pass pass{before + (share * (after - before)),
-                        std::min(std::abs(ahead), std::abs(span - ahead)),
+
                         std::max(from.offset, to.offset),
                         (track.times[k] - track.times[k - 1]) / track.step(k), leg};
         std::vector<Pass>& own = passes[station];
@@ -98,16 +99,9 @@ const Track& medoid_of(const std::vector<Track>& tracks) {
   return tracks[chosen[by_falling(merits)[0]]];
 }
 
-/// The median shift of the passes that are best known there. Of two it is the lesser, so that one
-/// leg alone never draws the line away.
-Point<3> median_shift(std::vector<Pass>& passes) {
-  if (passes.size() < 3) return Point<3>::Zero();
-  const auto share = static_cast<Index>(nearest_share * static_cast<double>(passes.size()));
-  const Index count = std::min(size_of(passes), std::max(min_nearest, share));
-  std::nth_element(passes.begin(), passes.begin() + count - 1, passes.end(),
-                   [](const Pass& a, const Pass& b) {
-                     return std::pair(a.gap, a.leg) < std::pair(b.gap, b.leg);
-                   });
+Point<3> median_shift(const std::vector<Pass>& passes) {
+  const Index count = size_of(passes);
+  if (count < min_centring_legs) return Point<3>::Zero();
   Point<3> shift;
   std::vector<double> values(count);
   for (int axis = 0; axis < 3; ++axis) {
@@ -123,12 +117,19 @@ CentreLine centre_of(const std::vector<Track>& tracks, double scale, Checkpoint&
   for (const Track& track : tracks) fixes += static_cast<double>(track.size());
   const Track& medoid = medoid_of(tracks);
   const double count =
-      std::min({medoid.length() / (station_share * scale), fixes / station_fixes, max_stations});
+      std::min({medoid.length() / (station_share * scale), fixes / station_fixes,
+                stations_per_step * fixes / static_cast<double>(tracks.size()), max_stations});
   CentreLine line(medoid.evenly(2 + static_cast<Index>(count)));
   for (int round = 0; round < centring_rounds; ++round) {
-    auto passes = passes_of(tracks, line, scale, checkpoint);
+    const auto passes = passes_of(tracks, line, scale, checkpoint);
+    std::vector<Point<3>> shifts(passes.size());
+    std::transform(passes.begin(), passes.end(), shifts.begin(), median_shift);
     std::vector<Point<3>> stations = line.stations();
-    for (Index k = 0; k < size_of(stations); ++k) stations[k] += median_shift(passes[k]);
+    // The shifts are smoothed, since their noise would add up to a zigzag.
+    for (Index k = 0, last = size_of(stations) - 1; k <= last; ++k) {
+      stations[k] +=
+          (shifts[std::max<Index>(k - 1, 0)] + (2 * shifts[k]) + shifts[std::min(k + 1, last)]) / 4;
+    }
     line = CentreLine(std::move(stations));
   }
   return line;
@@ -140,16 +141,25 @@ struct Profile {
   double duration_deviation = 0;
 };
 
-/// Medians leave out the waits that only some legs have, so the paces are scaled until the median
-/// leg is on time.
-void calibrate_pace(const std::vector<Track>& tracks, const CentreLine& line, double scale,
-                    Profile& profile) {
+/// Scales the paces until the median leg is on time, since medians leave out the waits that only
+/// some legs have. Widens the spreads likewise, for receivers whose errors have long tails.
+void calibrate(const std::vector<Track>& tracks, const CentreLine& line, double scale,
+               Profile& profile) {
+  auto spreads = profile.stations.col(spread_column);
+  Vector sorted = spreads;
+  spreads = spreads.cwiseMax(quantile(sorted, 0.5));
   std::vector<double> ratios;
-  for (const Track& track : tracks) {
-    const auto feet = line.locate(track, same_road_share * scale);
-    const auto [taken, usual] = timing_of(track, feet, profile.stations, scale);
+  std::vector<double> peaks(tracks.size());
+  for (Index leg = 0; leg < size_of(tracks); ++leg) {
+    const auto feet = line.locate(tracks[leg], same_road_share * scale);
+    for (const auto& foot : feet) {
+      const double spread = spreads[foot.station()];
+      if (spread > 0 && !line.is_end(foot)) peaks[leg] = std::max(peaks[leg], foot.offset / spread);
+    }
+    const auto [taken, usual] = timing_of(tracks[leg], feet, profile.stations, scale);
     if (taken > 0 && usual > 0) ratios.push_back(std::log(taken) - std::log(usual));
   }
+  spreads *= std::clamp<double>(quantile(peaks, 0.5) / usual_peak, 1.0, max_widening);
   if (ratios.empty()) return;
   const double middle = quantile(ratios, 0.5);
   for (double& ratio : ratios) ratio = std::abs(ratio - middle);
@@ -174,7 +184,7 @@ Profile profile_of(const std::vector<Track>& tracks, double scale, Checkpoint& c
         offsets.empty() ? 0 : quantile(offsets, spread_quantile),
         paces.empty() ? Deviation::unknown : quantile(paces, 0.5);
   }
-  calibrate_pace(tracks, line, scale, profile);
+  calibrate(tracks, line, scale, profile);
   return profile;
 }
 

@@ -13,7 +13,7 @@ namespace {
 // A route tells of the typical spread from this many legs on.
 constexpr double min_spread_legs = 5;
 // As shares of the scale: the least typical spread, and what it is if no route tells of it.
-constexpr double min_spread_share = 0.002;
+constexpr double min_spread_share = 0.001;
 constexpr double assumed_spread_share = 0.01;
 // Beyond it, squares of lengths overflow.
 constexpr double max_length = 1e150;

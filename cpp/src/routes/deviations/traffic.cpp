@@ -10,8 +10,8 @@
 namespace trajkit::deviations {
 namespace {
 
-// The side of a cell, as a share of the scale.
-constexpr double cell_share = 0.02;
+// The side of a cell, as a share of the scale. Stored profiles depend on it, as on `sector_of`.
+constexpr double cell_share = 0.01;
 // A point within this many sides of a cell's centre is on its traffic.
 constexpr double cell_reach = 1;
 // A longer step is a gap in the recording, and says nothing of the way between its ends.
@@ -74,7 +74,7 @@ void trace(const Track& track, Index leg, const RouteProfiles& known, CellTable&
   for (Index k = 1; k < track.size(); ++k) {
     const Point<3> way = track.points[k] - track.points[k - 1];
     // A leg also vouches for the two headings next to its own.
-    const Index around = Index{7} << (sector_of(track.points[k], way, known.frame) + 7) % 8;
+    const Index around = Index{7} << ((sector_of(track.points[k], way, known.frame) + 7) % 8);
     const Index headings = (around | (around >> 8)) & all_headings;
     const double cells = track.step(k) * per_cell;
     const Index count = cells < max_step_cells ? 1 + static_cast<Index>(cells) : 1;
@@ -133,16 +133,17 @@ Traffic::Traffic(const RouteProfiles& profiles, bool are_learned)
   tree_ = BoxTree(centres_);
 }
 
-double Traffic::distance(const Point<3>& point, const Point<3>& heading) const {
-  const Index wanted = Index{1} << sector_of(point, heading, frame_);
+double Traffic::distance(const Point<3>& point, const Point<3>& heading, double most) const {
+  const Index wanted =
+      heading.isZero(0) ? all_headings : Index{1} << sector_of(point, heading, frame_);
   const double reach = cell_reach * cell_;
-  double least = HUGE_VAL;
+  double least = std::pow(std::max(most, reach), 2);
   tree_.search(point, least, [&](Index k) {
     if ((headings_[k] & wanted) == 0) return;
     const double squared = (centres_[k] - point).squaredNorm();
     least = squared <= reach * reach ? 0 : std::min(least, squared);
   });
-  return std::sqrt(least);
+  return std::min(std::sqrt(least), most);
 }
 
 }  // namespace trajkit::deviations

@@ -22,9 +22,9 @@ class Traffic {
   Traffic(const RouteProfiles& profiles, bool are_learned);
 
   [[nodiscard]] bool is_empty() const { return centres_.empty(); }
-  /// About how far the nearest traffic with that heading is: 0 if it passes there, and infinite if
-  /// there is none.
-  [[nodiscard]] double distance(const Point<3>& point, const Point<3>& heading) const;
+  /// About how far the nearest traffic with that heading is, or `most` if that is less. It is 0 if
+  /// traffic passes there. A heading of 0 stands for any.
+  [[nodiscard]] double distance(const Point<3>& point, const Point<3>& heading, double most) const;
 
  private:
   Frame frame_;
