@@ -12,8 +12,10 @@ namespace trajkit::corridors {
 namespace {
 
 // Gains are in steps of the sample that are newly covered. Each step of a pass costs this much, so
-// that corridors overlap only where that pays.
-constexpr double overlap_cost = 0.01;
+// that corridors overlap only where that pays: little if their count is given, since each must then
+// cover all that it can, and more if it is not.
+constexpr double counted_pass_cost = 0.01;
+constexpr double free_pass_cost = 0.08;
 // In the greedy start, an interval loses this much for each step beside it that it leaves to
 // others. It then ends where traffic joins or leaves, and strands fewer short stretches.
 constexpr double regret_weight = 1;
@@ -25,7 +27,8 @@ constexpr double min_sample_share = 0.002;
 constexpr double min_best_share = 0.05;
 // References are compared by the intervals that end at one in so many of their points.
 constexpr int coarse = 2;
-// The local search tries to exchange each interval so many times.
+// The local search tries to exchange each of the last so many intervals, so many times.
+constexpr Index max_exchanges = 128;
 constexpr int search_rounds = 2;
 // A move refits up to so many neighbours, which run along this share of the steps that it frees.
 constexpr Index max_neighbours = 8;
@@ -49,8 +52,10 @@ struct Interval {
 /// Which steps of the sample are covered.
 class Cover {
  public:
-  Cover(const Sample& sample, const std::vector<Reference>& references, Checkpoint& checkpoint)
+  Cover(const Sample& sample, const std::vector<Reference>& references, double pass_cost,
+        Checkpoint& checkpoint)
       : references_(references),
+        pass_cost_(pass_cost),
         checkpoint_(checkpoint),
         counts_(sample.points().size()),
         open_(sample.points().size()),
@@ -66,7 +71,7 @@ class Cover {
   [[nodiscard]] Index size() const { return size_of(references_); }
   /// The sum of the gains of all intervals that have been added.
   [[nodiscard]] double value() const {
-    return static_cast<double>(covered_) - (overlap_cost * static_cast<double>(passed_));
+    return static_cast<double>(covered_) - (pass_cost_ * static_cast<double>(passed_));
   }
 
   void add(const Interval& interval) { apply(interval, 1); }
@@ -117,6 +122,7 @@ class Cover {
   }
 
   const std::vector<Reference>& references_;
+  double pass_cost_;
   Checkpoint& checkpoint_;
   /// For each point: how many intervals cover the step from it, how many steps of its chunk before
   /// it none does, and where the next chunk starts.
@@ -196,8 +202,8 @@ Interval Cover::best_of(Index reference, int stride, double regret) const {
       const int added = at_last[last] - before;
       if (added <= bar) continue;
       const double steps = (last - first) * stride;
-      const double gain = added - (overlap_cost * passes * steps) -
-                          (regret * (beside[last] - beside[first] - added));
+      const double gain =
+          added - (pass_cost_ * passes * steps) - (regret * (beside[last] - beside[first] - added));
       if (gain > best.gain && gain >= std::max(min_gain, min_new_passes * steps) &&
           passes >= min_passes && last * stride <= limits[first * stride]) {
         best = {gain, reference, first * stride, last * stride};
@@ -241,7 +247,8 @@ class Selection {
       rivals_.resize(cover_.size());
       for (Index k = 0; k < cover_.size(); ++k) look_at(k);
     }
-    for (Index k = size_of(chosen_) - 1; k >= 0; --k) exchange(k);
+    for (Index k = 1; k <= std::min(size_of(chosen_), max_exchanges); ++k)
+      exchange(size_of(chosen_) - k);
   }
 
  private:
@@ -335,7 +342,7 @@ std::vector<Line> choose_lines(const Sample& sample, double tolerance, std::opti
   if (references.empty()) return lines;
   run_serially("choosing corridors", execution, [&](Checkpoint& checkpoint) {
     const Index points = size_of(sample.points());
-    Cover cover(sample, references, checkpoint);
+    Cover cover(sample, references, count ? counted_pass_cost : free_pass_cost, checkpoint);
     Selection selection(cover, count.value_or(points),
                         count ? min_gain : least_gain(cover, points));
     selection.add_greedily(regret_weight);

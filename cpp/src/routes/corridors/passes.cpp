@@ -86,7 +86,7 @@ class Follower {
  private:
   /// The first local minimum of the distance to a vertex of the line that is abreast of it.
   template <class Spans>
-  [[nodiscard]] Polyline::Place first_approach(Spans begin, Spans end, const Polyline& line,
+  [[nodiscard]] Polyline::Place first_approach(Spans begin, const Spans& end, const Polyline& line,
                                                Index vertex) const {
     const Point<3> point = line.position({vertex, 0});
     const Point<3>& ahead = line.direction(std::max<Index>(vertex - 1, 0));

@@ -205,10 +205,9 @@ void Sample::trace(const Line& line, int i, int stop, std::int32_t k,
     double distance = (points_[k] - target).squaredNorm();
     for (;; k += way) {
       const double next = (points_[k + way] - target).squaredNorm();
+      if (next >= distance && distance <= reach) break;
       // A trip may go back a little, while the line waits for it.
-      const bool is_nearer = next < distance && next <= reach;
-      const bool may_move = next < distance || distance > reach;
-      if (!is_nearer && !(may_move && (points_[k + way] - line[i]).squaredNorm() <= reach)) break;
+      if (next > reach && (points_[k + way] - line[i]).squaredNorm() > reach) break;
       distance = next;
     }
     if (distance > reach) return;

@@ -112,9 +112,6 @@ std::vector<Region> connected_regions(const Region& all) {
 
 /// Leaves out the pairs whose samples both lie within the path's. Returns whether there were any.
 bool cut_out(Region& region, const MonotonePath& path) {
-  if (region.empty() || region.back().row < path.start[0] || region[0].row > path.end[0]) {
-    return false;
-  }
   Region rest;
   bool is_cut = false;
   for (const auto& [row, first, last] : region) {
@@ -262,11 +259,52 @@ class FreeSpace {
   Index next_base_ = 2;
 };
 
+/// The paths that have been taken, by blocks of the rows that they span.
+class TakenPaths {
+ public:
+  [[nodiscard]] Index size() const { return size_of(paths_); }
+
+  void add(const MonotonePath& path) {
+    blocks_.resize(std::max(size_of(blocks_), 1 + (path.end[0] / block_rows)));
+    for (Index k = path.start[0] / block_rows; k <= path.end[0] / block_rows; ++k) {
+      blocks_[k].push_back(size());
+    }
+    paths_.push_back(path);
+  }
+
+  /// Cuts those from number `since` on out of the region. Returns whether it has lost any pair.
+  bool cut_from(Region& region, Index since, Checkpoint& checkpoint) const {
+    Index first = region[0].first;
+    Index last = region[0].last;
+    for (const CloseRange& range : region) {
+      first = std::min(first, range.first);
+      last = std::max(last, range.last);
+    }
+    const Index end = std::min(1 + (region.back().row / block_rows), size_of(blocks_));
+    bool is_cut = false;
+    for (Index k = region[0].row / block_rows; k < end; ++k) {
+      for (const Index number : blocks_[k]) {
+        const MonotonePath& path = paths_[number];
+        if (number < since || path.end[1] < first || path.start[1] > last) continue;
+        is_cut = cut_out(region, path) || is_cut;
+        checkpoint.spend(5 * size_of(region));
+      }
+    }
+    return is_cut;
+  }
+
+ private:
+  static constexpr Index block_rows = 256;
+
+  std::vector<MonotonePath> paths_;
+  std::vector<IndexList> blocks_;
+};
+
 std::vector<SharedPart> take_longest(FreeSpace& space, double tolerance, Checkpoint& checkpoint) {
   const std::vector<Region> whole = connected_regions(space.close_ranges());
   std::vector<Region> regions = whole;
   std::vector<MonotonePath> longest(regions.size());
-  std::vector<MonotonePath> taken;
+  TakenPaths taken;
   // For each region, how many of those have been cut out of it.
   IndexList cuts(regions.size());
   std::priority_queue<std::pair<double, Index>> queue;
@@ -279,14 +317,11 @@ std::vector<SharedPart> take_longest(FreeSpace& space, double tolerance, Checkpo
   while (!queue.empty()) {
     const Index k = -queue.top().second;
     queue.pop();
-    bool is_stale = false;
-    checkpoint.spend(10 * (size_of(taken) - cuts[k]));
-    while (cuts[k] < size_of(taken)) is_stale = cut_out(regions[k], taken[cuts[k]++]) || is_stale;
-    if (!is_stale) {
+    if (!taken.cut_from(regions[k], std::exchange(cuts[k], taken.size()), checkpoint)) {
       const std::optional<MonotonePath> path = space.trimmed(whole[k], longest[k]);
       if (path && cut_out(regions[k], *path)) {
         parts.push_back(space.part_of(*path));
-        taken.push_back(*path);
+        taken.add(*path);
         ++cuts[k];
       } else {
         cut_out(regions[k], longest[k]);
