@@ -24,7 +24,7 @@ TIDY = clang-tidy --quiet --extra-arg=-idirafter$$($(CXX) -print-file-name=inclu
 
 .PHONY: demo test lint analyse format sanitize fuzz portability dist test-dist test-oldest clean
 .PHONY: bench bench-cpp bench-routes bench-logs bench-search bench-files bench-study bench-motion bench-growth
-.PHONY: bench-deviations
+.PHONY: bench-deviations bench-corridors
 
 # Builds and runs the C++ tests in a folder of build/, with further options for CMake.
 define test_cpp
@@ -110,7 +110,8 @@ format: .venv/lint.stamp
 	@$(BIN)/clang-format -i $(CPP)
 
 # Needs Google Benchmark, and the public data in the folder TRAJKIT_DATA; see docs/reference/benchmarks.md.
-bench: bench-cpp bench-routes bench-logs bench-deviations bench-search bench-files bench-study bench-motion bench-growth
+bench: bench-cpp bench-routes bench-logs bench-deviations bench-corridors bench-search bench-files bench-study \
+	bench-motion bench-growth
 
 build/bench/bench_matrices: $(CORE) $(wildcard benchmarks/cpp/*) | .venv/cpp.stamp
 	$(CONFIGURE) -B build/bench -DTRAJKIT_BENCHMARKS=ON
@@ -148,6 +149,9 @@ bench-search: .venv/bench.stamp
 bench-files: .venv/test.stamp
 	$(BIN)/python benchmarks/reading.py
 	$(BIN)/python benchmarks/report.py
+
+bench-corridors: .venv/bench.stamp
+	$(BIN)/python benchmarks/corridors.py
 
 bench-study: .venv/core.stamp
 	$(BIN)/python benchmarks/study.py

@@ -14,6 +14,7 @@ EXAMPLES = Path(__file__).parents[1] / "examples"
 VOYAGES = EXAMPLES / "harbour/voyages.csv.gz"
 COMMANDS = [
     ["routes", VOYAGES],
+    ["corridors", VOYAGES],
     ["cluster", VOYAGES],
     ["search", VOYAGES, "--like", "3", "-k", "3"],
     ["motion", "segment", EXAMPLES / "motion/tracks.csv"],

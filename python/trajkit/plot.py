@@ -12,12 +12,15 @@ from numpy.typing import ArrayLike
 from trajkit._common.files import check_outputs, write_files
 from trajkit.report.canvas import side_by_side
 from trajkit.report.clusters import draw_clusters
+from trajkit.report.corridors import draw_corridors, draw_speeds
+from trajkit.report.flow_map import SLIDE_INCHES
 from trajkit.report.matches import draw_matches
 from trajkit.report.routes import draw_match, draw_routes
 from trajkit.report.style import thin
-from trajkit.report.traffic import SLIDE_INCHES, draw_traffic
+from trajkit.report.traffic import draw_traffic
 from trajkit.routes.cluster.cluster import Clustering
 from trajkit.routes.cluster.settings import LINKAGES, ClusterSettings, cluster_distances
+from trajkit.routes.corridors.corridors import Corridors
 from trajkit.routes.geometry.arguments import OneLike, SetLike, Step, as_pair, as_set
 from trajkit.routes.geometry.frames import in_order_of
 from trajkit.routes.geometry.packed import origin_of
@@ -29,7 +32,7 @@ from trajkit.routes.measures import distance
 from trajkit.routes.measures.measure import Options, takes_route_options
 from trajkit.routes.preprocess.resample import resample
 
-__all__ = ["clusters", "dendrogram", "match", "matches", "report", "routes", "trajectories"]
+__all__ = ["clusters", "corridors", "dendrogram", "match", "matches", "report", "routes", "trajectories"]
 
 # More leaves than this cannot be told apart.
 _MAX_LEAVES = 2000
@@ -57,6 +60,20 @@ def routes(found: BaseRoutes, ax: Axes | None = None) -> Figure:
         raise TypeError(f"expected the result of trajkit.find_routes, not a {type(found).__name__}")
     ax = ax or _figure(*SLIDE_INCHES).add_subplot()
     draw_traffic(ax, found)
+    return cast(Figure, ax.figure)
+
+
+def corridors(found: Corridors, ax: Axes | None = None, *, speeds: bool = False) -> Figure:
+    """A map of the corridors, each as wide as its passes, with a table of the first; or coloured by their `speeds`.
+
+    All trips are in faint grey. A corridor lies to the right of its line, so that two directions are side by side.
+    """
+    if not isinstance(found, Corridors):
+        raise TypeError(f"expected the result of trajkit.find_corridors, not a {type(found).__name__}")
+    if speeds and found.speeds["median_speed"].isna().all():
+        raise ValueError(found.why_empty or "there are no speeds, since the trips have no times")
+    ax = ax or _figure(*SLIDE_INCHES).add_subplot()
+    (draw_speeds if speeds else draw_corridors)(ax, found)
     return cast(Figure, ax.figure)
 
 

@@ -11,7 +11,7 @@ from typing import Annotated, Any
 import typer
 
 import trajkit as tk
-from trajkit.cli import classify, cluster, distances, files, motion, routes, search, train
+from trajkit.cli import classify, cluster, corridors, distances, files, motion, routes, search, train
 
 
 def _with_groups(command: Callable[..., None]) -> Callable[..., None]:
@@ -44,6 +44,7 @@ app = typer.Typer(
 )
 for command in (
     routes.routes,
+    corridors.corridors,
     files.info,
     cluster.cluster,
     classify.classify,

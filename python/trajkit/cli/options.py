@@ -22,6 +22,9 @@ Scheduler = Annotated[
     str | None,
     Option(metavar="ADDRESS", help="A Dask scheduler. Its workers read the files of a folder, and do the work."),
 ]
+Layers = Annotated[
+    list[str] | None, Option("--format", help="Also write layers for a GIS: gpkg, geojson or parquet. May be repeated.")
+]
 Tiles = Annotated[
     str | None,
     Option(help='A base map for the report, such as "CartoDB Positron". Its server learns where the data lies.'),

@@ -8,25 +8,22 @@ from typing import Annotated, Any
 from typer import Option
 
 import trajkit as tk
-from trajkit._common.files import check_outputs, write_files
+from trajkit._common.files import Writer, check_outputs
 from trajkit._common.units import counted, parse_duration, parse_length
 from trajkit.cli import options as opt
-from trajkit.cli.output import Console, as_png, check_output, clearing, endings_of, records, title_of
+from trajkit.cli.folder import Folder
+from trajkit.cli.output import Console, as_png, records, title_of
 from trajkit.cli.route_columns import ColumnFlags
 from trajkit.cli.shared import Reader, options_text
 from trajkit.io.sources import files_in
 from trajkit.report.oddest import oddest_line
 from trajkit.report.route_table import (
-    TEXT_COLUMNS,
     busiest,
     count_routes,
     count_taken,
-    is_text,
     route_columns,
-    shortened,
+    text_table,
 )
-
-_WIDTH = 80
 
 
 @dataclass(frozen=True)
@@ -83,10 +80,7 @@ def routes(
     output: Annotated[
         Path | None, opt.output("The folder for the tables, routes.png and report.html. Without it, it only prints.")
     ] = None,
-    formats: Annotated[
-        list[str] | None,
-        Option("--format", help="Also write layers for a GIS: gpkg, geojson or parquet. May be repeated."),
-    ] = None,
+    formats: opt.Layers = None,
     tiles: opt.Tiles = None,
     threads: opt.Threads = None,
     as_json: opt.Json = False,
@@ -99,19 +93,21 @@ def routes(
 
     With last week's routes: trajkit routes today.csv --model week.routes -o out
     """
-    from trajkit.io.write_routes import check_format
+    from trajkit.io.write_found import LAYERS, TABLES
 
     console, columns = Console(as_json), by_column.columns()
     inputs, given = files_in(files), list(placing.files().values())
     if output is None and (formats or tiles):
         raise ValueError(f"{'--format' if formats else '--tiles'} is for the files; name a folder for them with -o")
-    folder = output and _Folder.checked(output, formats, [*inputs, *given])
+    folder = output and Folder.checked(
+        output, TABLES, LAYERS, ["routes.png", "report.html"], formats, [*inputs, *given]
+    )
     model, options = modelling.open(placing, [*inputs, *given]), placing.options(reader.encoding)
     # The file of places may lie among the logs.
     logs = [file for file in inputs if file in files or file.resolve() not in map(Path.resolve, given)]
     reading = reader.keeping(columns).read(files if logs == inputs else logs, console, attributes=True)
-    for path in folder.tables if folder else ():
-        check_format(path.suffix, reading.trajectories)
+    if folder:
+        folder.check_formats(reading.trajectories)
 
     call = tk.find_routes if model is None else model.update if modelling.update else model.assign
     everything = call(reading.trajectories, threads=threads, **({} if model else options))
@@ -128,9 +124,9 @@ def routes(
         )
         settings = reader.describe(reading) | {"options": options_text(chosen) or "none"}
         title = ", ".join([title_of(files), *(by_column.where or [])])
-        outputs = folder.write(found, names, title, settings, tiles, reading.trajectories)
+        outputs = _write(folder, found, names, title, settings, tiles, reading.trajectories)
         console.say(f"wrote {', '.join(path.name for path in outputs)} to {output}")
-        console.say(f"open {folder.picture} for a picture, or {folder.report} to explore the map")
+        console.say(f"open {folder.others[0]} for a picture, or {folder.others[1]} to explore the map")
     if modelling.save_model:
         everything.save(modelling.save_model)
         outputs.append(modelling.save_model)
@@ -150,55 +146,25 @@ def routes(
     )
 
 
-@dataclass(frozen=True)
-class _Folder:
-    tables: list[Path]
-    picture: Path
-    report: Path
-    stale: list[Path]
-    inputs: list[Path]
+def _write(
+    folder: Folder,
+    found: "tk.Routes",
+    names: Sequence[str] | None,
+    title: str,
+    settings: Mapping[str, str],
+    tiles: str | None,
+    logs: "tk.Trajectories",
+) -> list[Path]:
+    from trajkit.io.write_found import writers_of
+    from trajkit.report.flow_map import new_slide
+    from trajkit.report.page import render_routes_page, tiles_for
+    from trajkit.report.traffic import draw_traffic
 
-    @classmethod
-    def checked(cls, path: Path, formats: list[str] | None, inputs: list[Path]) -> "_Folder":
-        from trajkit.io.results import check_replaceable, earlier_results
-        from trajkit.io.write_found import GIS_ENDINGS, LAYERS, TABLES
-        from trajkit.io.write_routes import ENDINGS
-
-        endings = endings_of(formats, ENDINGS)
-        layers = [path / f"{name}{ending}" for ending in GIS_ENDINGS for name in LAYERS]
-        tables = [*(path / f"{name}.csv" for name in TABLES), *(file for file in layers if file.suffix in endings)]
-        stale = earlier_results(file for file in layers if file not in tables)
-        folder = cls(tables, path / "routes.png", path / "report.html", stale, inputs)
-        check_outputs([folder.picture, folder.report, *stale], inputs)
-        for file in tables:
-            check_output(file, inputs, *ENDINGS)
-            check_replaceable(file)
-        return folder
-
-    def write(
-        self,
-        found: "tk.Routes",
-        names: Sequence[str] | None,
-        title: str,
-        settings: Mapping[str, str],
-        tiles: str | None,
-        logs: "tk.Trajectories",
-    ) -> list[Path]:
-        from matplotlib.figure import Figure
-        from matplotlib.layout_engine import ConstrainedLayoutEngine
-
-        from trajkit.io.write_found import writers_of
-        from trajkit.report.page import render_routes_page, tiles_for
-        from trajkit.report.traffic import SLIDE_INCHES, draw_traffic
-
-        page = render_routes_page(found, names, title, settings, tiles_for(logs, tiles))
-        figure = Figure(SLIDE_INCHES, layout=ConstrainedLayoutEngine(w_pad=0.2, h_pad=0.2))
-        draw_traffic(figure.add_subplot(), found, names, title)
-        writers = writers_of(found, names, self.tables)
-        writers |= {self.picture: as_png(figure, dpi=144), self.report: lambda to: to.write(page.encode())}
-        with clearing(self.stale, self.inputs):
-            write_files(writers)
-        return list(writers)
+    page, figure = render_routes_page(found, names, title, settings, tiles_for(logs, tiles)), new_slide()
+    draw_traffic(figure.add_subplot(), found, names, title)
+    picture, report = folder.others
+    others: dict[Path, Writer] = {picture: as_png(figure, dpi=144), report: lambda to: to.write(page.encode())}
+    return folder.write(writers_of(found, names, folder.tables) | others)
 
 
 def _outcome(
@@ -226,22 +192,8 @@ def _outcome(
         f"; {counted(rest, 'leg is', 'legs are')} on no route" if rest else ""
     )
     if count := len(numbers):
-        yield from ("", *_table(route_columns(found, names, numbers)), "")
+        yield from ("", *text_table(route_columns(found, names, numbers)), "")
         notes = [f"these are the {count} busiest"] if 1 < count < count_taken(found) else []
         notes += [] if "median_duration" not in found.summary else ["median and 90% are percentiles of the duration"]
         yield from ["; ".join(notes)] if notes else []
     yield oddest_line(found)
-
-
-def _table(columns: dict[str, list[str]]) -> Iterator[str]:
-    """Names are cut short until the lines fit, the longest first."""
-    widths = {name: max(map(len, [name, *cells])) for name, cells in columns.items()}
-    gap = 2 if sum(widths.values()) + 2 * (len(widths) - 1) <= _WIDTH else 1
-    for _ in range(sum(widths.values()) + gap * (len(widths) - 1) - _WIDTH):
-        longest = max((name for name in widths if name in TEXT_COLUMNS), key=widths.__getitem__)
-        widths[longest] = max(widths[longest] - 1, len(longest))
-    for row in zip(*([name, *cells] for name, cells in columns.items()), strict=True):
-        yield (" " * gap).join(
-            (str.ljust if is_text(name, columns[name]) else str.rjust)(shortened(text, width), width)
-            for text, (name, width) in zip(row, widths.items(), strict=True)
-        )

@@ -26,18 +26,23 @@ _TABLES = re.compile(
     "|place,(name,)?(lon,lat|x,y),radius,departures,arrivals.*"
     "|vehicle,place,(lon,lat|x,y),start_time,end_time,duration.*"
     "|from,to,(from_name,to_name,)?route,legs,share"
+    "|corridor,(length,passes,trips,travelled,share(,median_duration,p90_duration)?"
+    "|index,id,start,end(,start_time,end_time)?|start,end,median_speed,slow_speed)"
 )
 _VIDEO_TRACKS = "track,frame,x,y,moves_with"
 _CLUSTER_COLUMNS = {"id", "cluster", "is_medoid", "outlier_score"}
 # All others that `write` may put beside those.
 _ROUTE_COLUMNS = {"time", "x", "y", "z", "lon", "lat", "fixes", "length", "start_time", "end_time", "times"}
 _ROUTE_COLUMNS |= {"source_id", "y_down", "fingerprint", "fid", "geom", "geometry"}
-# The layers of `trajkit routes`: some columns that each always has, and those with which one may end.
+# The layers of the commands: some columns that each always has, and those with which one may end.
 _FOUND = {
     "routes": {"route", "from", "to", "legs", "vehicles", "length"},
     "legs": {"id", "vehicle", "route", "from", "to", "cut_short", "fixes", "length"},
     "places": {"place", "radius", "departures", "arrivals"},
     "stays": {"vehicle", "place", "start_time", "end_time", "duration"},
+    "corridors": {"corridor", "length", "passes", "trips", "travelled", "share"},
+    "passes": {"corridor", "index", "id", "start", "end"},
+    "speeds": {"corridor", "start", "end", "median_speed", "slow_speed"},
 }
 _LAST_COLUMNS = {"fingerprint", "times", "geometry", "arrivals", "duration"}
 # GeoJSON with no feature has no columns to be known by.
@@ -49,7 +54,7 @@ _MAX_HEAD_BYTES = 1 << 26
 def is_result(path: Path, neighbours: Collection[str]) -> bool:
     """Whether reading its folder passes over it: a table with no trajectories, or what a command has found."""
     marks = _CLUSTER_COLUMNS if path.stem == "clusters" else _FOUND.get(path.stem)
-    if marks and "report.html" in neighbours and set(_columns(path)) >= marks:
+    if marks and ("report.html" in neighbours or "corridors.png" in neighbours) and set(_columns(path)) >= marks:
         layer = geopackage.own_layer(path) if path.suffix == ".gpkg" else None
         return not (layer and layer.has_other_layers)
     header = ",".join(_columns(path)) if ending_of(path) in (".csv", ".txt") else ""

@@ -1,4 +1,4 @@
-"""The tables of `Routes` as files: CSV, and layers with their geometry for a GIS."""
+"""The tables of `Routes` and `Corridors` as files: CSV, and layers with their geometry for a GIS."""
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -10,6 +10,7 @@ import pyarrow as pa
 from trajkit._common.files import Writer
 from trajkit.io import fingerprints
 from trajkit.io.write_routes import table_writer, writer_for
+from trajkit.routes.corridors.corridors import Corridors
 from trajkit.routes.geometry.frames import result_column, time_column
 from trajkit.routes.geometry.packed import origin_of
 from trajkit.routes.geometry.trajectories import Trajectories
@@ -17,6 +18,7 @@ from trajkit.routes.legs.routes import BaseRoutes
 
 LAYERS = ("routes", "legs", "places", "stays")
 TABLES = (*LAYERS, "origin_destination", "deviations")
+CORRIDOR_TABLES = ("corridors", "passes", "speeds")
 GIS_ENDINGS = (".gpkg", ".geojson", ".parquet")
 # The formats have these of their own.
 _RESERVED = {"source_id", "times", "geometry", "geom", "fid", fingerprints.COLUMN}
@@ -49,6 +51,20 @@ def writers_of(found: BaseRoutes, names: Sequence[str] | None, paths: Iterable[P
             return writer_for(path, found.lines[is_taken] if path.stem == "routes" else found.legs, columns, "trip")
         points = np.column_stack([table[axis] for axis in (("lon", "lat") if found.legs.lonlat else "xy")])
         return table_writer(path, table, Trajectories(list(points[:, None]), crs=origin_of(found.legs).space.word))
+
+    return {path: writer(path) for path in paths}
+
+
+def corridor_writers(found: Corridors, paths: Iterable[Path]) -> dict[Path, Writer]:
+    """Each path is named as one of the `CORRIDOR_TABLES`."""
+    tables = dict(zip(CORRIDOR_TABLES, map(_to_arrow, (found.summary, found.passes, found.speeds)), strict=True))
+
+    def writer(path: Path) -> Writer:
+        table = tables[path.stem]
+        if path.suffix == ".csv":
+            return table_writer(path, table)
+        lines = found.lines if path.stem == "corridors" else found.pieces if path.stem == "passes" else found.sections
+        return writer_for(path, lines, {name: table[name] for name in table.column_names if name != "id"}, "trip")
 
     return {path: writer(path) for path in paths}
 

@@ -8,6 +8,7 @@ import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.backend_bases import RendererBase
+from matplotlib.collections import LineCollection
 from matplotlib.colors import to_rgb
 from matplotlib.lines import Line2D
 from matplotlib.patches import Polygon
@@ -21,6 +22,8 @@ from trajkit.report.canvas import Line
 INK = "#222222"
 # In points: between the samples of a line, over which its corners are rounded, and from one arrow to the next.
 _SPACING, _ROUNDING, _ARROW_GAP = 1.5, 6, 110
+# In points, between a line and the points that it lies beside.
+_GAP = 0.4
 _MAX_SAMPLES = 4000
 # Around a place, in order of preference.
 _SIDES = [(1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, 1), (1, -1), (-1, -1)]
@@ -48,7 +51,7 @@ class FlowLine(Line2D):
 
         ahead = smooth(at + _ROUNDING * point) - smooth(at - _ROUNDING * point)
         ahead /= np.hypot(*ahead.T).clip(1e-9)[:, None]
-        return smooth(at) + _right_of(ahead) * (self.get_linewidth() / 2 + 0.4) * point, ahead
+        return smooth(at) + _right_of(ahead) * (self.get_linewidth() / 2 + _GAP) * point, ahead
 
     def draw(self, renderer: RendererBase) -> None:
         point, width = _pixels_a_point(renderer), self.get_linewidth()
@@ -61,6 +64,49 @@ class FlowLine(Line2D):
         for i in ((np.arange(count) + 0.3 + 0.4 * self._phase) / count * len(line)).astype(int):
             corners = np.array([(1.2, 0), (-0.9, 0.9), (-0.4, 0), (-0.9, -0.9)]) @ [ahead[i], _right_of(ahead[i])]
             _draw(self, renderer, Polygon(line[i] + size * corners, facecolor=dark, edgecolor="white", linewidth=0.5))
+
+
+class SideLines(LineCollection):
+    """Plain lines that lie on the right of their points, as a `FlowLine` does."""
+
+    def __init__(self, lines: Sequence[Line], **style: Any) -> None:
+        super().__init__([], capstyle="round", transform=IdentityTransform(), **style)
+        self._lines = lines
+
+    def draw(self, renderer: RendererBase) -> None:
+        shifts = (np.asarray(self.get_linewidth()) / 2 + _GAP) * _pixels_a_point(renderer)
+        shifted = []
+        for line, shift in zip(map(_axes_of(self).transData.transform, self._lines), shifts, strict=False):
+            ahead = np.gradient(line, axis=0)
+            shifted.append(line + shift * _right_of(ahead) / np.hypot(*ahead.T).clip(1e-9)[:, None])
+        self.set_segments(shifted)
+        super().draw(renderer)
+
+
+class LineLabels(Artist):
+    """The number of each line in its colour, beside it where there is most room."""
+
+    zorder = 6
+
+    def __init__(self, lines: Sequence[FlowLine]) -> None:
+        super().__init__()
+        self._lines = lines
+        self.set_in_layout(False)
+
+    def draw(self, renderer: RendererBase) -> None:
+        point = _pixels_a_point(renderer)
+        drawn = [line.on_screen(point) for line in self._lines]
+        ink, taken = np.concatenate([samples[::2] for samples, _ in drawn]), np.full((1, 2), np.inf)
+        for number, (line, (samples, ahead)) in enumerate(zip(self._lines, drawn, strict=True)):
+            # The middle comes first, and wins a tie.
+            at = (len(samples) * (0.5 + np.outer(np.arange(9), (1, -1)).ravel() / 20)).astype(int)
+            spots = samples[at] + _right_of(ahead[at]) * (line.get_linewidth() / 2 + 9) * point
+            to_ink, to_label = (np.linalg.norm(spots[:, None] - to, axis=2).min(axis=1) / point for to in (ink, taken))
+            spot = spots[np.argmax(to_ink.clip(max=8) + to_label.clip(max=18))]
+            taken = np.vstack([taken, spot])
+            text = _text(self, str(number), fontsize=10, fontweight="bold")
+            text.set(position=tuple(spot), color=0.8 * np.array(to_rgb(line.get_color())))
+            _draw(self, renderer, text)
 
 
 class PlaceLabels(Artist):

@@ -1,7 +1,7 @@
 """Routes in words and readable units, as the terminal, the picture and the report show them."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -11,13 +11,14 @@ from trajkit.routes.legs.routes import BaseRoutes, found_of
 
 TEXT_COLUMNS = ("name", "from", "to")
 # Each has a colour of its own, and the table fits a small terminal.
-_MAX_BUSIEST = 16
+MAX_BUSIEST = 16
+_WIDTH = 80
 
 
 def busiest(found: BaseRoutes) -> Indices:
     """The routes to show. One that was taken once is not shown."""
     legs = found.summary["legs"].to_numpy()
-    return np.argsort(-legs, kind="stable")[: min(np.count_nonzero(legs > 1), _MAX_BUSIEST)]
+    return np.argsort(-legs, kind="stable")[: min(np.count_nonzero(legs > 1), MAX_BUSIEST)]
 
 
 def count_taken(found: BaseRoutes) -> int:
@@ -41,18 +42,34 @@ def route_columns(found: BaseRoutes, names: Sequence[str] | None, numbers: Indic
     """Of these routes. "median" and "90%" are durations, and are left out if there are no times."""
     routes, places, source = found.summary.iloc[numbers], place_labels(found), found_of(found).source
 
-    def amounts(name: str, unit: str | None) -> list[str]:
-        return ["-" if math.isnan(value) else amount(value, unit) for value in routes[name]]
-
     columns = {"route": list(map(str, routes["route"]))}
     columns |= {} if names is None else {"name": [on_one_line(names[k]) for k in numbers]}
     columns |= {side: [places[place] for place in routes[side]] for side in ("from", "to")}
     columns |= {name: [f"{value:,}" for value in routes[name]] for name in ("legs", "vehicles")}
-    columns["length"] = amounts("length", "m" if source.like.crs else None)
+    columns["length"] = amounts(routes["length"], "m" if source.like.crs else None)
     if source.like.times is not None:
         unit = "s" if source.second else None
-        columns |= {"median": amounts("median_duration", unit), "90%": amounts("p90_duration", unit)}
+        columns |= {"median": amounts(routes["median_duration"], unit), "90%": amounts(routes["p90_duration"], unit)}
     return columns
+
+
+def amounts(values: Iterable[float], unit: str | None) -> list[str]:
+    return ["-" if math.isnan(value) else amount(value, unit) for value in values]
+
+
+def text_table(columns: dict[str, list[str]]) -> Iterator[str]:
+    """For a terminal. Names are cut short until the lines fit, the longest first."""
+    widths = {name: max(map(len, [name, *cells])) for name, cells in columns.items()}
+    gap = 2 if sum(widths.values()) + 2 * (len(widths) - 1) <= _WIDTH else 1
+    texts = [name for name in widths if name in TEXT_COLUMNS]
+    for _ in range(sum(widths.values()) + gap * (len(widths) - 1) - _WIDTH if texts else 0):
+        longest = max(texts, key=widths.__getitem__)
+        widths[longest] = max(widths[longest] - 1, len(longest))
+    for row in zip(*([name, *cells] for name, cells in columns.items()), strict=True):
+        yield (" " * gap).join(
+            (str.ljust if is_text(name, columns[name]) else str.rjust)(shortened(text, width), width)
+            for text, (name, width) in zip(row, widths.items(), strict=True)
+        )
 
 
 def is_text(name: str, cells: list[str]) -> bool:

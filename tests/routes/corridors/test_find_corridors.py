@@ -93,6 +93,8 @@ def test_speeds_show_where_traffic_is_slow(rng):
     np.testing.assert_allclose(speeds.loc[[200, 500, 1300], "median_speed"], [10, 2, 10], rtol=0.05)
     np.testing.assert_allclose(speeds.loc[[200, 500, 1300], "slow_speed"], [10, 2, 2], rtol=0.05)
     assert speeds["end"].iloc[-1] == pytest.approx(found.summary["length"].item())
+    for section, (start, end) in zip(found.sections, speeds[["start", "end"]].to_numpy(), strict=True):
+        np.testing.assert_allclose(section.points[[0, -1]], checks.places(found.lines.points, [start, end]), atol=1e-6)
 
 
 def test_a_raw_log_gives_a_corridor_each_way_without_its_stays_gaps_and_wild_positions(rng):

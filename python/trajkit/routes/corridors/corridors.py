@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -90,8 +90,7 @@ class Corridors:
     def pieces(self) -> Trajectories:
         """For each row of `passes`, that stretch of the trip, with the trip's id. Its two ends are interpolated."""
         trips, passes = self._trips, self._tables["passes"]
-        with execution() as running:
-            native = _core.pieces_of_passes(trips._native, passes, self._tables["wild"], self.tolerance, running)
+        native = self._cut(trips, passes, self._tables["wild"])
         vehicles = None if trips.source_ids is None else trips.source_ids[passes["trip"]]
         origin = Origin(trips._origin.space, source_ids=vehicles, files=trips._origin.files)
         return Trajectories._around(native, trips.ids[passes["trip"]], trips.times, origin)
@@ -112,6 +111,27 @@ class Corridors:
             seconds = np.where(duration > 0, duration, np.nan) / (self._second or 1)
             columns[name] = (rows["end"] - rows["start"]) / seconds
         return pd.DataFrame(columns)
+
+    @cached_property
+    def sections(self) -> Trajectories:
+        """For each row of `speeds`, that part of the line."""
+        rows = self._tables["sections"]
+        parts = np.zeros(len(rows), self._tables["passes"].dtype)
+        parts["trip"], parts["stretch"]["start"], parts["stretch"]["end"] = rows["corridor"], rows["start"], rows["end"]
+        native = self._cut(self.lines, parts, self._tables["wild"][:0])
+        return Trajectories._holding(native, np.arange(len(rows)), None, replace(self.lines._origin, points=None))
+
+    def _cut(self, trips: Trajectories, passes: NDArray[Any], wild: NDArray[Any]) -> _core.Trajectories:
+        with execution() as running:
+            return _core.pieces_of_passes(trips._native, passes, wild, self.tolerance, running)
+
+
+def trips_of(found: Corridors) -> Trajectories:
+    return found._trips
+
+
+def has_seconds(found: Corridors) -> bool:
+    return found._second is not None
 
 
 def stretch_columns(stretches: NDArray[Any], trips: Trajectories) -> dict[str, NDArray[Any]]:

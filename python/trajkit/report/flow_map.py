@@ -1,0 +1,101 @@
+"""The parts of a map of traffic: all movement in grey, lines as wide as their traffic, and their table."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
+from matplotlib.lines import Line2D
+from matplotlib.offsetbox import AnchoredOffsetbox, DrawingArea, HPacker, TextArea, VPacker
+from numpy.typing import NDArray
+
+from trajkit.report.canvas import Canvas, Line
+from trajkit.report.marks import INK, FlowLine, ScaleBar
+from trajkit.report.route_table import is_text, shortened
+from trajkit.report.style import thin
+from trajkit.routes.geometry import earth
+from trajkit.routes.geometry.trajectories import Trajectories
+
+SLIDE_INCHES = (13.33, 7.5)
+MAX_LETTERS = 20
+# More trips or fixes than these only darken the grey.
+_MAX_TRIPS, _MAX_FIXES = 10_000, 500_000
+# In points. A line is wider than its share only where it could hardly be seen.
+_WIDEST, _THINNEST = 7, 1.2
+_ROW_HEIGHT, _FONT_SIZE = 21, 10
+
+
+def new_slide() -> Figure:
+    return Figure(SLIDE_INCHES, layout=ConstrainedLayoutEngine(w_pad=0.2, h_pad=0.2))
+
+
+def draw_base(axes: Axes, trips: Trajectories, shown: Trajectories, title: str) -> tuple[Canvas, list[Line]]:
+    """The trips in grey, a title and a scale. The view holds the lines of `shown`, which are returned."""
+    canvas = Canvas(trips if len(trips) else shown)
+    limit = min(_MAX_TRIPS, 1 + _MAX_FIXES * len(trips) // max(len(trips.points), 1))
+    backdrop = canvas.many_lines(thin(len(trips), limit))
+    faintness = float(np.clip(12 / np.sqrt(len(backdrop) + 1), 0.15, 0.8))
+    axes.add_collection(LineCollection(backdrop, colors="#c0c0c0", linewidths=0.5, alpha=faintness, rasterized=True))
+    lines = [canvas.line(line.points) for line in shown]
+    axes.margins(0.07)
+    canvas.frame(axes, lines or backdrop)
+    axes.set(xticks=[], yticks=[])
+    axes.spines[:].set_color("#dddddd")
+    axes.set_title(title, loc="left", color=INK, parse_math=False, wrap=True)
+    if backdrop or lines:
+        sample = shown if lines else trips[:1]
+        axes.add_artist(ScaleBar(_unit_length(axes, sample, lines or backdrop[:1]), "m" if sample.crs else None))
+    return canvas, lines
+
+
+def widths_of(traffic: NDArray[Any]) -> NDArray[np.float64]:
+    return np.asarray(np.maximum(_WIDEST * traffic / traffic.max(), _THINNEST))
+
+
+def add_flows(axes: Axes, lines: list[Line], traffic: NDArray[Any], colours: Sequence[Any]) -> list[FlowLine]:
+    widths = widths_of(traffic)
+    flows = [FlowLine(line, colours[i], widths[i], i * 0.618 % 1) for i, line in enumerate(lines)]
+    # The thin ones come last, and lie on top.
+    for i in np.argsort(-widths, kind="stable"):
+        axes.add_line(flows[i])
+    return flows
+
+
+def _unit_length(axes: Axes, trips: Trajectories, lines: list[Line]) -> float:
+    """How long a unit of the x axis is on the ground, along these trips and the lines that show them."""
+    drawn = sum(np.hypot(*(np.diff(line, axis=0) * (1, float(axes.get_aspect()))).T).sum() for line in lines)
+    return float(earth.lengths(trips).sum() / drawn) if trips.crs and drawn else 1
+
+
+def add_table(axes: Axes, columns: dict[str, list[str]], flows: list[FlowLine]) -> None:
+    def cell(text: str, weight: str = "normal") -> Artist:
+        style = {"fontsize": _FONT_SIZE, "color": INK, "fontweight": weight, "parse_math": False}
+        return HPacker(children=[DrawingArea(0, _ROW_HEIGHT), TextArea(text, textprops=style)], align="center")
+
+    def swatch(flow: FlowLine | None) -> Artist:
+        area = DrawingArea(20, _ROW_HEIGHT)
+        if flow:
+            area.add_artist(
+                Line2D(
+                    [0, 20],
+                    [_ROW_HEIGHT / 2] * 2,
+                    color=flow.get_color(),
+                    solid_capstyle="butt",
+                    linewidth=flow.get_linewidth(),
+                )
+            )
+        return area
+
+    stacks: list[Artist] = [VPacker(children=[swatch(flow) for flow in (None, *flows)])]
+    for name, texts in columns.items():
+        if name not in ("vehicles", "90%"):
+            cells = [cell(name, "bold"), *(cell(shortened(text, MAX_LETTERS)) for text in texts)]
+            stacks.append(VPacker(children=cells, align="left" if is_text(name, texts) else "right"))
+    table = HPacker(children=stacks, sep=10, align="top")
+    anchor: dict[str, Any] = {"bbox_to_anchor": (1.01, 1), "bbox_transform": axes.transAxes}
+    box = AnchoredOffsetbox("upper left", child=table, frameon=False, borderpad=0, **anchor)
+    axes.add_artist(box).set_clip_on(False)
