@@ -56,7 +56,7 @@ class Corridors:
         if not (self.tolerance and self.travelled):
             return "There is no corridor, since nothing moves from one place to another."
         tolerance = amount(self.tolerance, "m" if self.lines.crs else None)
-        return f"There is no corridor: no stretch of some length is travelled three times within {tolerance}."
+        return f"There is no corridor: no stretch was found that is travelled three times within {tolerance}."
 
     @cached_property
     def summary(self) -> pd.DataFrame:
