@@ -41,7 +41,7 @@ def assign_on_cluster(client: Client, model: Found, logs: Any) -> Found:
     )
     shared = client.scatter([alone], hash=False)[0]  # type: ignore[no-untyped-call]
     found = list(in_order(client, _assign_part, [(shared, part) for part in parts], "assigning legs"))
-    return replace(join_assigned(found, partial(_read_all, parts)), judged_by=model)
+    return replace(join_assigned(found, partial(_read_all, parts)), judged_by=model, threads=None)
 
 
 def _batches(logs: Trajectories) -> list[Trajectories]:

@@ -20,10 +20,11 @@ constexpr double trip_evidence = 2.5;
 constexpr double lone_wait = 2.5;
 // Among nodes that turn alike, the one that lies farthest out is preferred by this much.
 constexpr double tip_weight = 1;
-// A log goes round and round if it comes within the first of these scales of a spot, and again
-// after the second. This many spots are tried.
+// A lap ends where the path comes within this many scales of the loop's spot.
 constexpr double lap_radius = 0.25;
+// The shortest lap, in scales.
 constexpr double min_lap_length = 1.5;
+// Spots that are tried for a loop.
 constexpr Index max_lap_spots = 4;
 
 /// Non-maximum suppression: of the nodes with these scores, those that have no better one in their

@@ -62,7 +62,7 @@ void add_spots(const std::vector<Point<3>>& proposed, Settings& settings, Checkp
 Path path_of(const Fixes& fixes, const Scales& scales, const Settings& settings,
              Checkpoint& checkpoint) {
   const double own = scales.logs[fixes.log];
-  if (!(own > 0 && scales.fleet > 0)) return {};
+  if (own == 0 || scales.fleet == 0) return {};
   // A small radius says that there are small routes.
   const double towards = own < scales.fleet
                              ? std::clamp(settings.place_radius / place_share, own, scales.fleet)

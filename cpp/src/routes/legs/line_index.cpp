@@ -10,11 +10,11 @@ namespace {
 // A cell is an eighth to a sixteenth of a line's length, so about four of its points.
 constexpr double cell_share = 0.125;
 constexpr Index point_stride = 3;
-constexpr double cell_capacity = 128;
+constexpr Index cell_capacity = 128;
 // Of five probes.
 constexpr Index probe_stride = 10;
-constexpr double min_hits = 3;
-constexpr double max_candidates = 24;
+constexpr Index min_hits = 3;
+constexpr Index max_candidates = 24;
 
 }  // namespace
 
@@ -48,7 +48,7 @@ IndexList LineIndex::near(const Shape& shape, double least, double most, Hits& h
     if (count >= min_hits) ranked.emplace_back(-count, line);
   }
   std::sort(ranked.begin(), ranked.end());
-  IndexList found(std::min<Index>(size_of(ranked), max_candidates));
+  IndexList found(std::min(size_of(ranked), max_candidates));
   for (Index k = 0; k < size_of(found); ++k) found[k] = ranked[k].second;
   return found;
 }

@@ -7,12 +7,14 @@
 namespace trajkit::legs {
 namespace {
 
-// The odds that an unfinished leg is of a route are the route's legs, times e to the minus: these
-// for each tolerance of mean offset, for each tolerance that its end lies off the line up to the
-// limit, and for each tenth of the scale between their starts, up to the same limit.
+// The odds that an unfinished leg is on a route are the route's legs. These are the falls in their
+// logarithm. For each tolerance of mean offset:
 constexpr double offset_cost = 8;
+// For each tolerance that its last fix lies off the line:
 constexpr double end_cost = 1;
+// For each tenth of the scale between its start and the line's:
 constexpr double start_cost = 1;
+// Those two distances count up to this.
 constexpr double max_misfit = 3;
 // At least this share of it lies on the line, which is at least this share as long.
 constexpr double min_seen_share = 0.4;

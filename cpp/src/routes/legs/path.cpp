@@ -21,17 +21,19 @@ constexpr double turn_weight = 1.3;
 constexpr double slow_ratio = 1.5;
 // To lose this share of the time that the scale takes is enough evidence.
 constexpr double wait_share = 0.22;
-// A vehicle stays while it takes this many times as long as the direct way would, within this many
-// spacings. A single step that loses this much evidence is a gap, and belongs to the stay too.
+// A vehicle stays while it takes this many times as long as the direct way would.
 constexpr double stay_ratio = 15;
+// Radius of a stay, in spacings.
 constexpr double stay_spacings = 4;
+// A single step that loses this much evidence is a gap, and belongs to the stay.
 constexpr double gap_evidence = 0.5;
-// So is a step of this many scales, however quick: a wild position, or another trip.
+// A step of this many scales is a gap however quick it is: a wild position, or another trip.
 constexpr double max_step = 3;
-// A node has no turn if the path runs on, under this cosine from that many nodes away, and its wait
-// is under the last. That spares most of the work.
+// The path runs on at a node if the cosine between the ways in and out is under this.
 constexpr double straight_cosine = -0.6;
-constexpr double straight_nodes = 3;
+// Those ways are first taken over this many nodes, which spares most nodes the full test.
+constexpr Index straight_nodes = 3;
+// A node with this much wait gets the full test anyway.
 constexpr double slight_wait = 0.3;
 // The pace is this quantile over the ways from node to node. They are about equally long, so waits
 // hardly count.
@@ -108,8 +110,8 @@ bool runs_on(const Path& path, Index i) {
   const auto towards = [&](Index k) -> Eigen::Vector3f {
     return path.nodes[std::clamp<Index>(k, 0, path.size() - 1)].position - path.nodes[i].position;
   };
-  const Eigen::Vector3f in = towards(i - Index(straight_nodes));
-  const Eigen::Vector3f out = towards(i + Index(straight_nodes));
+  const Eigen::Vector3f in = towards(i - straight_nodes);
+  const Eigen::Vector3f out = towards(i + straight_nodes);
   return in.dot(out) < straight_cosine * std::sqrt(in.squaredNorm() * out.squaredNorm());
 }
 

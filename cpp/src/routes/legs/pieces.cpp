@@ -10,17 +10,18 @@
 namespace trajkit::legs {
 namespace {
 
-// A piece lies on a line if this share of it does, and the line has this many legs for each of its:
-// fewer if it is whole.
+// A piece lies on a line if this share of it does.
 constexpr double piece_share = 0.85;
+// Legs that a line needs for each of a piece's, if it is cut short itself, and if it is whole.
 constexpr double min_line_legs = 0.2;
 constexpr double min_whole_line_legs = 0.03;
-// The odds of a line are its legs, times this where the piece has a closed end over that share of
-// the scale from the line's, times this if the piece's vehicle has never taken the line either way,
-// and times e to the minus this for each tolerance of mean offset.
+// The odds of a line are its legs. Factor for a piece that has a closed end elsewhere.
 constexpr double other_end_odds = 0.1;
+// An end is elsewhere beyond this share of the scale.
 constexpr double same_end_share = 0.04;
+// Factor for a vehicle that has never taken the line, either way.
 constexpr double new_vehicle_odds = 0.1;
+// Fall in the log odds for each tolerance of mean offset.
 constexpr double offset_log_odds = 3;
 // A route that has not been seen counts as this many legs. Among trips that are already cut it is
 // more, since a piece may then be just a shorter trip.

@@ -8,7 +8,7 @@ namespace trajkit::legs {
 namespace {
 
 // A place at which no route ends has this many closed ends.
-constexpr double min_place_ends = 3;
+constexpr Index min_place_ends = 3;
 // An end is that of its route within this share of the scale, or of the route's length if less.
 constexpr double route_end_share = 0.1;
 // Two peaks are one place if they are within this many times the sum of their spreads.

@@ -1,6 +1,7 @@
 #include "trajkit/route_model.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "core/memory.hpp"
@@ -36,10 +37,10 @@ const Settings& settings_for(const Model& model, const Logs& logs, std::optional
   if (!settings.min_stay || logs.size() == 0) return settings;
   require(logs.set().has_times(), "the model has a min_stay, so the logs need times");
   if (model.second == logs.second()) return settings;
-  require(model.second && logs.second(),
-          "the model has a min_stay, and the unit of its times or of these is unknown");
-  own = settings;
-  own->min_stay = *settings.min_stay / *model.second * *logs.second();
+  const double ratio = logs.second().value_or(0) / model.second.value_or(HUGE_VAL);
+  require(ratio > 0, "the model has a min_stay, and the unit of its times or of these is unknown");
+  const double min_stay = *settings.min_stay * ratio;
+  own.emplace(settings).min_stay = min_stay;
   return *own;
 }
 

@@ -10,35 +10,37 @@ namespace {
 
 // An excursion ends once the vehicle has come back by this share of the farthest that it got.
 constexpr double return_share = 0.3;
-// It also ends once it has not grown by this share for this many times as long as it had lasted.
+// Growth of an excursion's extent, as a share, that counts as progress.
 constexpr double growth_margin = 0.02;
+// Time without progress that ends an excursion, as a multiple of the time that it had taken.
 constexpr double max_stall = 4;
 // A step is a leap, over a gap or to a wild position, if it is this many times as long as those
 // two and four steps from it.
 constexpr double leap_ratio = 8;
-// A log is directed if its steps keep their direction. Their mean cosine is -0.5 for white noise
-// and 0 for a random walk, and must be the first of these plus the second over the root of their
-// number, or else the third.
+// Mean cosine between successive steps that makes a log directed. It is -0.5 for white noise and 0
+// for a random walk.
 constexpr double min_persistence = 0.1;
+// Added to that, over the root of the number of steps, to allow for chance.
 constexpr double persistence_margin = 1.5;
+// The most that is ever required, so that a short straight trip passes.
 constexpr double sure_persistence = 0.5;
-// An excursion is no jitter if it is as long as this many steps, of the lower quartile of a sample.
+// Extent that is more than jitter, in lower quartiles of the steps.
 constexpr double min_excursion_steps = 20;
 constexpr Index step_sample = 63;
-// Nor is one whose squared extent is this many times the sum of its squared steps, as that of a
-// random walk seldom is.
+// Squared extent over the sum of squared steps that a random walk seldom reaches.
 constexpr double min_straight_steps = 8;
-// Nor is any that gets this share of the fleet's scale away.
+// Share of the fleet's scale beyond which no log is taken for jitter.
 constexpr double max_jitter_share = 0.15;
 // A log that is not directed is tried with one fix in this many, down to this many fixes.
 constexpr Index thinning = 4;
 constexpr Index min_thinned = 12;
-// Logs that get less than this share as far as others count towards the fleet's scale only if they
-// have this many excursions, at this share of the speed of the fast logs. At less than the last no
-// log does, as a ship that swings at anchor.
+// An excursion or a log is small under this share of the others' extent.
 constexpr double min_scale_share = 0.05;
+// A small log counts towards the fleet's scale only with this many excursions, and at this share of
+// the speed of the fast logs.
 constexpr double min_small_excursions = 6;
 constexpr double min_small_speed_share = 0.1;
+// Under this share of that speed no log counts, so that ships at anchor do not.
 constexpr double min_speed_share = 0.02;
 // The fast logs are at this quantile of all the way that is travelled.
 constexpr double fast_quantile = 0.9;

@@ -10,15 +10,15 @@ namespace {
 // A leg that is this many times as long as its extent only wanders, as a ship does at anchor. Nor
 // is a single step within a log a route: it may be a receiver that flips between two positions.
 constexpr double max_windings = 7;
-// A connection is a single leg from or to a place of this many legs, which no route links to its
-// other end. It gets this many scales away, and that distance is this share of its length.
+// A connection is a single leg from or to a place with this many closed ends.
 constexpr double min_hub_legs = 3;
+// The least distance between its ends, in scales, and as a share of its length.
 constexpr double min_connection_scales = 0.7;
 constexpr double min_directness = 0.7;
-// In a network, connections are at least this many and this share of the legs. The last is the
-// share of its legs that recur.
+// The least number of connections in a network, and their least share of its legs.
 constexpr double min_connections = 20;
 constexpr double min_connection_share = 0.1;
+// The least share of a network's legs that recur.
 constexpr double min_recurring_share = 0.4;
 
 }  // namespace

@@ -12,21 +12,21 @@ constexpr double shorter_share = 0.75;
 constexpr double longer_share = 0.55;
 // With the same two places they have been found to take different roads, unless they share this.
 constexpr double same_ends_share = 0.9;
-// A variant is rare if it has no more than this share of the other's legs. One that is not must end
-// on the other's line, share this much of the longer, and have no more than this share of its legs,
-// or too few to tell.
+// A variant is rare if it has no more than this share of the other's legs.
 constexpr double rare_share = 0.34;
+// A short run ends on the other's line, and has at least this share of its length.
 constexpr double frequent_longer_share = 0.75;
+// It has no more than this share of the other's legs, or too few to tell.
 constexpr double short_run_share = 0.7;
 constexpr double few_legs = 3;
-// Or it turns within this share of the scale from where the other does.
+// Two ends within this share of the scale are one terminus.
 constexpr double same_terminus_share = 0.1;
-// The ends of trips that are already cut are meant, as an airport on the way to another is. Such a
-// variant must be rare, and end within this many tolerances of the line; or within one, if it has
-// no more than this share of the legs.
+// Among trips that are already cut, a variant must be rare and end within this many tolerances of
+// the line, so that an airport on the way to another stays apart.
 constexpr double exact_offset = 0.3;
+// With no more than this share of the legs, one tolerance will do.
 constexpr double stray_share = 0.1;
-// The first also holds for other vehicles than those of a line of this many legs.
+// A line of this many legs has shown its vehicles. Others' variants need `exact_offset` too.
 constexpr double min_known_legs = 20;
 // Two places run into each other within this many times the sum of their spreads.
 constexpr double touching_spreads = 2;

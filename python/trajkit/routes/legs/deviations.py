@@ -20,7 +20,7 @@ def deviation_table(found: Found) -> NDArray[Any]:
     """With the fields of `Deviation`."""
     labels, sources = (found.tables["legs"][name].copy() for name in ("route", "source"))
     legs, profiles = found.legs._native, found.profiles
-    with execution(None) as running:
+    with execution(found.threads) as running:
         return _core.find_deviations(legs, labels, profiles, found.is_in_profiles, sources, running)
 
 

@@ -99,7 +99,7 @@ def _found_in(
     options = _core.RouteOptions(*choices, logs._origin.pieces is None, second, vehicles)
     whole = _core.with_offsets(logs._native, offsets)
     *fields, wild = _calling(lambda running: call(whole, options, running), logs.ids[starts], threads)
-    return Found(*fields, source=Source(logs, offsets, names, wild, second))  # type: ignore[misc]
+    return Found(*fields, source=Source(logs, offsets, names, wild, second), threads=threads)  # type: ignore[misc]
 
 
 def _calling(call: Callable[[_core.Execution], Result], ids: Any, threads: int | None) -> Result:

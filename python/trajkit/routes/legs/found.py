@@ -58,6 +58,7 @@ class Found:
     known_profiles: _core.RouteProfiles | None = None
     judged_by: Found | None = None
     is_in_profiles: bool = True
+    threads: int | None = None  # for what is worked out on first use
 
     def rows(self, end: str) -> Indices:
         """Of the "first" or the "last" fix of each leg, among the points of the logs."""
@@ -100,7 +101,7 @@ class Found:
         known = self.known_profiles or _core.RouteProfiles(self.native.lines.frame, self.scale)
         if not len(self.tables["legs"]):
             return known
-        with execution() as running:
+        with execution(self.threads) as running:
             return _core.learn_profiles(self.legs._native, self.tables["legs"]["route"].copy(), known, running)
 
     def profiles_for(self, other: Found) -> _core.RouteProfiles:
