@@ -16,8 +16,8 @@ from log_scores import Cutting
 from timing import best_times, print_row
 
 VARIANTS = {"base": {}, "space x100": {"space": 100}, "time x100": {"time": 100}, "thinned x10": {"thinning": 10}}
-# The constants were chosen on seeds 1 to 3.
-FRESH_SEEDS = range(10, 15)
+# The constants were chosen on seeds up to 21.
+FRESH_SEEDS = range(100, 105)
 
 
 def routes_in(logs: tk.Trajectories) -> Cutting:
