@@ -45,6 +45,8 @@ void cluster_logs(const Rows& rows) {
   const Routes routes = find_routes(logs);
   std::vector<Index> labels;
   std::vector<double> durations;
+  labels.reserve(routes.legs.size());
+  durations.reserve(routes.routes.size());
   for (const Routes::Leg& leg : routes.legs) labels.push_back(leg.route);
   for (const Routes::Route& route : routes.routes) durations.push_back(route.median_duration);
   print("route of each leg", labels);

@@ -27,7 +27,7 @@ struct SharedModel : Model {
 
   [[nodiscard]] const Matcher& matcher() const {
     std::call_once(once_, [this] { matcher_.emplace(routes, roads); });
-    return *matcher_;
+    return *matcher_;  // NOLINT(bugprone-unchecked-optional-access): call_once has set it
   }
 
  private:
