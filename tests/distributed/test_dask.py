@@ -63,7 +63,7 @@ def test_matrices_are_those_of_one_process_with_one_step(client, folder, trips, 
 
 @pytest.mark.parametrize("metric", ["pbmed", "cbmed"])
 def test_searches_are_those_of_one_process(client, folder, trips, monkeypatch, metric):
-    monkeypatch.setattr("trajkit.distributed.summary.POINTS_PER_BATCH", 700)
+    monkeypatch.setattr("trajkit.distributed.summary._POINTS_PER_BATCH", 700)
     here, there = tk.Index(trips, metric), tk.Index(folder, metric, client=client)
     assert (len(there), there.step, there.n_too_short, there.ids.tolist()) == (431, here.step, 1, here.ids.tolist())
     assert as_lists(there.query(trips[:30], 5)) == as_lists(here.query(trips[:30], 5))

@@ -8,10 +8,8 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 from trajkit.distributed.partitions import FilePart, Partitions
-from trajkit.distributed.summary import POINTS_PER_BATCH, summarise
+from trajkit.distributed.summary import in_batches, summarise
 from trajkit.distributed.tasks import in_order
 from trajkit.routes.geometry.arguments import names_files
 from trajkit.routes.geometry.trajectories import Trajectories
@@ -46,9 +44,7 @@ def assign_on_cluster(client: Client, model: Found, logs: Any) -> Found:
 
 def _batches(logs: Trajectories) -> list[Trajectories]:
     """Each has whole logs."""
-    firsts = first_pieces(logs)
-    starts = firsts[np.diff(logs.offsets[firsts] // POINTS_PER_BATCH, prepend=-1) > 0].tolist() or [0]
-    return [logs[start:stop] for start, stop in zip(starts, [*starts[1:], len(logs)], strict=True)]
+    return in_batches(logs, first_pieces(logs))
 
 
 def _logs_of(part: FilePart | Trajectories) -> Trajectories:

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from trajkit._common.positions import sample
+from trajkit._common.types import Indices
 from trajkit.distributed.partitions import FilePart, Partitions, Source, sources_of
 from trajkit.distributed.tasks import in_order
 from trajkit.io.errors import NoTrajectories
@@ -30,7 +31,7 @@ Hashes = NDArray[np.uint64]
 # The automatic step comes from about this many trajectories, equally many of each file.
 _SAMPLE = 5000
 # A set in memory travels in parts of about this many points, which Dask does not find too large.
-POINTS_PER_BATCH = 150_000
+_POINTS_PER_BATCH = 150_000
 
 
 @dataclass(frozen=True)
@@ -63,8 +64,10 @@ def is_on_workers(value: object) -> bool:
     return isinstance(value, SetSummary) or names_files(value)
 
 
-def in_batches(trips: Trajectories) -> list[Trajectories]:
-    starts = np.flatnonzero(np.diff(trips.offsets[:-1] // POINTS_PER_BATCH, prepend=-1)).tolist() or [0]
+def in_batches(trips: Trajectories, firsts: Indices | None = None) -> list[Trajectories]:
+    """`firsts` are the positions at which a batch may begin; by default all."""
+    firsts = np.arange(len(trips)) if firsts is None else firsts
+    starts = firsts[np.diff(trips.offsets[firsts] // _POINTS_PER_BATCH, prepend=-1) > 0].tolist() or [0]
     return [trips[start:stop] for start, stop in zip(starts, [*starts[1:], len(trips)], strict=True)]
 
 
