@@ -6,9 +6,11 @@ namespace {
 py::tuple corridor_fields(const Trajectories& trips, const CorridorOptions& options,
                           const Execution& execution) {
   const Corridors found = without_gil([&] { return find_corridors(trips, options, execution); });
-  const py::dict tables(
-      "corridors"_a = as_table(found.corridors), "passes"_a = as_table(found.passes),
-      "sections"_a = as_table(found.sections), "wild"_a = as_table(found.wild_rows));
+  const py::dict tables("corridors"_a = as_table(found.corridors),
+                        "passes"_a = as_table(found.passes),
+                        "sections"_a = as_table(found.sections),
+                        "section_durations"_a = as_table(found.section_durations),
+                        "wild"_a = as_table(found.wild_rows));
   return py::make_tuple(found.lines, tables, found.tolerance, found.travelled, found.coverage);
 }
 

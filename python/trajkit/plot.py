@@ -1,5 +1,6 @@
 """Pictures of routes. All but `report` give a Matplotlib figure, to show or to save with `savefig`."""
 
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any, Unpack, cast
@@ -20,7 +21,7 @@ from trajkit.report.style import thin
 from trajkit.report.traffic import draw_traffic
 from trajkit.routes.cluster.cluster import Clustering
 from trajkit.routes.cluster.settings import LINKAGES, ClusterSettings, cluster_distances
-from trajkit.routes.corridors.corridors import Corridors
+from trajkit.routes.corridors.corridors import Corridors, trips_of
 from trajkit.routes.geometry.arguments import OneLike, SetLike, Step, as_pair, as_set
 from trajkit.routes.geometry.frames import in_order_of
 from trajkit.routes.geometry.packed import origin_of
@@ -78,10 +79,9 @@ def corridors(found: Corridors, ax: Axes | None = None, *, speeds: bool = False)
 
 
 def clusters(trajectories: SetLike, found: Clustering, title: str | None = None) -> Figure:
-    """One map of everything, and a panel for each cluster in which its medoid is black."""
-    trips = _clustered(trajectories, found)
-    figure = _figure(9, 9)
-    draw_clusters(figure, trips, found, title or f"{len(trips):,} trajectories, {found.n_clusters:,} clusters")
+    """A map of the clusters' medoids, each as wide as its cluster is large, with a table of the largest."""
+    trips, figure = _clustered(trajectories, found), _figure(*SLIDE_INCHES)
+    draw_clusters(figure.add_subplot(), trips, found, title)
     return figure
 
 
@@ -153,25 +153,41 @@ def dendrogram(
 
 
 def report(
-    trajectories: SetLike,
-    found: Clustering,
-    path: str | PathLike[str],
+    trajectories: SetLike | BaseRoutes | Corridors,
+    found: Clustering | str | PathLike[str] | None = None,
+    path: str | PathLike[str] | None = None,
     *,
-    title: str = "Clusters",
+    title: str | None = None,
     tiles: str | None = None,
 ) -> None:
-    """Writes one HTML file with a map to explore, which works offline.
+    """Writes one HTML file with a map and tables to explore, which works offline.
+
+    Call it as `report(routes, path)`, `report(corridors, path)` or `report(trajectories, clustering, path)`.
 
     Args:
-        tiles: A base map: the name of a provider, such as "CartoDB Positron", or an address with {x}, {y}
-            and {z}. Whoever opens the page then tells that server where the data lies.
+        tiles: The base map that the reader may turn on: the name of a provider, such as "Esri WorldImagery", or an
+            address with {x}, {y} and {z}.
     """
-    from trajkit.report.page import render_page
+    from trajkit.report.page.content import of_clusters, of_corridors, of_routes
+    from trajkit.report.page.render import page_writer
+    from trajkit.report.page.tiles import tiles_for
 
-    trips, target = _clustered(trajectories, found), Path(path).expanduser()
-    check_outputs([target], origin_of(trips).files)
-    page = render_page(trips, found, title, {}, tiles)
-    write_files({target: lambda file: file.write(page.encode())})
+    target = found if path is None else path
+    if not isinstance(target, str | PathLike):
+        raise TypeError('report needs the path to write to, as in report(routes, "report.html")')
+    if isinstance(trajectories, BaseRoutes):
+        trips, describe = trajectories.logs, partial(of_routes, trajectories)
+    elif isinstance(trajectories, Corridors):
+        trips, describe = trips_of(trajectories), partial(of_corridors, trajectories)
+    else:
+        trips = _clustered(trajectories, cast(Clustering, found))
+        describe = partial(of_clusters, trips, cast(Clustering, found))
+    if not len(trips):
+        raise ValueError("there is no trajectory to draw")
+    file, base_map = Path(target).expanduser(), tiles_for(trips, tiles)
+    check_outputs([file], origin_of(trips).files)
+    content = describe()
+    write_files({file: page_writer(content, title or content.data["kind"].capitalize(), {}, base_map)})
 
 
 def _figure(width: float, height: float) -> Figure:

@@ -66,6 +66,8 @@ struct Corridors {
   /// The rows among the points of the trips that were left out as wild positions. Distances along a
   /// trip do not count them.
   std::vector<Index> wild_rows;
+  /// For each pass in turn, the time that it takes for each section of its corridor.
+  std::vector<float> section_durations = {};  // NOLINT(readability-redundant-member-init)
 };
 
 /// Finds a few lines that stretches of many trips follow, and all those stretches;

@@ -10,7 +10,7 @@ import trajkit as tk
 from trajkit._common.files import Writer, check_outputs, write_files
 from trajkit.cli import options as opt
 from trajkit.cli.output import Console, as_png, check_output, clearing, endings_of, title_of
-from trajkit.cli.shared import MeasureFlags, Reader, parse_step, resampled, step_text, table_of
+from trajkit.cli.shared import MeasureFlags, Reader, parse_step, resampled, table_of
 from trajkit.io.results import earlier_results
 from trajkit.io.sources import files_in
 from trajkit.routes.legs.probe import holds_many_legs
@@ -51,11 +51,12 @@ def cluster(
 
     For a GIS too: trajkit cluster rides/ --step 50m --format gpkg -o out
     """
-    from matplotlib.figure import Figure
-
     from trajkit.io.write_routes import ENDINGS, check_format, writer_for
     from trajkit.report.clusters import draw_clusters
-    from trajkit.report.page import render_page, tiles_for
+    from trajkit.report.flow_map import new_slide
+    from trajkit.report.page.content import of_clusters
+    from trajkit.report.page.render import page_writer
+    from trajkit.report.page.tiles import tiles_for
 
     console, endings = Console(as_json), endings_of(formats, ENDINGS)
     labels, outliers, picture, report = (output / name for name in _ALWAYS)
@@ -69,7 +70,7 @@ def cluster(
         check_output(path, inputs, *ENDINGS)
     reading = reader.read(files, console)
     trips = reading.trajectories
-    tiles_for(trips, tiles)
+    base_map = tiles_for(trips, tiles)
     for ending in endings:
         check_format(ending, trips)
 
@@ -96,16 +97,13 @@ def cluster(
         )
         console.say(advice, advice=advice)
 
-    name = title_of(files)
-    figure = Figure(layout="constrained")
-    title = f"{name}: {len(trips):,} trajectories, {found.n_clusters:,} clusters, {step_text(found.step, trips)}"
-    draw_clusters(figure, trips, found, title)
-    page = render_page(trips, found, name, reader.describe(reading), tiles)
+    title, figure = title_of(files), new_slide()
+    draw_clusters(figure.add_subplot(), trips, found, title)
     writers: dict[Path, Writer] = {
         labels: table_of(trips, {"cluster": found.labels}),
         outliers: table_of(trips, {"cluster": found.labels, "outlier_score": found.outlier_scores}, found.outliers),
-        picture: as_png(figure),
-        report: lambda to: to.write(page.encode()),
+        picture: as_png(figure, dpi=144),
+        report: page_writer(of_clusters(trips, found), title, reader.describe(reading), base_map),
     }
     writers |= {path: writer_for(path, trips, found) for path in extras}
     with clearing(stale, inputs):

@@ -10,6 +10,11 @@ from trajkit._common.files import Writer, check_outputs, write_files
 from trajkit.cli.output import check_output, clearing, endings_of
 
 
+def require_folder(output: Path | None, formats: list[str] | None, tiles: str | None) -> None:
+    if output is None and (formats or tiles):
+        raise ValueError(f"{'--format' if formats else '--tiles'} is for the files; name a folder for them with -o")
+
+
 @dataclass(frozen=True)
 class Folder:
     tables: list[Path]  # with the layers

@@ -27,7 +27,7 @@ Layers = Annotated[
 ]
 Tiles = Annotated[
     str | None,
-    Option(help='A base map for the report, such as "CartoDB Positron". Its server learns where the data lies.'),
+    Option(help='The base map that the report offers: a provider such as "Esri WorldImagery", or an address.'),
 ]
 
 ModelFile = Annotated[Path | None, Option(help="A weights file; the shipped model if not given.")]

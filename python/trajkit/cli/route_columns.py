@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from typer import Option
 
 import trajkit as tk
+from trajkit.report.route_table import as_texts
 from trajkit.routes.legs.routes import found_of
 from trajkit.routes.legs.select import select_legs
 
@@ -37,7 +38,7 @@ class ColumnFlags:
         columns, matches = _columns_of(found), dict[str, NDArray[np.bool_]]()
         for given, value in self._conditions():
             name = _kept_name(found, given)
-            codes, texts = _as_texts(columns[name])
+            codes, texts = as_texts(columns[name])
             is_equal = np.array([_same(text, value, columns[name].dtype.kind in "iuf") for text in texts])
             if not is_equal.any():
                 some = ", ".join(sorted(filter(None, texts))[:_VALUES_NAMED]) + ", ..." * (len(texts) > _VALUES_NAMED)
@@ -53,7 +54,7 @@ class ColumnFlags:
             return None
         if not found.n_routes:
             return []
-        codes, texts = _as_texts(found_of(found).by_route(_columns_of(found)[_kept_name(found, self.name_by)]))
+        codes, texts = as_texts(found_of(found).by_route(_columns_of(found)[_kept_name(found, self.name_by)]))
         return [texts[code] for code in codes]
 
     def _conditions(self) -> list[tuple[str, str]]:
@@ -74,17 +75,6 @@ def _kept_name(found: "tk.Routes", given: str) -> str:
     if not alike:
         raise ValueError(f'there is no column called "{given}"; the kept ones are {", ".join(kept) or "none"}')
     return alike[0]
-
-
-def _as_texts(values: Any) -> tuple[NDArray[np.intp], list[str]]:
-    """A position for each value among the texts, where a blank is "" and a whole number has no decimals."""
-    import pandas as pd
-
-    codes, distinct = pd.factorize(values, use_na_sentinel=False)
-    return codes, [
-        "" if pd.isna(value) else str(value).removesuffix(".0") if isinstance(value, float) else str(value)
-        for value in distinct
-    ]
 
 
 def _same(text: str, value: str, is_number: bool) -> bool:

@@ -11,12 +11,13 @@ import trajkit as tk
 from trajkit._common.files import Writer, check_outputs
 from trajkit._common.units import counted, parse_duration, parse_length
 from trajkit.cli import options as opt
-from trajkit.cli.folder import Folder
+from trajkit.cli.folder import Folder, require_folder
 from trajkit.cli.output import Console, as_png, records, title_of
 from trajkit.cli.route_columns import ColumnFlags
 from trajkit.cli.shared import Reader, options_text
 from trajkit.io.sources import files_in
 from trajkit.report.oddest import oddest_line
+from trajkit.report.page.tiles import Tiles, tiles_for
 from trajkit.report.route_table import (
     busiest,
     count_routes,
@@ -97,8 +98,7 @@ def routes(
 
     console, columns = Console(as_json), by_column.columns()
     inputs, given = files_in(files), list(placing.files().values())
-    if output is None and (formats or tiles):
-        raise ValueError(f"{'--format' if formats else '--tiles'} is for the files; name a folder for them with -o")
+    require_folder(output, formats, tiles)
     folder = output and Folder.checked(
         output, TABLES, LAYERS, ["routes.png", "report.html"], formats, [*inputs, *given]
     )
@@ -108,6 +108,7 @@ def routes(
     reading = reader.keeping(columns).read(files if logs == inputs else logs, console, attributes=True)
     if folder:
         folder.check_formats(reading.trajectories)
+        base_map = tiles_for(reading.trajectories, tiles)
 
     call = tk.find_routes if model is None else model.update if modelling.update else model.assign
     everything = call(reading.trajectories, threads=threads, **({} if model else options))
@@ -124,7 +125,7 @@ def routes(
         )
         settings = reader.describe(reading) | {"options": options_text(chosen) or "none"}
         title = ", ".join([title_of(files), *(by_column.where or [])])
-        outputs = _write(folder, found, names, title, settings, tiles, reading.trajectories)
+        outputs = _write(folder, found, names, title, settings, base_map)
         console.say(f"wrote {', '.join(path.name for path in outputs)} to {output}")
         console.say(f"open {folder.others[0]} for a picture, or {folder.others[1]} to explore the map")
     if modelling.save_model:
@@ -152,18 +153,18 @@ def _write(
     names: Sequence[str] | None,
     title: str,
     settings: Mapping[str, str],
-    tiles: str | None,
-    logs: "tk.Trajectories",
+    tiles: Tiles | None,
 ) -> list[Path]:
     from trajkit.io.write_found import writers_of
     from trajkit.report.flow_map import new_slide
-    from trajkit.report.page import render_routes_page, tiles_for
+    from trajkit.report.page.content import of_routes
+    from trajkit.report.page.render import page_writer
     from trajkit.report.traffic import draw_traffic
 
-    page, figure = render_routes_page(found, names, title, settings, tiles_for(logs, tiles)), new_slide()
+    page, figure = page_writer(of_routes(found, names), title, settings, tiles), new_slide()
     draw_traffic(figure.add_subplot(), found, names, title)
     picture, report = folder.others
-    others: dict[Path, Writer] = {picture: as_png(figure, dpi=144), report: lambda to: to.write(page.encode())}
+    others: dict[Path, Writer] = {picture: as_png(figure, dpi=144), report: page}
     return folder.write(writers_of(found, names, folder.tables) | others)
 
 

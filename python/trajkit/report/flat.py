@@ -41,3 +41,7 @@ class Flat:
         starts = offsets[:-1]
         turns += np.repeat(np.rint((lon[starts] - self.meridian) / 360) - turns[starts], np.diff(offsets))
         return np.column_stack([lon - 360 * turns, lat])
+
+
+def is_mercator(trips: Trajectories) -> bool:
+    return trips.crs is not None and len(trips) > 0 and not Flat.of(trips).pole

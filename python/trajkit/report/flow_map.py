@@ -1,6 +1,5 @@
 """The parts of a map of traffic: all movement in grey, lines as wide as their traffic, and their table."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -14,9 +13,9 @@ from matplotlib.offsetbox import AnchoredOffsetbox, DrawingArea, HPacker, TextAr
 from numpy.typing import NDArray
 
 from trajkit.report.canvas import Canvas, Line
-from trajkit.report.marks import INK, FlowLine, ScaleBar
-from trajkit.report.route_table import is_text, shortened
-from trajkit.report.style import thin
+from trajkit.report.marks import INK, FlowLine, ScaleBar, SideLines
+from trajkit.report.route_table import MAX_BUSIEST, is_text, shortened
+from trajkit.report.style import OTHERS, colour, thin
 from trajkit.routes.geometry import earth
 from trajkit.routes.geometry.trajectories import Trajectories
 
@@ -24,6 +23,8 @@ SLIDE_INCHES = (13.33, 7.5)
 MAX_LETTERS = 20
 # More trips or fixes than these only darken the grey.
 _MAX_TRIPS, _MAX_FIXES = 10_000, 500_000
+# More routes than this cannot be told apart.
+_MAX_LINES = 500
 # In points. A line is wider than its share only where it could hardly be seen.
 _WIDEST, _THINNEST = 7, 1.2
 _ROW_HEIGHT, _FONT_SIZE = 21, 10
@@ -33,7 +34,27 @@ def new_slide() -> Figure:
     return Figure(SLIDE_INCHES, layout=ConstrainedLayoutEngine(w_pad=0.2, h_pad=0.2))
 
 
-def draw_base(axes: Axes, trips: Trajectories, shown: Trajectories, title: str) -> tuple[Canvas, list[Line]]:
+def draw_flows(
+    axes: Axes, trips: Trajectories, lines: Trajectories, traffic: NDArray[Any], title: str | None, outcome: str
+) -> tuple[Canvas, list[FlowLine]]:
+    """The lines come by rank. The first are returned, and get colours and arrows. The busiest lies on top."""
+    count = min(len(lines), MAX_BUSIEST)
+    outcome += f"; the first {count} in colour" if count < len(lines) else ""
+    canvas, first = draw_base(axes, trips, lines[:count], title, outcome)
+    if not count:
+        return canvas, []
+    widths = widths_of(traffic)
+    others = [canvas.line(line.points) for line in lines[count:_MAX_LINES]]
+    axes.add_collection(SideLines(others, colors=OTHERS, linewidths=0.6 * widths[count:], alpha=0.7), autolim=False)
+    flows = [FlowLine(line, colour(i), widths[i], i * 0.618 % 1) for i, line in enumerate(first)]
+    for i in np.argsort(-widths[:count], kind="stable")[::-1]:
+        axes.add_line(flows[i])
+    return canvas, flows
+
+
+def draw_base(
+    axes: Axes, trips: Trajectories, shown: Trajectories, title: str | None, outcome: str
+) -> tuple[Canvas, list[Line]]:
     """The trips in grey, a title and a scale. The view holds the lines of `shown`, which are returned."""
     canvas = Canvas(trips if len(trips) else shown)
     limit = min(_MAX_TRIPS, 1 + _MAX_FIXES * len(trips) // max(len(trips.points), 1))
@@ -45,7 +66,7 @@ def draw_base(axes: Axes, trips: Trajectories, shown: Trajectories, title: str) 
     canvas.frame(axes, lines or backdrop)
     axes.set(xticks=[], yticks=[])
     axes.spines[:].set_color("#dddddd")
-    axes.set_title(title, loc="left", color=INK, parse_math=False, wrap=True)
+    axes.set_title(f"{title}: {outcome}" if title else outcome, loc="left", color=INK, parse_math=False, wrap=True)
     if backdrop or lines:
         sample = shown if lines else trips[:1]
         axes.add_artist(ScaleBar(_unit_length(axes, sample, lines or backdrop[:1]), "m" if sample.crs else None))
@@ -54,15 +75,6 @@ def draw_base(axes: Axes, trips: Trajectories, shown: Trajectories, title: str) 
 
 def widths_of(traffic: NDArray[Any]) -> NDArray[np.float64]:
     return np.asarray(np.maximum(_WIDEST * traffic / traffic.max(), _THINNEST))
-
-
-def add_flows(axes: Axes, lines: list[Line], traffic: NDArray[Any], colours: Sequence[Any]) -> list[FlowLine]:
-    widths = widths_of(traffic)
-    flows = [FlowLine(line, colours[i], widths[i], i * 0.618 % 1) for i, line in enumerate(lines)]
-    # The thin ones come last, and lie on top.
-    for i in np.argsort(-widths, kind="stable"):
-        axes.add_line(flows[i])
-    return flows
 
 
 def _unit_length(axes: Axes, trips: Trajectories, lines: list[Line]) -> float:

@@ -2,14 +2,16 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from trajkit._common.types import Indices
 from trajkit._common.units import amount, counted
 from trajkit.routes.legs.routes import BaseRoutes, found_of
 
-TEXT_COLUMNS = ("name", "from", "to")
+TEXT_COLUMNS = ("name", "from", "to", "medoid")
 # Each has a colour of its own, and the table fits a small terminal.
 MAX_BUSIEST = 16
 _WIDTH = 80
@@ -30,6 +32,10 @@ def count_routes(found: BaseRoutes) -> str:
     once = int(np.count_nonzero(found.summary["legs"] == 1))
     rest = f", of which {once:,} {'was' if once == 1 else 'were'} taken once"
     return counted(count_taken(found), "route") + (rest if once else "")
+
+
+def route_outcome(found: BaseRoutes) -> str:
+    return found.why_empty or f"{counted(len(found.labels), 'leg')} and {count_routes(found)}"
 
 
 def place_labels(found: BaseRoutes) -> list[str]:
@@ -55,6 +61,17 @@ def route_columns(found: BaseRoutes, names: Sequence[str] | None, numbers: Indic
 
 def amounts(values: Iterable[float], unit: str | None) -> list[str]:
     return ["-" if math.isnan(value) else amount(value, unit) for value in values]
+
+
+def as_texts(values: Any) -> tuple[NDArray[np.intp], list[str]]:
+    """A position for each value among the texts, where a blank is "" and a whole number has no decimals."""
+    import pandas as pd
+
+    codes, distinct = pd.factorize(values, use_na_sentinel=False)
+    return codes, [
+        "" if pd.isna(value) else str(value).removesuffix(".0") if isinstance(value, float) else str(value)
+        for value in distinct
+    ]
 
 
 def text_table(columns: dict[str, list[str]]) -> Iterator[str]:

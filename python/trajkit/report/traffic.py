@@ -6,35 +6,21 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from trajkit._common.types import Indices
-from trajkit._common.units import counted
 from trajkit.report.canvas import Canvas
-from trajkit.report.flow_map import MAX_LETTERS, add_flows, add_table, draw_base
+from trajkit.report.flow_map import MAX_LETTERS, add_table, draw_flows
 from trajkit.report.marks import INK, FlowLine, PlaceLabels
-from trajkit.report.route_table import (
-    busiest,
-    count_routes,
-    count_taken,
-    place_labels,
-    route_columns,
-    shortened,
-)
-from trajkit.report.style import colour
+from trajkit.report.route_table import count_taken, place_labels, route_columns, route_outcome, shortened
 from trajkit.routes.legs.routes import BaseRoutes
 
 
 def draw_traffic(axes: Axes, found: BaseRoutes, names: Sequence[str] | None = None, title: str | None = None) -> None:
     """`names` has one for each route. The table stands on the right of the axes."""
-    numbers = busiest(found)
-    count = len(numbers)
-    outcome = found.why_empty or f"{counted(len(found.labels), 'leg')} and {count_routes(found)}"
-    outcome += f"; the {count} busiest" if 1 < count < count_taken(found) else ""
-    canvas, lines = draw_base(axes, found.legs, found.lines[numbers], f"{title}: {outcome}" if title else outcome)
-    if not count:
-        return
-
-    flows = add_flows(axes, lines, found.summary["legs"].to_numpy()[numbers], list(map(colour, range(count))))
-    _mark_places(axes, found, numbers, canvas, flows)
-    add_table(axes, route_columns(found, names, numbers), flows)
+    legs = found.summary["legs"].to_numpy()
+    ranked = np.argsort(-legs, kind="stable")[: count_taken(found)]
+    canvas, flows = draw_flows(axes, found.legs, found.lines[ranked], legs[ranked], title, route_outcome(found))
+    if flows:
+        _mark_places(axes, found, ranked[: len(flows)], canvas, flows)
+        add_table(axes, route_columns(found, names, ranked[: len(flows)]), flows)
 
 
 def _mark_places(axes: Axes, found: BaseRoutes, numbers: Indices, canvas: Canvas, flows: list[FlowLine]) -> None:

@@ -126,13 +126,19 @@ double add_covered(std::vector<std::pair<double, double>>& covered, const Stretc
 
 void add_sections(const CorridorLine& line, const std::vector<Passing>& passes,
                   const std::vector<TripPasses>& found, Corridors& result, Checkpoint& checkpoint) {
-  std::vector<double> durations;
-  for (Index k = 0; k + 1 < size_of(line.bounds); ++k) {
-    durations.clear();
-    for (const auto& [i, pass] : passes) {
-      if (pass->first_duration < 0) continue;
-      durations.push_back(found[i].durations[pass->first_duration + k]);
+  const Index count = size_of(line.bounds) - 1;
+  std::vector<float>& all = result.section_durations;
+  const Index first = size_of(all);
+  for (const auto& [i, pass] : passes) {
+    for (Index k = 0; k < count; ++k) {
+      all.push_back(pass->first_duration < 0 ? NAN : found[i].durations[pass->first_duration + k]);
     }
+    checkpoint.spend(5 * count);
+  }
+  std::vector<double> durations;
+  for (Index k = 0; k < count; ++k) {
+    durations.clear();
+    for (Index at = first + k; at < size_of(all); at += count) durations.push_back(all[at]);
     const auto [median, p90] = median_and_p90(durations);
     result.sections.push_back({size_of(result.corridors), line.curve.along({line.bounds[k], 0}),
                                line.curve.along({line.bounds[k + 1], 0}), median, p90});
@@ -163,12 +169,16 @@ IndexList tabulate(const Trips& trips, const std::vector<CorridorLine>& lines,
       row.trips += std::exchange(previous, i) != i ? 1 : 0;
       row.share += add_covered(covered[i], pass->stretch) / result.travelled;
       durations.push_back(pass->stretch.end_time - pass->stretch.start_time);
-      result.passes.push_back({size_of(kept), trips.order[i], pass->stretch});
       checkpoint.spend(300);
     }
-    std::sort(result.passes.end() - row.passes, result.passes.end(), [](auto& a, auto& b) {
-      return std::pair(a.trip, a.stretch.start) < std::pair(b.trip, b.stretch.start);
-    });
+    const auto position = [&](const Passing& passing) {
+      return std::pair(trips.order[passing.first], passing.second->stretch.start);
+    };
+    std::sort(passes[line].begin(), passes[line].end(),
+              [&](const Passing& a, const Passing& b) { return position(a) < position(b); });
+    for (const auto& [i, pass] : passes[line]) {
+      result.passes.push_back({size_of(kept), trips.order[i], pass->stretch});
+    }
     std::tie(row.median_duration, row.p90_duration) = median_and_p90(durations);
     if (trips.set.has_times()) add_sections(lines[line], passes[line], found, result, checkpoint);
     result.coverage = std::min(result.coverage + row.share, 1.0);

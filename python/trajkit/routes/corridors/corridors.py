@@ -130,6 +130,11 @@ def trips_of(found: Corridors) -> Trajectories:
     return found._trips
 
 
+def section_durations(found: Corridors) -> NDArray[np.float32]:
+    """For each pass in turn, the time that it takes for each section of its corridor."""
+    return found._tables["section_durations"] / np.float32(found._second or 1)
+
+
 def has_seconds(found: Corridors) -> bool:
     return found._second is not None
 

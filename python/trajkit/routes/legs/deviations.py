@@ -13,7 +13,7 @@ from trajkit.routes.geometry.trajectories import Trajectories
 from trajkit.routes.legs.found import Found
 
 # In the order of `Deviation::Reason`.
-_REASONS = np.array(["none", "detour", "wrong way", "slow", "cut short", "no route"], dtype=object)
+REASONS = np.array(["none", "detour", "wrong way", "slow", "cut short", "no route"], dtype=object)
 
 
 def deviation_table(found: Found) -> NDArray[Any]:
@@ -32,7 +32,7 @@ def deviation_columns(legs: Trajectories, table: NDArray[Any], second: float | N
         return {prefix + axis: points[:, k] for k, axis in enumerate(("lon", "lat") if legs.lonlat else "xy")}
 
     columns = {"id": legs.ids, "vehicle": np.asarray(legs.source_ids), "route": table["route"], "score": table["score"]}
-    columns |= {"reason": _REASONS[table["reason"]], "offset": table["offset"], "spreads": table["spreads"]}
+    columns |= {"reason": REASONS[table["reason"]], "offset": table["offset"], "spreads": table["spreads"]}
     columns |= position("", table["farthest"])
     for end in ("left", "back"):
         columns |= position(f"{end}_", table[end])

@@ -149,8 +149,11 @@ class BaseRoutes:
         position; where and when the leg `left` and was `back`; the `extra_length` between those; its `delay`; and
         with no route, the share of it that others have `driven`.
         """
-        table = deviation_table(self._found)
-        return _frame(deviation_columns(self.legs, table, self._source.second))
+        return _frame(deviation_columns(self.legs, self._deviation_rows, self._source.second))
+
+    @cached_property
+    def _deviation_rows(self) -> Table:
+        return deviation_table(self._found)
 
     def to_pandas(self) -> pd.DataFrame:
         """A row for each leg, with its kept columns last.
@@ -197,6 +200,10 @@ class BaseRoutes:
 
 def found_of(routes: BaseRoutes) -> Found:
     return routes._found
+
+
+def deviation_rows(routes: BaseRoutes) -> Table:
+    return routes._deviation_rows
 
 
 def _frame(columns: dict[str, Any], kept: dict[str, Any] | None = None) -> pd.DataFrame:
