@@ -2,18 +2,14 @@
 
 from playwright.sync_api import Page
 
-MODEL = "Bokeh.documents[0].get_model_by_name"
-
 
 def wait_until_drawn(page: Page) -> None:
-    """Bokeh's own promise of that can be left unsettled by a drag, so this watches its frames."""
-    page.wait_for_selector("body[data-ready]", timeout=120_000)
+    """The map is busy until it has drawn the final layout of its view. Two more frames bring that to the screen."""
     page.evaluate(
-        f"""async () => {{
-            const view = Bokeh.index.get_one({MODEL}("map"));
-            for (let quiet = 0, frames = 0; quiet < 2 && frames < 600; frames++) {{
+        """async () => {
+            for (let quiet = 0; quiet < 2; ) {
                 await new Promise(requestAnimationFrame);
-                quiet = view._needs_paint === false ? quiet + 1 : 0;
-            }}
-        }}"""
+                quiet = document.querySelector("#map[aria-busy=false]") ? quiet + 1 : 0;
+            }
+        }"""
     )

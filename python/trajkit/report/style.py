@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 GREY = "#b8b8b8"
 # For the routes, corridors or clusters that are too many to have a colour each.
-OTHERS = "#6b7a90"
+OTHERS = "#8a98ad"
 # From slow to fast. None is pale, so that a thin line shows on white.
 SPEED_COLOURS = ["#a50026", "#f2762e", "#d9b800", "#3fa7a0", "#24388f"]
 # Grey is kept for what is in no group.

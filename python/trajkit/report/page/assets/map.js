@@ -37,14 +37,14 @@ export class MapView {
   /** `onMove` is called when the map has been laid out for another view or scene. */
   constructor(onMove) {
     this.onMove = onMove;
-    const gl = this.canvas.getContext("webgl2", { antialias: false });
-    if (!gl) {
+    // The paths smooth their own edges, which is much quicker without a graphics card.
+    if (!this.canvas.getContext("webgl2", { antialias: false, preserveDrawingBuffer: true })) {
       this.fail();
       return;
     }
     this.canvas.addEventListener("webglcontextlost", () => this.fail());
     this.deck = new deck.Deck({
-      gl,
+      canvas: this.canvas,
       views: new deck.OrthographicView(),
       controller: { keyboard: false, doubleClickZoom: false, dragRotate: false },
       parameters: { depthCompare: "always" },

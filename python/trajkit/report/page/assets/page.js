@@ -11,6 +11,7 @@ import { select } from "report/selection";
 import { go, NOTHING_SHOWN, narrowing, readState, SCOPES, TIME_KEYS } from "report/state";
 import { chosenTable, tablesOf } from "report/tables";
 import { timeForm } from "report/time";
+import { useZone } from "report/zone";
 
 // In milliseconds after the last key.
 const SEARCH_DELAY = 250;
@@ -37,11 +38,13 @@ function draw() {
   const differs = (...keys) => !before || keys.some((key) => state[key] !== before[key]);
   const shown = shownThing(state);
   drawn = state;
-  if (differs(...SCOPES, ...TIME_KEYS)) {
+  if (differs("zone")) useZone(state.zone);
+  const isNewSelection = differs(...SCOPES, ...TIME_KEYS, "zone");
+  if (isNewSelection) {
     selection = select(state);
     drawCharts(selection, state);
   }
-  if (differs(...SCOPES, ...TIME_KEYS, "tab", "sort")) {
+  if (isNewSelection || differs("tab", "sort")) {
     const tables = tablesOf(selection, state);
     drawList(tables, chosenTable(tables, state, selection), state, (thing) => map.point(thing));
   }
@@ -54,7 +57,7 @@ function draw() {
   restoreFocus(focused);
 
   const isNewSubject = differs(...SCOPES, "shownTrip", "shownPass");
-  if (isNewSubject || differs(...TIME_KEYS, "tab", "colour")) map.show(sceneOf(selection, state, shown), isNewSubject);
+  if (isNewSubject || isNewSelection || differs("tab", "colour")) map.show(sceneOf(selection, state, shown), isNewSubject);
   if (before && isNewSubject && isNarrow() && focused !== searchBox) scrollTo(0, Math.min(scrollY, document.querySelector("main").offsetTop));
 }
 

@@ -36,7 +36,7 @@ function trafficStrokes(selection) {
   const strokes = selection.groups.map(({ group, members: { length: count } }) => {
     const colour = selection.colourOf(group);
     const isMinor = colour === data.colours.others;
-    const width = Math.max((WIDEST * count) / most, THINNEST) * (isMinor ? 0.6 : 1);
+    const width = Math.max((WIDEST * count) / most, THINNEST) * (isMinor ? 0.5 : 1);
     return groupStroke(group, { colour: rgb(colour), width, count, isMinor, isAside: true, hasArrows: true });
   });
   return strokes.sort((a, b) => b.isMinor - a.isMinor || a.count - b.count);
@@ -109,7 +109,7 @@ function overview(selection, state) {
     const chosen = selection.odd.map((row) => odd.trip[row]);
     scene.coloured = colouredTrips(chosen, rgb(ALERT));
     scene.legend = [[swatch(ALERT), words.odd]];
-    for (const stroke of scene.strokes) Object.assign(stroke, { colour: rgb(data.colours.others), width: 1.5, isMinor: true });
+    if (state.group == null) [scene.strokes, scene.numbered] = [[], []];
   }
   return state.colour === "speed" && sections ? { ...scene, ...bySpeed(selection) } : scene;
 }

@@ -4,6 +4,7 @@ import { data, stays, trips } from "report/data";
 import { byId } from "report/dom";
 import { exactTime, fullDay, moment } from "report/format";
 import { cleared, go, NOTHING_SHOWN, TIME_KEYS } from "report/state";
+import { ZONES } from "report/zone";
 
 const HAS_DATES = data.clock === "dates";
 const modulo = (value, size) => ((value % size) + size) % size;
@@ -52,22 +53,26 @@ function extent() {
   return first <= last ? [first, last] : [];
 }
 
+/** Returns what the form's fields hold when nothing is filtered. A date is easier to change than to type. */
+function showPeriod(zone) {
+  const [first, last] = extent();
+  const ends = HAS_DATES ? [...new Set([first, last].map(fullDay))] : [`times ${moment(first)}`, moment(last)];
+  byId("period").textContent = ` · ${ends.join(" to ")}${ZONES.includes(zone) ? `, ${zone} time` : ""}`;
+  if (!HAS_DATES) return {};
+  const midnight = (days) => exactTime(86400 * days).slice(0, -3).replace(" ", "T");
+  return { from: midnight(Math.floor(first / 86400)), before: midnight(Math.floor(last / 86400) + 1) };
+}
+
 /** Returns the function that shows a state in the form. */
 export function timeForm() {
   const popup = byId("time");
-  const [first, last] = popup ? extent() : [];
-  if (first == null) {
+  if (!popup || !extent().length) {
     popup?.remove();
     return () => {};
   }
   const form = popup.querySelector("form");
-  // A date is easier to change than to type, so the fields start out with whole days that hold all of the data.
-  const midnight = (days) => exactTime(86400 * days).slice(0, 16).replace(" ", "T");
-  const blank = HAS_DATES
-    ? { from: midnight(Math.floor(first / 86400)), before: midnight(Math.floor(last / 86400) + 1) }
-    : {};
-  const ends = HAS_DATES ? [...new Set([first, last].map(fullDay))] : [first, last].map((time) => moment(time));
-  byId("period").textContent = ` · ${HAS_DATES ? "" : "times "}${ends.join(" to ")}`;
+  form.elements.zone?.append(...ZONES.map((zone) => new Option(zone.replaceAll("_", " "), zone)));
+  let [blank, zone] = [{}, null];
   form.onchange = ({ target: { name, value } }) =>
     go({ [name]: value === blank[name] ? null : value, ...NOTHING_SHOWN }, { replace: true });
   form.onsubmit = (event) => event.preventDefault();
@@ -78,6 +83,7 @@ export function timeForm() {
     go(cleared(TIME_KEYS));
   };
   return (state) => {
+    if (state.zone !== zone) [blank, zone] = [showPeriod(state.zone), state.zone];
     for (const field of form.querySelectorAll("[name]")) {
       if (field !== document.activeElement) field.value = state[field.name] ?? blank[field.name] ?? "";
     }
