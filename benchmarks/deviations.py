@@ -157,6 +157,8 @@ def list_oddest() -> None:
         print(
             f"\n{name}: {(table['score'] >= 1).sum():,} of {len(table):,} legs are odd\n{oddest.round(1).to_string()}"
         )
+    scores = tk.find_routes(log_scores.unlabelled(log_scores.load("flights"))).deviations["score"]
+    print(f"\nflights: {(scores >= 1).sum():,} of {len(scores):,} legs are odd")
 
 
 def time_city() -> None:

@@ -62,6 +62,46 @@ def test_two_like_detours_do_not_excuse_each_other():
     assert odd["reason"].tolist() == ["detour", "none", "detour"]
 
 
+def test_a_detour_by_a_busy_road_is_odd_but_less_so():
+    way = by_way_of((2500, 700), (3500, 700))
+    other_line = [(2000, -4000), *way[1:5], (4000, -4000)]
+    log = drive(300, way, 300, seed=9)
+    logs = [*usual_logs(), log, *(drive(*shuttle(4, road=other_line), seed=seed) for seed in (4, 5))]
+    (leg,) = tk.find_routes(fleet(*logs)).deviations.query("vehicle == 3").itertuples()
+    assert leg.reason == "detour"
+    assert 1 <= leg.score < with_one(log)[1]["score"].item() / 2
+
+
+def test_a_leg_that_crosses_the_tip_of_a_sparse_detour_does_not_excuse_it():
+    log = drive(300, ROAD, 300, seed=9, interval=60)
+    tip = np.abs(log.points[:, 0] - 3000).argmin()
+    log.points[tip, 1] += 600
+    x, y = log.points[tip]
+    crossing = drive(300, [(x - 2500, y), (x + 2500, y)], 300, seed=8)
+    scores = [
+        tk.find_routes(fleet(*usual_logs(interval=60), log, *more)).deviations.query("vehicle == 3")["score"].item()
+        for more in ([], [crossing])
+    ]
+    assert scores[1] > max(2, scores[0] / 2)
+
+
+def test_a_wide_detour_outranks_a_vehicle_that_roams():
+    roaming = [*ROAD[:2], (2000, 9000), (-5000, 9000), (-5000, -7000), (1000, -7000), (1000, 0), (1900, 0)]
+    logs = [drive(300, way, 300, seed=9) for way in (by_way_of((2500, 600), (3500, 600)), roaming)]
+    scores = tk.find_routes(fleet(*usual_logs(), *logs)).deviations.groupby("vehicle")["score"].max()
+    assert scores[3] > scores[4] >= 1
+
+
+def test_where_most_ways_are_taken_once_only_the_remote_ones_are_odd():
+    rng = np.random.default_rng(0)
+    starts, angles = rng.uniform(0, 30_000, (300, 2)), rng.uniform(0, 2 * np.pi, 300)
+    ways = [*np.stack([starts, starts + 5000 * np.column_stack([np.cos(angles), np.sin(angles)])], axis=1)]
+    ways = [[(0, 60_000), (5000, 60_000)], *ways, *ways[:30]]
+    scores = tk.find_routes(fleet(*(drive(300, way, 300, seed=k) for k, way in enumerate(ways)))).deviations["score"]
+    assert scores[0] == scores.max() >= 1
+    assert (scores >= 1).mean() < 0.1
+
+
 def test_a_leg_that_is_cut_short_is_not_odd():
     _, odd = with_one(drive(300, ROAD, seed=9).part(0, 0.7))
     assert odd["reason"].tolist() == ["cut short"]

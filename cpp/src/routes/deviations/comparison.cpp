@@ -12,24 +12,34 @@ namespace {
 
 using Reason = Deviation::Reason;
 
-// A fix is off its route beyond the first number of spreads. The second is the unit of the scores.
+// The constants of the scores were varied one at a time, on detours planted in the logs of
+// benchmarks/deviations.py and two more bus logs, and set where the average precision is level.
+
+// A fix is off its route beyond this many spreads.
 constexpr double off_spreads = 2;
-constexpr double odd_spreads = 2.7;
+// The unit of the scores is this many spreads, and this share of the scale for a receiver's drift.
+constexpr double odd_spreads = 1.5;
+constexpr double drift_share = 0.002;
 // A swerve is measured over this share of the scale to each side, and has this weight.
-constexpr double swerve_share = 0.08;
-constexpr double swerve_weight = 0.7;
+constexpr double swerve_share = 0.1;
+constexpr double swerve_weight = 0.8;
 // No spread is under this share of the typical one.
 constexpr double min_typical_share = 0.5;
+// Variants of a route widen its spread in places. So it is replaced by its geometric mean with the
+// typical one, but keeps at least this share.
+constexpr double min_own_share = 0.5;
 // The spread of a route of n legs is taken to be 1 + this / n times what they show.
 constexpr double doubt_legs = 2;
 // A detour by a road that others take is less odd. The score for the offset from the route levels
 // off at the first number. It is then multiplied by the distance from all traffic, in the same
 // unit, plus the second, to the power of the third.
-constexpr double max_driven_score = 4;
-constexpr double apart_base = 0.4;
+constexpr double max_driven_score = 3;
+constexpr double apart_base = 0.25;
 constexpr double apart_power = 0.6;
-// That distance counts from this share of the scale on, since a receiver may drift beside the road.
-constexpr double road_share = 0.015;
+// That distance counts from this share of the scale on, since a cell's centre is beside its road.
+constexpr double road_share = 0.004;
+// It is also taken this share of a step to each side of a fix, where another leg may just cross.
+constexpr double probe_share = 1.0 / 3;
 // The most that a leg scores for having no route and no part that others have driven, and for being
 // slow.
 constexpr double max_undriven_score = 1.2;
@@ -53,12 +63,16 @@ constexpr double min_evidence_legs = 3;
 // times as many.
 constexpr double min_own_legs = 5;
 constexpr double busier_ratio = 5;
-// A detour is about this many times as long as it is far from the route.
-constexpr double length_per_offset = 4;
-// Where no route is known, the score grows with this power of what it would be.
+// Where no route is known, the score grows with this power of what it would be, and levels off. So
+// a vessel that roams does not outrank all legs that have a route and leave it.
 constexpr double traffic_power = 0.6;
+constexpr double max_traffic_score = 4;
 // A leg is compared with the traffic at about so many points.
 constexpr Index traffic_probes = 48;
+
+double own_spread(const MatrixView& stations, Index station, double typical) {
+  return std::max(stations(station, spread_column), min_typical_share * typical);
+}
 
 /// To swerve is odder than to keep to one side. So each offset is blended with how far the fix is
 /// from where the leg's own offsets before and after would put it.
@@ -80,6 +94,16 @@ std::vector<double> with_swerves(const Track& track, const CentreLine& line,
   return sizes;
 }
 
+/// The largest distance from traffic with the track's heading, at a fix and just beside it.
+double gap_around(const Track& track, Index fix, const Traffic& traffic, double most) {
+  const Point<3>& point = track.points[fix];
+  const Point<3> in = point - track.points[std::max<Index>(fix - 1, 0)];
+  const Point<3> out = track.points[std::min(fix + 1, track.size() - 1)] - point;
+  return std::max({traffic.distance(point - (probe_share * in), in, most),
+                   traffic.distance(point, track.headings[fix], most),
+                   traffic.distance(point + (probe_share * out), out, most)});
+}
+
 double wrong_way_score(double length_against, const Track& track) {
   return length_against > 0 ? length_against / (wrong_way_share * track.length()) : 0;
 }
@@ -95,6 +119,7 @@ void consider(double score, Reason reason, Deviation& found) {
 Comparison::Comparison(const RouteProfiles& profiles, bool are_learned, const Execution& execution)
     : profiles_(profiles),
       spread_(typical_spread(profiles)),
+      margin_(std::max(road_share * profiles.scale, usual_gap(profiles))),
       traffic_(profiles, are_learned),
       routes_(profiles.routes.rows()),
       middles_({}) {
@@ -102,12 +127,13 @@ Comparison::Comparison(const RouteProfiles& profiles, bool are_learned, const Ex
     const MatrixView stations = stations_of(profiles, k);
     const double legs = profiles.routes(k, legs_column);
     if (stations.rows() == 0 || legs < (are_learned ? min_evidence_legs : 1)) return;
-    const double least = min_typical_share * spread_;
     std::vector<Point<3>> points(stations.rows());
     std::vector<double> spreads(stations.rows());
     for (Index i = 0; i < stations.rows(); ++i) {
       points[i] = stations.row(i).head<3>();
-      spreads[i] = std::max(stations(i, spread_column), least) * (1 + (doubt_legs / legs));
+      const double own = own_spread(stations, i, spread_);
+      spreads[i] =
+          std::max(std::sqrt(own * spread_), min_own_share * own) * (1 + (doubt_legs / legs));
     }
     routes_[k] = std::make_unique<Route>(Route{CentreLine(std::move(points)), std::move(spreads)});
   });
@@ -139,7 +165,7 @@ Deviation Comparison::of(const Track& track, Index label) const {
 }
 
 bool Comparison::is_remote(const Point<3>& point) const {
-  const double reach = off_spreads * spread_;
+  const double reach = std::max(off_spreads * spread_, margin_);
   return traffic_.distance(point, Point<3>::Zero(), 2 * reach) > reach;
 }
 
@@ -183,12 +209,10 @@ Deviation Comparison::against_route(const Track& track, Index label) const {
   const auto spread_at = [&](Index k) { return route.spreads[feet[k].station()]; };
   const auto is_off = [&](Index k) { return offsets[k] > off_spreads * spread_at(k); };
   const auto score_of = [&](Index k) {
-    const double odd = odd_spreads * spread_at(k);
+    const double odd = (odd_spreads * spread_at(k)) + (drift_share * profiles_.scale);
     const double score = sizes[k] / odd;
-    const double road = road_share * profiles_.scale;
-    const double gap =
-        is_off(k) ? traffic_.distance(track.points[k], track.headings[k], limited[k] + road) : 0;
-    const double apart = std::max(gap - road, 0.0) / odd;
+    const double gap = is_off(k) ? gap_around(track, k, traffic_, limited[k]) : 0;
+    const double apart = std::max(gap - margin_, 0.0) / odd;
     // The line ends where a typical leg does, and others may go on.
     if (line.is_end(feet[k])) return saturated(apart, max_open_score);
     return saturated(score, max_driven_score) *
@@ -216,7 +240,8 @@ Deviation Comparison::against_route(const Track& track, Index label) const {
   }
   consider(stretch.score, Reason::detour, found);
   const Index farthest = report(track, offsets, stretch, found);
-  found.spreads = found.offset / spread_at(farthest);
+  const MatrixView stations = stations_of(profiles_, label);
+  found.spreads = found.offset / own_spread(stations, feet[farthest].station(), spread_);
   if (found.left >= 0 && found.back >= 0) {
     const Index left = stretch.first - 1;
     const Index back = stretch.last + 1;
@@ -228,8 +253,7 @@ Deviation Comparison::against_route(const Track& track, Index label) const {
   }
   consider(wrong_way_score(against, track), Reason::wrong_way, found);
 
-  const auto [taken, usual] =
-      timing_of(track, feet, stations_of(profiles_, label), profiles_.scale);
+  const auto [taken, usual] = timing_of(track, feet, stations, profiles_.scale);
   if (taken > 0 && usual > 0) {
     found.delay = taken - usual;
     // A wait weighs no more in a leg that is cut short than in a whole one.
@@ -247,13 +271,14 @@ Deviation Comparison::against_traffic(const Track& track) const {
   if (traffic_.is_empty() || track.size() < 2) return found;
   const Track probes = track.thinned(traffic_probes);
   std::vector<double> offsets(probes.size());
-  // The length that each probe stands for, if no other leg has gone there in either direction.
+  // The length that each probe stands for, if no other leg has come near it in either direction.
   std::vector<double> undriven(probes.size());
   double driven = 0;
   double against = 0;
   const double reach = off_spreads * spread_;
+  const double near = std::max(reach, margin_);
   // A search for a heading that is rare would otherwise go through all cells.
-  const double horizon = reach + profiles_.scale;
+  const double horizon = near + profiles_.scale;
   for (Index k = 0; k < probes.size(); ++k) {
     const double weight = (probes.step(k) + (k + 1 < probes.size() ? probes.step(k + 1) : 0)) / 2;
     const Point<3>& point = probes.points[k];
@@ -263,23 +288,24 @@ Deviation Comparison::against_traffic(const Track& track) const {
       continue;
     }
     offsets[k] = traffic_.distance(point, -probes.headings[k], offsets[k]);
-    (offsets[k] <= reach ? against : undriven[k]) += weight;
+    if (offsets[k] <= reach) against += weight;
+    if (offsets[k] > near) undriven[k] = weight;
     if (offsets[k] < horizon) continue;
     offsets[k] = std::max(horizon, traffic_.distance(point, Point<3>::Zero(), HUGE_VAL));
   }
   found.driven = std::min(1.0, driven / probes.length());
-  found.score = max_undriven_score * (1 - found.driven);
+  found.score =
+      max_undriven_score * std::accumulate(undriven.begin(), undriven.end(), 0.0) / probes.length();
   consider(wrong_way_score(against, probes), Reason::wrong_way, found);
   const std::vector<double> limited = without_spikes(probes, offsets, profiles_.scale);
-  const auto is_off = [&](Index k) { return offsets[k] > reach; };
+  const auto is_off = [&](Index k) { return offsets[k] > near; };
   const Stretch stretch =
       oddest_stretch(probes, offsets, profiles_.scale, is_off, [&](Index first, Index last) {
         const double far = *std::max_element(limited.begin() + first, limited.begin() + last + 1);
         const double length =
             std::accumulate(undriven.begin() + first, undriven.begin() + last + 1, 0.0);
-        const double apart = std::max(far - (road_share * profiles_.scale), 0.0);
-        const double size = std::sqrt(apart * length / length_per_offset);
-        return std::pow(size / (odd_spreads * spread_), traffic_power);
+        const double size = std::sqrt(std::max(far - margin_, 0.0) * length);
+        return saturated(std::pow(size / near, traffic_power), max_traffic_score);
       });
   consider(stretch.score, Reason::no_route, found);
   report(probes, offsets, stretch, found);

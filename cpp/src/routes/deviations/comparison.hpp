@@ -23,7 +23,7 @@ class Comparison {
  private:
   struct Route {
     CentreLine line;
-    /// For each station, with what is added for the doubt in it.
+    /// For each station: drawn towards the typical one, and widened for the doubt in it.
     std::vector<double> spreads;
   };
 
@@ -33,6 +33,8 @@ class Comparison {
 
   const RouteProfiles& profiles_;
   double spread_;
+  /// A leg is apart from the traffic only beyond this distance.
+  double margin_;
   Traffic traffic_;
   /// Null for a route that is no evidence.
   std::vector<std::unique_ptr<Route>> routes_;

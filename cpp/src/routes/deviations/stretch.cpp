@@ -10,7 +10,7 @@ constexpr double lone_fix_share = 0.03;
 // A leg is back once it has stayed on its route for this share of the scale.
 constexpr double crossing_share = 0.06;
 // It starts or ends elsewhere if its offset there is over this share of the largest.
-constexpr double open_share = 0.25;
+constexpr double open_share = 0.15;
 
 }  // namespace
 

@@ -13,9 +13,9 @@ namespace trajkit::deviations {
 /// The most that a leg scores for starting or ending elsewhere, as on a trip to the depot.
 inline constexpr double max_open_score = 1.2;
 
-/// As it is up to 1, and from there it rises towards `most`.
+/// As it is up to 1, and from there it rises ever more slowly towards `most`.
 inline double saturated(double score, double most) {
-  return score <= 1 ? score : most - ((most - 1) / score);
+  return score <= 1 ? score : most - ((most - 1) * (most - 1) / (score + most - 2));
 }
 
 /// The fixes from `first` to `last`, both included.

@@ -7,6 +7,9 @@
 #include <mutex>
 #include <unordered_map>
 
+#include "routes/deviations/profiles.hpp"
+#include "routes/geometry/order.hpp"
+
 namespace trajkit::deviations {
 namespace {
 
@@ -18,6 +21,13 @@ constexpr double cell_reach = 1;
 constexpr double max_step_cells = 64;
 // The legs are traced in at most so many parts, each into a table of its own.
 constexpr Index max_parts = 16;
+// This share of the travelled length lies beyond the usual gap. At a third of it, the benchmark's
+// buses and ferries would begin to have such a gap.
+constexpr double remote_share = 0.03;
+// So do at least ten legs' worth of cells, or a few odd legs in a small set would make it wide.
+constexpr double min_remote_cells = 10 / cell_share;
+// It is measured at so many cells, which leaves ten or more beyond it.
+constexpr Index gap_probes = 512;
 
 using Cell = std::array<Index, 3>;
 
@@ -144,6 +154,34 @@ double Traffic::distance(const Point<3>& point, const Point<3>& heading, double 
     least = squared <= reach * reach ? 0 : std::min(least, squared);
   });
   return std::min(std::sqrt(least), most);
+}
+
+double usual_gap(const RouteProfiles& profiles) {
+  const double cell = cell_share * profiles.scale;
+  // Cells hold no counts, so the routes tell how often they were crossed.
+  auto travelled = static_cast<double>(profiles.cells.rows());
+  for (Index route = 0; route < profiles.routes.rows(); ++route) {
+    const MatrixView stations = stations_of(profiles, route);
+    const double repeats = std::max(profiles.routes(route, legs_column) - 1, 0.0);
+    for (Index k = 1; k < stations.rows(); ++k) {
+      travelled += repeats * (stations.row(k) - stations.row(k - 1)).head<3>().norm() / cell;
+    }
+  }
+  IndexList driven_once;
+  for (Index k = 0; k < profiles.cells.rows(); ++k) {
+    if (profiles.cells(k, 4) == 0) driven_once.push_back(k);
+  }
+  const double remote = std::max(remote_share * travelled, min_remote_cells);
+  const auto count = static_cast<double>(driven_once.size());
+  if (!(remote < count)) return 0;
+  const Traffic shared(profiles, true);
+  if (shared.is_empty()) return 0;
+  std::vector<double> gaps;
+  for (const Index k : pick(driven_once, evenly_spaced(size_of(driven_once), gap_probes))) {
+    const Point<3> centre = cell * profiles.cells.row(k).head<3>().cast<double>();
+    gaps.push_back(shared.distance(centre, Point<3>::Zero(), HUGE_VAL));
+  }
+  return quantile(gaps, 1 - (remote / count));
 }
 
 }  // namespace trajkit::deviations

@@ -34,4 +34,8 @@ class Traffic {
   BoxTree tree_;
 };
 
+/// How far from all other traffic an ordinary leg may get. It is 0 unless much of the travelled
+/// length was driven only once, as in one day's flights.
+double usual_gap(const RouteProfiles& profiles);
+
 }  // namespace trajkit::deviations
