@@ -29,6 +29,25 @@ def test_a_table_gives_the_same_however_it_is_typed(tmp_path, text):
     np.testing.assert_allclose(places.points, POINTS)
 
 
+@pytest.mark.parametrize("totals", ["Total,-148.25,81.25", "Grand Total,-74.125,40.625", "Sum,,81.25\n,,", "TOTAL,,"])
+def test_a_last_row_of_totals_is_no_place(tmp_path, totals):
+    (tmp_path / "places.csv").write_text(f"name,lon,lat\nPier 1,-74.5,40.25\nCafé,-73.75,41\n{totals}\n")
+    with pytest.warns(UserWarning, match="left out the last row"):
+        assert tk.read_places(tmp_path / "places.csv").ids.tolist() == NAMES
+
+
+@pytest.mark.parametrize("names", [["Total", "Shell"], ["Total", "Shell", "Total"], ["Total"]])
+def test_a_filling_station_is_no_row_of_totals(tmp_path, names):
+    (tmp_path / "places.csv").write_text("name,x,y\n" + "".join(f"{name},{k},0\n" for k, name in enumerate(names)))
+    assert len(tk.read_places(tmp_path / "places.csv")) == len(names)
+
+
+@pytest.mark.parametrize("header", ["wkt", "outline"])
+def test_a_column_of_polygons_may_stand_alone_and_have_any_name(tmp_path, header):
+    (tmp_path / "places.csv").write_text(f'{header}\n"{shapely.box(0, 0, 1, 1)}"\n"{shapely.box(2, 2, 3, 3)}"\n')
+    assert tk.read_places(tmp_path / "places.csv").ids.tolist() == ["0", "1"]
+
+
 @pytest.mark.parametrize("ending", ["gpkg", "shp", "geojson", "parquet", "csv"])
 def test_polygons_in_another_system_end_the_legs(tmp_path, ending):
     piers, path = ferries.piers(), tmp_path / f"piers.{ending}"
@@ -61,6 +80,9 @@ def test_places_on_the_earth_do_not_fit_planar_logs(tmp_path):
         ("name,street\nA,High Street\n", "lon and lat"),
         (f'name,wkt\nA,"{shapely.LineString(POINTS)}"\n', "a point or a polygon"),
         ("name,wkt\nA,POINT (1\n", "must hold WKT"),
+        ("name,wkt\nA,POIN\nB,POINT (1 2)\n", "must hold WKT.*row 1 of the data"),
+        ("name,spot\nA,PINT (1 2)\nB,POINT (1 2)\nC,POINT (3 4)\n", "row 1 of the data.*PINT"),
+        ("name,wkt\nA,POINT (1 2)\nB,POINT (1\n", "row 2 of the data"),
     ],
 )
 def test_what_is_wrong_is_named(tmp_path, text, words):

@@ -200,6 +200,8 @@ def test_dots_a_weekday_or_a_trip_past_midnight_show_the_order_of_a_date(read, t
         ("lon,lat\n37.7N,122.4W\n", {}, "must be marked E or W"),
         ('id,wkt\na,"LINESTRING (0 0, 30 10)"\n', {}, "may be degrees"),
         ('id,polyline\na,"[[1,2]]"\nb,"[[1,2],[3"\n', {}, "row 2 of the data is cut short"),
+        ('id,wkt\na,LINESTR\nb,"LINESTRING (0 0, 1 1)"\n', {"crs": "planar"}, "must hold WKT.*row 1 of the data"),
+        ('id,way\na,"LINESTRNG (0 0, 1 1)"\nb,"LINESTRING (0 0, 1 1)"\n', {"crs": "planar"}, "row 1 .*LINESTRNG"),
         ('id,x,y\n1,"1,234",0\n1,5,5\n', {}, "decimals or thousands"),
         (CLEAN.replace("40.5", "north"), {}, "column \"lat\" must hold numbers.*'north'"),
         (CLEAN.replace("\nb", "\n"), {}, 'column "id" is blank in 2'),

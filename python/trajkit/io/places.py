@@ -1,6 +1,7 @@
 """`read_places`: named points and polygons from a table or a GIS file."""
 
 import re
+import warnings
 from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
@@ -13,11 +14,11 @@ import shapely
 from trajkit.io.cells import as_text, without_blanks
 from trajkit.io.errors import naming_errors
 from trajkit.io.sources import module_for
-from trajkit.io.spreadsheet import unguard
+from trajkit.io.spreadsheet import TOTALS, unguard
 from trajkit.io.tables import geos
 from trajkit.io.tables.columns import UserColumns, among, find_axes, names_position
 from trajkit.io.tables.coordinates import read_axes
-from trajkit.io.tables.header import HeaderSearch
+from trajkit.io.tables.header import HeaderSearch, shape_columns
 from trajkit.io.tables.request import Request
 from trajkit.io.tables.shapes import SHAPE_NAMES
 from trajkit.io.tables.table import Geometry, Table, Use
@@ -29,10 +30,6 @@ _NOUNS = ("place", "stop", "station", "terminal", "port", "airport", "site", "lo
 _NAMES = ({"name"}, {f"{noun}name" for noun in _NOUNS}, {*_NOUNS, "label", "title"})
 _IDS = {"id", "code", *(f"{noun}id" for noun in _NOUNS)}
 _SOUGHT = "the columns lon and lat, or x and y, or a column of geometry"
-_SEARCH = HeaderSearch(
-    lambda row, _: names_position(_bare(row), UserColumns()) or (len(row) > 1 and bool(among(row, *SHAPE_NAMES))),
-    _SOUGHT,
-)
 
 
 def read_places(
@@ -50,16 +47,20 @@ def read_places(
     with naming_errors(file):
         if not hasattr(module := module_for(file), "open_table"):
             raise ValueError("places are read from CSV, xlsx, Parquet, GeoJSON, GeoPackage and Shapefile")
-        table = module.open_table(file, _SEARCH, Request(encoding=encoding, layer=layer, of_places=True))
+        request = Request(encoding=encoding, layer=layer, of_places=True)
+        table = module.open_table(file, HeaderSearch(_is_header, _SOUGHT), request)
         shapes, stated, used = _read_shapes(table)
         space = Space() if crs is None and stated is None else Space.named(stated if crs is None else crs)
         names, arrays = list[str](), []
-        for name, shape in zip(_read_names(table, used, len(shapes)), shapes, strict=True):
-            if shape is None and name:
+        rows = zip(_read_names(table, used, len(shapes)), shapes, strict=True)
+        filled = [(name, shape) for name, shape in rows if name or shape is not None]
+        if table.from_spreadsheet and _ends_in_total([name for name, _ in filled]):
+            warnings.warn(f'{file.name}: left out the last row, "{filled.pop()[0]}", as one of totals', stacklevel=2)
+        for name, shape in filled:
+            if shape is None:
                 raise ValueError(f'the place "{name}" has no position')
-            if shape is not None:
-                names.append(name or str(len(names)))
-                arrays.append(vertices_of(names[-1], shape))
+            names.append(name or str(len(names)))
+            arrays.append(vertices_of(names[-1], shape))
         if not arrays:
             raise ValueError("it holds no place")
         for name, points in zip(names, arrays, strict=True):
@@ -67,6 +68,16 @@ def read_places(
                 x, y = points[0]
                 raise ValueError(f'the place "{name}" is at ({x:.10g}, {y:.10g}), which is no longitude and latitude')
         return Trajectories(arrays, names, crs=space.word)
+
+
+def _is_header(row: Sequence[str], below: Sequence[str]) -> bool:
+    names_shapes = len(row) > 1 and bool(among(row, *SHAPE_NAMES))
+    return names_shapes or names_position(_bare(row), UserColumns()) or bool(shape_columns(row, below))
+
+
+def _ends_in_total(names: list[str]) -> bool:
+    """Several places of that name are a chain of filling stations."""
+    return len(names) > 1 and names[-1].casefold() in TOTALS and names.count(names[-1]) == 1
 
 
 def _bare(header: Sequence[str]) -> list[str]:
@@ -78,14 +89,16 @@ def _read_shapes(table: Table) -> tuple[Any, Any, list[int]]:
     """A Shapely geometry or None for each row, the CRS if it is known, and the columns that these are from."""
     header = _bare(table.header)
     has_axes = names_position(header, UserColumns())
-    column = next(iter([*table.spatial.columns, *([] if has_axes else among(header, *SHAPE_NAMES))]), None)
+    column = next(
+        iter([*table.spatial.columns, *([] if has_axes else among(header, *SHAPE_NAMES) or table.shapes)]), None
+    )
     column = column if table.spatial.primary is None else table.spatial.primary
     if column is not None:
         cells = table.load({column: "text"})[column]
         try:
             is_wkb = cells.type in (pa.binary(), pa.large_binary())
             shapes = geos.from_wkb(cells) if is_wkb else geos.from_wkt(without_blanks(as_text(cells)))
-        except shapely.errors.ShapelyError as error:
+        except (shapely.errors.ShapelyError, ValueError) as error:
             raise ValueError(f'column "{header[column]}" must hold WKT or WKB ({error})') from None
         return shapes, table.spatial.columns.get(column, Geometry()).crs, [column]
     if not has_axes:

@@ -27,7 +27,12 @@ def from_wkt(cells: pa.Array) -> Geometries:
     cells = pc.replace_substring_regex(
         cells, r"^(?i)\s*(?:MULTI)?LINESTRING([ ZM]*)[( ]+([^(),]+)[) ]+$", r"MULTIPOINT\1(\2)"
     )
-    return np.asarray(shapely.from_wkt(cells.to_numpy(zero_copy_only=False)))
+    texts = cells.to_numpy(zero_copy_only=False)
+    try:
+        return np.asarray(shapely.from_wkt(texts))
+    except shapely.errors.GEOSException as error:
+        is_damaged = shapely.is_missing(shapely.from_wkt(texts, on_invalid="ignore")) & np.asarray(cells.is_valid())
+        raise ValueError(f"row {is_damaged.argmax() + 1:,} of the data: {error}") from None
 
 
 def from_geojson(cells: pa.Array) -> Geometries:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from trajkit.io.cells import Codes, as_codes
 from trajkit.io.fixes import NO_ID, Fixes, IdLevel, IdScope
-from trajkit.io.spreadsheet import unguard
+from trajkit.io.spreadsheet import TOTALS, unguard
 from trajkit.io.tables.columns import LESSER_NAMES, OBJECT_NAMES, TRIP_NAMES, among, find_ids, one_of, plain_name
 from trajkit.io.tables.table import Cells, Table, Use
 
@@ -21,7 +21,6 @@ _ROW_NUMBERS = {"id", "objectid"}
 # Enough rows to tell a row number from an id, even in a large fleet's log.
 _SAMPLED_ROWS = 200_000
 _ROUNDED = re.compile(r"\d(?:[.,](\d+))?[eE]\+(\d\d)")
-_TOTALS = {"total", "totals", "grand total", "sum"}
 
 
 @dataclass(frozen=True)
@@ -188,7 +187,7 @@ def _two_ids(name: str, other: str) -> ValueError:
 def _leave_out(fixes: Fixes, placed: NDArray[np.bool_], *, may_have_totals: bool) -> None:
     """Rows with no id. A spreadsheet's last row of totals has no id and no position."""
     owners, names = fixes.owners, fixes.names
-    ends_in_total = may_have_totals and len(owners) > 2 and names[owners[-1]].casefold() in _TOTALS
+    ends_in_total = may_have_totals and len(owners) > 2 and names[owners[-1]].casefold() in TOTALS
     if ends_in_total and (owners == owners[-1]).sum() == 1:
         names[owners[-1]] = ""
         placed[-1] = False

@@ -10,6 +10,8 @@ from trajkit.io.tables.shapes import SHAPE_NAMES, looks_like_shape
 # Titles and comments above the header are far shorter than this.
 MAX_ROWS_ABOVE = 200
 _COORDINATE = re.compile(r"[NSEW]?[-+\N{MINUS SIGN}]?\d[\d.,]*([eE][-+]?\d+)?[NSEW]?")
+# The start of any WKT, whether or not its first word is whole.
+_VERTEX = re.compile(r"[A-Za-z ]*\([( ]*-?\d[\d.]* -?\d")
 
 Row = Sequence[str]
 
@@ -60,14 +62,23 @@ def of_routes(wanted: UserColumns) -> HeaderSearch:
 
 
 def shape_columns(header: Row, first: Row) -> tuple[int, ...]:
-    """Those that hold geometry in the first row, or are named for it and empty there."""
+    """Those that hold geometry in the first row, or are named for it and empty there.
+
+    With no other columns of position, damaged geometry counts too. Else its row would be taken for the header.
+    """
     if not _fits(header, first):
         return ()
+    is_needed = not (names_position(header, UserColumns()) or names_position(first, UserColumns()))
+
+    def holds_geometry(name: str, cell: str) -> bool:
+        if looks_like_shape(cell) or (is_needed and _VERTEX.match(cell)):
+            return True
+        return len(first) > 1 and (is_needed or cell in ("", "[]")) and names_column([name], None, SHAPE_NAMES)
+
     return tuple(
         i
         for i, (name, cell) in enumerate(zip(header, first, strict=False))
-        if name and not looks_like_shape(name)
-        if looks_like_shape(cell) or (len(first) > 1 and cell in ("", "[]") and names_column([name], None, SHAPE_NAMES))
+        if name and not looks_like_shape(name) and holds_geometry(name, cell)
     )
 
 
