@@ -1,5 +1,7 @@
 """Places that the user knows."""
 
+import time
+
 import geopandas as gpd
 import numpy as np
 import pytest
@@ -55,6 +57,27 @@ def test_polygons_with_holes_and_parts_agree_with_shapely():
     trips = [np.linspace(point, point + np.array([0, 1000]), 10) for point in points]
     found = tk.find_routes(trips, places={"shape": shape})
     np.testing.assert_array_equal(found.to_pandas()["from"] == 0, shapely.contains_xy(shape, *points.T))
+
+
+def jagged_disc(vertices):
+    angles = np.linspace(0, 2 * np.pi, vertices, endpoint=False)
+    radii = 100 + 30 * np.sin(40 * angles) + np.random.default_rng(1).uniform(-1, 1, vertices)
+    return shapely.Polygon(radii[:, None] * np.column_stack([np.cos(angles), np.sin(angles)]))
+
+
+def test_a_polygon_of_many_vertices_agrees_with_shapely_and_costs_little_more():
+    points = np.random.default_rng(0).uniform(-140, 140, (1000, 2))
+    trips = tk.Trajectories(
+        [np.r_[np.tile(point, (100, 1)), np.linspace(point, (point[0], 9e4), 10)] for point in points]
+    )
+    seconds = []
+    for shape in (jagged_disc(50), jagged_disc(50_000)):
+        start = time.process_time()
+        found = tk.find_routes(trips, places={"shape": shape}, threads=1)
+        seconds.append(time.process_time() - start)
+        np.testing.assert_array_equal(found.to_pandas()["from"] == 0, shapely.contains_xy(shape, *points.T))
+    # Testing every edge takes some hundreds of times as long.
+    assert seconds[1] < 30 * seconds[0]
 
 
 def test_a_geodataframe_in_another_crs():

@@ -34,12 +34,49 @@ Area polygon_of(const MatrixView& vertices, Frame frame) {
 
 }  // namespace
 
+EdgeBands::EdgeBands(const std::vector<Point<2>>& ring) : bands_(1) {
+  const Index count = size_of(ring);
+  const auto span_of = [&](Index k) {
+    return std::minmax({ring[k].y(), ring[(k + 1) % count].y()});
+  };
+  Eigen::AlignedBox2d box;
+  double climb = 0;
+  for (Index k = 0; k < count; ++k) {
+    box.extend(ring[k]);
+    climb += span_of(k).second - span_of(k).first;
+  }
+  if (climb > 0) {
+    low_ = box.min().y();
+    height_ = box.sizes().y();
+    // A band is as high as the mean edge, so all bands hold about twice as many as there are edges.
+    bands_.resize(1 + static_cast<Index>(static_cast<double>(count) * (height_ / climb)));
+  }
+  for (Index k = 0; k < count; ++k) {
+    const auto [low, high] = span_of(k);
+    for (Index band = band_of(low); band <= band_of(high); ++band) bands_[band].push_back(k);
+  }
+}
+
+Index EdgeBands::most_edges() const {
+  Index most = 0;
+  for (const IndexList& band : bands_) most = std::max(most, size_of(band));
+  return most;
+}
+
+Index EdgeBands::band_of(double y) const {
+  const Index last = size_of(bands_) - 1;
+  if (!(y > low_)) return 0;
+  if (y - low_ >= height_) return last;
+  return std::min(last, static_cast<Index>((y - low_) / height_ * static_cast<double>(last + 1)));
+}
+
 // By the even-odd rule, so one ring may hold holes and several parts.
-bool Area::contains(const Point<3>& point) const {
+bool Areas::contains(Index place, const Point<3>& point) const {
+  const auto& [centre, radius, ring, axes] = areas_[place];
   if ((point - centre).squaredNorm() > radius * radius) return false;
   const Point<2> flat = axes * (point - centre);
   bool is_inside = ring.empty();
-  for (Index k = 0; k < size_of(ring); ++k) {
+  for (const Index k : edges_[place].edges_at(flat.y())) {
     Point<2> low = ring[k];
     Point<2> high = ring[(k + 1) % size_of(ring)];
     if (low.y() > high.y()) std::swap(low, high);
@@ -56,7 +93,7 @@ Areas::Areas(std::vector<Area> areas) : areas_(std::move(areas)) {
     const int octave = std::ilogb(std::max(area.radius, std::numeric_limits<double>::min()));
     grids_.try_emplace(octave, std::ldexp(4.0, octave))
         .first->second.add(i, area.centre, area.radius);
-    most_vertices_ = std::max(most_vertices_, size_of(area.ring));
+    most_edges_ = std::max(most_edges_, edges_.emplace_back(area.ring).most_edges());
   }
 }
 
@@ -79,7 +116,7 @@ Index Areas::find(const Point<3>& point) const {
       const bool is_polygon = !area.ring.empty();
       const std::tuple own{is_polygon,
                            is_polygon ? area.radius : (area.centre - point).squaredNorm(), i};
-      if (own < best && area.contains(point)) best = own;
+      if (own < best && contains(i, point)) best = own;
     }
   }
   return std::get<Index>(best);

@@ -86,7 +86,7 @@ std::vector<Cut> visits_to(const Settings& settings, const Fixes& fixes, double 
   const std::optional<double> min_stay = settings.min_stay;
   std::vector<Cut> visits;
   for (Index k = 0; k < fixes.size(); ++k) {
-    checkpoint.spend(50 + settings.places.most_vertices());
+    checkpoint.spend(50 + settings.places.most_edges());
     const Index place = settings.places.find(fixes.points[k]);
     if (place < 0) continue;
     if (visits.empty() || visits.back().place != place ||
