@@ -31,6 +31,12 @@ void routes_that_overlap_are_refused() {
   expect(!use_index(forge_index(2, {{1, Change::add, 16, earlier}})), "it is refused");
 }
 
+/// Found by the fuzzer: a place radius of 0 gave a grid whose cell at the origin was NaN.
+void a_model_whose_places_have_no_radius_can_be_used() {
+  const std::vector<Edit> zeros{{10, Change::set_word, 0, 0}, {0, Change::set_long, 0x3e00, 0}};
+  expect(use_routes(forge_routes(1, zeros)), "it is used");
+}
+
 /// A little of what the fuzzers do, for builds that have none.
 void edited_files_are_used_or_refused() {
   std::mt19937_64 random(1);  // NOLINT(bugprone-random-generator-seed): a failure must repeat
@@ -55,5 +61,7 @@ void edited_files_are_used_or_refused() {
 
 int main() {
   return run_tests({sound_files_are_not_refused, an_estimator_that_overflows_is_refused,
-                    routes_that_overlap_are_refused, edited_files_are_used_or_refused});
+                    routes_that_overlap_are_refused,
+                    a_model_whose_places_have_no_radius_can_be_used,
+                    edited_files_are_used_or_refused});
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <limits>
 #include <utility>
@@ -17,7 +18,7 @@ class Grid {
  public:
   /// A full cell takes no more items, which bounds the cost of a query.
   explicit Grid(double cell, Index capacity = std::numeric_limits<Index>::max())
-      : per_length_(1 / cell), capacity_(capacity) {}
+      : per_length_(1 / std::max(cell, std::numeric_limits<double>::min())), capacity_(capacity) {}
 
   /// `reach` is at most half a cell. Items are added in rising order. A cell that has one from
   /// `unless_from` on does not get this one too.
