@@ -73,6 +73,21 @@ def test_ctrl_c_is_heeded_inside_one_long_trajectory():
     assert python(SET_UP + attempts).stdout.splitlines() == [f"stopped {call} after 1" for call in LONG]
 
 
+def test_ctrl_c_is_heeded_between_the_short_batches_of_find_corridors():
+    code = """
+import signal, time, numpy as np, trajkit as tk
+trips = tk.Trajectories(np.random.default_rng(0).normal(size=(200_000, 20, 2)).cumsum(axis=1))
+signal.signal(signal.SIGPROF, signal.default_int_handler)
+signal.setitimer(signal.ITIMER_PROF, 1)
+start = time.process_time()
+try:
+    tk.find_corridors(trips, 0.5, threads=1)
+except KeyboardInterrupt:
+    print(time.process_time() - start - 1)
+"""
+    assert float(python(code).stdout) < 0.6
+
+
 def test_a_fork_after_a_threaded_call_can_use_threads():
     code = """
 import multiprocessing, numpy as np, trajkit as tk

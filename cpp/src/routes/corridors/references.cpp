@@ -58,10 +58,8 @@ std::vector<int> lap_limits(const Line& line, double tolerance) {
   return limits;
 }
 
-}  // namespace
-
-std::vector<Reference> choose_references(const Sample& sample, double tolerance,
-                                         const Execution& execution) {
+std::vector<Reference> choose_in_batches(const Sample& sample, double tolerance,
+                                         const Execution& execution, Checkpoint& between) {
   const Index size = size_of(sample.points());
   const auto& windows = sample.windows();
   // For each point, the farthest that a run through it gets.
@@ -83,6 +81,8 @@ std::vector<Reference> choose_references(const Sample& sample, double tolerance,
           runs.points.shrink_to_fit();
           limits = lap_limits(line, tolerance);
         });
+    // A batch may be over before its first report, which is what lets Ctrl-C through.
+    between.spend(Checkpoint::interval + 1);
     for (Reference& reference : batch) {
       const Runs& runs = reference.runs;
       budget -= size_of(runs.points);
@@ -93,6 +93,17 @@ std::vector<Reference> choose_references(const Sample& sample, double tolerance,
       references.push_back(std::move(reference));
     }
   }
+  return references;
+}
+
+}  // namespace
+
+std::vector<Reference> choose_references(const Sample& sample, double tolerance,
+                                         const Execution& execution) {
+  std::vector<Reference> references;
+  run_serially("comparing trips", execution, [&](Checkpoint& checkpoint) {
+    references = choose_in_batches(sample, tolerance, execution, checkpoint);
+  });
   return references;
 }
 
