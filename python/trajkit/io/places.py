@@ -14,10 +14,11 @@ import shapely
 from trajkit.io.cells import as_text, without_blanks
 from trajkit.io.errors import naming_errors
 from trajkit.io.sources import module_for
-from trajkit.io.spreadsheet import TOTALS, unguard
+from trajkit.io.spreadsheet import unguard
 from trajkit.io.tables import geos
 from trajkit.io.tables.columns import UserColumns, among, find_axes, names_position
 from trajkit.io.tables.coordinates import read_axes
+from trajkit.io.tables.groups import TOTALS
 from trajkit.io.tables.header import HeaderSearch, shape_columns
 from trajkit.io.tables.request import Request
 from trajkit.io.tables.shapes import SHAPE_NAMES

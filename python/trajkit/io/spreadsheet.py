@@ -1,8 +1,7 @@
-"""Rows of totals, and keeping ids text when a CSV file is opened in a spreadsheet, which runs =1+1 as a formula."""
+"""Keeps ids text when a CSV file is opened in a spreadsheet, which would run =1+1 as a formula."""
 
 import re
 
-TOTALS = {"total", "totals", "grand total", "sum"}
 # Apostrophes count too, so that guarding can be undone. A negative number is harmless.
 _FORMULA = re.compile(r"'*(?:[=+@\t\r]|-(?!\d+(?:\.\d+)?\Z))")
 

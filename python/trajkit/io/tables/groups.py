@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from trajkit.io.cells import Codes, as_codes
 from trajkit.io.fixes import NO_ID, Fixes, IdLevel, IdScope
-from trajkit.io.spreadsheet import TOTALS, unguard
+from trajkit.io.spreadsheet import unguard
 from trajkit.io.tables.columns import LESSER_NAMES, OBJECT_NAMES, TRIP_NAMES, among, find_ids, one_of, plain_name
 from trajkit.io.tables.table import Cells, Table, Use
 
@@ -21,6 +21,7 @@ _ROW_NUMBERS = {"id", "objectid"}
 # Enough rows to tell a row number from an id, even in a large fleet's log.
 _SAMPLED_ROWS = 200_000
 _ROUNDED = re.compile(r"\d(?:[.,](\d+))?[eE]\+(\d\d)")
+TOTALS = {"total", "totals", "grand total", "sum"}
 
 
 @dataclass(frozen=True)
