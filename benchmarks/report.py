@@ -95,7 +95,9 @@ def main() -> None:
             folders = [(options.keep or Path(temporary)) / f"{name}-{version}" for version, *_ in runs]
             for folder, (_, python, count, _) in zip(folders, runs, strict=True):
                 if not (folder / "report.html").exists():
-                    make(count).to_parquet(source := Path(temporary, f"{name}.parquet"))
+                    source = Path(f"{folder}.parquet")
+                    if not source.exists():
+                        make(count).to_parquet(source)
                     subprocess.run([python, "-m", "trajkit", command, source, "-o", folder], check=True, capture_output=True)
             # The versions take turns, so that a busy moment falls on both.
             seconds = [

@@ -1,4 +1,4 @@
-"""The lines of the report: laid flat, simplified, and written as small whole numbers."""
+"""The lines of the report: laid flat, simplified, and written as text."""
 
 from dataclasses import dataclass
 from typing import Any, Self
@@ -20,7 +20,7 @@ _LEAST_SHARE = 1 / 8000
 # The share is chosen on about so many points.
 _SAMPLE_POINTS = 50_000
 # The grid has so many cells across a small line, and no more than so many across all.
-_CELLS_A_LINE, _MAX_CELLS = 2**12, 2**30
+_CELLS_A_LINE, _MAX_CELLS = 2**11, 2**30
 # The map of the Earth is one tile of this size, with y downwards.
 _TILE, _MAX_LATITUDE = 256, 89
 
@@ -56,7 +56,7 @@ class Plane:
 def packed_lines(points: Values, offsets: Indices, detailed: NDArray[np.bool_] | None = None) -> dict[str, Any]:
     """For `unpackLines` in data.js: the moves from point to point on a grid. `detailed` lines keep their shape."""
     if not len(points):
-        return {"corner": [0, 0], "cell": 1, "counts": [], "moves": []}
+        return {"corner": [0, 0], "cell": 1, "counts": [], "moves": ""}
     counts, starts = np.diff(offsets), offsets[:-1]
     low, high = np.minimum.reduceat(points, starts), np.maximum.reduceat(points, starts)
     sizes, corner = (high - low).max(axis=1), low.min(axis=0)
@@ -65,7 +65,15 @@ def packed_lines(points: Values, offsets: Indices, detailed: NDArray[np.bool_] |
     if len(points) > _MAX_POINTS:
         points, counts = _simplified(points, counts, sizes, detailed)
     moves = np.diff(np.rint((points - corner) / cell).astype(np.int32), axis=0, prepend=[[0, 0]])
-    return {"corner": corner.tolist(), "cell": cell, "counts": counts.tolist(), "moves": moves.ravel().tolist()}
+    return {"corner": corner.tolist(), "cell": cell, "counts": counts.tolist(), "moves": _encoded(moves.ravel())}
+
+
+def _encoded(numbers: NDArray[np.int64]) -> str:
+    """As in Google's encoded polylines: five bits to a letter, with a sixth that says if more follow."""
+    zigzag = ((numbers << 1) ^ (numbers >> 63)).astype(np.uint32)
+    rests = zigzag[:, None] >> np.arange(0, int(zigzag.max()).bit_length() + 1, 5, dtype=np.uint32)
+    letters = ((rests & 31) + 32 * (rests > 31) + 63).astype(np.uint8)
+    return bytes(letters[(rests > 0) | (np.arange(rests.shape[1]) == 0)]).decode()
 
 
 def _simplified(

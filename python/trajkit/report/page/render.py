@@ -17,6 +17,7 @@ from trajkit.report.page.tiles import Tiles
 from trajkit.report.route_table import MAX_BUSIEST
 from trajkit.report.style import OTHERS, SPEED_COLOURS, colour
 
+LEAFLET = resources.files("js_lib_leaflet") / "static/js_lib_leaflet"
 # Higher levels take five times as long, for a page that is a tenth smaller.
 _COMPRESSION = 3
 
@@ -47,8 +48,7 @@ def page_writer(content: Content, title: str, reading: Mapping[str, str], tiles:
         tiles=tiles,
         data=_base64(zlib.compress(json.dumps(data, separators=(",", ":"), allow_nan=False).encode(), _COMPRESSION)),
         modules=modules,
-        # By its path, since importing pydeck would load IPython.
-        deck=metadata.distribution("pydeck").locate_file("pydeck/nbextension/static/index.js").read_text("utf-8"),
+        leaflet={ending: (LEAFLET / f"leaflet.{ending}").read_text("utf-8") for ending in ("js", "css")},
     )
     return lambda to: to.write(page.encode())
 

@@ -7,26 +7,41 @@ async function load() {
   return new Response(new Response(bytes).body.pipeThrough(new DecompressionStream("deflate"))).json();
 }
 
+/** The whole numbers in a text, which is written as Google's encoded polylines are. */
+function decode(text, count) {
+  const numbers = new Int32Array(count);
+  for (let i = 0, next = 0, bits = 0, shift = 0; next < count; i++) {
+    const letter = text.charCodeAt(i) - 63;
+    bits |= (letter & 31) << shift;
+    shift += 5;
+    if (letter < 32) {
+      numbers[next++] = (bits >>> 1) ^ -(bits & 1);
+      bits = shift = 0;
+    }
+  }
+  return numbers;
+}
+
 /** Line i has the points from `offsets[i]` up to `offsets[i + 1]`, and the box at `boxes[4 * i]`. */
 function unpackLines({ corner, cell, counts, moves }) {
   const offsets = new Int32Array(counts.length + 1);
-  const xy = new Float64Array(moves.length);
+  for (let i = 0; i < counts.length; i++) offsets[i + 1] = offsets[i] + counts[i];
+  const steps = decode(moves, 2 * offsets.at(-1));
+  const xy = new Float64Array(steps.length);
   const boxes = new Float64Array(4 * counts.length);
-  let [x, y, next] = [0, 0, 0];
-  for (let i = 0; i < counts.length; i++) {
-    let [left, top, right, bottom] = [Infinity, Infinity, -Infinity, -Infinity];
-    offsets[i + 1] = offsets[i] + counts[i];
-    for (; next < 2 * offsets[i + 1]; next += 2) {
-      x += moves[next];
-      y += moves[next + 1];
-      xy[next] = corner[0] + cell * x;
-      xy[next + 1] = corner[1] + cell * y;
-      left = Math.min(left, xy[next]);
-      right = Math.max(right, xy[next]);
-      top = Math.min(top, xy[next + 1]);
-      bottom = Math.max(bottom, xy[next + 1]);
+  for (let axis = 0; axis < 2; axis++) {
+    for (let i = 0, at = 0; i < counts.length; i++) {
+      let low = Infinity;
+      let high = -Infinity;
+      for (let k = 2 * offsets[i] + axis; k < 2 * offsets[i + 1]; k += 2) {
+        at += steps[k];
+        xy[k] = corner[axis] + cell * at;
+        low = Math.min(low, xy[k]);
+        high = Math.max(high, xy[k]);
+      }
+      boxes[4 * i + axis] = low;
+      boxes[4 * i + axis + 2] = high;
     }
-    boxes.set([left, top, right, bottom], 4 * i);
   }
   return { count: counts.length, cell, offsets, xy, boxes };
 }

@@ -1,8 +1,9 @@
 // The names of places and the numbers of groups on the map, each where it covers least.
 
-import { byId, element, fill } from "report/dom";
+import { byId, element } from "report/dom";
 import { placeLabel } from "report/format";
 import { stations } from "report/marks";
+import { toLatLng } from "report/view";
 
 const MAX_LABELS = 40;
 // Around a place, in order of preference.
@@ -40,10 +41,17 @@ function wanted(paths, numbered, view) {
 export class Labels {
   placed = [];
 
+  constructor(leaflet) {
+    this.layer = L.layerGroup().addTo(leaflet);
+  }
+
   layOut(paths, numbered, view) {
     const labels = wanted(paths, numbered, view);
-    const nodes = labels.map(({ text, style }) => element("span", { style }, text));
-    fill(byId("labels"), nodes);
+    const nodes = labels.map(({ text, style }) => element("div", { class: "label", style }, text));
+    const options = { interactive: false, keyboard: false };
+    const markers = nodes.map((html) => L.marker([0, 0], { ...options, icon: L.divIcon({ html, className: "", iconSize: null }) }));
+    this.layer.clearLayers();
+    for (const marker of markers) marker.addTo(this.layer);
     const halves = nodes.map((node) => [node.offsetWidth / 2, node.offsetHeight / 2]);
     const lines = paths.filter(({ isLine, width }) => isLine && width >= 2).slice(-60);
     const ink = lines.flatMap(({ points }) => stations(points, 6, 0.5, view).map(({ at }) => at));
@@ -56,24 +64,19 @@ export class Labels {
     const isFree = (box) => view.holds(box) && view.holds(box.slice(2)) && !taken.some((other) => overlap(box, other));
     this.placed = labels.flatMap(({ thing, middles }, i) => {
       const free = middles(halves[i]).slice(0, 12).map((middle) => boxAt(middle, halves[i])).filter(isFree);
-      if (!free.length) return nodes[i].remove() ?? [];
+      if (!free.length) {
+        this.layer.removeLayer(markers[i]);
+        return [];
+      }
       const costs = free.map(crossed);
       const box = free[costs.indexOf(Math.min(...costs))];
       taken.push(box);
-      return { thing, node: nodes[i], half: halves[i], middle: view.unproject([box[0] + halves[i][0], box[1] + halves[i][1]]) };
+      markers[i].setLatLng(toLatLng(view.unproject(box)));
+      return { thing, box };
     });
-    this.follow(view);
   }
 
-  follow(view) {
-    for (const { node, half, middle } of this.placed) {
-      const [x, y] = boxAt(view.project(middle), half);
-      node.style.translate = `${Math.round(x)}px ${Math.round(y)}px`;
-    }
-  }
-
-  thingAt(point, view) {
-    const covers = ({ half, middle }) => overlap(boxAt(view.project(middle), half), boxAt(point, [0, 0]));
-    return this.placed.find(covers)?.thing;
+  thingAt(point) {
+    return this.placed.find(({ box }) => overlap(box, boxAt(point, [0, 0])))?.thing;
   }
 }

@@ -1,154 +1,133 @@
-// Draws a scene with deck.gl, and tells what lies at a point of it.
+// Draws a scene on a Leaflet map, and tells what lies at a point of it.
 
-import { trips } from "report/data";
-import { byId, fill } from "report/dom";
+import { byId, element, fill } from "report/dom";
 import { Labels } from "report/labels";
-import { linePaths, placePaths } from "report/marks";
-import { Raster } from "report/raster";
+import { linePaths, paint, placePaths } from "report/marks";
+import { lineAt, pathAt } from "report/picking";
+import { rasterOf } from "report/raster";
 import { highlightOf } from "report/scene";
-import { tileLayer } from "report/tiles";
-import { drawScaleBar, MAX_ZOOM, View } from "report/view";
+import { CRS, drawScaleBar, framing, MAX_ZOOM, toLatLng, View } from "report/view";
 
-// While the view moves, the last layout is stretched. It is made afresh after so many milliseconds of rest.
-const REST = 120;
+// While the view moves, the last drawing is stretched. It is made afresh after so many milliseconds of rest.
+const REST = 60;
 
-function pathLayer(id, paths, view, pickable) {
-  return new deck.PathLayer({
-    id,
-    pickable,
-    data: paths,
-    getPath: ({ points }) => points.map((point) => view.unproject(point)),
-    getColor: ({ colour }) => colour,
-    getWidth: ({ width }) => width,
-    widthUnits: "pixels",
-    capRounded: true,
-    jointRounded: true,
-    antialiasing: true,
-  });
+/** A canvas that covers a view, and moves with the map from then on. */
+class Sheet {
+  canvas = element("canvas", {});
+
+  constructor(leaflet) {
+    this.overlay = L.svgOverlay(this.canvas, L.latLngBounds([0, 0], [0, 0])).addTo(leaflet);
+  }
+
+  /** Returns its context, which is blank and counts in the page's pixels. */
+  cover(view) {
+    [this.canvas.width, this.canvas.height] = [view.width, view.height].map((size) => Math.round(view.ratio * size));
+    this.canvas.hidden = false;
+    const corners = [view.unproject([0, 0]), view.unproject([view.width, view.height])];
+    this.overlay.setBounds(L.latLngBounds(corners.map(toLatLng)));
+    const context = this.canvas.getContext("2d");
+    context.scale(view.ratio, view.ratio);
+    return context;
+  }
 }
 
 export class MapView {
   frame = byId("map");
-  canvas = this.frame.querySelector("canvas");
-  labels = new Labels();
-  layers = {};
-  view = new View({ target: [0, 0], zoom: 0 }, this.frame);
+  leaflet = L.map("canvas", {
+    crs: CRS,
+    center: [0, 0],
+    zoom: 0,
+    minZoom: MAX_ZOOM - 40,
+    maxZoom: MAX_ZOOM,
+    zoomSnap: 0,
+    wheelPxPerZoomLevel: 40,
+    zoomAnimation: false,
+    keyboard: false,
+    trackResize: false,
+    zoomControl: false,
+    attributionControl: false,
+  });
+  drawing = new Sheet(this.leaflet);
+  highlight = new Sheet(this.leaflet);
+  labels = new Labels(this.leaflet);
 
-  /** `onMove` is called when the map has been laid out for another view or scene. */
-  constructor(onMove) {
-    this.onMove = onMove;
-    // The paths smooth their own edges, which is much quicker without a graphics card.
-    if (!this.canvas.getContext("webgl2", { antialias: false, preserveDrawingBuffer: true })) {
-      this.fail();
-      return;
-    }
-    this.canvas.addEventListener("webglcontextlost", () => this.fail());
-    this.deck = new deck.Deck({
-      canvas: this.canvas,
-      views: new deck.OrthographicView(),
-      controller: { keyboard: false, doubleClickZoom: false, dragRotate: false },
-      parameters: { depthCompare: "always" },
-      getCursor: ({ isDragging }) => (isDragging ? "grabbing" : this.pointed ? "pointer" : "grab"),
-      onViewStateChange: ({ viewState }) => this.move({ target: viewState.target, zoom: viewState.zoomX }),
-      onAfterRender: () => this.frame.setAttribute("aria-busy", Boolean(this.timer)),
+  /** `onDrawn` is called when the map has been drawn for another view or scene. */
+  constructor(onDrawn) {
+    this.onDrawn = onDrawn;
+    this.leaflet.on("move", () => {
+      this.isFitted = false;
+      clearTimeout(this.timer);
+      this.frame.ariaBusy = true;
+    });
+    this.leaflet.on("moveend", () => {
+      clearTimeout(this.timer);
+      this.timer = setTimeout(() => this.draw(), REST);
     });
     new ResizeObserver(() => this.resize()).observe(this.frame);
-  }
-
-  fail() {
-    this.deck?.finalize();
-    this.deck = null;
-    this.frame.classList.add("failed");
-    this.frame.setAttribute("aria-busy", false);
-    byId("no-map").hidden = false;
   }
 
   show(scene, isNewSubject) {
     [this.scene, this.pointed] = [scene, null];
     fill(byId("legend"), scene.legend);
     if (isNewSubject) this.fit();
-    else this.layOut();
+    else this.draw();
   }
 
   fit() {
-    if (this.scene.box) this.view = View.around(this.scene.box, this.frame);
+    this.leaflet.invalidateSize({ animate: false });
+    if (this.scene.box) this.leaflet.setView(...framing(this.scene.box, this.leaflet.getSize()), { reset: true });
     this.isFitted = true;
-    this.layOut();
+    this.draw();
   }
 
   resize() {
-    if (this.frame.clientWidth === this.view.width && this.frame.clientHeight === this.view.height) return;
+    if (this.frame.clientWidth === this.view?.width && this.frame.clientHeight === this.view?.height) return;
     if (this.isFitted) this.fit();
-    else this.move({});
+    else this.leaflet.invalidateSize({ animate: false });
   }
 
-  /** To another `target` or `zoom`. */
-  move(change) {
-    const { target, zoom } = { ...this.view, ...change };
-    this.view = new View({ target, zoom: Math.min(zoom, MAX_ZOOM) }, this.frame);
-    this.isFitted = false;
+  draw() {
     clearTimeout(this.timer);
-    this.timer = setTimeout(() => this.layOut(), REST);
-    this.labels.follow(this.view);
-    this.draw();
-  }
-
-  layOut() {
-    clearTimeout(this.timer);
-    this.timer = null;
-    const { scene, view } = this;
-    if (!this.deck || !view.width || !view.height) return;
-    const ratio = Math.min(devicePixelRatio, 2);
+    const [scene, view] = [this.scene, new View(this.leaflet)];
+    if (!view.width || !view.height) return;
+    this.view = view;
+    this.paths = [...linePaths(scene.strokes, view), ...placePaths(scene.places, view)];
+    if (scene.box) drawScaleBar(view);
+    this.labels.layOut(this.paths, scene.numbered, view);
+    const context = this.drawing.cover(view);
     const [left, top] = view.unproject([0, 0]);
-    const [width, height, scale] = [Math.ceil(ratio * view.width), Math.ceil(ratio * view.height), ratio * view.scale];
-    const grey = { kind: "trip", lines: trips.lines, chosen: scene.backdrop };
-    this.raster = new Raster({ left, top, scale, width, height }, ratio, grey, scene.coloured);
-    const bounds = [left, top + height / scale, left + width / scale, top];
-    const paths = [...linePaths(scene.strokes, view), ...placePaths(scene.places, view)];
-    this.layers.raster = new deck.BitmapLayer({ id: "raster", image: this.raster.image, bounds });
-    this.layers.marks = pathLayer("marks", paths, view, true);
-    this.labels.layOut(paths, scene.numbered, view);
-    this.layOutHighlight();
-    this.onMove();
+    const { width, height } = context.canvas;
+    context.putImageData(rasterOf(scene, { left, top, scale: view.ratio * view.scale, width, height }, view.ratio), 0, 0);
+    paint(context, this.paths);
+    this.drawHighlight();
+    this.frame.ariaBusy = false;
+    this.onDrawn();
   }
 
-  layOutHighlight() {
+  drawHighlight() {
     const { pointed, view } = this;
-    const paths = linePaths(highlightOf(pointed, this.scene), view);
-    const rings = pointed?.kind === "place" ? placePaths([pointed.index], view) : [];
-    paths.push(...rings.map((path) => ({ ...path, width: 1.5 * path.width })));
-    this.layers.highlight = paths.length ? pathLayer("highlight", paths, view, false) : null;
-    this.draw();
+    this.highlight.canvas.hidden = true;
+    if (!pointed) return;
+    const rings = placePaths(pointed.kind === "place" ? [pointed.index] : [], view, 1.5);
+    paint(this.highlight.cover(view), [...linePaths(highlightOf(pointed, this.scene), view), ...rings]);
   }
 
   /** Lifts a thing above all others, or with null none. */
   point(thing) {
     if (thing?.kind === this.pointed?.kind && thing?.index === this.pointed?.index) return;
     this.pointed = thing;
-    this.layOutHighlight();
-  }
-
-  showTiles(isOn) {
-    this.layers.tiles = isOn ? tileLayer() : null;
-    this.draw();
-  }
-
-  draw() {
-    if (!this.deck) return;
-    const { tiles, raster, marks, highlight } = this.layers;
-    const viewState = { target: this.view.target, zoom: this.view.zoom, maxZoom: MAX_ZOOM };
-    this.frame.setAttribute("aria-busy", true);
-    if (this.scene.box || this.scene.backdrop.length) drawScaleBar(this.view);
-    this.deck.setProps({ viewState, layers: [tiles, raster, marks, highlight] });
+    this.drawHighlight();
   }
 
   /** What is on top at a point of the screen, or else nearest within so many pixels. */
-  thingAt(point, radius) {
-    if (!this.deck?.isInitialized) return null;
+  thingAt(point, reach) {
+    const { scene, view } = this;
+    const onMap = new View(this.leaflet).unproject(point);
     return (
-      this.labels.thingAt(point, this.view) ??
-      this.deck.pickObject({ x: point[0], y: point[1], radius })?.object.thing ??
-      this.raster.thingAt(this.view.unproject(point), radius / this.view.scale)
+      this.labels.thingAt(point) ??
+      pathAt(this.paths, view.project(onMap), reach) ??
+      (scene.coloured && lineAt(scene.coloured, onMap, reach / view.scale)) ??
+      lineAt(scene.backdrop, onMap, reach / view.scale)
     );
   }
 }

@@ -1,4 +1,4 @@
-// Lays out strokes, their arrows and the places for one view, as paths for deck.gl. It works in pixels.
+// Lays out strokes, their arrows and the places for one view, and paints them. It works in pixels.
 
 import { boxOf, places } from "report/data";
 
@@ -59,15 +59,13 @@ export function stations(points, gap, phase, view) {
   return found;
 }
 
-/** A triangle whose outline fills it. */
 function arrowhead({ at: [x, y], ahead: [u, v] }, size) {
   const corners = [
-    [-0.8, 0],
-    [-0.8, 0.75],
-    [1, 0],
-    [-0.8, -0.75],
-    [-0.8, 0],
-    [0.5, 0],
+    [1.2, 0],
+    [-0.9, 0.9],
+    [-0.4, 0],
+    [-0.9, -0.9],
+    [1.2, 0],
   ];
   return corners.map(([a, b]) => [x + size * (a * u - b * v), y + size * (a * v + b * u)]);
 }
@@ -81,14 +79,13 @@ function strokePaths(stroke, view) {
   const points = stroke.isAside ? shifted(line, width / 2 + 0.6) : line;
   const paths = isMinor || isBare ? [] : [{ points, colour: casing, width: width + (casing === WHITE ? 1.6 : 3), thing }];
   paths.push({ points, colour, width, thing, isLine: true });
-  const size = isMinor ? 2.2 : 2.4 + 0.36 * width;
+  const size = isMinor ? 3.2 : 3.6 + 0.5 * width;
   // The golden ratio keeps the arrows of lines that share a road apart.
   const phase = 0.3 + 0.4 * ((0.618 * stroke.index) % 1);
   for (const station of stroke.hasArrows ? stations(points, ARROW_GAP * (isMinor ? 3 : 1), phase, view) : []) {
     if (station.total < (isMinor ? 60 : 4 * size)) break;
-    const head = arrowhead(station, size);
-    if (!isMinor) paths.push({ points: head, colour: WHITE, width: 0.6 * size + 1.6, thing });
-    paths.push({ points: head, colour: colour.map((value) => (isMinor ? 1 : 0.6) * value), width: 0.6 * size, thing });
+    const fill = isMinor ? colour : colour.map((value) => 0.6 * value);
+    paths.push({ points: arrowhead(station, size), fill, colour: WHITE, width: isMinor ? 0 : 1.6, thing });
   }
   return paths;
 }
@@ -98,14 +95,14 @@ const dot = ([x, y]) => [
   [x + 0.05, y],
 ];
 
-export function placePaths(chosen, view) {
+export function placePaths(chosen, view, size = 1) {
   const spots = chosen.map((index) => ({ index, at: view.project(boxOf(places.lines, index)) }));
   const visible = spots.filter(({ at }) => view.holds(at)).slice(0, MAX_STROKES);
   return visible.reverse().flatMap(({ index, at }) => {
     const path = { points: dot(at), thing: { kind: "place", index } };
     return [
-      { ...path, colour: INK, width: 11 },
-      { ...path, colour: WHITE, width: 7, isPlace: true },
+      { ...path, colour: INK, width: 11 * size },
+      { ...path, colour: WHITE, width: 7 * size, isPlace: true },
     ];
   });
 }
@@ -113,4 +110,21 @@ export function placePaths(chosen, view) {
 export function linePaths(strokes, view) {
   const visible = strokes.filter(({ lines, index }) => view.meets(boxOf(lines, index)));
   return visible.slice(-MAX_STROKES).flatMap((stroke) => strokePaths(stroke, view));
+}
+
+/** An outline lies under its fill. */
+export function paint(context, paths) {
+  context.lineCap = context.lineJoin = "round";
+  for (const { points, colour, width, fill } of paths) {
+    context.beginPath();
+    for (const [x, y] of points) context.lineTo(x, y);
+    if (width) {
+      [context.strokeStyle, context.lineWidth] = [`rgb(${colour})`, width];
+      context.stroke();
+    }
+    if (fill) {
+      context.fillStyle = `rgb(${fill})`;
+      context.fill();
+    }
+  }
 }

@@ -98,3 +98,4 @@ addEventListener("keydown", ({ key, target }) => {
 });
 addEventListener("popstate", draw);
 draw();
+byId("fault").remove();

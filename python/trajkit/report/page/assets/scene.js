@@ -6,10 +6,10 @@
 import { boxOf, data, groups, members, odd, oddRows, passes, places, sections, trips } from "report/data";
 import { element, rgb, swatch } from "report/dom";
 import { counted, number, words } from "report/format";
-import { percentile } from "report/selection";
+import { membersOf, percentile } from "report/selection";
 import { sectionSpeeds, speedScale } from "report/speeds";
 
-const [INK, ALERT] = ["#1d2530", "#ff3b6b"];
+const [INK, ALERT, USUAL, PALE] = ["#1d2530", "#ff3b6b", "#4a86c9", "#8fb6e3"];
 // In pixels. A line is wider than its share only where it could hardly be seen.
 const [WIDEST, THINNEST] = [10, 2];
 const MEMBER_KIND = passes ? "pass" : "trip";
@@ -17,7 +17,8 @@ const MEMBER_KIND = passes ? "pass" : "trip";
 /** The box around these lines. Of many, it leaves out the few that go farthest. */
 function boxAround(lines, chosen, leftOut = chosen.length > 40 ? 0.03 : 0) {
   if (!chosen.length) return null;
-  const side = (k) => Float64Array.from(chosen, (i) => lines.boxes[4 * i + k]).sort();
+  const sample = chosen.filter((_, i) => i % Math.ceil(chosen.length / 1000) === 0);
+  const side = (k) => Float64Array.from(sample, (i) => lines.boxes[4 * i + k]).sort();
   return [0, 1, 2, 3].map((k) => percentile(side(k), k < 2 ? leftOut : 1 - leftOut));
 }
 
@@ -37,7 +38,10 @@ function trafficStrokes(selection) {
     const colour = selection.colourOf(group);
     const isMinor = colour === data.colours.others;
     const width = Math.max((WIDEST * count) / most, THINNEST) * (isMinor ? 0.5 : 1);
-    return groupStroke(group, { colour: rgb(colour), width, count, isMinor, isAside: true, hasArrows: true });
+    // The rarest fade towards the backdrop.
+    const strength = isMinor ? Math.min(0.5 + (2.5 * count) / most, 1) : 1;
+    const faded = rgb(colour).map((value) => 255 - strength * (255 - value));
+    return groupStroke(group, { colour: faded, width, count, isMinor, isAside: true, hasArrows: true });
   });
   return strokes.sort((a, b) => b.isMinor - a.isMinor || a.count - b.count);
 }
@@ -62,12 +66,18 @@ function bySpeed(selection) {
 }
 
 function colouredMembers(chosen, selection) {
-  const colours = new Map(selection.groups.map(({ group }) => [group, rgb(selection.colourOf(group))]));
-  const other = rgb(data.colours.others);
-  return { kind: MEMBER_KIND, lines: members.lines, chosen, colourOf: (i) => colours.get(members.group[i]) ?? other };
+  const whole = { kind: MEMBER_KIND, lines: members.lines, chosen };
+  if (selection.groups[0]?.members.length === chosen.length) {
+    return { ...whole, palette: [rgb(selection.colourOf(selection.groups[0].group))] };
+  }
+  const colours = [data.colours.others, ...data.colours.groups];
+  // Shade 0 paints over nothing, so the members of the busiest groups show wherever they pass.
+  const shades = new Map(selection.groups.map(({ group }) => [group, colours.indexOf(selection.colourOf(group))]));
+  const shadeOf = (member) => shades.get(members.group[member]) ?? 0;
+  return { ...whole, palette: colours.map(rgb), shadeOf };
 }
 
-const colouredTrips = (chosen, colour) => ({ kind: "trip", lines: trips.lines, chosen, colourOf: () => colour });
+const someTrips = (chosen, colour) => ({ kind: "trip", lines: trips.lines, chosen, palette: [colour] });
 
 /** The ends of the groups that have a colour, or else the busiest. */
 function mainPlaces(selection, state, first) {
@@ -87,12 +97,12 @@ function overview(selection, state) {
     places: mainPlaces(selection, state, first),
     numbered: places || state.group != null ? [] : first,
     legend: first.length > 1 ? [`Width shows traffic, up to ${widest}`] : [],
-    box: boxAround(groups.lines, first) ?? boxAround(trips.lines, selection.trips),
+    box: union(boxAround(groups.lines, first), boxAround(trips.lines, selection.trips, first.length ? 0.15 : undefined)),
   };
   if (selection.isScoped) {
     const isOfPasses = passes && state.group >= 0;
     scene.coloured =
-      passes && !isOfPasses ? colouredTrips(selection.trips, rgb(INK)) : colouredMembers(selection.members, selection);
+      passes && !isOfPasses ? someTrips(selection.trips, rgb(INK)) : colouredMembers(selection.members, selection);
     scene.box = union(
       boxAround(scene.coloured.lines, scene.coloured.chosen),
       state.group >= 0 && boxOf(groups.lines, state.group),
@@ -107,7 +117,7 @@ function overview(selection, state) {
   }
   if (state.tab === words.odd && state.tab) {
     const chosen = selection.odd.map((row) => odd.trip[row]);
-    scene.coloured = colouredTrips(chosen, rgb(ALERT));
+    scene.coloured = someTrips(chosen, rgb(ALERT));
     scene.legend = [[swatch(ALERT), words.odd]];
     if (state.group == null) [scene.strokes, scene.numbered] = [[], []];
   }
@@ -123,12 +133,10 @@ function closeUp(thing, selection) {
   const group = row != null && odd.group[row] >= 0 ? odd.group[row] : own;
   const scene = { strokes: [], places: [], numbered: [], legend: [], box: boxOf(trips.lines, trip) };
   if (group >= 0) {
-    const usual = "#4a86c9";
-    const fellows = members.group.flatMap((label, member) => (label === group ? member : []));
-    const chosen = fellows.filter((member) => selection.isInTime(members.start?.[member]));
-    scene.coloured = { kind: MEMBER_KIND, lines: members.lines, chosen, colourOf: () => PALE };
-    scene.strokes.push(groupStroke(group, { colour: rgb(usual), width: 6, hasArrows: true }));
-    scene.legend.push([swatch(usual), `${words.group} ${group}, among its ${words.members}`]);
+    const chosen = membersOf(group).filter((member) => selection.isInTime(members.start?.[member]));
+    scene.coloured = { kind: MEMBER_KIND, lines: members.lines, chosen, palette: [rgb(PALE)] };
+    scene.strokes.push(groupStroke(group, { colour: rgb(USUAL), width: 6, hasArrows: true }));
+    scene.legend.push([swatch(USUAL), `${words.group} ${group}, among its ${words.members}`]);
     scene.box = union(scene.box, boxOf(groups.lines, group));
   } else {
     scene.strokes = trafficStrokes(selection).map((stroke) => ({ ...stroke, width: 1.5, isMinor: true }));
@@ -149,12 +157,10 @@ function closeUp(thing, selection) {
   return scene;
 }
 
-const PALE = rgb("#8fb6e3");
-
 /** `shown` is the trip or pass on the card, or null. */
 export function sceneOf(selection, state, shown) {
   const scene = shown ? closeUp(shown, selection) : overview(selection, state);
-  return { ...scene, backdrop: selection.inPeriod, legend: scene.legend.map((line) => element("div", {}, line)) };
+  return { ...scene, backdrop: someTrips(selection.inPeriod), legend: scene.legend.map((line) => element("div", {}, line)) };
 }
 
 /** The strokes that lift a thing above all others while it is pointed at. */

@@ -93,6 +93,7 @@ function rankedGroups(chosen) {
 
 const allGroups = rankedGroups(ALL_MEMBERS);
 const usualRanks = new Map(allGroups.map(({ group }, rank) => [group, rank]));
+export const membersOf = (group) => allGroups[usualRanks.get(group)]?.members ?? [];
 
 function placeTotals(chosen, withUnused) {
   const totals = places.name.map((_, place) => ({ place, departures: 0, arrivals: 0 }));

@@ -26,7 +26,7 @@ function place(title, placeOf) {
 
 function group(groupOf, { colourOf }) {
   const show = (cell) => (cell < 0 ? "none" : [swatch(colourOf(cell)), String(cell)]);
-  return { title: words.group, value: groupOf, kind: "label", show };
+  return { title: words.group, value: groupOf, kind: "group", show };
 }
 
 const id = (tripOf) => text("id", (row) => trips.id[tripOf(row)]);

@@ -1,33 +1,21 @@
-// The base map. Nothing here runs until the reader turns it on.
+// The switch of the base map. No tile is asked for until the reader turns it on.
 
 import { data } from "report/data";
 import { byId } from "report/dom";
+import { TILE } from "report/view";
 
-// The whole Earth is one tile of this size in the map's coordinates.
-export const TILE = 256;
-
-async function loadTile({ index: { x, y, z } }) {
-  const numbers = { x: (x + 2 ** z) % 2 ** z, y, z };
-  const image = new Image();
-  image.crossOrigin = "anonymous";
-  image.src = data.tiles.url.replace(/\{([xyz])\}/gi, (_, axis) => numbers[axis.toLowerCase()]);
-  await image.decode();
-  return image;
-}
-
-export function tileLayer() {
-  return new deck.TileLayer({
-    id: "tiles",
-    tileSize: TILE,
-    // Data that crosses ±180° runs on into the next copy of the Earth.
-    extent: [-TILE, 0, 2 * TILE, TILE],
-    minZoom: 0,
-    maxZoom: data.tiles.max_zoom,
-    getTileData: loadTile,
-    onTileError: () => {
-      byId("tile-fault").hidden = !byId("base-map").checked;
-    },
-    renderSubLayers: ({ id, data: image, tile: { bbox } }) =>
-      image && new deck.BitmapLayer({ id, image, bounds: [bbox.left, bbox.bottom, bbox.right, bbox.top] }),
-  });
+export function offerTiles(leaflet) {
+  if (!data.tiles) return;
+  const [credit, fault] = [byId("credit"), byId("tile-fault")];
+  const url = data.tiles.url.replace(/\{[XYZ]\}/g, (axis) => axis.toLowerCase());
+  const bounds = L.latLngBounds([0, -TILE], [TILE, 2 * TILE]);
+  const zooms = { minNativeZoom: 0, maxNativeZoom: data.tiles.max_zoom, minZoom: -Infinity, maxZoom: Infinity };
+  const layer = L.tileLayer(url, { bounds, ...zooms });
+  layer.on("loading", () => fault.toggleAttribute("hidden", true));
+  layer.on("tileerror", () => fault.toggleAttribute("hidden", !leaflet.hasLayer(layer)));
+  byId("base-map").onchange = ({ target: { checked } }) => {
+    [credit.hidden, fault.hidden] = [!checked, true];
+    if (checked) layer.addTo(leaflet);
+    else layer.remove();
+  };
 }

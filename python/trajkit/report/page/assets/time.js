@@ -46,9 +46,11 @@ function inWords({ from, before, days, hour, until }) {
 function extent() {
   let [first, last] = [Infinity, -Infinity];
   for (const table of [trips, stays ?? { start: [] }]) {
-    table.start.forEach((start, i) => {
-      if (start != null) [first, last] = [Math.min(first, start), Math.max(last, start + table.duration[i])];
-    });
+    for (let i = 0; i < table.start.length; i++) {
+      if (table.start[i] == null) continue;
+      first = Math.min(first, table.start[i]);
+      last = Math.max(last, table.start[i] + table.duration[i]);
+    }
   }
   return first <= last ? [first, last] : [];
 }

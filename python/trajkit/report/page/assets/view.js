@@ -1,34 +1,41 @@
-// The part of the map that is on the screen, and its scale bar.
+// The map's coordinates, the part of them that is on the screen, and the scale bar.
 
 import { data, trips } from "report/data";
 import { byId } from "report/dom";
 import { length } from "report/format";
-import { TILE } from "report/tiles";
 
+// On the Earth, the whole map is one tile of this size.
+export const TILE = 256;
 const EQUATOR = 40_075_017;
-// A cell of the lines' grid is then four pixels wide.
-export const MAX_ZOOM = Math.log2(4 / trips.lines.cell);
+// A cell of the lines' grid is then two pixels wide.
+export const MAX_ZOOM = Math.log2(2 / trips.lines.cell);
 
+/** The data is laid flat already. Tiles repeat to the east and the west, for data that crosses ±180°. */
+export const CRS = { ...L.CRS.Simple, transformation: L.transformation(1, 0, 1, 0), wrapLng: [0, TILE] };
+export const toLatLng = ([x, y]) => L.latLng(y, x);
+
+/** The centre and the zoom at which a box fills a map of that size, less a margin. */
+export function framing([left, top, right, bottom], size) {
+  const room = (side) => Math.max(side - 2 * Math.min(0.12 * side, 56), 1);
+  const scale = Math.min(room(size.x) / (right - left), room(size.y) / (bottom - top));
+  return [toLatLng([(left + right) / 2, (top + bottom) / 2]), Math.min(Math.log2(scale), MAX_ZOOM - 1)];
+}
+
+/** What a Leaflet map shows now. Unlike the map, it does not round to whole pixels. */
 export class View {
-  /** A unit of the map is 2 to the power of `zoom` pixels long. */
-  constructor({ target, zoom }, { clientWidth: width, clientHeight: height }) {
-    Object.assign(this, { target, zoom, width, height, scale: 2 ** zoom });
-  }
-
-  /** The view that holds a box, with a margin. */
-  static around([left, top, right, bottom], frame) {
-    const room = (size) => Math.max(size - 2 * Math.min(0.12 * size, 56), 1);
-    const scale = Math.min(room(frame.clientWidth) / (right - left), room(frame.clientHeight) / (bottom - top));
-    const target = [(left + right) / 2, (top + bottom) / 2];
-    return new View({ target, zoom: Math.min(Math.log2(scale), MAX_ZOOM - 2) }, frame);
+  constructor(leaflet) {
+    const [size, corner] = [leaflet.getSize(), leaflet.containerPointToLatLng([0, 0])];
+    Object.assign(this, { left: corner.lng, top: corner.lat, width: size.x, height: size.y });
+    this.scale = 2 ** leaflet.getZoom();
+    this.ratio = Math.min(devicePixelRatio, 2);
   }
 
   project([x, y]) {
-    return [(x - this.target[0]) * this.scale + this.width / 2, (y - this.target[1]) * this.scale + this.height / 2];
+    return [(x - this.left) * this.scale, (y - this.top) * this.scale];
   }
 
   unproject([x, y]) {
-    return [(x - this.width / 2) / this.scale + this.target[0], (y - this.height / 2) / this.scale + this.target[1]];
+    return [x / this.scale + this.left, y / this.scale + this.top];
   }
 
   /** Whether a point in pixels is on the screen. */
@@ -45,7 +52,7 @@ export class View {
 
 /** A round length, which is true in the middle of the view. */
 export function drawScaleBar(view) {
-  const north = 2 * Math.PI * (0.5 - view.target[1] / TILE);
+  const north = 2 * Math.PI * (0.5 - view.unproject([0, view.height / 2])[1] / TILE);
   const pixel = (data.plane === "mercator" ? EQUATOR / TILE / Math.cosh(north) : 1) / view.scale;
   const power = 10 ** Math.floor(Math.log10(130 * pixel));
   const size = power * [5, 2, 1].find((factor) => factor === 1 || factor * power <= 130 * pixel);
