@@ -98,10 +98,15 @@ def main() -> None:
                     source = Path(f"{folder}.parquet")
                     if not source.exists():
                         make(count).to_parquet(source)
-                    subprocess.run([python, "-m", "trajkit", command, source, "-o", folder], check=True, capture_output=True)
+                    subprocess.run(
+                        [python, "-m", "trajkit", command, source, "-o", folder], check=True, capture_output=True
+                    )
             # The versions take turns, so that a busy moment falls on both.
             seconds = [
-                [list(answers(browser, folder / "report.html", run[3])) for folder, run in zip(folders, runs, strict=True)]
+                [
+                    list(answers(browser, folder / "report.html", run[3]))
+                    for folder, run in zip(folders, runs, strict=True)
+                ]
                 for _ in range(ROUNDS)
             ]
             for folder, (version, *_), (opening, click) in zip(folders, runs, np.median(seconds, axis=0), strict=True):

@@ -85,7 +85,7 @@ def test_resampled_points_read_back_whole(lanes, tmp_path, name):
         (["resample", "FILE", "--json"], "name a file for the result"),
         (["cluster", "FILE", "-o", "out", "--format", "shp"], "one of csv, parquet"),
         (["cluster", "FILE", "-o", "out", "--format", "geojson"], "are planar"),
-        (["cluster", "FILE", "-o", "out", "--tiles", "CartoDB Positron"], "needs places on Earth"),
+        (["cluster", "FILE", "-o", "out", "--tiles", "Esri WorldImagery"], "needs places on Earth"),
         (["cluster", "FILE", "-o", "FILE"], "is a file"),
         (["distances", "FILE", "--metric", "bmd"], "one of pbmed"),
     ],
@@ -196,4 +196,4 @@ def test_importing_loads_no_heavy_library():
     code = "import sys, trajkit; trajkit.pdist; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert "numpy" in loaded
-    assert not {"pandas", "pyarrow", "scipy", "matplotlib", "pyproj", "shapely", "pyogrio", "bokeh"} & set(loaded)
+    assert not {"pandas", "pyarrow", "scipy", "matplotlib", "pyproj", "shapely", "pyogrio", "jinja2"} & set(loaded)

@@ -53,7 +53,11 @@ def test_the_files_hold_the_result_and_are_not_read_as_trips(rides):
     facts = json.loads(
         corridors(folder, "--tolerance", "20m", *(f"--format={name}" for name in GIS), "-o", folder, "--json")
     )
-    written = {f"{name}.{ending}" for name in TABLES for ending in ["csv", *GIS]} | {"corridors.png", "speeds.png"}
+    written = {f"{name}.{ending}" for name in TABLES for ending in ["csv", *GIS]} | {
+        "corridors.png",
+        "speeds.png",
+        "report.html",
+    }
     assert names_in(folder) == written | {"rides.csv"}
     (row,) = facts["corridors"]
     assert (facts["tolerance"], row["passes"], row["median_duration"]) == (20, 6, pytest.approx(200, abs=4))
@@ -70,7 +74,7 @@ def test_the_files_hold_the_result_and_are_not_read_as_trips(rides):
 
     again = json.loads(corridors(folder, "--time", "", "-o", folder, "--json"))
     assert again["corridors"][0]["passes"] == 6
-    assert names_in(folder) == {"rides.csv", "corridors.png", *(f"{name}.csv" for name in TABLES)}
+    assert names_in(folder) == {"rides.csv", "corridors.png", "report.html", *(f"{name}.csv" for name in TABLES)}
 
 
 def test_no_corridor_gives_a_reason_and_empty_tables(rides):

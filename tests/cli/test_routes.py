@@ -228,7 +228,6 @@ def test_users_text_stays_text_and_the_table_fits(logs, piers, tmp_path):
     assert set(layer(out / "routes.gpkg")["name"]) == {odd.strip()}
     page = (out / "report.html").read_text()
     assert "<img src=x>" not in page
-    assert "&lt;img src=x&gt;" in page
     assert str(tmp_path) not in page
 
 

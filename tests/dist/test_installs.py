@@ -39,7 +39,7 @@ def test_the_wheel_is_repaired_and_has_the_stubs_and_the_notices():
         names = [re.sub(r"^trajkit-.*\.dist-info/", "", name) for name in archive.namelist()]
     assert "manylinux" in wheel().name
     assert set(names) >= {
-        *(f"trajkit/{name}" for name in ("_core.pyi", "py.typed", "report/assets/page.js")),
+        *(f"trajkit/{name}" for name in ("_core.pyi", "py.typed", "report/page/assets/page.js")),
         *(f"licenses/{name}" for name in ("LICENSE", "third_party/eigen/README.md", "third_party/pybind11/LICENSE")),
     }
     carried = [re.match(r"trajkit\.libs/(\w+)", name) for name in names]

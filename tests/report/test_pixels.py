@@ -55,7 +55,7 @@ def test_every_map_has_y_downwards_for_an_image_only(trips):
     ]
     for axes in maps:
         axes.figure.figure.draw_without_rendering()
-    assert [axes.yaxis_inverted() for axes in maps] == [trips is IMAGE] * 7
+    assert [axes.yaxis_inverted() for axes in maps] == [trips is IMAGE] * 5
 
 
 def test_point_tracks_have_y_downwards_in_both_panels():

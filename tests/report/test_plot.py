@@ -14,11 +14,11 @@ def draw(trips):
     return figure.axes
 
 
-def test_each_cluster_gets_a_panel_with_its_members():
-    trips = tk.Trajectories([[(0, y), (500, y)] for y in (0, 1, 2, 3, 900, 901, 902)])
-    _, *panels = draw(trips)
-    assert [panel.get_title() for panel in panels] == ["cluster 0 (4)", "cluster 1 (3)"]
-    assert [line[0, 1] for line in panels[1].collections[-1].get_segments()] == [900, 901, 902]
+def test_each_cluster_is_its_medoid_as_wide_as_it_is_large():
+    (axes,) = draw(tk.Trajectories([[(0, y), (500, y)] for y in (0, 1, 2, 3, 5, 900, 901, 902)]))
+    small, large = axes.lines
+    assert (large.get_ydata()[0], small.get_ydata()[0]) == (2, 901)
+    assert large.get_linewidth() / small.get_linewidth() == pytest.approx(5 / 3)
 
 
 def test_routes_across_the_date_line_are_drawn_in_one_piece():
@@ -28,7 +28,7 @@ def test_routes_across_the_date_line_are_drawn_in_one_piece():
 
 def test_a_set_with_no_cluster_is_drawn_in_grey():
     (overview,) = draw(tk.Trajectories([[(0, 0)], [(5, 5)]]))
-    assert overview.get_title() == "grey: 2 in no cluster"
+    assert overview.get_title("left").startswith("2 trajectories and 0 clusters")
 
 
 def test_a_route_over_the_pole_is_drawn_straight():

@@ -68,7 +68,9 @@ def corridors(
     )
 
 
-def _write(folder: Folder, found: "tk.Corridors", title: str, settings: Mapping[str, str], tiles: Tiles | None) -> list[Path]:
+def _write(
+    folder: Folder, found: "tk.Corridors", title: str, settings: Mapping[str, str], tiles: Tiles | None
+) -> list[Path]:
     from trajkit.io.write_found import corridor_writers
     from trajkit.report.corridors import draw_corridors, draw_speeds
     from trajkit.report.flow_map import new_slide

@@ -17,7 +17,7 @@ _SPEED_RANGE = (3, 97)
 def draw_corridors(axes: Axes, found: Corridors, title: str | None = None) -> None:
     """The first have colours, numbers and a table on the right of the axes. The others are dark grey."""
     passes = found.summary["passes"].to_numpy()
-    _, flows = draw_flows(axes, trips_of(found), found.lines, passes, title, coverage_text(found))
+    _, flows = draw_flows(axes, trips_of(found), found.lines, widths_of(passes), title, coverage_text(found))
     if flows:
         axes.add_artist(LineLabels(flows))
         add_table(axes, corridor_columns(found), flows)

@@ -12,6 +12,7 @@ from matplotlib.lines import Line2D
 from matplotlib.offsetbox import AnchoredOffsetbox, DrawingArea, HPacker, TextArea, VPacker
 from numpy.typing import NDArray
 
+from trajkit._common.types import Values
 from trajkit.report.canvas import Canvas, Line
 from trajkit.report.marks import INK, FlowLine, ScaleBar, SideLines
 from trajkit.report.route_table import MAX_BUSIEST, is_text, shortened
@@ -23,6 +24,8 @@ SLIDE_INCHES = (13.33, 7.5)
 MAX_LETTERS = 20
 # More trips or fixes than these only darken the grey.
 _MAX_TRIPS, _MAX_FIXES = 10_000, 500_000
+# The percentage of the trips that may reach beyond each side of the view.
+_LEFT_OUT = 15
 # More routes than this cannot be told apart.
 _MAX_LINES = 500
 # In points. A line is wider than its share only where it could hardly be seen.
@@ -35,7 +38,7 @@ def new_slide() -> Figure:
 
 
 def draw_flows(
-    axes: Axes, trips: Trajectories, lines: Trajectories, traffic: NDArray[Any], title: str | None, outcome: str
+    axes: Axes, trips: Trajectories, lines: Trajectories, widths: Values, title: str | None, outcome: str
 ) -> tuple[Canvas, list[FlowLine]]:
     """The lines come by rank. The first are returned, and get colours and arrows. The busiest lies on top."""
     count = min(len(lines), MAX_BUSIEST)
@@ -43,9 +46,8 @@ def draw_flows(
     canvas, first = draw_base(axes, trips, lines[:count], title, outcome)
     if not count:
         return canvas, []
-    widths = widths_of(traffic)
     others = [canvas.line(line.points) for line in lines[count:_MAX_LINES]]
-    axes.add_collection(SideLines(others, colors=OTHERS, linewidths=0.6 * widths[count:], alpha=0.7), autolim=False)
+    axes.add_collection(SideLines(others, colors=OTHERS, linewidths=0.5 * widths[count:], alpha=0.6), autolim=False)
     flows = [FlowLine(line, colour(i), widths[i], i * 0.618 % 1) for i, line in enumerate(first)]
     for i in np.argsort(-widths[:count], kind="stable")[::-1]:
         axes.add_line(flows[i])
@@ -63,7 +65,7 @@ def draw_base(
     axes.add_collection(LineCollection(backdrop, colors="#c0c0c0", linewidths=0.5, alpha=faintness, rasterized=True))
     lines = [canvas.line(line.points) for line in shown]
     axes.margins(0.07)
-    canvas.frame(axes, lines or backdrop)
+    canvas.frame(axes, [*lines, *_bulk_of(backdrop)] if lines else backdrop)
     axes.set(xticks=[], yticks=[])
     axes.spines[:].set_color("#dddddd")
     axes.set_title(f"{title}: {outcome}" if title else outcome, loc="left", color=INK, parse_math=False, wrap=True)
@@ -73,8 +75,16 @@ def draw_base(
     return canvas, lines
 
 
-def widths_of(traffic: NDArray[Any]) -> NDArray[np.float64]:
-    return np.asarray(np.maximum(_WIDEST * traffic / traffic.max(), _THINNEST))
+def widths_of(traffic: NDArray[Any], widest: float = _WIDEST) -> Values:
+    return np.asarray(np.maximum(widest * traffic / traffic.max(initial=1), _THINNEST))
+
+
+def _bulk_of(lines: list[Line]) -> list[Line]:
+    """The diagonal of the box around these lines, less those that go farthest on each side."""
+    if not lines:
+        return []
+    lows, highs = (np.array([end(line, axis=0) for line in lines]) for end in (np.min, np.max))
+    return [np.array([np.percentile(lows, _LEFT_OUT, axis=0), np.percentile(highs, 100 - _LEFT_OUT, axis=0)])]
 
 
 def _unit_length(axes: Axes, trips: Trajectories, lines: list[Line]) -> float:

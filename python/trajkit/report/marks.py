@@ -58,7 +58,8 @@ class FlowLine(Line2D):
         line, ahead = self.on_screen(point)
         for colour, size in (("white", width + 1), (self.get_color(), width)):
             _draw(self, renderer, Line2D(*line.T, color=colour, linewidth=size, solid_capstyle="round"))
-        count = max(round(len(line) * _SPACING / _ARROW_GAP), 1)
+        # A line that goes to and fro in its box would else be covered in arrows.
+        count = max(round(min(len(line) * _SPACING, 1.5 * np.ptp(line, axis=0).sum() / point) / _ARROW_GAP), 1)
         dark = 0.55 * np.array(to_rgb(self.get_color()))
         size = (0.45 * width + 2.2) * point
         for i in ((np.arange(count) + 0.3 + 0.4 * self._phase) / count * len(line)).astype(int):

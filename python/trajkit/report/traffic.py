@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 
 from trajkit._common.types import Indices
 from trajkit.report.canvas import Canvas
-from trajkit.report.flow_map import MAX_LETTERS, add_table, draw_flows
+from trajkit.report.flow_map import MAX_LETTERS, add_table, draw_flows, widths_of
 from trajkit.report.marks import INK, FlowLine, PlaceLabels
 from trajkit.report.route_table import count_taken, place_labels, route_columns, route_outcome, shortened
 from trajkit.routes.legs.routes import BaseRoutes
@@ -17,7 +17,9 @@ def draw_traffic(axes: Axes, found: BaseRoutes, names: Sequence[str] | None = No
     """`names` has one for each route. The table stands on the right of the axes."""
     legs = found.summary["legs"].to_numpy()
     ranked = np.argsort(-legs, kind="stable")[: count_taken(found)]
-    canvas, flows = draw_flows(axes, found.legs, found.lines[ranked], legs[ranked], title, route_outcome(found))
+    canvas, flows = draw_flows(
+        axes, found.legs, found.lines[ranked], widths_of(legs[ranked]), title, route_outcome(found)
+    )
     if flows:
         _mark_places(axes, found, ranked[: len(flows)], canvas, flows)
         add_table(axes, route_columns(found, names, ranked[: len(flows)]), flows)

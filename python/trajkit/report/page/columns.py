@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from trajkit._common.types import Values
 from trajkit.report.route_table import as_texts
 from trajkit.routes.geometry.times import Times, kind_of, second_of, to_numbers
 
@@ -39,5 +40,7 @@ class Clock:
         return {"start": _rounded(first, 3) if self.name == "dates" else numbers(first, 13), "duration": durations}
 
 
-def _rounded(values: Any, decimals: int) -> list[float | None]:
-    return list(np.where(np.isfinite(values), values.round(decimals), None))  # type: ignore[call-overload]
+def _rounded(values: Values, decimals: int) -> list[float | None]:
+    rounded = values.round(decimals).astype(object)
+    rounded[~np.isfinite(values)] = None
+    return list(rounded)

@@ -140,6 +140,7 @@ def _deviations(plane: Plane, trips: Trajectories, rows: NDArray[Any]) -> dict[s
         "delay": numbers(rows["delay"] / clock.second),
         "has_left": (rows["left"] >= 0).tolist(),
         "came_back": (rows["back"] >= 0).tolist(),
+        "spans_legs": (has_stretch & ((first < trips.offsets[owners]) | (last >= trips.offsets[owners + 1]))).tolist(),
         "has_stretch": has_stretch.tolist(),
         "lines": packed_lines(stretches, offsets),
     }

@@ -26,7 +26,11 @@ def page_writer(content: Content, title: str, reading: Mapping[str, str], tiles:
     """Renders now, so that no file is open for that long. `reading` tells how the data was read."""
     data = content.data | {
         "tiles": tiles and asdict(tiles),
-        "colours": {"groups": [to_hex(colour(k)) for k in range(MAX_BUSIEST)], "others": OTHERS, "speed": SPEED_COLOURS},
+        "colours": {
+            "groups": [to_hex(colour(k)) for k in range(MAX_BUSIEST)],
+            "others": OTHERS,
+            "speed": SPEED_COLOURS,
+        },
         "formula": FORMULA.pattern,
     }
     assets = resources.files(__package__) / "assets"

@@ -33,7 +33,7 @@ class Tiles:
                 "or an address with {x}, {y} and {z}"
             ) from None
         if provider.requires_token():
-            raise ValueError(f'the tiles of "{name}" need a key; give their address with your key in it: {provider.url}')
+            raise ValueError(f'the tiles of "{name}" need a key; give their address instead, with your key in it')
         url = provider.build_url()
         return cls(url, _server_of(url), provider.attribution, provider.get("max_zoom", _MAX_ZOOM))
 

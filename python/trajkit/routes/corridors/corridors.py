@@ -132,7 +132,7 @@ def trips_of(found: Corridors) -> Trajectories:
 
 def section_durations(found: Corridors) -> NDArray[np.float32]:
     """For each pass in turn, the time that it takes for each section of its corridor."""
-    return found._tables["section_durations"] / np.float32(found._second or 1)
+    return np.asarray(found._tables["section_durations"] / np.float32(found._second or 1))
 
 
 def has_seconds(found: Corridors) -> bool:

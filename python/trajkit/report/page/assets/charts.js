@@ -47,7 +47,8 @@ function departures(starts, state) {
     counts,
     ticks: ["0", "6", "12", "18", "24"],
     nameOf: (hour) => `${hour}:00 to ${hour + 1}:00`,
-    onChoose: (hour) => go(isOnly(hour) ? { hour: null, until: null } : { hour: hour || null, until: (hour + 1) % 24 || null }),
+    onChoose: (hour) =>
+      go(isOnly(hour) ? { hour: null, until: null } : { hour: hour || null, until: (hour + 1) % 24 || null }),
   };
 }
 

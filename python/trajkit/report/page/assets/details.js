@@ -2,11 +2,24 @@
 
 import { data, groups, oddRows, passes, places, textAt, trips } from "report/data";
 import { byId, element, fill, swatch } from "report/dom";
-import { capital, counted, duration, fullDay, groupName, length, moment, number, placeName, words } from "report/format";
+import {
+  capital,
+  counted,
+  duration,
+  fullDay,
+  groupLabel,
+  groupName,
+  length,
+  moment,
+  number,
+  placeName,
+  words,
+} from "report/format";
 import { whyOdd } from "report/sentences";
 import { addressOf, cleared, NOTHING_SHOWN, narrowing, TIME_KEYS } from "report/state";
 import { hasTimeFilter } from "report/time";
 
+const IN_NONE = `${groups.medoid ? "in" : "on"} no ${words.group}`;
 const link = (changes, ...text) => element("a", { href: addressOf(changes) }, text);
 const placeLink = (place) => (place < 0 ? placeName(place) : link(narrowing({ place }), placeName(place)));
 const endLinks = (table, i) => [placeLink(table.from[i]), " → ", placeLink(table.to[i])];
@@ -20,7 +33,7 @@ function groupFacts(totals) {
 }
 
 function title({ group, vehicle, place, trip, text }, selection) {
-  if (group === -1) return `${capital(words.trips)} on no ${words.group}`;
+  if (group === -1) return `${capital(words.trips)} ${IN_NONE}`;
   if (group != null) {
     return [swatch(selection.colourOf(group)), capital(groupName(group)), places && [": ", endLinks(groups, group)]];
   }
@@ -30,7 +43,7 @@ function title({ group, vehicle, place, trip, text }, selection) {
 }
 
 export function drawHeading(selection, state) {
-  const rest = `${counted(selection.ungrouped, words.trip, words.trips)} on no ${words.group}`;
+  const rest = `${counted(selection.ungrouped, words.trip, words.trips)} ${IN_NONE}`;
   const facts = [
     ...(state.group >= 0 ? groupFacts(selection.groups[0]) : []),
     !selection.isScoped && selection.ungrouped && groups.lines.count && link(narrowing({ group: -1 }), rest),
@@ -59,10 +72,10 @@ export function drawCard(thing) {
   const [table, i, trip] = [thing.kind === "pass" ? passes : trips, thing.index, tripOfThing(thing)];
   const [group, vehicle] = [table.group?.[i], trips.vehicle?.codes[trip]];
   const facts = [
-    [words.group, group != null && link(narrowing({ group }), group < 0 ? "none" : groupName(group))],
+    [words.group, group != null && link(narrowing({ group }), group < 0 ? "none" : groupLabel(group))],
     ["trip", passes && link(narrowing({ trip }), `all passes of ${trips.id[trip]}`)],
     ["vehicle", vehicle != null && link(narrowing({ vehicle }), textAt(trips.vehicle, trip))],
-    ["way", places && endLinks(trips, i)],
+    ["way", places && Math.max(trips.from[i], trips.to[i]) >= 0 && endLinks(trips, i)],
     ["time", period(table, i)],
     ["length", length(table.length[i]) + (table.cut_short?.[i] ? ", cut short by the recording" : "")],
     ...trips.columns.map((column) => [column.name, textAt(column, trip)]),

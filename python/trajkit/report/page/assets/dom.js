@@ -6,7 +6,7 @@ export const byId = (id) => document.getElementById(id);
 export function element(tag, properties, ...children) {
   const node = document.createElement(tag);
   for (const [name, value] of Object.entries(properties)) {
-    if (name.startsWith("on")) node[name] = value;
+    if (name.startsWith("on")) node.addEventListener(name.slice(2), value);
     else if (value != null) node.setAttribute(name, value);
   }
   return fill(node, children);

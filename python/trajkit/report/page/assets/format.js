@@ -49,7 +49,10 @@ const dateOf = (seconds) => new Date(Math.round(1000 * seconds));
 /** As a spreadsheet or a program reads it. */
 export function exactTime(time) {
   if (time == null || data.clock !== "dates") return time;
-  return dateOf(time).toISOString().replace("T", " ").replace(/(\.000)?Z/, "");
+  return dateOf(time)
+    .toISOString()
+    .replace("T", " ")
+    .replace(/(\.000)?Z/, "");
 }
 export const day = (time) => DAY.format(dateOf(time));
 export const fullDay = (time) => `${WEEKDAY.format(dateOf(time))} ${day(time)} ${dateOf(time).getUTCFullYear()}`;
@@ -66,7 +69,6 @@ export const placeLabel = (place) => places.name[place] ?? "-";
 export const isNamed = (place) => places.name[place] !== String(place);
 export const placeName = (place) => (place < 0 ? "no place" : isNamed(place) ? placeLabel(place) : `place ${place}`);
 
-export function groupName(group) {
-  if (group < 0) return `no ${words.group}`;
-  return `${words.group} ${group}${groups.name?.[group] ? ` (${groups.name[group]})` : ""}`;
-}
+/** Its number, with any name. */
+export const groupLabel = (group) => `${group}${groups.name?.[group] ? ` (${groups.name[group]})` : ""}`;
+export const groupName = (group) => (group < 0 ? `no ${words.group}` : `${words.group} ${groupLabel(group)}`);

@@ -49,7 +49,9 @@ export class Labels {
     const labels = wanted(paths, numbered, view);
     const nodes = labels.map(({ text, style }) => element("div", { class: "label", style }, text));
     const options = { interactive: false, keyboard: false };
-    const markers = nodes.map((html) => L.marker([0, 0], { ...options, icon: L.divIcon({ html, className: "", iconSize: null }) }));
+    const markers = nodes.map((html) =>
+      L.marker([0, 0], { ...options, icon: L.divIcon({ html, className: "", iconSize: null }) }),
+    );
     this.layer.clearLayers();
     for (const marker of markers) marker.addTo(this.layer);
     const halves = nodes.map((node) => [node.offsetWidth / 2, node.offsetHeight / 2]);
@@ -57,13 +59,16 @@ export class Labels {
     const ink = lines.flatMap(({ points }) => stations(points, 6, 0.5, view).map(({ at }) => at));
     const taken = paths.filter((path) => path.isPlace).map(({ points }) => boxAt(points[0], [3, 3]));
     const frame = byId("map").getBoundingClientRect();
-    for (const { x, y, width, height } of ["zoom", "layers", "key"].map((id) => byId(id).getBoundingClientRect())) {
+    for (const { x, y, width, height } of ["zoom", "key"].map((id) => byId(id).getBoundingClientRect())) {
       taken.push([x - frame.x, y - frame.y, x - frame.x + width, y - frame.y + height]);
     }
     const crossed = (box) => ink.filter((at) => overlap(box, boxAt(at, [2, 2]))).length;
     const isFree = (box) => view.holds(box) && view.holds(box.slice(2)) && !taken.some((other) => overlap(box, other));
     this.placed = labels.flatMap(({ thing, middles }, i) => {
-      const free = middles(halves[i]).slice(0, 12).map((middle) => boxAt(middle, halves[i])).filter(isFree);
+      const free = middles(halves[i])
+        .slice(0, 12)
+        .map((middle) => boxAt(middle, halves[i]))
+        .filter(isFree);
       if (!free.length) {
         this.layer.removeLayer(markers[i]);
         return [];

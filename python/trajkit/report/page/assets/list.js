@@ -91,8 +91,7 @@ export function drawList(tables, table, state, onPoint) {
   const sort = state.sort ?? table.sort;
   const [rows, columns] = [sortedRows(table, sort), table.columns.filter(({ isHidden }) => !isHidden)];
   const leave = () => onPoint(null);
-  const body = moveByKeys(element("tbody", { onpointerleave: leave }), "ArrowUp", "ArrowDown");
-  body.addEventListener("focusout", leave);
+  const body = moveByKeys(element("tbody", { onpointerleave: leave, onfocusout: leave }), "ArrowUp", "ArrowDown");
   const more = element("button", { onclick: () => extend().focus({ preventScroll: true }) });
   /** Doubles the rows that are shown, and returns the first of the new ones. */
   function extend() {

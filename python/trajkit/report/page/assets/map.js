@@ -97,7 +97,11 @@ export class MapView {
     const context = this.drawing.cover(view);
     const [left, top] = view.unproject([0, 0]);
     const { width, height } = context.canvas;
-    context.putImageData(rasterOf(scene, { left, top, scale: view.ratio * view.scale, width, height }, view.ratio), 0, 0);
+    context.putImageData(
+      rasterOf(scene, { left, top, scale: view.ratio * view.scale, width, height }, view.ratio),
+      0,
+      0,
+    );
     paint(context, this.paths);
     this.drawHighlight();
     this.frame.ariaBusy = false;

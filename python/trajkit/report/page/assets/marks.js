@@ -8,8 +8,8 @@ const [WHITE, INK] = [
 ];
 // In pixels: the least step along a line, and from one arrow to the next.
 const [SPACING, ARROW_GAP] = [4, 130];
-// More strokes in one view cannot be told apart, and would make the map slow. The uppermost are drawn.
-const MAX_STROKES = 1200;
+// More strokes or places in one view cannot be told apart, and would make the map slow. The busiest are drawn.
+const MAX_STROKES = 3000;
 
 function pointsOf({ lines: { offsets, xy }, index }, view) {
   const points = [];
@@ -38,9 +38,11 @@ function shifted(points, shift) {
   });
 }
 
+const stepsOf = (points) => points.slice(1).map((to, i) => Math.hypot(to[0] - points[i][0], to[1] - points[i][1]));
+
 /** Places at even gaps along the part of a line that is near the view, with the direction at each. */
 export function stations(points, gap, phase, view) {
-  const steps = points.slice(1).map((to, i) => Math.hypot(to[0] - points[i][0], to[1] - points[i][1]));
+  const steps = stepsOf(points);
   const total = steps.reduce((sum, step) => sum + step, 0);
   const spacing = total / Math.max(Math.round(total / gap), 1);
   const [found, reach] = [[], Math.hypot(view.width, view.height)];
@@ -59,6 +61,12 @@ export function stations(points, gap, phase, view) {
   return found;
 }
 
+/** Above 1 for a line that goes to and fro in its box, which would else be covered in arrows. */
+function windings(points, [left, top, right, bottom], view) {
+  const length = stepsOf(points).reduce((sum, step) => sum + step, 0);
+  return Math.max(length / (1.5 * view.scale * (right - left + bottom - top)), 1);
+}
+
 function arrowhead({ at: [x, y], ahead: [u, v] }, size) {
   const corners = [
     [1.2, 0],
@@ -71,18 +79,21 @@ function arrowhead({ at: [x, y], ahead: [u, v] }, size) {
 }
 
 function strokePaths(stroke, view) {
-  const { thing, colour, width, isMinor, isBare, casing = WHITE } = stroke;
+  const { thing, colour, isMinor, isBare, casing = WHITE } = stroke;
+  const width = Math.max(stroke.width * view.smallness, Math.min(stroke.width, 2));
   const line = pointsOf(stroke, view);
   if (line.length === 1 || (line.length === 2 && line[0].join() === line[1].join())) {
     return [{ points: dot(line[0]), colour, width: Math.max(width, 6), thing }];
   }
   const points = stroke.isAside ? shifted(line, width / 2 + 0.6) : line;
-  const paths = isMinor || isBare ? [] : [{ points, colour: casing, width: width + (casing === WHITE ? 1.6 : 3), thing }];
+  const paths =
+    isMinor || isBare ? [] : [{ points, colour: casing, width: width + (casing === WHITE ? 1.6 : 3), thing }];
   paths.push({ points, colour, width, thing, isLine: true });
   const size = isMinor ? 3.2 : 3.6 + 0.5 * width;
   // The golden ratio keeps the arrows of lines that share a road apart.
   const phase = 0.3 + 0.4 * ((0.618 * stroke.index) % 1);
-  for (const station of stroke.hasArrows ? stations(points, ARROW_GAP * (isMinor ? 3 : 1), phase, view) : []) {
+  const gap = ARROW_GAP * (isMinor ? 3 : 1) * windings(points, boxOf(stroke.lines, stroke.index), view);
+  for (const station of stroke.hasArrows ? stations(points, gap, phase, view) : []) {
     if (station.total < (isMinor ? 60 : 4 * size)) break;
     const fill = isMinor ? colour : colour.map((value) => 0.6 * value);
     paths.push({ points: arrowhead(station, size), fill, colour: WHITE, width: isMinor ? 0 : 1.6, thing });
@@ -96,13 +107,14 @@ const dot = ([x, y]) => [
 ];
 
 export function placePaths(chosen, view, size = 1) {
+  const inner = 7 * size * view.smallness;
   const spots = chosen.map((index) => ({ index, at: view.project(boxOf(places.lines, index)) }));
   const visible = spots.filter(({ at }) => view.holds(at)).slice(0, MAX_STROKES);
   return visible.reverse().flatMap(({ index, at }) => {
     const path = { points: dot(at), thing: { kind: "place", index } };
     return [
-      { ...path, colour: INK, width: 11 * size },
-      { ...path, colour: WHITE, width: 7 * size, isPlace: true },
+      { ...path, colour: INK, width: 4 + inner },
+      { ...path, colour: WHITE, width: inner, isPlace: true },
     ];
   });
 }

@@ -29,7 +29,9 @@ function shownThing({ shownTrip, shownPass }) {
 /** The keyboard goes back to the control that it was on, or else to the row or the heading. */
 function restoreFocus(focused) {
   if (focused.isConnected) return;
-  const same = [...document.querySelectorAll("[data-focus]")].find((node) => node.dataset.focus === focused.dataset.focus);
+  const same = [...document.querySelectorAll("[data-focus]")].find(
+    (node) => node.dataset.focus === focused.dataset.focus,
+  );
   (same ?? byId("heading")).focus({ preventScroll: true });
 }
 
@@ -57,8 +59,10 @@ function draw() {
   restoreFocus(focused);
 
   const isNewSubject = differs(...SCOPES, "shownTrip", "shownPass");
-  if (isNewSubject || isNewSelection || differs("tab", "colour")) map.show(sceneOf(selection, state, shown), isNewSubject);
-  if (before && isNewSubject && isNarrow() && focused !== searchBox) scrollTo(0, Math.min(scrollY, document.querySelector("main").offsetTop));
+  if (isNewSubject || isNewSelection || differs("tab", "colour"))
+    map.show(sceneOf(selection, state, shown), isNewSubject);
+  if (before && isNewSubject && isNarrow() && focused !== searchBox)
+    scrollTo(0, Math.min(scrollY, document.querySelector("main").offsetTop));
 }
 
 /** With Enter, the trip or the vehicle that has just that name is opened. */

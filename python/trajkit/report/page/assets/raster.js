@@ -24,7 +24,8 @@ class Coverage {
     for (let k = 0; k <= steps; k++) {
       const x = ends[0] + ((ends[2] - ends[0]) * k) / steps;
       const y = ends[1] + ((ends[3] - ends[1]) * k) / steps;
-      if (!(x >= 0 && x < width - 1 && y >= 0 && cover[((y + 0.5) | 0) * width + ((x + 0.5) | 0)] >= LIMIT)) return false;
+      if (!(x >= 0 && x < width - 1 && y >= 0 && cover[((y + 0.5) | 0) * width + ((x + 0.5) | 0)] >= LIMIT))
+        return false;
     }
     return true;
   }
@@ -99,7 +100,8 @@ class Coverage {
   /** The opacity rises with the logarithm of the coverage, from that of `one` line to the `most`. */
   paint(pixels, palette, one, most) {
     const { cover, shades } = this;
-    const ofLines = (lines) => (lines < 1 ? one * lines : one + ((most - one) * Math.log(lines)) / Math.log(LIMIT / FULL));
+    const ofLines = (lines) =>
+      lines < 1 ? one * lines : one + ((most - one) * Math.log(lines)) / Math.log(LIMIT / FULL);
     const opacities = Uint8Array.from({ length: LIMIT + 1 }, (_, count) => 255 * ofLines(count / FULL));
     for (let at = 0; at < cover.length; at++) {
       if (!cover[at]) continue;

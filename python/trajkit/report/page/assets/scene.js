@@ -11,7 +11,8 @@ import { sectionSpeeds, speedScale } from "report/speeds";
 
 const [INK, ALERT, USUAL, PALE] = ["#1d2530", "#ff3b6b", "#4a86c9", "#8fb6e3"];
 // In pixels. A line is wider than its share only where it could hardly be seen.
-const [WIDEST, THINNEST] = [10, 2];
+// Medoids may be whole days of travel, which cover much of the map.
+const [WIDEST, THINNEST] = [groups.medoid ? 6 : 10, 2];
 const MEMBER_KIND = passes ? "pass" : "trip";
 
 /** The box around these lines. Of many, it leaves out the few that go farthest. */
@@ -97,7 +98,10 @@ function overview(selection, state) {
     places: mainPlaces(selection, state, first),
     numbered: places || state.group != null ? [] : first,
     legend: first.length > 1 ? [`Width shows traffic, up to ${widest}`] : [],
-    box: union(boxAround(groups.lines, first), boxAround(trips.lines, selection.trips, first.length ? 0.15 : undefined)),
+    box: union(
+      boxAround(groups.lines, first),
+      boxAround(trips.lines, selection.trips, first.length ? 0.15 : undefined),
+    ),
   };
   if (selection.isScoped) {
     const isOfPasses = passes && state.group >= 0;
@@ -135,7 +139,7 @@ function closeUp(thing, selection) {
   if (group >= 0) {
     const chosen = membersOf(group).filter((member) => selection.isInTime(members.start?.[member]));
     scene.coloured = { kind: MEMBER_KIND, lines: members.lines, chosen, palette: [rgb(PALE)] };
-    scene.strokes.push(groupStroke(group, { colour: rgb(USUAL), width: 6, hasArrows: true }));
+    scene.strokes.push(groupStroke(group, { colour: rgb(USUAL), width: isPass ? 14 : 6, hasArrows: true }));
     scene.legend.push([swatch(USUAL), `${words.group} ${group}, among its ${words.members}`]);
     scene.box = union(scene.box, boxOf(groups.lines, group));
   } else {
@@ -144,7 +148,7 @@ function closeUp(thing, selection) {
   const stretch = isPass ? [passes.lines, thing.index] : row != null && odd.has_stretch[row] && [odd.lines, row];
   if (stretch) {
     const [lines, index] = stretch;
-    scene.strokes.push({ lines, index, thing, colour: rgb(ALERT), width: 9 });
+    scene.strokes.push({ lines, index, thing, colour: rgb(ALERT), width: isPass ? 7 : 9 });
     scene.legend.push([swatch(ALERT), isPass ? "this pass" : "the odd stretch"]);
     const box = boxOf(lines, index);
     const margin = Math.max(box[2] - box[0], box[3] - box[1]);
@@ -160,7 +164,11 @@ function closeUp(thing, selection) {
 /** `shown` is the trip or pass on the card, or null. */
 export function sceneOf(selection, state, shown) {
   const scene = shown ? closeUp(shown, selection) : overview(selection, state);
-  return { ...scene, backdrop: someTrips(selection.inPeriod), legend: scene.legend.map((line) => element("div", {}, line)) };
+  return {
+    ...scene,
+    backdrop: someTrips(selection.inPeriod),
+    legend: scene.legend.map((line) => element("div", {}, line)),
+  };
 }
 
 /** The strokes that lift a thing above all others while it is pointed at. */

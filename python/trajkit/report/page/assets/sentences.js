@@ -22,7 +22,7 @@ function detour(row, group) {
 function withoutGroup(row) {
   const [driven, offset] = [odd.driven[row], odd.offset[row]];
   const others = driven == null ? "" : `, and others have gone along ${Math.round(100 * driven)}% of its way`;
-  const far = offset > 0 ? ` It got ${length(offset)} or more from all other traffic.` : "";
+  const far = offset > 0 ? ` It got ${length(offset)} away from all other traffic.` : "";
   return `It follows no ${words.group}${others}.${far}`;
 }
 
@@ -46,7 +46,8 @@ function reason(row) {
 
 /** `row` is one of `odd`. */
 export function whyOdd(row) {
-  if (data.kind === "routes") return reason(row);
+  const neighbour = odd.spans_legs[row] ? " The odd stretch takes in the vehicle's leg before or after this one." : "";
+  if (data.kind === "routes") return reason(row) + neighbour;
   const usual = trips.group[odd.trip[row]] < 0 ? "usual" : "is usual in its cluster";
   return capital(`its nearest neighbours are ${number(odd.score[row])} times as far away as ${usual}. ${reason(row)}`);
 }

@@ -61,7 +61,10 @@ function showPeriod(zone) {
   const ends = HAS_DATES ? [...new Set([first, last].map(fullDay))] : [`times ${moment(first)}`, moment(last)];
   byId("period").textContent = ` · ${ends.join(" to ")}${ZONES.includes(zone) ? `, ${zone} time` : ""}`;
   if (!HAS_DATES) return {};
-  const midnight = (days) => exactTime(86400 * days).slice(0, -3).replace(" ", "T");
+  const midnight = (days) =>
+    exactTime(86400 * days)
+      .slice(0, -3)
+      .replace(" ", "T");
   return { from: midnight(Math.floor(first / 86400)), before: midnight(Math.floor(last / 86400) + 1) };
 }
 

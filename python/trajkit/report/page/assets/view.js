@@ -27,6 +27,8 @@ export class View {
     const [size, corner] = [leaflet.getSize(), leaflet.containerPointToLatLng([0, 0])];
     Object.assign(this, { left: corner.lng, top: corner.lat, width: size.x, height: size.y });
     this.scale = 2 ** leaflet.getZoom();
+    // Marks are finer on a small map.
+    this.smallness = Math.min(Math.sqrt(Math.min(size.x, size.y) / 700), 1);
     this.ratio = Math.min(devicePixelRatio, 2);
   }
 
