@@ -1,11 +1,13 @@
 """Draws the pictures in docs/images that the examples of the manual make, in 256 colours to keep them small."""
 
+import shutil
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
 from PIL import Image
+from playwright.sync_api import sync_playwright
 
 import trajkit as tk
 
@@ -21,12 +23,27 @@ COMMANDS = [
 ]
 
 
+def take_screenshots(voyages: tk.Trajectories, folder: Path) -> None:
+    tk.plot.report(tk.find_routes(voyages), folder / "routes.html", title="New York harbour")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        page = browser.new_page(viewport={"width": 1400, "height": 850})
+        page.goto(f"{(folder / 'routes.html').as_uri()}#zone=America/New_York")
+        page.wait_for_selector("#map[aria-busy=false]")
+        page.screenshot(path=folder / "report.png")
+        page.get_by_role("tab", name="Odd legs").click()
+        page.get_by_role("cell", name="detour").first.click()
+        page.mouse.move(0, 0)
+        page.screenshot(path=folder / "report-detour.png")
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         for command in COMMANDS:
             subprocess.run([sys.executable, "-m", "trajkit", *command, "-o", folder], check=True)
         voyages = tk.read(VOYAGES)
         tk.plot.match(voyages[81].points[10:19], voyages[3], step=100).savefig(Path(folder, "match.png"))
+        take_screenshots(voyages, Path(folder))
         for picture in Path(folder).glob("*.png"):
             Image.open(picture).convert("RGB").quantize(method=Image.Quantize.FASTOCTREE).save(IMAGES / picture.name)
 

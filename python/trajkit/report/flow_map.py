@@ -1,5 +1,6 @@
 """The parts of a map of traffic: all movement in grey, lines as wide as their traffic, and their table."""
 
+import textwrap
 from typing import Any
 
 import numpy as np
@@ -21,7 +22,7 @@ from trajkit.routes.geometry import earth
 from trajkit.routes.geometry.trajectories import Trajectories
 
 SLIDE_INCHES = (13.33, 7.5)
-MAX_LETTERS = 20
+MAX_LETTERS, _TITLE_LETTERS = 20, 120
 # More trips or fixes than these only darken the grey.
 _MAX_TRIPS, _MAX_FIXES = 10_000, 500_000
 # The percentage of the trips that may reach beyond each side of the view.
@@ -68,7 +69,9 @@ def draw_base(
     canvas.frame(axes, [*lines, *_bulk_of(backdrop)] if lines else backdrop)
     axes.set(xticks=[], yticks=[])
     axes.spines[:].set_color("#dddddd")
-    axes.set_title(f"{title}: {outcome}" if title else outcome, loc="left", color=INK, parse_math=False, wrap=True)
+    # Matplotlib's own wrapping would read a name with two dollar signs as a formula.
+    heading = textwrap.fill(f"{title}: {outcome}" if title else outcome, _TITLE_LETTERS)
+    axes.set_title(heading, loc="left", color=INK, parse_math=False)
     if backdrop or lines:
         sample = shown if lines else trips[:1]
         axes.add_artist(ScaleBar(_unit_length(axes, sample, lines or backdrop[:1]), "m" if sample.crs else None))

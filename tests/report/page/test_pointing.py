@@ -46,7 +46,8 @@ def test_a_grey_leg_and_a_place_are_named_and_opened(visit, harbour_routes):
     tab(page, "odd legs").click()
     image = map_image(page)
     is_grey = (image[..., 2] < 245) & (image[..., 2] > image[..., 0]) & (image[..., 0] > 200)
-    y, x = np.argwhere(is_grey[150:-80, 80:])[0] + (150.5, 80.5)
+    # The places all lie to the left.
+    y, x = np.argwhere(is_grey[:-80, -40:])[0] + np.array([0.5, image.shape[1] - 39.5])
     page.mouse.move(x, y + page.locator("#map").bounding_box()["y"])
     named = page.inner_text("#tip b")
     page.mouse.down()
