@@ -11,14 +11,15 @@ def tolerance_text(found: Corridors) -> str:
 
 def coverage_text(found: Corridors) -> str:
     subject = counted(found.n_corridors, "corridor covers", "corridors cover")
-    return found.why_empty or f"{subject} {found.coverage:.0%} of the travelled length within {tolerance_text(found)}"
+    within = tolerance_text(found) + ("" if found.lines.crs else " units")
+    return found.why_empty or f"{subject} {found.coverage:.0%} of the travelled length within {within}"
 
 
 def speed_unit(found: Corridors) -> tuple[float, str]:
     """The factor from the speeds of the table to those that are shown, and their unit."""
     if not has_seconds(found):
-        return 1, f"{'m' if found.lines.crs else 'length'} per unit of time"
-    return (3.6, "km/h") if found.lines.crs else (1, "length per second")
+        return 1, f"{'m' if found.lines.crs else 'units'} per unit of time"
+    return (3.6, "km/h") if found.lines.crs else (1, "units per second")
 
 
 def corridor_columns(found: Corridors) -> dict[str, list[str]]:

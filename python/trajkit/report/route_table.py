@@ -100,4 +100,6 @@ def on_one_line(value: object) -> str:
 
 
 def shortened(text: str, width: int) -> str:
-    return text if len(text) <= width else text[: width - 1].rstrip() + "\N{HORIZONTAL ELLIPSIS}"
+    """Names that differ often begin alike, so the middle goes."""
+    end = width // 3
+    return text if len(text) <= width else f"{text[: width - 1 - end]}\N{HORIZONTAL ELLIPSIS}{text[len(text) - end :]}"

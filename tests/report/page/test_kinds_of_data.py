@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import trajkit as tk
-from reader import counts, map_image, rows, scale_of, search, settled, spots, tab
+from reader import counts, map_image, rows, saved, scale_of, search, settled, spots, tab
 
 BLUE, ORANGE = (31, 119, 180), (255, 127, 14)
 
@@ -107,5 +107,17 @@ def test_with_nothing_found_it_says_so_and_shows_what_there_is(visit, tmp_path, 
     assert getattr(found, "why_empty", "0 clusters") in page.inner_text("header")
     assert next(iter(counts(page).values())) == len(listed)
     if len(listed):
-        assert (map_image(page)[130:-60, 50:] < 240).any() or name == "two points"
+        assert (map_image(page)[20:-40, 50:] < 240).any()
         assert settled(search(page, str(listed.ids[-1]))).inner_text("#card h3").endswith(f" {listed.ids[-1]}")
+        page.goto(page.url.partition("#")[0] + "#trip=0")
+        assert counts(page)
+
+
+def test_a_kept_column_does_not_take_the_name_of_another_and_far_dates_have_a_year(visit, tmp_path):
+    times = [
+        np.datetime64("2014-09-28T06:00") + np.timedelta64(100 * k, "D") + 60 * STEPS.astype("m8[s]") for k in range(5)
+    ]
+    trips = lanes((0, 0), (500, 0), (0, 1), times=times, attributes={"length": list("abcde")})
+    page = visit(report("clusters", trips, tmp_path))
+    assert saved(page, "trajectories").loc[0, ["length", "length_kept"]].tolist() == [500, "a"]
+    assert rows(page)[1][2] == "6 Jan 2015 06:00"

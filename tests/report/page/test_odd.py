@@ -7,7 +7,7 @@ import pytest
 
 import ferries
 import trajkit as tk
-from reader import rows, scale_of, spots, tab
+from reader import read_table, rows, saved, scale_of, search, spots, tab
 
 USUAL, MARKED = (74, 134, 201), (255, 59, 107)
 
@@ -48,3 +48,22 @@ def test_an_outlier(visit, tmp_path):
     assert page.inner_text("#card h3") == "Trajectory 10"
     assert re.search(r"times as far away .* left cluster 0 and got up to (39|40)\d away", page.inner_text("#card p"))
     assert_marked_beside_the_usual(page, 400)
+
+
+def test_each_odd_leg_is_listed_under_the_route_that_it_was_compared_with(visit, harbour_routes):
+    page, legs = visit(harbour_routes), read_table(harbour_routes / "legs.csv").set_index("id")
+    odd = read_table(harbour_routes / "deviations.csv").query("score >= 1")
+    other = odd[(odd["route"] >= 0) & (odd["route"] != legs["route"][odd["id"]].to_numpy())].iloc[0]
+    search(page, other["id"]).locator("dt:text('compared with') + dd a").click()
+    assert other["id"] in saved(page, "odd legs")["id"].tolist()
+    for name in odd.groupby([odd["route"] < 0, "reason"])["id"].first():
+        sentence = search(page, name).inner_text("#card p")
+        assert re.match(r"It (left|began off|went|kept to|follows)", sentence)
+        assert not re.search(r"(left|off|along|to) no route|100%|null|undefined|NaN", sentence)
+
+
+def test_in_a_close_up_the_usual_route_has_its_own_figures(visit, ferry_routes):
+    page = search(visit(ferry_routes), "Ada#1")
+    usual = spots(page, USUAL)
+    page.mouse.move(*usual[usual[:, 1] < 700][0])
+    assert "8 legs" in page.inner_text("#tip")

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from reader import counts, map_image, rows, scale_of, settled, spots, swatches, tab
+from reader import counts, map_image, rows, scale_of, search, settled, spots, swatches, tab
 
 BLUE = (31, 119, 180)
 
@@ -188,3 +188,27 @@ def test_a_reload_keeps_the_selection_and_a_damaged_address_is_ignored(visit, ha
     np.testing.assert_array_equal(map_image(page), before[1])
     page.goto(page.url.partition("#")[0] + "#group=1e9&shownTrip=x&vehicle=-1&tab=none&sort=none&zone=Mars&trip=2")
     assert settled(page).inner_text("h2") == "All routes"
+
+
+def test_going_back_finds_the_row_again_and_clears_the_search(visit, harbour_routes):
+    page = visit(harbour_routes)
+    page.get_by_role("button", name="Show more").click()
+    page.locator("tbody tr").nth(80).click()
+    page.go_back()
+    assert settled(page).inner_text("tr:focus td >> nth=0") == "80"
+    assert search(page, "Route 6").inner_text("h2").startswith("Route 6: ")
+    scale = scale_of(search(page, "nobody"))
+    page.reload()
+    assert scale_of(page) == pytest.approx(scale)
+    page.get_by_role("searchbox").focus()
+    page.go_back()
+    assert settled(page).get_by_role("searchbox").input_value() == ""
+
+
+def test_on_a_phone_on_its_side_the_map_and_the_card_are_both_in_sight(visit, harbour_routes):
+    page = visit(harbour_routes, phone=True)
+    page.set_viewport_size({"width": 667, "height": 375})
+    tab(page, "legs").tap()
+    page.locator("tbody tr").nth(10).tap()
+    card, view = (settled(page).locator(name).bounding_box() for name in ("#card", "#map"))
+    assert (view["height"] > 300, card["x"] >= view["width"], -1 < card["y"] < 100) == (True, True, True)

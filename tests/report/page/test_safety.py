@@ -114,7 +114,12 @@ def test_the_default_base_map_names_its_server_and_its_credit(visit, ferry_route
 
 
 @pytest.mark.parametrize(
-    ("tiles", "cause"), [("Atlantis", "must be a provider"), ("Thunderforest Landscape", "need a key")]
+    ("tiles", "cause"),
+    [
+        ("Atlantis", "must be a provider"),
+        ("http://127.0.0.1/{z}/{x}/{y}?k={key}", "has {key} in it"),
+        ("Thunderforest Landscape", "need a key"),
+    ],
 )
 def test_tiles_that_cannot_work_are_refused(tmp_path, tiles, cause):
     with pytest.raises(ValueError, match=cause):

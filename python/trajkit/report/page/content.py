@@ -34,6 +34,8 @@ OUTLIER_SCORE = 3
 _MAX_DETAILED = 500
 # Of the times that passes take for sections, at most about so many are kept: 3 MB of the page.
 _MAX_SECTION_DURATIONS = 1_500_000
+# A kept column of such a name gets "_kept" after it, as in the CSV files.
+_OWN_COLUMNS = {"id", "vehicle", "route", "cluster", "from", "to", "start", "duration", "length", "cut_short"}
 
 
 @dataclass(frozen=True)
@@ -108,7 +110,9 @@ def _common(
         "trips": {
             "id": [str(name) for name in trips.ids],
             "vehicle": None if trips.source_ids is None else texts(trips.source_ids),
-            "columns": [{"name": name, **texts(values)} for name, values in kept.items()],
+            "columns": [
+                {"name": name + "_kept" * (name in _OWN_COLUMNS), **texts(values)} for name, values in kept.items()
+            ],
             "lines": packed_lines(plane.place(trips), trips.offsets, detailed),
         },
         "odd": {"from": odd_from, "trip": odd.tolist(), "score": numbers(scores[odd])},

@@ -21,6 +21,8 @@ _LEAST_SHARE = 1 / 8000
 _SAMPLE_POINTS = 50_000
 # The grid has so many cells across a small line, and no more than so many across all.
 _CELLS_A_LINE, _MAX_CELLS = 2**11, 2**30
+# Data that is one point has no size. On the Earth this is about 15 m.
+_CELL_OF_A_POINT = 1e-4
 # The map of the Earth is one tile of this size, with y downwards.
 _TILE, _MAX_LATITUDE = 256, 89
 
@@ -56,16 +58,23 @@ class Plane:
 def packed_lines(points: Values, offsets: Indices, detailed: NDArray[np.bool_] | None = None) -> dict[str, Any]:
     """For `unpackLines` in data.js: the moves from point to point on a grid. `detailed` lines keep their shape."""
     if not len(points):
-        return {"corner": [0, 0], "cell": 1, "counts": [], "moves": ""}
+        return {"corner": [0, 0], "extent": 0, "cell": _CELL_OF_A_POINT, "counts": [], "moves": ""}
     counts, starts = np.diff(offsets), offsets[:-1]
     low, high = np.minimum.reduceat(points, starts), np.maximum.reduceat(points, starts)
     sizes, corner = (high - low).max(axis=1), low.min(axis=0)
     small = np.percentile(sizes[sizes > 0], 5) if sizes.any() else 0
-    cell = float(max(small / _CELLS_A_LINE, (high.max(axis=0) - corner).max() / _MAX_CELLS)) or 1.0
+    extent = float((high.max(axis=0) - corner).max())
+    cell = float(max(small / _CELLS_A_LINE, extent / _MAX_CELLS)) or _CELL_OF_A_POINT
     if len(points) > _MAX_POINTS:
         points, counts = _simplified(points, counts, sizes, detailed)
     moves = np.diff(np.rint((points - corner) / cell).astype(np.int32), axis=0, prepend=[[0, 0]])
-    return {"corner": corner.tolist(), "cell": cell, "counts": counts.tolist(), "moves": _encoded(moves.ravel())}
+    return {
+        "corner": corner.tolist(),
+        "extent": extent,
+        "cell": cell,
+        "counts": counts.tolist(),
+        "moves": _encoded(moves.ravel()),
+    }
 
 
 def _encoded(numbers: NDArray[np.int64]) -> str:

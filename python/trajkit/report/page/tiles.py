@@ -1,5 +1,6 @@
 """The base map that the reader of a report may turn on."""
 
+import re
 from dataclasses import dataclass
 from typing import Self
 from urllib.parse import urlsplit
@@ -24,6 +25,8 @@ class Tiles:
         import xyzservices
 
         if all(f"{{{axis}}}" in name.lower() for axis in "xyz") and urlsplit(name).scheme in ("http", "https"):
+            if other := re.search(r"\{(?![xyzXYZ]\})[^}]*\}", name):
+                raise ValueError(f"the tiles' address has {other[0]} in it; fill in all but {{x}}, {{y}} and {{z}}")
             return cls(name, _server_of(name), f"Tiles from {_server_of(name)}", _MAX_ZOOM)
         try:
             provider = xyzservices.providers.query_name(name)

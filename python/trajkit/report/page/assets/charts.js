@@ -2,7 +2,7 @@
 
 import { data, members } from "report/data";
 import { byId, element, fill } from "report/dom";
-import { counted, duration, moment, whole, words } from "report/format";
+import { counted, duration, number, whole, words } from "report/format";
 import { percentile, sortedValues } from "report/selection";
 import { go } from "report/state";
 import { hourOf } from "report/time";
@@ -38,7 +38,7 @@ function histogram(sorted, share, format) {
 }
 
 function departures(starts, state) {
-  if (data.clock !== "dates") return { title: "Departures", ...histogram(Float64Array.from(starts).sort(), 1, moment) };
+  if (data.clock !== "dates") return { title: "Departures", ...histogram(Float64Array.from(starts).sort(), 1, number) };
   const counts = new Array(24).fill(0);
   for (const start of starts) counts[hourOf(start)]++;
   const isOnly = (hour) => (state.hour ?? 0) === hour && (state.until ?? 24) === hour + 1;

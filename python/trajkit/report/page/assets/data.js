@@ -23,7 +23,7 @@ function decode(text, count) {
 }
 
 /** Line i has the points from `offsets[i]` up to `offsets[i + 1]`, and the box at `boxes[4 * i]`. */
-function unpackLines({ corner, cell, counts, moves }) {
+function unpackLines({ corner, extent, cell, counts, moves }) {
   const offsets = new Int32Array(counts.length + 1);
   for (let i = 0; i < counts.length; i++) offsets[i + 1] = offsets[i] + counts[i];
   const steps = decode(moves, 2 * offsets.at(-1));
@@ -43,7 +43,7 @@ function unpackLines({ corner, cell, counts, moves }) {
       boxes[4 * i + axis + 2] = high;
     }
   }
-  return { count: counts.length, cell, offsets, xy, boxes };
+  return { count: counts.length, extent, cell, offsets, xy, boxes };
 }
 
 export const data = await load();
@@ -55,6 +55,7 @@ export const { trips, passes, groups, places, stays, odd, sections } = data;
 /** What the groups consist of: passes for corridors, and else trips. */
 export const members = passes ?? trips;
 export const tripOf = passes ? (member) => passes.trip[member] : (member) => member;
+export const tripOfThing = ({ kind, index }) => (kind === "pass" ? passes.trip[index] : index);
 /** For each odd trip, its row in `odd`. */
 export const oddRows = new Map(odd.trip.map((trip, row) => [trip, row]));
 

@@ -1,6 +1,6 @@
 // The words about things: the heading of a selection, the card of one trip or pass, and the tip under the pointer.
 
-import { data, groups, oddRows, passes, places, textAt, trips } from "report/data";
+import { data, groups, odd, oddRows, passes, places, textAt, tripOfThing, trips } from "report/data";
 import { byId, element, fill, swatch } from "report/dom";
 import {
   capital,
@@ -22,6 +22,7 @@ import { hasTimeFilter } from "report/time";
 const IN_NONE = `${groups.medoid ? "in" : "on"} no ${words.group}`;
 const link = (changes, ...text) => element("a", { href: addressOf(changes) }, text);
 const placeLink = (place) => (place < 0 ? placeName(place) : link(narrowing({ place }), placeName(place)));
+const groupLink = (group) => link(narrowing({ group }), group < 0 ? "none" : groupLabel(group));
 const endLinks = (table, i) => [placeLink(table.from[i]), " → ", placeLink(table.to[i])];
 const endNames = (table, i) => `${placeName(table.from[i])} → ${placeName(table.to[i])}`;
 const joined = (parts) => parts.filter(Boolean).flatMap((part, i) => (i ? [" · ", part] : [part]));
@@ -29,7 +30,7 @@ const joined = (parts) => parts.filter(Boolean).flatMap((part, i) => (i ? [" · 
 function groupFacts(totals) {
   if (!totals) return [];
   const typical = totals.median != null && `${duration(totals.median)}, and 90% within ${duration(totals.p90)}`;
-  return [totals.length != null && length(totals.length), typical];
+  return [totals.length == null ? "all its legs are cut short by the recording" : length(totals.length), typical];
 }
 
 function title({ group, vehicle, place, trip, text }, selection) {
@@ -63,7 +64,7 @@ function period(table, i) {
   return start != null && `${moment(start, fullDay)}, for ${duration(table.duration[i])}`;
 }
 
-const tripOfThing = ({ kind, index }) => (kind === "pass" ? passes.trip[index] : index);
+const nameOf = (thing) => `${thing.kind === "pass" ? "Pass of" : capital(words.trip)} ${trips.id[tripOfThing(thing)]}`;
 
 /** `thing` is a trip, a pass or null. */
 export function drawCard(thing) {
@@ -71,9 +72,11 @@ export function drawCard(thing) {
   if (!thing) return fill(byId("card"));
   const [table, i, trip] = [thing.kind === "pass" ? passes : trips, thing.index, tripOfThing(thing)];
   const [group, vehicle] = [table.group?.[i], trips.vehicle?.codes[trip]];
+  const compared = oddRows.has(trip) ? odd.group[oddRows.get(trip)] : -1;
   const facts = [
-    [words.group, group != null && link(narrowing({ group }), group < 0 ? "none" : groupLabel(group))],
-    ["trip", passes && link(narrowing({ trip }), `all passes of ${trips.id[trip]}`)],
+    [words.group, group != null && groupLink(group)],
+    ["compared with", compared >= 0 && compared !== group && groupLink(compared)],
+    ["trip", passes?.trip.includes(trip) && link(narrowing({ trip }), `all passes of ${trips.id[trip]}`)],
     ["vehicle", vehicle != null && link(narrowing({ vehicle }), textAt(trips.vehicle, trip))],
     ["way", places && Math.max(trips.from[i], trips.to[i]) >= 0 && endLinks(trips, i)],
     ["time", period(table, i)],
@@ -83,7 +86,7 @@ export function drawCard(thing) {
   const rows = facts.filter(([, value]) => value);
   fill(
     byId("card"),
-    element("h3", {}, `${thing.kind === "pass" ? "Pass of" : capital(words.trip)} ${trips.id[trip]}`),
+    element("h3", {}, nameOf(thing)),
     element("a", { class: "close", href: addressOf(NOTHING_SHOWN) }, "Close"),
     oddRows.has(trip) && element("p", {}, whyOdd(oddRows.get(trip))),
     element("dl", {}, ...rows.map(([name, value]) => [element("dt", {}, name), element("dd", {}, value)])),
@@ -108,7 +111,7 @@ export function describe(thing, selection) {
     facts = totals ? [counted(totals.departures, "departure"), counted(totals.arrivals, "arrival")] : [];
   } else {
     const table = kind === "pass" ? passes : trips;
-    name = `${kind === "pass" ? "Pass of" : capital(words.trip)} ${trips.id[tripOfThing(thing)]}`;
+    name = nameOf(thing);
     facts = [table.group && groupName(table.group[index]), period(table, index)];
   }
   return [element("b", {}, name), joined(facts)];

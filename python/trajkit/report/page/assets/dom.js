@@ -18,7 +18,8 @@ export function fill(node, ...children) {
 }
 
 export const swatch = (colour) => element("i", { class: "swatch", style: `background: ${colour}` });
-export const isNarrow = () => matchMedia("(max-width: 820px)").matches;
+/** As in narrow.css. */
+export const isNarrow = () => matchMedia("(max-width: 820px), (max-height: 520px)").matches;
 
 /** Makes a group of items one stop of the Tab key, within which the two keys named, Home and End move. */
 export function moveByKeys(parent, back, forward) {
@@ -40,3 +41,4 @@ export function moveByKeys(parent, back, forward) {
 
 /** From "#rrggbb". */
 export const rgb = (colour) => [1, 3, 5].map((at) => Number.parseInt(colour.slice(at, at + 2), 16));
+export const INK = getComputedStyle(document.body).getPropertyValue("--ink");

@@ -1,6 +1,6 @@
 // Numbers, times and names in words.
 
-import { data, groups, places } from "report/data";
+import { data, groups, places, trips } from "report/data";
 
 export const words = {
   routes: { group: "route", trip: "leg", trips: "legs", member: "leg", members: "legs", odd: "odd legs" },
@@ -54,14 +54,19 @@ export function exactTime(time) {
     .replace("T", " ")
     .replace(/(\.000)?Z/, "");
 }
-export const day = (time) => DAY.format(dateOf(time));
-export const fullDay = (time) => `${WEEKDAY.format(dateOf(time))} ${day(time)} ${dateOf(time).getUTCFullYear()}`;
+const yearOf = (time) => dateOf(time).getUTCFullYear();
+const firstStart = trips.start?.find((start) => start != null);
+const NEEDS_YEAR = trips.start?.some((start) => start != null && Math.abs(start - firstStart) > 150 * 86400);
+export const day = (time) => DAY.format(dateOf(time)) + (NEEDS_YEAR ? ` ${yearOf(time)}` : "");
+export const fullDay = (time) => `${WEEKDAY.format(dateOf(time))} ${DAY.format(dateOf(time))} ${yearOf(time)}`;
 export const timeOfDay = (time) => exactTime(time).split(" ")[1].slice(0, 5);
 
 /** `asDay` is one of the two forms above. */
 export function moment(time, asDay = day) {
   if (time == null) return "-";
-  return data.clock === "dates" ? `${asDay(time)} ${timeOfDay(time)}` : String(Number(time.toPrecision(12)));
+  return data.clock === "dates"
+    ? `${asDay(time)} ${timeOfDay(time)}`
+    : String(Number(Math.abs(time) >= 100 ? time.toFixed(1) : time.toPrecision(4)));
 }
 
 /** The name of a place, or its number. */

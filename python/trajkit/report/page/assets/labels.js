@@ -9,6 +9,12 @@ const MAX_LABELS = 40;
 // Around a place, in order of preference.
 const SIDES = [1, -1, 0].flatMap((x) => [0, -1, 1].map((y) => [x, y])).filter(([x, y]) => x || y);
 
+/** Names that differ often begin alike, so the middle goes. */
+function shortened(name) {
+  const letters = [...name];
+  return letters.length > 22 ? `${letters.slice(0, 14).join("")}…${letters.slice(-7).join("")}` : name;
+}
+
 const overlap = (a, b) => a[0] < b[2] && b[0] < a[2] && a[1] < b[3] && b[1] < a[3];
 const boxAt = ([x, y], [across, up]) => [x - across, y - up, x + across, y + up];
 
@@ -21,7 +27,7 @@ function wanted(paths, numbered, view) {
   return [
     ...ofPlaces.map(({ thing, points: [[x, y]] }) => ({
       thing,
-      text: placeLabel(thing.index),
+      text: shortened(placeLabel(thing.index)),
       middles: (half) => SIDES.map(([u, v]) => [x + u * (half[0] + (v ? 3 : 7)), y + v * (half[1] + (u ? 3 : 6))]),
     })),
     ...ofGroups.filter(Boolean).map(({ thing, points, width, colour }) => ({

@@ -6,6 +6,8 @@ import { capital, counted, whole } from "report/format";
 import { go, NOTHING_SHOWN, opening } from "report/state";
 
 const NATURAL = new Intl.Collator("en", { numeric: true });
+// The row by which the reader has left each list, so that going back finds it again.
+const leftBy = new Map();
 const FORMULA = new RegExp(`^(?:${data.formula})`);
 
 /** `sort` is the title of a column, after a minus for falling order. Blanks come last. */
@@ -60,7 +62,11 @@ function headerCell({ title, kind }, sort) {
 
 function tableRow(table, columns, row, onPoint) {
   const thing = table.thing(row);
-  const open = () => thing && go(opening(thing));
+  function open({ currentTarget }) {
+    if (!thing) return;
+    if (!["trip", "pass"].includes(thing.kind)) leftBy.set(location.hash, currentTarget.sectionRowIndex);
+    go(opening(thing));
+  }
   const point = () => onPoint(thing);
   const cells = columns.map(({ kind, value, show }) => element("td", { class: kind }, show(value(row) ?? null) ?? "-"));
   return element(
@@ -69,7 +75,7 @@ function tableRow(table, columns, row, onPoint) {
       tabindex: -1,
       "data-thing": thing && `${thing.kind} ${thing.index}`,
       onclick: open,
-      onkeydown: ({ key }) => key === "Enter" && open(),
+      onkeydown: (event) => event.key === "Enter" && open(event),
       onpointerenter: ({ pointerType }) => pointerType === "mouse" && point(),
       onfocus: ({ target }) => target.matches(":focus-visible") && point(),
     },
@@ -77,7 +83,7 @@ function tableRow(table, columns, row, onPoint) {
   );
 }
 
-/** `onPoint` gets the thing of the row that the mouse or the keyboard is on, or null. */
+/** `onPoint` gets the thing of the row that the mouse or the keyboard is on, or null. It returns any row to resume at. */
 export function drawList(tables, table, state, onPoint) {
   const tabs = tables.map(({ name, rows }) => {
     const isChosen = name === table.name;
@@ -102,11 +108,16 @@ export function drawList(tables, table, state, onPoint) {
     more.hidden = body.rows.length === rows.length;
     return body.rows[shown];
   }
-  extend()?.setAttribute("tabindex", 0);
+  const resumed = leftBy.get(location.hash);
+  leftBy.delete(location.hash);
+  do extend();
+  while (body.rows.length <= Math.min(resumed, rows.length - 1));
+  body.rows[resumed ?? 0]?.setAttribute("tabindex", 0);
   const head = element("thead", {}, element("tr", {}, ...columns.map((column) => headerCell(column, sort))));
   const empty = element("p", { class: "message" }, `There are no ${table.name} here.`);
   fill(byId("list"), rows.length ? [element("table", {}, head, body), more] : empty).scrollTop = 0;
   offerExports(table, rows);
+  return body.rows[resumed];
 }
 
 /** Marks the row of the trip or pass that is shown. */

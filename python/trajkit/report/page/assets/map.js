@@ -6,7 +6,7 @@ import { linePaths, paint, placePaths } from "report/marks";
 import { lineAt, pathAt } from "report/picking";
 import { rasterOf } from "report/raster";
 import { highlightOf } from "report/scene";
-import { CRS, drawScaleBar, framing, MAX_ZOOM, toLatLng, View } from "report/view";
+import { CRS, drawScaleBar, framing, MAX_ZOOM, MIN_ZOOM, toLatLng, View } from "report/view";
 
 // While the view moves, the last drawing is stretched. It is made afresh after so many milliseconds of rest.
 const REST = 60;
@@ -37,7 +37,7 @@ export class MapView {
     crs: CRS,
     center: [0, 0],
     zoom: 0,
-    minZoom: MAX_ZOOM - 40,
+    minZoom: MIN_ZOOM,
     maxZoom: MAX_ZOOM,
     zoomSnap: 0,
     wheelPxPerZoomLevel: 40,

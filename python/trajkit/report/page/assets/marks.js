@@ -1,11 +1,9 @@
 // Lays out strokes, their arrows and the places for one view, and paints them. It works in pixels.
 
 import { boxOf, places } from "report/data";
+import { INK, rgb } from "report/dom";
 
-const [WHITE, INK] = [
-  [255, 255, 255],
-  [29, 37, 48],
-];
+const WHITE = [255, 255, 255];
 // In pixels: the least step along a line, and from one arrow to the next.
 const [SPACING, ARROW_GAP] = [4, 130];
 // More strokes or places in one view cannot be told apart, and would make the map slow. The busiest are drawn.
@@ -113,7 +111,7 @@ export function placePaths(chosen, view, size = 1) {
   return visible.reverse().flatMap(({ index, at }) => {
     const path = { points: dot(at), thing: { kind: "place", index } };
     return [
-      { ...path, colour: INK, width: 4 + inner },
+      { ...path, colour: rgb(INK), width: 4 + inner },
       { ...path, colour: WHITE, width: inner, isPlace: true },
     ];
   });

@@ -2,9 +2,10 @@
 
 import { drawCharts } from "report/charts";
 import { controlledMap } from "report/controls";
-import { trips } from "report/data";
+import { places, trips } from "report/data";
 import { describe, drawCard, drawHeading } from "report/details";
 import { byId, isNarrow } from "report/dom";
+import { words } from "report/format";
 import { drawList, markRow } from "report/list";
 import { sceneOf } from "report/scene";
 import { select } from "report/selection";
@@ -16,8 +17,9 @@ import { useZone } from "report/zone";
 // In milliseconds after the last key.
 const SEARCH_DELAY = 250;
 
-let [drawn, selection] = [null, null];
-const map = controlledMap((thing) => describe(thing, selection));
+// The map has its own selection, since a close-up shows the whole of the usual route.
+let [drawn, selection, onMap] = [null, null, null];
+const map = controlledMap((thing) => describe(thing, onMap));
 const showTime = timeForm();
 const searchBox = byId("search").elements.text;
 
@@ -26,7 +28,7 @@ function shownThing({ shownTrip, shownPass }) {
   return shownTrip != null ? { kind: "trip", index: shownTrip } : null;
 }
 
-/** The keyboard goes back to the control that it was on, or else to the row or the heading. */
+/** The keyboard goes back to the control that it was on, or else to the heading. */
 function restoreFocus(focused) {
   if (focused.isConnected) return;
   const same = [...document.querySelectorAll("[data-focus]")].find(
@@ -46,33 +48,44 @@ function draw() {
     selection = select(state);
     drawCharts(selection, state);
   }
+  let resumed = null;
   if (isNewSelection || differs("tab", "sort")) {
     const tables = tablesOf(selection, state);
-    drawList(tables, chosenTable(tables, state, selection), state, (thing) => map.point(thing));
+    resumed = drawList(tables, chosenTable(tables, state, selection), state, (thing) => map.point(thing));
   }
   drawHeading(selection, state);
   drawCard(shown);
   markRow(shown);
   showTime(state);
-  if (focused !== searchBox) searchBox.value = state.text ?? "";
+  if (searchBox.value.trim() !== (state.text ?? "")) searchBox.value = state.text ?? "";
   if (byId("by-speed")) byId("by-speed").checked = state.colour === "speed";
   restoreFocus(focused);
 
   const isNewSubject = differs(...SCOPES, "shownTrip", "shownPass");
-  if (isNewSubject || isNewSelection || differs("tab", "colour"))
-    map.show(sceneOf(selection, state, shown), isNewSubject);
-  if (before && isNewSubject && isNarrow() && focused !== searchBox)
+  if (isNewSubject || isNewSelection || differs("tab", "colour")) {
+    onMap = shown && selection.isScoped ? select({ ...state, ...narrowing() }) : selection;
+    map.show(sceneOf(onMap, state, shown), isNewSubject);
+  }
+  if (before && isNewSubject && isNarrow() && focused !== searchBox) {
     scrollTo(0, Math.min(scrollY, document.querySelector("main").offsetTop));
+  }
+  if (resumed && !shown) {
+    resumed.scrollIntoView({ block: "center" });
+    if (document.activeElement === byId("heading")) resumed.focus();
+  }
 }
 
-/** With Enter, the trip or the vehicle that has just that name is opened. */
+/** With Enter, the trip or the vehicle that has just that name is opened, or else such as "route 6". */
 function search(isFinal) {
   clearTimeout(typing);
   const typed = searchBox.value;
   const text = typed.trim();
   const position = (names) => (isFinal && names ? Math.max(names.indexOf(typed), names.indexOf(text)) : -1);
   const [trip, vehicle] = [position(trips.id), position(trips.vehicle?.values)];
-  const scope = trip >= 0 ? { text, shownTrip: trip } : vehicle >= 0 ? { vehicle } : { text };
+  const [, word, number] = (isFinal && /^([a-z]+) (\d+)$/.exec(text.toLowerCase())) || [];
+  const key = word === words.group ? "group" : word === "place" && places ? word : null;
+  const other = key ? { [key]: number } : { text };
+  const scope = trip >= 0 ? { text, shownTrip: trip } : vehicle >= 0 ? { vehicle } : other;
   go(narrowing(scope), { replace: "text" in drawn });
 }
 
@@ -87,9 +100,11 @@ byId("search").onsubmit = (event) => {
 };
 
 const openPopups = () => [...document.querySelectorAll(".popup[open]")];
-addEventListener("pointerdown", ({ target }) => {
-  for (const popup of openPopups()) popup.open = popup.contains(target);
-});
+for (const type of ["pointerdown", "focusin"]) {
+  addEventListener(type, ({ target }) => {
+    for (const popup of openPopups()) popup.open = popup.contains(target);
+  });
+}
 addEventListener("keydown", ({ key, target }) => {
   if (key !== "Escape" || target === searchBox) return;
   const [popup] = openPopups();

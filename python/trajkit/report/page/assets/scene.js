@@ -3,13 +3,26 @@
 // A scene has a `backdrop` of trips in grey, `coloured` members, `strokes` from the bottom up, the `places` to mark,
 // the groups that are `numbered`, a `legend`, and the `box` to frame.
 
-import { boxOf, data, groups, members, odd, oddRows, passes, places, sections, trips } from "report/data";
-import { element, rgb, swatch } from "report/dom";
+import {
+  boxOf,
+  data,
+  groups,
+  members,
+  odd,
+  oddRows,
+  passes,
+  places,
+  range,
+  sections,
+  tripOfThing,
+  trips,
+} from "report/data";
+import { element, INK, rgb, swatch } from "report/dom";
 import { counted, number, words } from "report/format";
-import { membersOf, percentile } from "report/selection";
+import { percentile } from "report/selection";
 import { sectionSpeeds, speedScale } from "report/speeds";
 
-const [INK, ALERT, USUAL, PALE] = ["#1d2530", "#ff3b6b", "#4a86c9", "#8fb6e3"];
+const [ALERT, USUAL, PALE] = ["#ff3b6b", "#4a86c9", "#8fb6e3"];
 // In pixels. A line is wider than its share only where it could hardly be seen.
 // Medoids may be whole days of travel, which cover much of the map.
 const [WIDEST, THINNEST] = [groups.medoid ? 6 : 10, 2];
@@ -61,6 +74,7 @@ function bySpeed(selection) {
   const ramp = swatch(`linear-gradient(to right, ${data.colours.speed})`);
   ramp.classList.add("ramp");
   return {
+    coloured: null,
     strokes: strokes.sort((a, b) => counts.get(a.thing.index) - counts.get(b.thing.index)),
     legend: low == null ? [] : [["Median speed ", number(low), ramp, `${number(high)} ${sections.speed.unit}`]],
   };
@@ -72,7 +86,6 @@ function colouredMembers(chosen, selection) {
     return { ...whole, palette: [rgb(selection.colourOf(selection.groups[0].group))] };
   }
   const colours = [data.colours.others, ...data.colours.groups];
-  // Shade 0 paints over nothing, so the members of the busiest groups show wherever they pass.
   const shades = new Map(selection.groups.map(({ group }) => [group, colours.indexOf(selection.colourOf(group))]));
   const shadeOf = (member) => shades.get(members.group[member]) ?? 0;
   return { ...whole, palette: colours.map(rgb), shadeOf };
@@ -131,15 +144,15 @@ function overview(selection, state) {
 /** One trip or pass against its usual group. An odd stretch is marked, and framed with its surroundings. */
 function closeUp(thing, selection) {
   const isPass = thing.kind === "pass";
-  const trip = isPass ? passes.trip[thing.index] : thing.index;
+  const trip = tripOfThing(thing);
   const row = oddRows.get(trip);
   const own = (isPass ? passes : trips).group?.[thing.index] ?? -1;
-  const group = row != null && odd.group[row] >= 0 ? odd.group[row] : own;
+  const group = row == null ? own : odd.group[row];
   const scene = { strokes: [], places: [], numbered: [], legend: [], box: boxOf(trips.lines, trip) };
   if (group >= 0) {
-    const chosen = membersOf(group).filter((member) => selection.isInTime(members.start?.[member]));
+    const chosen = selection.groups.find((totals) => totals.group === group)?.members ?? [];
     scene.coloured = { kind: MEMBER_KIND, lines: members.lines, chosen, palette: [rgb(PALE)] };
-    scene.strokes.push(groupStroke(group, { colour: rgb(USUAL), width: isPass ? 14 : 6, hasArrows: true }));
+    scene.strokes.push(groupStroke(group, { colour: rgb(USUAL), width: isPass ? 14 : 8, hasArrows: true }));
     scene.legend.push([swatch(USUAL), `${words.group} ${group}, among its ${words.members}`]);
     scene.box = union(scene.box, boxOf(groups.lines, group));
   } else {
@@ -161,9 +174,10 @@ function closeUp(thing, selection) {
   return scene;
 }
 
-/** `shown` is the trip or pass on the card, or null. */
+/** `shown` is the trip or pass on the card, or null. With one, the selection is narrowed by time alone. */
 export function sceneOf(selection, state, shown) {
   const scene = shown ? closeUp(shown, selection) : overview(selection, state);
+  scene.box ??= boxAround(trips.lines, range(trips.id.length));
   return {
     ...scene,
     backdrop: someTrips(selection.inPeriod),

@@ -93,7 +93,6 @@ function rankedGroups(chosen) {
 
 const allGroups = rankedGroups(ALL_MEMBERS);
 const usualRanks = new Map(allGroups.map(({ group }, rank) => [group, rank]));
-export const membersOf = (group) => allGroups[usualRanks.get(group)]?.members ?? [];
 
 function placeTotals(chosen, withUnused) {
   const totals = places.name.map((_, place) => ({ place, departures: 0, arrivals: 0 }));
@@ -150,16 +149,18 @@ export function select(state) {
   for (const trip of chosenTrips) isChosen[trip] = 1;
   const grouped = new Uint8Array(trips.id.length);
   for (const member of ALL_MEMBERS) grouped[tripOf(member)] = members.group[member] >= 0;
+  // An odd leg also belongs to the route that it has left, or gone against.
+  const isCompared = (row) =>
+    places && state.group >= 0 && odd.group[row] === state.group && isInTime(trips.start?.[odd.trip[row]]);
   return {
     isScoped,
-    isInTime,
     inPeriod,
     trips: chosenTrips,
     members: chosenMembers,
     groups: ranked,
     ungrouped: chosenTrips.filter((trip) => !grouped[trip]).length,
     colourOf: (group) => colours.get(group) ?? data.colours.others,
-    odd: range(odd.trip.length).filter((row) => isChosen[odd.trip[row]]),
+    odd: range(odd.trip.length).filter((row) => isChosen[odd.trip[row]] || isCompared(row)),
     vehicles: trips.vehicle && vehicleTotals(chosenTrips),
     places: places && placeTotals(chosenTrips, isAll),
     stays: isOwnStay && range(stays.place.length).filter((stay) => isOwnStay(stay) && isInTime(stays.start[stay])),

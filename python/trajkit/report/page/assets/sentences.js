@@ -1,12 +1,14 @@
 // Why a trip is odd, in words.
 
 import { data, odd, textAt, trips } from "report/data";
-import { capital, duration, groupName, length, moment, number, timeOfDay, words } from "report/format";
+import { capital, day, duration, groupName, length, moment, number, timeOfDay, words } from "report/format";
 
+/** With the day, if that is not the one on which the trip began. */
 function when(row) {
-  const start = odd.start?.[row];
-  if (start == null) return "";
-  return ` at ${data.clock === "dates" ? timeOfDay(start) : moment(start)}`;
+  const [left, start] = [odd.start?.[row], trips.start?.[odd.trip[row]]];
+  if (left == null) return "";
+  const isSameDay = data.clock === "dates" && start != null && day(left) === day(start);
+  return ` at ${isSameDay ? timeOfDay(left) : moment(left)}`;
 }
 
 function detour(row, group) {
@@ -21,13 +23,13 @@ function detour(row, group) {
 
 function withoutGroup(row) {
   const [driven, offset] = [odd.driven[row], odd.offset[row]];
-  const others = driven == null ? "" : `, and others have gone along ${Math.round(100 * driven)}% of its way`;
-  const far = offset > 0 ? ` It got ${length(offset)} away from all other traffic.` : "";
+  const others = driven == null ? "" : `, and others have gone along ${Math.floor(100 * driven)}% of its way`;
+  const far = offset > 0 && driven < 1 ? ` It got ${length(offset)} away from all other traffic.` : "";
   return `It follows no ${words.group}${others}.${far}`;
 }
 
 function reason(row) {
-  const group = groupName(odd.group[row]);
+  const group = odd.group[row] < 0 ? "the ways of all other traffic" : groupName(odd.group[row]);
   switch (textAt(odd.reason, row)) {
     case "detour":
       return detour(row, group);
@@ -40,7 +42,7 @@ function reason(row) {
     case "no route":
       return withoutGroup(row);
     default:
-      return odd.offset[row] == null ? "" : `It keeps within ${length(odd.offset[row])} of the middle of ${group}.`;
+      return odd.group[row] < 0 ? "" : `It has no one stretch that sets it apart from ${group}.`;
   }
 }
 

@@ -1,11 +1,13 @@
 // The tables of a selection: their rows, their columns, and the thing that each row stands for.
 
-import { data, groups, odd, passes, places, stays, textAt, trips } from "report/data";
+import { data, groups, odd, passes, places, stays, textAt, tripOf, trips } from "report/data";
 import { element, swatch } from "report/dom";
 import { day, duration, exactTime, length, moment, number, placeLabel, timeOfDay, whole, words } from "report/format";
 
+// A short text is not broken over lines.
+const showText = (cell) => element("span", { title: cell, class: cell?.length < 14 ? "short" : null }, cell ?? "-");
 // A column has a title, the `value` that is sorted and exported, and a way to `show` it. Some are only exported.
-const text = (title, value) => ({ title, value, kind: "text", show: (cell) => element("span", { title: cell }, cell) });
+const text = (title, value) => ({ title, value, kind: "text", show: showText });
 const amount = (title, value, show = whole) => ({ title, value, kind: "number", show });
 const exported = (column) => column && { ...column, isHidden: true };
 
@@ -29,9 +31,9 @@ function group(groupOf, { colourOf }) {
   return { title: words.group, value: groupOf, kind: "group", show };
 }
 
-const id = (tripOf) => text("id", (row) => trips.id[tripOf(row)]);
-const vehicle = (tripOf) => trips.vehicle && text("vehicle", (row) => textAt(trips.vehicle, tripOf(row)));
-const kept = (tripOf) => trips.columns.map((column) => text(column.name, (row) => textAt(column, tripOf(row))));
+const id = (tripAt) => text("id", (row) => trips.id[tripAt(row)]);
+const vehicle = (tripAt) => trips.vehicle && text("vehicle", (row) => textAt(trips.vehicle, tripAt(row)));
+const kept = (tripAt) => trips.columns.map((column) => text(column.name, (row) => textAt(column, tripAt(row))));
 
 function groupTable(selection) {
   return {
@@ -50,12 +52,11 @@ function groupTable(selection) {
       data.clock && amount("duration", (row) => row.median, duration),
       exported(data.clock && amount("p90_duration", (row) => row.p90)),
     ],
-    note: `${passes ? "Durations" : data.clock ? "Lengths and durations" : "Lengths"} are medians.`,
+    note: `${passes ? "Durations" : data.clock ? "Lengths and durations" : "Lengths"} are medians${places ? ", less legs that are cut short" : ""}.`,
   };
 }
 
 function passTable(selection, state) {
-  const tripOf = (pass) => passes.trip[pass];
   const corridor = group((pass) => passes.group[pass], selection);
   return {
     name: "passes",
@@ -101,17 +102,17 @@ function tripTable(selection, state) {
 }
 
 function oddTable(selection) {
-  const tripOf = (row) => odd.trip[row];
-  const [start, lasting] = period(trips, tripOf);
+  const tripAt = (row) => odd.trip[row];
+  const [start, lasting] = period(trips, tripAt);
   const reason = text("reason", (row) => textAt(odd.reason, row));
   return {
     name: words.odd,
     rows: selection.odd,
-    thing: (row) => ({ kind: "trip", index: tripOf(row) }),
+    thing: (row) => ({ kind: "trip", index: tripAt(row) }),
     columns: [
-      id(tripOf),
-      exported(vehicle(tripOf)),
-      group((row) => (places ? odd.group[row] : trips.group[tripOf(row)]), selection),
+      id(tripAt),
+      exported(vehicle(tripAt)),
+      group((row) => (places ? odd.group[row] : trips.group[tripAt(row)]), selection),
       places && reason,
       start,
       exported(lasting),
@@ -157,10 +158,11 @@ function stayTable(selection, state) {
   return {
     name: "stays",
     rows: selection.stays,
-    // A stay leads from its place to its vehicle, and else to its place.
+    // A stay leads to its place, or from there to its vehicle.
     thing(stay) {
-      const index = state.place == null ? stays.place[stay] : vehicles.get(textAt(stays.vehicle, stay));
-      return index >= 0 ? { kind: state.place == null ? "place" : "vehicle", index } : null;
+      if (state.place == null && stays.place[stay] >= 0) return { kind: "place", index: stays.place[stay] };
+      const index = vehicles.get(textAt(stays.vehicle, stay));
+      return index == null ? null : { kind: "vehicle", index };
     },
     sort: "start",
     columns: [
@@ -176,7 +178,7 @@ export function tablesOf(selection, state) {
   const makers = [
     state.group == null && groups.lines.count && groupTable,
     passes && state.group !== -1 && groups.lines.count && passTable,
-    state.trip == null && tripTable,
+    (state.trip == null || !groups.lines.count) && tripTable,
     odd.trip.length && oddTable,
     state.vehicle == null && state.trip == null && trips.vehicle && vehicleTable,
     state.place == null && places?.name.length && placeTable,
@@ -190,5 +192,10 @@ export function tablesOf(selection, state) {
 export function chosenTable(tables, state, selection) {
   const first = state.text || state.vehicle != null ? words.trips : selection.isScoped ? words.members : null;
   const named = (name) => tables.find((table) => table.name === name);
-  return named(state.tab) ?? (state.place == null ? named(first) : null) ?? tables[0];
+  return (
+    named(state.tab) ??
+    (state.place == null ? named(first) : null) ??
+    tables.find(({ rows }) => rows.length) ??
+    tables[0]
+  );
 }

@@ -9,6 +9,8 @@ export const TILE = 256;
 const EQUATOR = 40_075_017;
 // A cell of the lines' grid is then two pixels wide.
 export const MAX_ZOOM = Math.log2(2 / trips.lines.cell);
+// The Earth is then one tile wide. Other data is 100 pixels wide.
+export const MIN_ZOOM = data.plane === "mercator" ? 0 : Math.min(Math.log2(100 / trips.lines.extent), MAX_ZOOM - 4);
 
 /** The data is laid flat already. Tiles repeat to the east and the west, for data that crosses ±180°. */
 export const CRS = { ...L.CRS.Simple, transformation: L.transformation(1, 0, 1, 0), wrapLng: [0, TILE] };
