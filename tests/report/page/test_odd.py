@@ -65,5 +65,5 @@ def test_each_odd_leg_is_listed_under_the_route_that_it_was_compared_with(visit,
 def test_in_a_close_up_the_usual_route_has_its_own_figures(visit, ferry_routes):
     page = search(visit(ferry_routes), "Ada#1")
     usual = spots(page, USUAL)
-    page.mouse.move(*usual[usual[:, 1] < 700][0])
+    page.mouse.move(*usual[np.abs(usual[:, 0] - 400) < 50][0])
     assert "8 legs" in page.inner_text("#tip")
