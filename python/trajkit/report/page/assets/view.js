@@ -16,11 +16,15 @@ export const MIN_ZOOM = data.plane === "mercator" ? 0 : Math.min(Math.log2(100 /
 export const CRS = { ...L.CRS.Simple, transformation: L.transformation(1, 0, 1, 0), wrapLng: [0, TILE] };
 export const toLatLng = ([x, y]) => L.latLng(y, x);
 
-/** The centre and the zoom at which a box fills a map of that size, less a margin. */
+/** The centre and the zoom at which a box fills a map of that size, within a margin and above the legend. */
 export function framing([left, top, right, bottom], size) {
-  const room = (side) => Math.max(side - 2 * Math.min(0.12 * side, 56), 1);
-  const scale = Math.min(room(size.x) / (right - left), room(size.y) / (bottom - top));
-  return [toLatLng([(left + right) / 2, (top + bottom) / 2]), Math.min(Math.log2(scale), MAX_ZOOM - 1)];
+  const margin = (side) => Math.min(0.12 * side, 56);
+  const raised = Math.max(byId("legend").offsetHeight + 26 - margin(size.y), 0);
+  const [across, up] = [size.x - 2 * margin(size.x), size.y - 2 * margin(size.y) - raised].map((room) =>
+    Math.max(room, 1),
+  );
+  const zoom = Math.min(Math.log2(Math.min(across / (right - left), up / (bottom - top))), MAX_ZOOM - 1);
+  return [toLatLng([(left + right) / 2, (top + bottom + raised / 2 ** zoom) / 2]), zoom];
 }
 
 /** What a Leaflet map shows now. Unlike the map, it does not round to whole pixels. */
