@@ -231,3 +231,8 @@ def test_fifty_corridors_cover_chicago(public_data):
     assert len(found.lines) == 50
     assert checks.coverage(arrays(trips), found.passes) >= 0.92
     assert checks.false_passes(arrays(trips), arrays(found.lines), found.passes[::40], 50) == 0
+
+
+def test_a_ship_that_hardly_moves_makes_no_pass_of_a_winding_line(harbour):
+    passes = tk.find_corridors(harbour).passes
+    assert (passes["end_time"] - passes["start_time"]).min() > np.timedelta64(30, "s")

@@ -17,6 +17,9 @@ namespace {
 // A pass begins at the last approach to the line's start that is as nearly abreast of it as any,
 // give or take this share of the tolerance, and ends at the first such approach to its end.
 constexpr double approach_share = 0.25;
+// A line that winds within the tolerance is near to a trip that hardly moves. That is no pass, if
+// it has less than this share of the line's length. In the harbour the others have 47% or more.
+constexpr double min_length_share = 0.4;
 // The least size of a cell of the grid of starts, in tolerances.
 constexpr double min_cell_tolerances = 4;
 
@@ -76,7 +79,8 @@ class Follower {
     if (trip_.time(places_.back()) - trip_.time(entry) > stay) {
       places_.back() = {spans_[0].edge, spans_[0].low};
     }
-    if (trip_.along(places_.back()) <= trip_.along(places_[0])) return;
+    const double length = trip_.along(places_.back()) - trip_.along(places_[0]);
+    if (length <= min_length_share * line.curve.length()) return;
     resume = places_.back();
     found_.passes.push_back(
         {number, stretch_between(trip_, places_[0], places_.back()), size_of(found_.durations)});
