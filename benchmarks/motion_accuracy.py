@@ -1,15 +1,16 @@
-"""The error of `segment` on Hopkins155 and KT3DMoSeg: as it is, with gaps, with strays, and with parts left out."""
+"""The error of `segment` on the public sets: as it is, with gaps, with strays, and with parts left out."""
 
 from collections.abc import Callable
 from functools import partial
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.cluster.hierarchy import fcluster, ward
 from scipy.spatial.distance import pdist
 from threadpoolctl import threadpool_limits
 
 import trajkit as tk
-from motion_sets import Segmenter, embedding, labels_by, percent_errors, reference, scenes
+from motion_sets import Segmenter, embedding, image_pairs, labels_by, percent_errors, reference, scenes
 from rsim import rsim
 from trajkit.motion import Scene
 from trajkit.motion.synthetic.footage import rough_scene
@@ -34,20 +35,50 @@ def by_half(segment: Segmenter, halves: list[list[Scene]]) -> str:
     return "".join(f"{part.mean():8.2f}" for part in (*errors, np.concatenate(errors)))
 
 
+def over_seeds(measure: Callable[[list[Scene], int], ArrayLike], halves: list[list[Scene]]) -> str:
+    """The means on each half and on both, and the range of the last. `measure` gives a figure for each scene."""
+    figures = [np.array([measure(half, seed) for seed in range(SEEDS)]) for half in halves]
+    both = np.hstack(figures).mean(axis=1)
+    means = "".join(f"{part.mean():8.2f}" for part in (*figures, both))
+    return f"{means}   {both.min():.2f} to {both.max():.2f}"
+
+
 def default_row(title: str, halves: list[list[Scene]], counted: bool = True) -> None:
-    whole = halves[0] + halves[1]
-    seeds = [percent_errors(labels_by(counted, seed=seed), whole).mean() for seed in range(SEEDS)]
-    spread = f"{np.mean(seeds):.2f} ({min(seeds):.2f} to {max(seeds):.2f})"
-    print(f"{title:52}{by_half(labels_by(counted), halves)}   {spread}")
+    print(f"{title:52}{over_seeds(lambda half, seed: percent_errors(labels_by(counted, seed=seed), half), halves)}")
+
+
+def count_is_right(half: list[Scene], seed: int) -> list[float]:
+    return [100 * (tk.motion.segment(tracks, seed=seed).n_motions == truth.max() + 1) for tracks, truth in half]
+
+
+def confident_tracks(half: list[Scene]) -> str:
+    """With no count: the share of all tracks whose confidence is above 0.9, and the share of those that are right."""
+    runs = [(tk.motion.segment(tracks, seed=seed), truth) for tracks, truth in half for seed in range(SEEDS)]
+    is_sure = np.concatenate([found.confidence > 0.9 for found, _ in runs])
+    right = np.concatenate([reference.is_right(found.labels, truth) for found, truth in runs])
+    return f"{is_sure.mean():.1%}, of which {right[is_sure].mean():.2%} are right"
+
+
+def two_frames() -> None:
+    """A mismatch that does not get -1 is an error too."""
+    for title, counted in (("count not given", False), ("count given", True)):
+        right = [
+            reference.is_right(labels_by(counted, seed=seed)(tracks, truth.max() + 1), truth).mean()
+            for tracks, truth in image_pairs().values()
+            for seed in range(SEEDS)
+        ]
+        print(f"{'adelaide, ' + title:68}{100 * (1 - np.mean(right)):8.2f}")
 
 
 def default() -> None:
-    print(f"{'mean error, %':52}{'tune':>8}{'test':>8}{'all':>8}   all, over {SEEDS} seeds")
+    print(f"{f'mean error over {SEEDS} seeds, %':52}{'tune':>8}{'test':>8}{'all':>8}   range")
     for name, halves in HALVES.items():
         default_row(name, halves)
         default_row(f"{name}, count not given", halves, counted=False)
-        right = [tk.motion.segment(tracks).n_motions == truth.max() + 1 for half in halves for tracks, truth in half]
-        print(f"  the count is right in {np.mean(right):.0%} of the scenes")
+        print(f"{'  % of scenes with the right count':52}{over_seeds(count_is_right, halves)}")
+        for title, half in zip(("tune", "test", "all"), (*halves, halves[0] + halves[1]), strict=True):
+            print(f"  confidence above 0.9, {title}: {confident_tracks(half)}")
+    two_frames()
     changes = {
         "30% hidden in one run": on_tracks(reference.hide_runs, 0.3),
         "30% hidden in three runs": on_tracks(reference.hide_runs, 0.3, 3),
@@ -96,7 +127,8 @@ def ablation() -> None:
         "geometry and the classifiers": labels_by(),
         "RSIM": rsim_after_completion,
     }
-    synthetic = [rough_scene([2027, seed]) for seed in range(500)]
+    # The embedding needs three frames.
+    synthetic = [scene for seed in range(600) if (scene := rough_scene([2027, seed])).tracks.shape[1] > 2][:500]
     print(f"\n{'count given':28}" + "".join(f"{name + ': tune, test, all':>30}" for name in HALVES) + "   synthetic")
     for title, segment in methods.items():
         cells = "".join(f"{by_half(segment, halves):>30}" for halves in HALVES.values())

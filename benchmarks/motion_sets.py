@@ -6,6 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
+from scipy.io import loadmat
 
 import trajkit as tk
 from route_sets import data_folder
@@ -24,6 +25,15 @@ def scenes(name: str, split: str | None = None) -> list[tk.motion.Scene]:
         chosen = json.loads((folder / "splits.json").read_text())[name][split]
         paths = [path for path in paths if path.name in chosen]
     return [tk.motion.read_scene(path) for path in paths]
+
+
+def image_pairs() -> dict[str, tk.motion.Scene]:
+    """Those of AdelaideRMF, as scenes of two frames. A mismatch has the label -1."""
+    files = {path.stem: loadmat(path) for path in sorted((data_folder() / "motion/adelaide").glob("*.mat"))}
+    return {
+        name: tk.motion.Scene(file["data"].T.reshape(-1, 2, 3)[..., :2], file["label"].ravel().astype(int) - 1)
+        for name, file in files.items()
+    }
 
 
 def percent_errors(segment: Segmenter, labelled: list[tk.motion.Scene]) -> np.ndarray:

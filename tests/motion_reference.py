@@ -1,6 +1,7 @@
 """Slow, plain forms of the motion definitions, in NumPy and in double precision."""
 
 import numpy as np
+from scipy.optimize import linear_sum_assignment
 
 
 def scene_units(tracks):
@@ -90,3 +91,13 @@ def add_random_walks(rng, scene, share, pace=None):
     starts = rng.uniform(np.nanmin(tracks, axis=(0, 1)), np.nanmax(tracks, axis=(0, 1)), (count, 1, 2))
     walks = starts + rng.normal(0, pace, (count, *tracks.shape[1:])).cumsum(axis=1)
     return type(scene)(np.concatenate([tracks, walks]), np.concatenate([labels, np.full(count, -1)]))
+
+
+def is_right(labels, truth):
+    """For each track, under the best one-to-one matching of the motions. -1 matches only -1."""
+    table = np.zeros((labels.max() + 2, truth.max() + 2))
+    np.add.at(table, (labels + 1, truth + 1), 1)
+    own, true = linear_sum_assignment(table[1:, 1:], maximize=True)
+    meanings = np.full(len(table), -2)
+    meanings[0], meanings[own + 1] = -1, true
+    return meanings[labels + 1] == truth

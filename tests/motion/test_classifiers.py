@@ -59,10 +59,10 @@ def test_parameters_must_fit_the_layers(size):
         _core.ClassifierWeights(np.zeros(size, np.float32))
 
 
-@pytest.mark.parametrize("setting", ["studio", "street", "crowd"])
+@pytest.mark.parametrize("setting", ["studio", "street", "crowd", "pair"])
 def test_rough_scenes_repeat_and_hold_every_motion(setting):
     for seed in range(10):
         tracks, labels = rough_scene(seed, setting)
         np.testing.assert_array_equal(tracks, rough_scene(seed, setting).tracks)
         assert (np.bincount(labels[labels >= 0]) >= 7).all()
-        assert (np.isfinite(tracks[..., 0]).sum(axis=1) >= 3).all()
+        assert (np.isfinite(tracks[..., 0]).sum(axis=1) >= min(tracks.shape[1], 3)).all()

@@ -47,11 +47,11 @@ def test_a_feature_is_a_unit_vector_of_its_own_track(rng):
     np.testing.assert_allclose(embed(tracks)[0], features[0], atol=1e-6)
 
 
-def test_choosing_a_model_or_a_backend_chooses_the_method_that_groups_with_it():
+def test_a_model_chooses_the_method_that_groups_with_it_and_a_backend_chooses_none():
     tracks = synthetic_scene(3, n_motions=4, outliers=0.1).tracks
-    expected = by_embedding(tracks, 4).labels
-    assert (segment(tracks, 4).labels != expected).any()
-    for choice in ({"model": tk.motion.Model()}, {"backend": "libtorch"}):
-        found = segment(tracks, 4, **choice)
-        np.testing.assert_array_equal(found.labels, expected)
-        assert np.isnan(found.confidence).all()
+    default, embedded = segment(tracks, 4).labels, by_embedding(tracks, 4).labels
+    assert (default != embedded).any()
+    np.testing.assert_array_equal(segment(tracks, 4, backend="libtorch").labels, default)
+    found = segment(tracks, 4, model=tk.motion.Model())
+    np.testing.assert_array_equal(found.labels, embedded)
+    assert np.isnan(found.confidence).all()

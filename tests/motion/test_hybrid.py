@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import trajkit as tk
-from motion_reference import add_random_walks, hide_at_random, hide_ends, hide_runs, keep_a_run, sliding
+from motion_reference import add_random_walks, hide_at_random, hide_ends, hide_runs, is_right, keep_a_run, sliding
 from trajkit.motion import Scene, error_rate, segment, synthetic_scene
 from trajkit.motion.synthetic.footage import rough_scene
 
@@ -73,7 +73,8 @@ def test_gaps_are_taken_as_they_are(unseen, rng, hide, share, most):
 
 @pytest.mark.parametrize(("frames", "most"), [(5, 1.2), (110, 2.8)])
 def test_short_and_long_clips(frames, most):
-    assert mean_error([synthetic_scene([90, seed], n_frames=frames) for seed in range(30)]) < most
+    # One scene that goes wrong adds a point to the mean of 30, so there are more of those that are quick.
+    assert mean_error([synthetic_scene([90, seed], n_frames=frames) for seed in range(30 + 1000 // frames)]) < most
 
 
 def test_the_count_is_estimated_one_motion_included():
@@ -195,3 +196,20 @@ def test_odd_scenes_give_a_sound_result(rng, instruction_set, method):
         assert ((found.confidence >= 0) & (found.confidence <= 1)).all()
         assert np.isfinite(found.subspaces).all()
         assert not np.isinf(tk.motion.complete(tracks, found.labels, frames_first=False)).any()
+
+
+@pytest.mark.parametrize("method", ["hybrid", "geometry", "embedding"])
+def test_the_order_of_the_tracks_changes_nothing(rng, method):
+    scenes = [rough_scene([94, seed], setting) for seed in range(6) for setting in ("studio", "street")]
+    for tracks, _ in [*scenes, synthetic_scene(3, n_tracks=3500, n_frames=10, gaps=0.2, outliers=0.05)]:
+        order = rng.permutation(len(tracks))
+        given, shuffled = segment(tracks, method=method), segment(tracks[order], method=method)
+        np.testing.assert_array_equal(shuffled.labels, given.labels[order])
+        np.testing.assert_array_equal(shuffled.confidence, given.confidence[order])
+
+
+def test_confident_tracks_are_right_with_no_count(hopkins):
+    found = [(segment(tracks), truth) for tracks, truth in hopkins]
+    right = np.concatenate([is_right(each.labels, truth)[each.confidence > 0.9] for each, truth in found])
+    assert len(right) > 0.95 * sum(len(truth) for _, truth in found)
+    assert right.mean() > 0.99

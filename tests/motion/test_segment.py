@@ -134,7 +134,7 @@ def with_value(value):
 @pytest.mark.parametrize(
     ("tracks", "count", "message"),
     [
-        (np.ones((6, 2, 2)), 2, "too few frames: the tracks have 2"),
+        (np.ones((6, 1, 2)), 2, "too few frames: the tracks have 1"),
         (np.ones((6, 0, 2)), 2, "too few frames"),
         (np.ones((0, 5, 2)), 1, "no tracks"),
         (np.ones((6, 5, 2)), 7, "n_motions is 7, but only 6 tracks"),

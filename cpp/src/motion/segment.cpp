@@ -15,8 +15,8 @@ namespace {
 constexpr Index max_ward_tracks = 3000;
 // The time for merging grows with up to the fourth power of the count.
 constexpr Index max_motions = 100;
-// Three took a third off the error on the `tune` half of Hopkins155, for a tenth more time.
-constexpr int attempts = 3;
+// Scenes take two on average. More than this gained nothing on the `tune` halves.
+constexpr Index attempts = 7;
 // In lifetimes of a track. On synthetic clips of 20 the error was 1%, at 30 it was 8%, and at 50 it
 // was 41%, all with a confidence of 0.9: the frame pairs no longer link the tracks of one motion.
 constexpr Index max_clip_lifetimes = 22;
@@ -47,6 +47,24 @@ void check_lifetimes(const Scene& scene, const IndexList& usable) {
           max_clip_lifetimes * lifetime / 2, " frames");
 }
 
+/// The tracks by their coordinates, with unseen ones last. Samples that are drawn in this order are
+/// the same however the tracks were given.
+IndexList canonical_order(const Scene& scene, const Execution& execution) {
+  IndexList order = numbers_below(scene.size());
+  const auto key = [&](Index track, Index column) {
+    return scene.seen(track, column / 2) ? scene.tracks()(track, column) : INFINITY;
+  };
+  run_serially("sorting", execution, [&](Checkpoint& checkpoint) {
+    std::stable_sort(order.begin(), order.end(), [&](Index a, Index b) {
+      Index column = 0;
+      while (column + 1 < 2 * scene.frames() && key(a, column) == key(b, column)) ++column;
+      checkpoint.spend(10 + column);
+      return key(a, column) < key(b, column);
+    });
+  });
+  return order;
+}
+
 /// Numbers the motions from the largest down, and leaves no number out.
 void sort_by_size(Indices& labels) {
   std::vector<IndexList> groups = members_of(labels);
@@ -73,19 +91,8 @@ Segmentation segment_by_geometry(const Scene& scene, const SegmentOptions& optio
   return found;
 }
 
-}  // namespace
-
-Segmentation segment(const Tracks& tracks, const SegmentOptions& options,
-                     const Execution& execution) {
-  const Scene scene(tracks, frames_to_fit, execution);
-  const std::optional<Matrix> bridged = bridged_if_flickering(scene);
-  if (!bridged) return segment_by_geometry(scene, options, execution);
-  return segment_by_geometry(Scene(*bridged, frames_to_fit, execution), options, execution);
-}
-
-Indices segment(const Tracks& tracks, std::optional<Index> n_motions, const Model& model,
-                const Execution& execution) {
-  const Scene scene(tracks, frames_to_fit, execution);
+Indices segment_by_embedding(const Scene& scene, std::optional<Index> n_motions, const Model& model,
+                             const Execution& execution) {
   const IndexList usable = scene.usable_tracks();
   check_count(n_motions.value_or(1), size_of(usable), max_ward_tracks);
   check_lifetimes(scene, usable);
@@ -108,6 +115,36 @@ Indices segment(const Tracks& tracks, std::optional<Index> n_motions, const Mode
   }
   labels(sample) = cut;
   sort_by_size(labels);
+  return labels;
+}
+
+}  // namespace
+
+Segmentation segment(const Tracks& tracks, const SegmentOptions& options,
+                     const Execution& execution) {
+  const Scene given(tracks, frames_to_embed, execution);
+  const IndexList order = canonical_order(given, execution);
+  auto sorted = rows_of<Matrix>(given.tracks(), order);
+  std::optional<Scene> scene(std::in_place, sorted, frames_to_embed, execution);
+  if (std::optional<Matrix> bridged = bridged_if_flickering(*scene)) {
+    sorted = std::move(*bridged);
+    scene.emplace(sorted, frames_to_embed, execution);
+  }
+  const Segmentation found = segment_by_geometry(*scene, options, execution);
+  Segmentation as_given = found;
+  as_given.labels(order) = found.labels;
+  as_given.confidence(order) = found.confidence;
+  return as_given;
+}
+
+Indices segment(const Tracks& tracks, std::optional<Index> n_motions, const Model& model,
+                const Execution& execution) {
+  const Scene given(tracks, frames_to_fit, execution);
+  const IndexList order = canonical_order(given, execution);
+  const auto sorted = rows_of<Matrix>(given.tracks(), order);
+  Indices labels(given.size());
+  labels(order) =
+      segment_by_embedding(Scene(sorted, frames_to_fit, execution), n_motions, model, execution);
   return labels;
 }
 

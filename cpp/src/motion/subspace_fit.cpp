@@ -165,7 +165,7 @@ Eigen::Vector4d fit_weights(const Basis& basis, const double* track, double ridg
 
 Subspaces fit_subspaces(const Tracks& tracks, const Eigen::Ref<const Indices>& labels,
                         const Model& model, const Execution& execution) {
-  const Scene scene(tracks, frames_to_fit, execution);
+  const Scene scene(tracks, frames_to_embed, execution);
   scene.check_labels(labels);
   const std::vector<IndexList> groups = members_of(labels);
   const auto count = static_cast<Index>(groups.size());

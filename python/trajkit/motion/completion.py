@@ -32,7 +32,7 @@ def complete(
         labels: Each track's motion, or -1 for none. None finds them with `segment`.
         method: How to find the labels. "embedding" finds none, and fills every track from its own path.
     """
-    method, network = choose_method(method, model, backend), core_model(model, backend)
+    method, network = choose_method(method, model), core_model(model, backend)
     given = arrange(tracks, visible, frames_first)
     rows = own_rows(given.tracks)
     with execution(threads) as settings:

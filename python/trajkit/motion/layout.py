@@ -13,7 +13,7 @@ from trajkit.motion.tracks import as_rows, as_tracks, from_tracker, mask_placeho
 _RATIO_IF_IN_ORDER, _RATIO_IF_UNCLEAR, _RATIO_IF_SWAPPED = 0.5, 1.5, 3
 # With fewer along the second axis the ratio rests on few steps, and only that of swapped axes raises a doubt.
 _MIN_STEPS = 10
-# As `segment` needs.
+# Two along the first axis may well be two tracks.
 _MIN_FRAMES = 3
 # With more, they are unlikely to be frames, or very unlikely.
 _MANY_FRAMES, _TOO_MANY_FRAMES = 120, 1000
@@ -59,7 +59,8 @@ def is_set(name: str, flags: NDArray[Any]) -> NDArray[np.bool_]:
 def _looks_frames_first(points: NDArray[np.float64]) -> bool:
     """It is taken to be so only if there are then more tracks than frames, as there nearly always are."""
     first, second, _ = points.shape
-    if first < 2 or (first >= second and _core.step_ratio(as_rows(points)) < _RATIO_IF_IN_ORDER):
+    # Matches between two pictures may jump as far as the tracks lie apart.
+    if first < 2 or second == 2 or (first >= second and _core.step_ratio(as_rows(points)) < _RATIO_IF_IN_ORDER):
         return False
     # Placeholders show only along the frames, whichever axis that is.
     points = mask_placeholders(mask_placeholders(points).swapaxes(0, 1)).swapaxes(0, 1)

@@ -23,8 +23,8 @@ class Segmentation:
 
     Attributes:
         labels: (P,) from 0 for the largest motion. -1 for a track that fits none, or is seen too little to tell.
-        confidence: (P,) the probability of each label, -1 too, if the motions are right. It is 0 for a track that is
-            seen too little, and NaN under the method "embedding".
+        confidence: (P,) the probability of each label, -1 too. It is 0 for a track that is seen too little, and NaN
+            under the method "embedding".
     """
 
     def __init__(
@@ -78,13 +78,13 @@ def segment(
 
     Args:
         tracks: (P, F, 2) pixels of any image size, NaN where unseen; a placeholder such as 0 or -9999 is unseen too.
-            F must be at least 3.
+            F may be 2, for matches between two pictures, but "embedding" needs 3.
         n_motions: How many, the background included. None estimates it.
         visible: For each point, whether it is seen, or the probability of that.
         frames_first: Whether `tracks` is (F, P, 2), as many trackers give it. None tells from how the points move.
-        method: "hybrid", "geometry" or "embedding". None takes "hybrid", or "embedding" if a `model` or `backend` is
-            chosen, since only that method groups with them.
-        seed: Picks the samples.
+        method: "hybrid", "geometry" or "embedding". None takes "hybrid", or "embedding" if a `model` is given, since
+            only that method groups with it.
+        seed: Picks the samples. The order of the tracks does not.
         model: A `Model`, or the path of a weights file. None takes the shipped model.
         backend: "native", or "libtorch" to run the model in the installed PyTorch's library.
         threads: None takes all cores. No result depends on it.
@@ -95,7 +95,7 @@ def segment(
     >>> found.labels.shape, found.subspaces.shape
     ((200,), (2, 60, 4))
     """
-    method = choose_method(method, model, backend)
+    method = choose_method(method, model)
     if getattr(n_motions, "ndim", 0) > 0:
         raise ValueError("n_motions is an array; give a mask as visible=")
     count, seed = None if n_motions is None else as_count("n_motions", n_motions), as_count("seed", seed, 0)
@@ -108,8 +108,8 @@ def segment(
     return Segmentation(labels, confidence, rows, network, threads)
 
 
-def choose_method(method: str | None, model: ModelLike, backend: str) -> str:
+def choose_method(method: str | None, model: ModelLike) -> str:
     if method is None:
-        return "hybrid" if model is None and isinstance(backend, str) and backend == "native" else "embedding"
+        return "hybrid" if model is None else "embedding"
     check_choice("method", method, (*BY_GEOMETRY, "embedding"))
     return method

@@ -19,7 +19,8 @@ enum class Method : std::uint8_t {
 struct SegmentOptions {
   /// With the background, and at most 100. It is estimated if not given.
   std::optional<Index> n_motions;
-  /// Picks the samples. The same seed gives the same result at any thread count.
+  /// Picks the samples. The same seed gives the same result at any thread count, and in any order
+  /// of the tracks.
   std::uint64_t seed = 0;
   Method method = Method::hybrid;
 };
@@ -28,18 +29,18 @@ struct Segmentation {
   /// From 0 for the largest motion. -1 for a track that fits none, or that cannot be tested: one
   /// that is seen in fewer than two frames, or only when no grouped track is.
   Indices labels;
-  /// The probability of each label, -1 too, if the motions are right. 0 for an untested track.
+  /// The probability of each label, -1 too. 0 for an untested track.
   Vector confidence;
 };
 
-/// Groups the tracks by rigid motion. It needs three frames. It groups up to 1,200 tracks and
+/// Groups the tracks by rigid motion. Two frames are enough. It groups up to 1,200 tracks and
 /// assigns the others to those, so time is linear in the input and little memory is used.
 /// It throws `std::invalid_argument` for a clip that is over 22 times as long as its tracks last.
 Segmentation segment(const Tracks& tracks, const SegmentOptions& options = {},
                      const Execution& execution = {});
 
-/// Labels from the embedding alone, by Ward's method on the whitened features. Only a track seen in
-/// fewer than two frames gets -1.
+/// Labels from the embedding alone, by Ward's method on the whitened features. It needs three
+/// frames. Only a track seen in fewer than two frames gets -1.
 ///
 /// With no `n_motions`, it takes the count from 1 to 6 whose groups fit best for their number.
 /// Above 3,000 tracks it groups a sample, and each other track follows its nearest in the sample.

@@ -28,7 +28,7 @@ enum ClassifierTask : std::uint8_t {
 };
 
 inline constexpr std::array<MlpShape, task_count> mlp_shapes{
-    {{28, 32, 32}, {98, 96, 64}, {41, 32, 32}}};
+    {{32, 32, 32}, {98, 96, 64}, {41, 32, 32}}};
 
 /// The one or two sets of the scene's tracks that a row of features describes.
 using TrackSets = std::array<IndexList, 2>;

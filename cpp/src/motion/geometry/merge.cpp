@@ -9,13 +9,14 @@
 namespace trajkit::motion {
 namespace {
 
-// These three were chosen on synthetic scenes and the `tune` halves. Two groups with a logit above
+// These were chosen on synthetic scenes and the `tune` halves. Two groups with a logit above
 // this merge at once, before the other pairs are scored, which saves most of the fits.
 constexpr float immediate_merge_logit = 4;
 // The last few merges score all pairs, since a better one would be lost there.
 constexpr Index exhaustive_merges = 2;
-// With no count, two groups stay apart below this logit. Real bodies are less rigid than made ones.
-constexpr float min_merge_logit = -1;
+// With no count, two groups stay apart below this logit, which rises with the smaller one's share
+// of the tracks. Real bodies are less rigid than made ones, and it is small parts that stand out.
+constexpr float min_merge_logit = -2, logit_per_share = 6;
 
 constexpr float unscored = -std::numeric_limits<float>::infinity();
 
@@ -47,7 +48,9 @@ class GreedyMerger {
           return logit(pair) - (n_motions ? std::log(smaller_share(pair)) : 0);
         });
       }
-      if (!chosen || (!n_motions && logit(*chosen) < min_merge_logit)) break;
+      if (!chosen) break;
+      const float least = min_merge_logit + (logit_per_share * smaller_share(*chosen));
+      if (!n_motions && logit(*chosen) < least) break;
       merged.uncertainty += smaller_share(*chosen) * negative_log_probability(logit(*chosen));
       merge(*chosen);
     }

@@ -5,7 +5,7 @@
 namespace trajkit::motion {
 namespace {
 
-constexpr Index outlier_feature_count = set_count + 8;
+constexpr Index outlier_feature_count = set_count + 10;
 // The features are relative to their medians over this many tracks. More changed nothing.
 constexpr Index max_median_tracks = 63;
 
@@ -15,7 +15,7 @@ void compare(const Scene& scene, Index track, Index other, FeatureWriter& inputs
   const double unit = 1 / scene.scale();
   // Each holds x and y from the other track, then x and y in the scene.
   Eigen::Array4f position = Eigen::Array4f::Zero(), last_velocity = position, logs = position;
-  float accelerations = 0, count = 0;
+  float accelerations = 0, count = 0, first_gap = 0, first_step = 0;
   for (Index frame = 0, last = 0; frame < scene.frames(); ++frame) {
     const Eigen::RowVector2d apart = (own.row(frame) - beside.row(frame)) * unit;
     if (std::isnan(apart.sum())) continue;
@@ -23,6 +23,9 @@ void compare(const Scene& scene, Index track, Index other, FeatureWriter& inputs
     const Eigen::Array4f now = Eigen::Array4d(apart[0], apart[1], where[0], where[1]).cast<float>();
     Eigen::Array4f velocity = now - position;
     if (frame - last > 1) velocity /= static_cast<float>(frame - last);
+    // Two photographs have no acceleration, so their one step has to tell.
+    if (count == 0) first_gap = now.head<2>().square().sum();
+    if (count == 1) first_step = velocity.head<2>().square().sum();
     if (++count > 2) {
       const Eigen::Array4f acceleration = (velocity - last_velocity).square().min(1.0F),
                            speed = velocity.square(), far = now.square();
@@ -38,7 +41,8 @@ void compare(const Scene& scene, Index track, Index other, FeatureWriter& inputs
   }
   count = std::max(count - 2, 0.0F);
   inputs.add((logs - 1.5F) / (count + 0.1F))
-      .add({fast_log2((accelerations + 1e-5F) / (count + 0.1F)), fast_log2(count + 1)});
+      .add({fast_log2((accelerations + 1e-5F) / (count + 0.1F)), fast_log2(count + 1)})
+      .add({fast_log2(first_gap + 1e-6F), fast_log2(first_step + 1e-7F)});
 }
 
 }  // namespace

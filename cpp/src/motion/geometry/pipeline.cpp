@@ -5,6 +5,7 @@
 #include <iterator>
 #include <memory>
 
+#include "motion/geometry/consensus.hpp"
 #include "motion/geometry/labelling.hpp"
 #include "motion/geometry/merge.hpp"
 #include "motion/geometry/outliers.hpp"
@@ -15,9 +16,13 @@ namespace {
 
 static_assert(max_sample_size + (2 * kernels::largest_sample) <= 1 << kernels::number_bits);
 
-// Of `MergeResult::uncertainty`. About one scene in ten of the `tune` halves has more, and nearly
-// all that go wrong do.
-constexpr double max_merge_uncertainty = 0.15;
+// These two were chosen on synthetic scenes and the `tune` halves. After n attempts, another is
+// made if the least `MergeResult::uncertainty` is above this times n to the power of 1.5.
+constexpr double enough_certainty = 0.007;
+// An attempt's weight in the vote falls exponentially with its uncertainty, at this rate.
+constexpr double weight_decay = 3;
+// An attempt at a scene that is larger than the sample is mostly spent on assigning its tracks.
+constexpr Index max_large_attempts = 3;
 // Fewer tracks fit a motion whatever they are.
 constexpr Index min_motion_tracks = rank + 1;
 // A body that is too small to show in the sample has its tracks rejected. If enough are, a second
@@ -82,77 +87,77 @@ Grouping without_tiny(Grouping grouping) {
   return motions.empty() ? grouping : kept;
 }
 
-/// One sample, grouped.
 struct Attempt {
-  Attempt(const Scene& scene, const IndexList& usable, const IndexList& priority,
-          std::optional<Index> n_motions, const Classifier& classifier, Random& random,
-          const Execution& execution)
-      : analysis(analyse_sample(scene, usable, priority, random, execution)),
-        detector(std::make_shared<const OutlierDetector>(analysis, classifier, execution)),
-        outlier_logits(detector->of_sample()) {
-    const TrackBatch& sample = analysis.sample();
-    std::vector<IndexList> cut = pieces_of(
-        sample, [&](Index track) { return outlier_logits[track] < 0; }, n_motions, execution);
-    for (const float logit : outlier_logits)
-      weights.push_back(std::max(1 / (1 + std::exp(logit)), 0.01F));
-    split_poor_fits(sample, cut, weights, execution);
-    if (priority.empty() && usable.size() >= 2 * sample.tracks.size())
-      drop_tiny(cut, n_motions.value_or(1));
-    Oversegmentation pieces(sample.affinities, std::move(cut), execution);
-    MergeResult merged = merge_pieces(sample, pieces, weights, n_motions, classifier, execution);
-    uncertainty = merged.uncertainty;
-    grouping = {std::move(pieces.members), std::move(merged.motions)};
-    if (!n_motions) grouping = without_tiny(std::move(grouping));
-  }
-
-  PreferenceAnalysis analysis;
-  std::shared_ptr<const OutlierDetector> detector;
-  Eigen::VectorXf outlier_logits;
-  std::vector<float> weights;
-  Grouping grouping;
-  double uncertainty = 0;
+  Segmentation found;
+  double uncertainty;
 };
 
-Segmentation segment_once(const Scene& scene, const IndexList& usable, const IndexList& priority,
-                          std::optional<Index> n_motions, const Classifier& classifier,
-                          int attempts, Random& random, const Execution& execution) {
-  std::unique_ptr<const Attempt> best;
-  for (int made = 0; !best || (made < attempts && best->uncertainty > max_merge_uncertainty);
-       ++made) {
-    auto next = std::make_unique<const Attempt>(scene, usable, priority, n_motions, classifier,
-                                                random, execution);
-    if (!best || next->uncertainty < best->uncertainty) best = std::move(next);
-  }
-  const auto labeller_for = [&](const PreferenceAnalysis& analysis) -> Labeller {
-    const auto detector = &analysis == &best->analysis ? best->detector
-                                                       : std::make_shared<const OutlierDetector>(
-                                                             analysis, classifier, execution);
-    const auto assign = std::make_shared<const Assigner>(
-        analysis.sample(), best->grouping, best->weights, !n_motions, classifier, execution);
-    return [detector, assign, &best](const TrackBatch& batch) {
-      return (*assign)(
-          batch, &batch == &best->analysis.sample() ? best->outlier_logits : detector->of(batch));
+/// Groups one sample, and assigns all tracks to its motions.
+Attempt attempt(const Scene& scene, const IndexList& usable, const IndexList& priority,
+                std::optional<Index> n_motions, const Classifier& classifier, Random& random,
+                const Execution& execution) {
+  const PreferenceAnalysis analysis = analyse_sample(scene, usable, priority, random, execution);
+  const TrackBatch& sample = analysis.sample();
+  const auto first_detector =
+      std::make_shared<const OutlierDetector>(analysis, classifier, execution);
+  const Eigen::VectorXf outlier_logits = first_detector->of_sample();
+  std::vector<IndexList> cut = pieces_of(
+      sample, [&](Index track) { return outlier_logits[track] < 0; }, n_motions, execution);
+  std::vector<float> weights;
+  for (const float logit : outlier_logits)
+    weights.push_back(std::max(1 / (1 + std::exp(logit)), 0.01F));
+  split_poor_fits(sample, cut, weights, execution);
+  if (priority.empty() && usable.size() >= 2 * sample.tracks.size())
+    drop_tiny(cut, n_motions.value_or(1));
+  Oversegmentation pieces(sample.affinities, std::move(cut), execution);
+  MergeResult merged = merge_pieces(sample, pieces, weights, n_motions, classifier, execution);
+  Grouping grouping{std::move(pieces.members), std::move(merged.motions)};
+  if (!n_motions) grouping = without_tiny(std::move(grouping));
+
+  const auto labeller_for = [&](const PreferenceAnalysis& other) -> Labeller {
+    const auto detector =
+        &other == &analysis ? first_detector
+                            : std::make_shared<const OutlierDetector>(other, classifier, execution);
+    const auto assign = std::make_shared<const Assigner>(other.sample(), grouping, weights,
+                                                         !n_motions, classifier, execution);
+    return [&, detector, assign](const TrackBatch& batch) {
+      return (*assign)(batch, &batch == &sample ? outlier_logits : detector->of(batch));
     };
   };
-  return label_tracks(best->analysis, best->grouping, usable, n_motions.has_value(), labeller_for,
-                      random, execution);
+  return {label_tracks(analysis, grouping, usable, n_motions.has_value(), labeller_for, random,
+                       execution),
+          merged.uncertainty};
 }
 
 }  // namespace
 
 Segmentation segment_with_classifier(const Scene& scene, const IndexList& usable,
                                      const SegmentOptions& options, const Classifier& classifier,
-                                     int attempts, const Execution& execution) {
+                                     Index attempts, const Execution& execution) {
   Random random(options.seed);
-  Segmentation found =
-      segment_once(scene, usable, {}, options.n_motions, classifier, attempts, random, execution);
-  if (size_of(usable) <= max_sample_size) return found;
-  IndexList rejected;
-  std::copy_if(usable.begin(), usable.end(), std::back_inserter(rejected),
-               [&](Index track) { return found.labels[track] < 0; });
-  if (size_of(rejected) < min_priority_tracks) return found;
-  return segment_once(scene, usable, rejected, options.n_motions, classifier, attempts, random,
-                      execution);
+  IndexList priority;
+  const auto next = [&] {
+    return attempt(scene, usable, priority, options.n_motions, classifier, random, execution);
+  };
+  Attempt last = next();
+  if (size_of(usable) > max_sample_size) {
+    attempts = std::min(attempts, max_large_attempts);
+    std::copy_if(usable.begin(), usable.end(), std::back_inserter(priority),
+                 [&](Index track) { return last.found.labels[track] < 0; });
+    if (size_of(priority) < min_priority_tracks) priority.clear();
+    if (!priority.empty()) last = next();
+  }
+  std::vector<Segmentation> candidates;
+  Eigen::ArrayXd uncertainties;
+  for (Index made = 1;; ++made, last = next()) {
+    candidates.push_back(std::move(last.found));
+    uncertainties.conservativeResize(made);
+    uncertainties[made - 1] = last.uncertainty;
+    const double enough = enough_certainty * std::pow(static_cast<double>(made), 1.5);
+    if (made == attempts || uncertainties.minCoeff() <= enough) break;
+  }
+  const Eigen::ArrayXd weights = (weight_decay * (uncertainties.minCoeff() - uncertainties)).exp();
+  return consensus(candidates, weights / weights.sum());
 }
 
 Segmentation segment_spectrally(const Scene& scene, const IndexList& usable,

@@ -16,11 +16,11 @@ namespace trajkit::motion {
 inline constexpr Index max_sample_size = 1200;
 
 /// The classifiers remove outliers, merge the pieces of an over-segmentation, and assign tracks. If
-/// the merges are uncertain, it starts again from another sample, and keeps the least uncertain of
-/// up to `attempts`.
+/// the merges are uncertain, it starts again from another sample, and returns the consensus of up
+/// to so many `attempts`.
 Segmentation segment_with_classifier(const Scene& scene, const IndexList& usable,
                                      const SegmentOptions& options, const Classifier& classifier,
-                                     int attempts, const Execution& execution);
+                                     Index attempts, const Execution& execution);
 
 /// Spectral clustering of the pieces. Each track joins the motion that it has most affinity for.
 Segmentation segment_spectrally(const Scene& scene, const IndexList& usable,

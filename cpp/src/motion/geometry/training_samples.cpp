@@ -2,6 +2,7 @@
 #include <optional>
 
 #include "motion/geometry/pipeline.hpp"
+#include "motion/network/runs.hpp"
 #include "motion/random.hpp"
 
 namespace trajkit::motion {
@@ -74,7 +75,9 @@ std::array<TrainingSamples, task_count> collect_training_samples(
     std::uint64_t seed, const Execution& execution) {
   Execution serial = execution;
   serial.threads = 1;
-  const Scene scene(tracks, frames_to_fit, serial);
+  const std::optional<Matrix> bridged =
+      bridged_if_flickering(Scene(tracks, frames_to_embed, serial));
+  const Scene scene(bridged ? Tracks(*bridged) : tracks, frames_to_embed, serial);
   scene.check_labels(truth);
   SampleCollector collector(truth, weights, seed, serial);
   segment_with_classifier(scene, scene.usable_tracks(), {std::nullopt, seed}, std::ref(collector),

@@ -51,7 +51,7 @@ def segment_video(
     if length > _MAX_FRAMES:
         raise ValueError(f"window is {length}; the limit is {_MAX_FRAMES} frames")
     count = None if n_motions is None else as_count("n_motions", n_motions)
-    method = choose_method(method, model, backend)
+    method = choose_method(method, model)
     group = functools.partial(
         segment, method=method, seed=seed, model=as_model(model), backend=backend, threads=threads
     )

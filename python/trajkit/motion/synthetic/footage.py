@@ -6,15 +6,16 @@ import numpy as np
 
 from trajkit._common.types import Values
 from trajkit.motion.synthetic import flaws
+from trajkit.motion.synthetic.pairs import image_pair
 from trajkit.motion.synthetic.paths import draw, log_uniform
 from trajkit.motion.synthetic.street import street
 from trajkit.motion.synthetic.studio import studio
 from trajkit.motion.tracks import Scene
 
 # How often each is drawn.
-_SETTINGS = {"studio": 0.66, "street": 0.28, "crowd": 0.06}
+_SETTINGS = {"studio": 0.56, "street": 0.26, "crowd": 0.05, "pair": 0.13}
 _COUNTS = {1: 0.15, 2: 0.31, 3: 0.28, 4: 0.11, 5: 0.07, 6: 0.04, 7: 0.02, 8: 0.02}
-_GAPS = {"whole": 0.46, "lives": 0.25, "runs": 0.12, "ends": 0.06, "mixed": 0.11}
+_GAPS = {"whole": 0.44, "lives": 0.23, "runs": 0.11, "ends": 0.05, "mixed": 0.1, "scattered": 0.07}
 _STREET_GAPS = {"whole": 0.05, "lives": 0.9, "mixed": 0.05}
 _MIN_TRACKS = 7
 
@@ -22,10 +23,12 @@ _MIN_TRACKS = 7
 def rough_scene(seed: int | Sequence[int], setting: str | None = None) -> Scene:
     """Bodies bend and hide each other, the lens distorts, and tracks drift, hop, end and drift off.
 
-    The `setting` is "studio", "street" or "crowd". None draws one.
+    The `setting` is "studio", "street", "crowd", or "pair" for two photographs. None draws one.
     """
     rng = np.random.default_rng(seed)
     setting = setting or draw(rng, _SETTINGS)
+    if setting == "pair":
+        return image_pair(rng)
     on_street, groups = setting == "street", list[Values]()
     while not groups:
         count = int(rng.integers(2, 13)) if setting == "crowd" else draw(rng, _COUNTS)
@@ -61,6 +64,8 @@ def rough_scene(seed: int | Sequence[int], setting: str | None = None) -> Scene:
         seen = np.isfinite(tracks[:, when, 0]).sum(axis=1) >= 3
         if seen.mean() > 0.9:
             tracks, labels = rng.normal(tracks[seen][:, when], noise * rng.choice([0, 0.3])), labels[seen]
+    if rng.random() < 0.03 and not np.isnan(tracks).any():
+        tracks = tracks[:, [0, -1]]
     order = rng.permutation(len(tracks))
     return Scene((tracks.round() if rng.random() < 0.02 else tracks)[order], labels[order])
 
@@ -86,5 +91,7 @@ def _keep_seen(rng: np.random.Generator, groups: list[Values], kind: str, on_str
             unseen |= np.where(rng.random((len(group), 1)) < 0.5, early, early[::-1])
         elif kind == "mixed":
             unseen |= flaws.unseen(rng, len(group), frames, share)
+        elif kind == "scattered":
+            unseen |= rng.random(unseen.shape) < 0.3 + 0.7 * share
         kept.append(np.where(unseen[..., None], np.nan, group)[(~unseen).sum(axis=1) >= least])
     return [group for group in kept if len(group) >= _MIN_TRACKS]
