@@ -81,38 +81,39 @@ def answers(browser: Browser, path: Path, wait: Callable[[Page], None]) -> Itera
         yield float(np.median(clicks))
 
 
+def write_page(python: str, name: str, count: int, folder: Path) -> int:
+    """Returns how many legs or trips it has."""
+    command, make = SETS[name]
+    make(count).to_parquet(source := f"{folder}.parquet")
+    subprocess.run([python, "-m", "trajkit", command, source, "-o", folder], check=True, capture_output=True)
+    return len(pd.read_csv(folder / ("legs.csv" if command == "routes" else "labels.csv")))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--baseline", metavar="PYTHON")
-    parser.add_argument("--keep", type=Path, metavar="FOLDER", help="keep the pages here, and use those that are")
-    options = parser.parse_args()
-    runs = [("this", sys.executable, 100_000, wait_until_drawn)]
-    runs += [("0.4", options.baseline, 10_000, wait_for_baseline)] if options.baseline else []
+    baseline = parser.parse_args().baseline
+    versions = {"this": (sys.executable, 100_000, wait_until_drawn)}
+    versions |= {"0.4": (baseline, 10_000, wait_for_baseline)} if baseline else {}
     print("| set | version | legs or trips | MB | open, s | click, s |")
-    with tempfile.TemporaryDirectory() as temporary, sync_playwright() as playwright:
+    with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        for name, (command, make) in SETS.items():
-            folders = [(options.keep or Path(temporary)) / f"{name}-{version}" for version, *_ in runs]
-            for folder, (_, python, count, _) in zip(folders, runs, strict=True):
-                if not (folder / "report.html").exists():
-                    source = Path(f"{folder}.parquet")
-                    if not source.exists():
-                        make(count).to_parquet(source)
-                    subprocess.run(
-                        [python, "-m", "trajkit", command, source, "-o", folder], check=True, capture_output=True
-                    )
+        for name in SETS:
+            pages = {version: Path(folder, version, "report.html") for version in versions}
+            counts = {
+                key: write_page(python, name, size, pages[key].parent) for key, (python, size, _) in versions.items()
+            }
             # The versions take turns, so that a busy moment falls on both.
             seconds = [
-                [
-                    list(answers(browser, folder / "report.html", run[3]))
-                    for folder, run in zip(folders, runs, strict=True)
-                ]
+                [list(answers(browser, pages[version], wait)) for version, (*_, wait) in versions.items()]
                 for _ in range(ROUNDS)
             ]
-            for folder, (version, *_), (opening, click) in zip(folders, runs, np.median(seconds, axis=0), strict=True):
-                count = len(pd.read_csv(folder / ("legs.csv" if command == "routes" else "labels.csv")))
-                size = (folder / "report.html").stat().st_size / 1e6
-                print(f"| {name} | {version} | {count:,} | {size:.1f} | {opening:.2f} | {click:.2f} |", flush=True)
+            for version, (opening, click) in zip(versions, np.median(seconds, axis=0), strict=True):
+                size = pages[version].stat().st_size / 1e6
+                print(
+                    f"| {name} | {version} | {counts[version]:,} | {size:.1f} | {opening:.2f} | {click:.2f} |",
+                    flush=True,
+                )
 
 
 if __name__ == "__main__":

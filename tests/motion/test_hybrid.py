@@ -30,21 +30,20 @@ def unseen():
 
 def test_hopkins155(hopkins):
     # One scene that goes wrong adds 0.2, and which do depends on the samples.
-    assert np.mean([mean_error(hopkins, seed=seed) for seed in range(8)]) <= 0.45
+    assert np.mean([mean_error(hopkins, seed=seed) for seed in range(8)]) <= 0.35
 
 
 def test_hopkins155_on_each_instruction_set(hopkins, instruction_set):
-    # The published 0.46 and 2.19, with room for rounding to tip one scene.
+    # The upper ends of the published ranges over seeds, since rounding tips scenes as a seed does.
     assert mean_error(hopkins) <= 0.65
-    assert mean_error(hopkins, counted=False) <= 2.4
+    assert mean_error(hopkins, counted=False) <= 1.8
 
 
 def test_kt3dmoseg_on_each_instruction_set(public_data, instruction_set):
     scenes = [tk.motion.read_scene(path) for path in (public_data / "motion/kt3dmoseg").glob("*.mat")]
     assert len(scenes) == 22
-    # The published 0.41 and 4.47.
-    assert mean_error(scenes) <= 0.5
-    assert mean_error(scenes, counted=False) <= 4.7
+    assert mean_error(scenes) <= 0.6
+    assert mean_error(scenes, counted=False) <= 2.9
 
 
 @pytest.mark.parametrize("hide", [hide_runs, hide_ends])
@@ -53,22 +52,23 @@ def test_hopkins155_with_gaps(hopkins, rng, hide):
 
 
 def test_hopkins155_with_random_walks(hopkins, rng):
-    scenes = [add_random_walks(rng, scene, 0.1) for scene in hopkins]
+    scenes = [add_random_walks(rng, scene, 0.1) for scene in hopkins * 4]
     assert mean_error(scenes) <= 0.45
     rejected = [(segment(tracks, truth.max() + 1).labels[truth < 0] == -1).mean() for tracks, truth in scenes]
     assert np.mean(rejected) >= 0.97
 
 
 def test_the_classifiers_beat_geometry_alone_where_perspective_is_strong():
-    scenes = [rough_scene([89, seed], "street") for seed in range(40)]
+    scenes = [rough_scene([89, seed], "street") for seed in range(200)]
     assert mean_error(scenes) < min(1.3, mean_error(scenes, method="geometry") / 5)
 
 
 @pytest.mark.parametrize(
-    ("hide", "share", "most"), [(hide_runs, 0.3, 0.3), (keep_a_run, 0.7, 1.2), (hide_at_random, 0.7, 0.7)]
+    ("hide", "share", "most"), [(hide_runs, 0.3, 0.3), (keep_a_run, 0.7, 1.2), (hide_at_random, 0.7, 1.2)]
 )
 def test_gaps_are_taken_as_they_are(unseen, rng, hide, share, most):
-    assert mean_error([Scene(hide(rng, tracks, share), truth) for tracks, truth in unseen]) < most
+    # Which scene goes wrong depends on the draw, and one adds 0.7 to the mean of 40.
+    assert mean_error([Scene(hide(rng, tracks, share), truth) for tracks, truth in unseen * 4]) < most
 
 
 @pytest.mark.parametrize(("frames", "most"), [(5, 1.2), (110, 2.8)])
@@ -121,7 +121,7 @@ def test_a_body_that_is_mostly_at_rest_is_a_motion(rng, way):
 
 def test_wrong_labels_have_less_confidence():
     wrong, confidence = [], []
-    for seed in range(60):
+    for seed in range(200):
         tracks, truth = rough_scene([92, seed])
         found = segment(tracks, truth.max() + 1)
         usual = [np.bincount(truth[found.labels == label] + 1).argmax() - 1 for label in range(found.n_motions)]

@@ -34,7 +34,7 @@ struct Segmentation {
 };
 
 /// Groups the tracks by rigid motion. Two frames are enough. It groups up to 1,200 tracks and
-/// assigns the others to those, so time is linear in the input and little memory is used.
+/// assigns the others to those, so time is linear in the input. It holds one copy of the tracks.
 /// It throws `std::invalid_argument` for a clip that is over 22 times as long as its tracks last.
 Segmentation segment(const Tracks& tracks, const SegmentOptions& options = {},
                      const Execution& execution = {});

@@ -17,8 +17,9 @@ namespace {
 static_assert(max_sample_size + (2 * kernels::largest_sample) <= 1 << kernels::number_bits);
 
 // These two were chosen on synthetic scenes and the `tune` halves. After n attempts, another is
-// made if the least `MergeResult::uncertainty` is above this times n to the power of 1.5.
-constexpr double enough_certainty = 0.007;
+// made if the least `MergeResult::uncertainty` is above this times n to the power of 1.5. Half of
+// it is a little more accurate, and a fifth slower.
+constexpr double enough_certainty = 0.012;
 // An attempt's weight in the vote falls exponentially with its uncertainty, at this rate.
 constexpr double weight_decay = 3;
 // An attempt at a scene that is larger than the sample is mostly spent on assigning its tracks.
