@@ -15,7 +15,7 @@ namespace {
 constexpr Index max_ward_tracks = 3000;
 // The time for merging grows with up to the fourth power of the count.
 constexpr Index max_motions = 100;
-// Scenes take two on average. More than this gained nothing on the `tune` halves.
+// Scenes take about two on average. On the `tune` halves, most of the gain comes by the fifth.
 constexpr Index attempts = 7;
 // In lifetimes of a track. On synthetic clips of 20 the error was 1%, at 30 it was 8%, and at 50 it
 // was 41%, all with a confidence of 0.9: the frame pairs no longer link the tracks of one motion.

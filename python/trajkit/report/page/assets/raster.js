@@ -1,6 +1,6 @@
 // Any number of lines as one image, which is darker where more of them pass.
 //
-// A browser takes seconds to stroke a million segments. This takes under a tenth of one.
+// A million segments take under a tenth of a second this way, far less than stroking them would.
 
 const GREY = [112, 122, 136];
 // Coverage is counted in whole numbers. One line gives a pixel `FULL`, and from `LIMIT` on it gets no darker.
