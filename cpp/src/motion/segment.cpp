@@ -1,6 +1,8 @@
 #include "trajkit/motion/segment.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <utility>
 
 #include "core/text.hpp"
 #include "motion/geometry/pipeline.hpp"
@@ -55,11 +57,11 @@ IndexList canonical_order(const Scene& scene, const Execution& execution) {
     return scene.seen(track, column / 2) ? scene.tracks()(track, column) : INFINITY;
   };
   run_serially("sorting", execution, [&](Checkpoint& checkpoint) {
-    std::stable_sort(order.begin(), order.end(), [&](Index a, Index b) {
+    std::sort(order.begin(), order.end(), [&](Index a, Index b) {
       Index column = 0;
       while (column + 1 < 2 * scene.frames() && key(a, column) == key(b, column)) ++column;
       checkpoint.spend(10 + column);
-      return key(a, column) < key(b, column);
+      return std::pair(key(a, column), a) < std::pair(key(b, column), b);
     });
   });
   return order;
