@@ -42,7 +42,7 @@ def test_hopkins155_on_each_instruction_set(hopkins, instruction_set):
 def test_kt3dmoseg_on_each_instruction_set(public_data, instruction_set):
     scenes = [tk.motion.read_scene(path) for path in (public_data / "motion/kt3dmoseg").glob("*.mat")]
     assert len(scenes) == 22
-    assert mean_error(scenes) <= 0.6
+    assert mean_error(scenes) <= 0.5
     assert mean_error(scenes, counted=False) <= 2.9
 
 
