@@ -19,9 +19,9 @@ static_assert(max_sample_size + (2 * kernels::largest_sample) <= 1 << kernels::n
 // These two were chosen on synthetic scenes and the `tune` halves. After n attempts, another is
 // made if the least `MergeResult::uncertainty` is above this times n to the power of 1.5. Half of
 // it is a little more accurate, and a fifth slower.
-constexpr double enough_certainty = 0.012;
+constexpr double max_merge_uncertainty = 0.012;
 // An attempt's weight in the vote falls exponentially with its uncertainty, at this rate.
-constexpr double weight_decay = 3;
+constexpr double vote_decay_rate = 3;
 // An attempt at a scene that is larger than the sample is mostly spent on assigning its tracks.
 constexpr Index max_large_attempts = 3;
 // Fewer tracks fit a motion whatever they are.
@@ -154,10 +154,11 @@ Segmentation segment_with_classifier(const Scene& scene, const IndexList& usable
     candidates.push_back(std::move(last.found));
     uncertainties.conservativeResize(made);
     uncertainties[made - 1] = last.uncertainty;
-    const double enough = enough_certainty * std::pow(static_cast<double>(made), 1.5);
+    const double enough = max_merge_uncertainty * std::pow(static_cast<double>(made), 1.5);
     if (made == attempts || uncertainties.minCoeff() <= enough) break;
   }
-  const Eigen::ArrayXd weights = (weight_decay * (uncertainties.minCoeff() - uncertainties)).exp();
+  const Eigen::ArrayXd weights =
+      (vote_decay_rate * (uncertainties.minCoeff() - uncertainties)).exp();
   return consensus(candidates, weights / weights.sum());
 }
 

@@ -29,10 +29,10 @@ from trajkit.routes.legs.deviations import REASONS
 from trajkit.routes.legs.routes import BaseRoutes, deviation_rows, found_of
 
 # A member of a cluster is listed as an outlier from this score on. Ordinary ones have about 1.
-OUTLIER_SCORE = 3
+_OUTLIER_SCORE = 3
 # The oddest keep their full shape where other lines are simplified.
 _MAX_DETAILED = 500
-# Of the times that passes take for sections, at most about so many are kept: 3 MB of the page.
+# Of the times that passes take for sections, at most about so many are kept, which bounds the size of the page.
 _MAX_SECTION_DURATIONS = 1_500_000
 # A kept column of such a name gets "_kept" after it, as in the CSV files.
 _OWN_COLUMNS = {"id", "vehicle", "route", "cluster", "from", "to", "start", "duration", "length", "cut_short"}
@@ -49,8 +49,9 @@ def of_routes(found: BaseRoutes, names: Sequence[str] | None = None) -> Content:
     """`names` has one for each route."""
     legs, rows = found.legs, found_of(found).tables["legs"]
     plane, places, stays = Plane.of(legs if len(legs) else found.logs), found.places, found.stays
-    data = _common("routes", plane, legs, found_of(found).leg_columns, found.deviations["score"].to_numpy(), 1)
-    data["odd"] |= _deviations(plane, legs, deviation_rows(found)[data["odd"]["trip"]])
+    points, deviations = plane.place(legs), deviation_rows(found)
+    data = _common("routes", plane, legs, points, found_of(found).leg_columns, deviations["score"], 1)
+    data["odd"] |= _deviations(legs, points, deviations[data["odd"]["trip"]])
     data["trips"] |= {name: rows[name].tolist() for name in ("from", "to", "cut_short")}
     data["trips"] |= {"group": found.labels.tolist(), "length": numbers(rows["length"], 6)}
     data["groups"] = {side: found.summary[side].tolist() for side in ("from", "to")}
@@ -70,9 +71,10 @@ def of_routes(found: BaseRoutes, names: Sequence[str] | None = None) -> Content:
 
 def of_clusters(trips: Trajectories, found: Clustering) -> Content:
     plane = Plane.of(trips)
-    data = _common("clusters", plane, trips, trips.attributes, found.outlier_scores, OUTLIER_SCORE)
+    points = plane.place(trips)
+    data = _common("clusters", plane, trips, points, trips.attributes, found.outlier_scores, _OUTLIER_SCORE)
     if odd := data["odd"]["trip"]:
-        data["odd"] |= _deviations(plane, trips, cluster_deviations(trips, found)[odd])
+        data["odd"] |= _deviations(trips, points, cluster_deviations(trips, found)[odd])
     data["trips"] |= _extents(trips) | {"group": found.labels.tolist()}
     data["groups"] = {"lines": plane.lines(trips[found.medoids]), "medoid": found.medoids.tolist()}
     return Content(data, cluster_outcome(found), cluster_settings(found, trips))
@@ -81,7 +83,7 @@ def of_clusters(trips: Trajectories, found: Clustering) -> Content:
 def of_corridors(found: Corridors) -> Content:
     trips, passes = trips_of(found), found.passes
     plane = Plane.of(trips)
-    data = _common("corridors", plane, trips, trips.attributes, np.zeros(len(trips)), 1)
+    data = _common("corridors", plane, trips, plane.place(trips), trips.attributes, np.zeros(len(trips)), 1)
     data["trips"] |= _extents(trips)
     data["groups"] = {"lines": plane.lines(found.lines), "length": numbers(found.summary["length"], 6)}
     data["passes"] = {
@@ -98,8 +100,15 @@ def of_corridors(found: Corridors) -> Content:
 
 
 def _common(
-    kind: str, plane: Plane, trips: Trajectories, kept: Mapping[str, Any], scores: Values, odd_from: float
+    kind: str,
+    plane: Plane,
+    trips: Trajectories,
+    points: Values,
+    kept: Mapping[str, Any],
+    scores: Values,
+    odd_from: float,
 ) -> dict[str, Any]:
+    """`points` are those of the trips, on the plane."""
     odd = np.flatnonzero(np.isfinite(scores) & (scores >= odd_from))
     odd = odd[np.argsort(-scores[odd], kind="stable")]
     detailed = np.isin(np.arange(len(trips)), odd[:_MAX_DETAILED])
@@ -113,7 +122,7 @@ def _common(
             "columns": [
                 {"name": name + "_kept" * (name in _OWN_COLUMNS), **texts(values)} for name, values in kept.items()
             ],
-            "lines": packed_lines(plane.place(trips), trips.offsets, detailed),
+            "lines": packed_lines(points, trips.offsets, detailed),
         },
         "odd": {"from": odd_from, "trip": odd.tolist(), "score": numbers(scores[odd])},
     }
@@ -128,9 +137,9 @@ def _extents(trips: Trajectories) -> dict[str, Any]:
     return columns | Clock(trips.times).period(np.fmin.reduceat(times, starts), np.fmax.reduceat(times, starts))
 
 
-def _deviations(plane: Plane, trips: Trajectories, rows: NDArray[Any]) -> dict[str, Any]:
+def _deviations(trips: Trajectories, points: Values, rows: NDArray[Any]) -> dict[str, Any]:
     """`rows` has the fields of `Deviation`. A stretch that has no end runs on to that of its trip."""
-    points, clock = plane.place(trips), Clock(trips.times)
+    clock = Clock(trips.times)
     owners = trips.offsets.searchsorted(rows["farthest"], "right") - 1
     first = np.where(rows["left"] < 0, trips.offsets[owners], rows["left"])
     last = np.where(rows["back"] < 0, trips.offsets[owners + 1] - 1, rows["back"])

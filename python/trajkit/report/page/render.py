@@ -18,7 +18,7 @@ from trajkit.report.route_table import MAX_BUSIEST
 from trajkit.report.style import OTHERS, SPEED_COLOURS, colour
 
 LEAFLET = resources.files("js_lib_leaflet") / "static/js_lib_leaflet"
-# Higher levels take five times as long, for a page that is a tenth smaller.
+# A quick level of zlib's, since the page is far below its limit of size.
 _COMPRESSION = 3
 
 

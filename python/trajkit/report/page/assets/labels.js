@@ -2,7 +2,7 @@
 
 import { byId, element } from "report/dom";
 import { placeLabel } from "report/format";
-import { stations } from "report/marks";
+import { samplesAlong } from "report/marks";
 import { toLatLng } from "report/view";
 
 const MAX_LABELS = 40;
@@ -35,8 +35,8 @@ function wanted(paths, numbered, view) {
       text: String(thing.index),
       style: `color: rgb(${colour.map((value) => 0.8 * value)})`,
       middles() {
-        const along = stations(points, 25, 0.5, view);
-        const fromMiddle = along.map((station, i) => ({ ...station, rank: Math.abs(i - along.length / 2) }));
+        const along = samplesAlong(points, 25, 0.5, view);
+        const fromMiddle = along.map((sample, i) => ({ ...sample, rank: Math.abs(i - along.length / 2) }));
         const beside = ({ at, ahead }) => [at[0] - (width / 2 + 10) * ahead[1], at[1] + (width / 2 + 10) * ahead[0]];
         return fromMiddle.sort((a, b) => a.rank - b.rank).map(beside);
       },
@@ -62,7 +62,7 @@ export class Labels {
     for (const marker of markers) marker.addTo(this.layer);
     const halves = nodes.map((node) => [node.offsetWidth / 2, node.offsetHeight / 2]);
     const lines = paths.filter(({ isLine, width }) => isLine && width >= 2).slice(-60);
-    const ink = lines.flatMap(({ points }) => stations(points, 6, 0.5, view).map(({ at }) => at));
+    const ink = lines.flatMap(({ points }) => samplesAlong(points, 6, 0.5, view).map(({ at }) => at));
     const taken = paths.filter((path) => path.isPlace).map(({ points }) => boxAt(points[0], [3, 3]));
     const frame = byId("map").getBoundingClientRect();
     for (const { x, y, width, height } of ["zoom", "key"].map((id) => byId(id).getBoundingClientRect())) {

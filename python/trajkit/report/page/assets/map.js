@@ -12,7 +12,7 @@ import { CRS, drawScaleBar, framing, MAX_ZOOM, MIN_ZOOM, toLatLng, View } from "
 const REST = 60;
 
 /** A canvas that covers a view, and moves with the map from then on. */
-class Sheet {
+class CanvasOverlay {
   canvas = element("canvas", {});
 
   constructor(leaflet) {
@@ -47,8 +47,8 @@ export class MapView {
     zoomControl: false,
     attributionControl: false,
   });
-  drawing = new Sheet(this.leaflet);
-  highlight = new Sheet(this.leaflet);
+  drawing = new CanvasOverlay(this.leaflet);
+  highlight = new CanvasOverlay(this.leaflet);
   labels = new Labels(this.leaflet);
 
   /** `onDrawn` is called when the map has been drawn for another view or scene. */

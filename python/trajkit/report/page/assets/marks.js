@@ -39,7 +39,7 @@ function shifted(points, shift) {
 const stepsOf = (points) => points.slice(1).map((to, i) => Math.hypot(to[0] - points[i][0], to[1] - points[i][1]));
 
 /** Places at even gaps along the part of a line that is near the view, with the direction at each. */
-export function stations(points, gap, phase, view) {
+export function samplesAlong(points, gap, phase, view) {
   const steps = stepsOf(points);
   const total = steps.reduce((sum, step) => sum + step, 0);
   const spacing = total / Math.max(Math.round(total / gap), 1);
@@ -91,10 +91,10 @@ function strokePaths(stroke, view) {
   // The golden ratio keeps the arrows of lines that share a road apart.
   const phase = 0.3 + 0.4 * ((0.618 * stroke.index) % 1);
   const gap = ARROW_GAP * (isMinor ? 3 : 1) * windings(points, boxOf(stroke.lines, stroke.index), view);
-  for (const station of stroke.hasArrows ? stations(points, gap, phase, view) : []) {
-    if (station.total < (isMinor ? 60 : 4 * size)) break;
+  for (const sample of stroke.hasArrows ? samplesAlong(points, gap, phase, view) : []) {
+    if (sample.total < (isMinor ? 60 : 4 * size)) break;
     const fill = isMinor ? colour : colour.map((value) => 0.6 * value);
-    paths.push({ points: arrowhead(station, size), fill, colour: WHITE, width: isMinor ? 0 : 1.6, thing });
+    paths.push({ points: arrowhead(sample, size), fill, colour: WHITE, width: isMinor ? 0 : 1.6, thing });
   }
   return paths;
 }

@@ -6,6 +6,8 @@ import { hasTimeFilter, timeFilter } from "report/time";
 
 const ALL_TRIPS = range(trips.id.length);
 const ALL_MEMBERS = passes ? range(passes.trip.length) : ALL_TRIPS;
+const IS_GROUPED = new Uint8Array(trips.id.length);
+for (const member of ALL_MEMBERS) IS_GROUPED[tripOf(member)] = members.group[member] >= 0;
 
 /** Interpolated between ranks, as in the CSV files. It is null if there are no values. */
 export function percentile(sorted, share) {
@@ -120,10 +122,7 @@ function vehicleTotals(chosen) {
 /** A pass has its own time. A trip is selected with any of its passes, and group -1 is the trips that have none. */
 function selectPasses(state, inPeriod, inScope, isInTime) {
   const timely = ALL_MEMBERS.filter((pass) => isInTime(passes.start?.[pass]));
-  if (state.group === -1) {
-    const passing = new Set(passes.trip);
-    return [inPeriod.filter((trip) => !passing.has(trip)), []];
-  }
+  if (state.group === -1) return [inPeriod.filter((trip) => !IS_GROUPED[trip]), []];
   if (state.group == null) {
     return inScope ? [inPeriod.filter(inScope), timely.filter((pass) => inScope(tripOf(pass)))] : [inPeriod, timely];
   }
@@ -147,8 +146,6 @@ export function select(state) {
   const colours = coloursOf(ranked);
   const isChosen = new Uint8Array(trips.id.length);
   for (const trip of chosenTrips) isChosen[trip] = 1;
-  const grouped = new Uint8Array(trips.id.length);
-  for (const member of ALL_MEMBERS) grouped[tripOf(member)] = members.group[member] >= 0;
   // An odd leg also belongs to the route that it has left, or gone against.
   const isCompared = (row) =>
     places && state.group >= 0 && odd.group[row] === state.group && isInTime(trips.start?.[odd.trip[row]]);
@@ -158,7 +155,7 @@ export function select(state) {
     trips: chosenTrips,
     members: chosenMembers,
     groups: ranked,
-    ungrouped: chosenTrips.filter((trip) => !grouped[trip]).length,
+    ungrouped: chosenTrips.filter((trip) => !IS_GROUPED[trip]).length,
     colourOf: (group) => colours.get(group) ?? data.colours.others,
     odd: range(odd.trip.length).filter((row) => isChosen[odd.trip[row]] || isCompared(row)),
     vehicles: trips.vehicle && vehicleTotals(chosenTrips),

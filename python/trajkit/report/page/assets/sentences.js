@@ -1,7 +1,7 @@
 // Why a trip is odd, in words.
 
 import { data, odd, textAt, trips } from "report/data";
-import { capital, day, duration, groupName, length, moment, number, timeOfDay, words } from "report/format";
+import { day, duration, groupName, length, moment, number, timeOfDay, words } from "report/format";
 
 /** With the day, if that is not the one on which the trip began. */
 function when(row) {
@@ -51,5 +51,5 @@ export function whyOdd(row) {
   const neighbour = odd.spans_legs[row] ? " The odd stretch takes in the vehicle's leg before or after this one." : "";
   if (data.kind === "routes") return reason(row) + neighbour;
   const usual = trips.group[odd.trip[row]] < 0 ? "usual" : "is usual in its cluster";
-  return capital(`its nearest neighbours are ${number(odd.score[row])} times as far away as ${usual}. ${reason(row)}`);
+  return `Its nearest neighbours are ${number(odd.score[row])} times as far away as ${usual}. ${reason(row)}`;
 }
