@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(trajkit VERSION 0.5.0 LANGUAGES CXX)
+project(trajkit VERSION 0.6.0 LANGUAGES CXX)
 
 option(TRAJKIT_SHARED "Build a shared library, which keeps its copy of Eigen from the caller's" ON)
 option(TRAJKIT_INSTALL "Install the library, its headers and its CMake package" ON)

@@ -5,12 +5,10 @@ from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.cluster.hierarchy import fcluster, ward
-from scipy.spatial.distance import pdist
 from threadpoolctl import threadpool_limits
 
 import trajkit as tk
-from motion_sets import Segmenter, embedding, image_pairs, labels_by, percent_errors, reference, scenes
+from motion_sets import PER_TRACK, Segmenter, embedding, image_pairs, labels_by, percent_errors, reference, scenes
 from rsim import rsim
 from trajkit.motion import Scene
 from trajkit.motion.synthetic.footage import rough_scene
@@ -98,18 +96,6 @@ def default() -> None:
         print(f"{'  % of them that get -1':52}" + "".join(f"{share:8.1f}" for share in shares))
 
 
-def pieces_by_embedding(tracks: np.ndarray, count: int) -> np.ndarray:
-    """Geometry makes three pieces for each motion, and Ward's method merges them by their mean whitened features."""
-    pieces = tk.motion.segment(tracks, 3 * count, method="geometry").labels
-    known = pieces >= 0
-    features = tk.motion.embed(tracks)[known, :32].astype(float)
-    covariance = np.cov(features.T)
-    whitened = features @ np.linalg.cholesky(np.linalg.inv(covariance + 0.002 * np.trace(covariance) * np.eye(32)))
-    means = np.array([whitened[pieces[known] == piece].mean(axis=0) for piece in range(3 * count)])
-    pieces[known] = fcluster(ward(pdist(means[pieces[known]])), count, "maxclust")
-    return pieces
-
-
 def rsim_after_completion(tracks: np.ndarray, count: int) -> np.ndarray:
     """This RSIM takes no gaps, so it is given each track's own filling."""
     filled = tk.motion.complete(tracks, method="embedding")
@@ -121,14 +107,13 @@ def rsim_after_completion(tracks: np.ndarray, count: int) -> np.ndarray:
 
 def ablation() -> None:
     methods = {
-        "embedding alone": embedding(),
+        "the track network alone": embedding(model=PER_TRACK),
         "geometry alone": labels_by(method="geometry"),
-        "geometry and the embedding": pieces_by_embedding,
-        "geometry and the classifiers": labels_by(),
+        "the embedding": embedding(),
+        "the default": labels_by(),
         "RSIM": rsim_after_completion,
     }
-    # The embedding needs three frames.
-    synthetic = [scene for seed in range(600) if (scene := rough_scene([2027, seed])).tracks.shape[1] > 2][:500]
+    synthetic = [rough_scene([2029, seed]) for seed in range(500)]
     print(f"\n{'count given':28}" + "".join(f"{name + ': tune, test, all':>30}" for name in HALVES) + "   synthetic")
     for title, segment in methods.items():
         cells = "".join(f"{by_half(segment, halves):>30}" for halves in HALVES.values())

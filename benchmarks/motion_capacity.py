@@ -1,4 +1,4 @@
-"""Whether the network can learn Hopkins155 at all, and how little of that carries over to other scenes.
+"""Whether the track network can learn Hopkins155 at all, and how little of that carries over to other scenes.
 
 The first figure is on the training scenes themselves, so it says nothing of accuracy. Neither model is kept.
 """
@@ -16,7 +16,7 @@ if __name__ == "__main__":
     for name in sys.argv[1:] or RUNS:
         trained_on, scored_on = RUNS[name]
         model = tk.motion.train(
-            scenes("hopkins155", trained_on), steps=STEPS, from_scratch=True, augment=False, threads=1
+            scenes("hopkins155", trained_on), steps=STEPS, from_scratch=True, only="track", augment=False, threads=1
         )
         for label, split in scored_on.items():
             error = percent_errors(embedding(model=model), scenes("hopkins155", split)).mean()

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 import trajkit as tk
-from motion_sets import embedding, percent_errors, reference, scenes
+from motion_sets import PER_TRACK, embedding, percent_errors, reference, scenes
 
 HIDDEN = 0.3
 LABELLED = scenes("hopkins155", *sys.argv[1:])
@@ -38,10 +38,11 @@ def fail(rng: np.random.Generator, tracks: np.ndarray) -> np.ndarray:
 
 
 def steadiness() -> None:
+    """Only a track's own features can be compared between two scenes."""
     changes = {f"noise of {px} px": lambda rng, tracks, px=px: rng.normal(tracks, px) for px in (0.25, 0.5, 1, 2)}
     changes |= {f"tracks {share:.0%} shorter": partial(reference.hide_ends, share=share) for share in (0.1, 0.3, 0.5)}
     changes["a jump in a tenth of them"] = fail
-    clean = [tk.motion.embed(tracks) for tracks, _ in LABELLED]
+    clean = [tk.motion.embed(tracks, model=PER_TRACK) for tracks, _ in LABELLED]
     within, between = [], []
     for features, (_, truth) in zip(clean, LABELLED, strict=True):
         distances, same = np.linalg.norm(features[:, None] - features, axis=2), truth[:, None] == truth
@@ -53,7 +54,7 @@ def steadiness() -> None:
         rng = np.random.default_rng(0)
         changed = [tk.motion.Scene(change(rng, tracks), truth) for tracks, truth in LABELLED]
         moves = [
-            np.linalg.norm(tk.motion.embed(after.tracks) - features, axis=1)[
+            np.linalg.norm(tk.motion.embed(after.tracks, model=PER_TRACK) - features, axis=1)[
                 (after.tracks != before.tracks).any(axis=(1, 2))
             ].mean()
             for features, before, after in zip(clean, LABELLED, changed, strict=True)

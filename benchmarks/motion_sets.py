@@ -16,6 +16,9 @@ import motion_reference as reference  # noqa: F401
 
 Segmenter = Callable[[np.ndarray, int], np.ndarray]
 
+# The shipped track network, with no scene network.
+PER_TRACK = tk.motion.Model(Path(__file__).parents[1] / "tests/fixtures/model-1.weights")
+
 
 def scenes(name: str, split: str | None = None) -> list[tk.motion.Scene]:
     """All of "hopkins155" or "kt3dmoseg", or its half "tune" or "test"."""

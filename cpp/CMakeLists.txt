@@ -45,7 +45,6 @@ function(trajkit_build_in name file)
   file(CONFIGURE OUTPUT generated/${name}.inc CONTENT "\"${bytes}\"")
 endfunction()
 
-trajkit_build_in(classifier_weights ${PROJECT_SOURCE_DIR}/models/classifiers.weights)
 trajkit_build_in(shipped_weights ${PROJECT_SOURCE_DIR}/models/shipped.weights)
 target_compile_options(trajkit_portable PRIVATE -Wno-overlength-strings)
 

@@ -2,21 +2,13 @@
 
 #include "bindings.hpp"
 #include "core/memory.hpp"
-#include "motion/geometry/pipeline.hpp"
+#include "motion/network/training_scene.hpp"
 #include "motion/scene.hpp"
 
 namespace trajkit {
 namespace {
 
 using namespace motion;
-
-Model from_parameters(const Array<float>& values) {
-  return Model({values.data(), values.data() + values.size()});
-}
-
-Array<float> to_parameters(const Model& model) {
-  return Array<float>(static_cast<Index>(model.parameters().size()), model.parameters().data());
-}
 
 Matrix scene_units(const Tracks& tracks, const Execution& execution) {
   const Scene scene(tracks, 1, execution);
@@ -34,13 +26,14 @@ Matrix scene_units(const Tracks& tracks, const Execution& execution) {
 
 void bind_motion(py::module_& module) {
   py::class_<Model>(module, "Model")
-      .def(py::init(&from_parameters))
+      .def(py::init<Tensors>())
       .def(py::pickle([](const Model& model) { return py::bytes(model.bytes()); },
                       [](const py::bytes& bytes) { return Model::parse(std::string_view(bytes)); }))
       .def_static("shipped", &Model::shipped)
       .def_static("load", &Model::load)
       .def("on_libtorch", &Model::on_libtorch)
-      .def("parameters", &to_parameters)
+      .def("tensors", &Model::tensors, py::return_value_policy::copy)
+      .def("has_scene_network", &Model::has_scene_network)
       .def("bytes", [](const Model& model) { return py::bytes(model.bytes()); });
 
   module.def("step_ratio", &step_ratio);
@@ -62,8 +55,8 @@ void bind_motion(py::module_& module) {
   module.def(
       "segment",
       [](const Tracks& tracks, std::optional<Index> n_motions, std::uint64_t seed, Method method,
-         const Execution& execution) {
-        Segmentation found = segment(tracks, {n_motions, seed, method}, execution);
+         const Model& model, const Execution& execution) {
+        Segmentation found = segment(tracks, {n_motions, seed, method, model}, execution);
         return std::pair(std::move(found.labels), std::move(found.confidence));
       },
       Release());
@@ -76,20 +69,16 @@ void bind_motion(py::module_& module) {
       },
       Release());
 
-  py::class_<ClassifierWeights>(module, "ClassifierWeights")
-      .def(py::init<const std::vector<float>&>());
-  py::class_<TrainingSamples>(module, "TrainingSamples")
-      .def_readonly("inputs", &TrainingSamples::inputs)
-      .def_readonly("logits", &TrainingSamples::logits)
-      .def_readonly("track_sets", &TrainingSamples::track_sets);
-  module.def("collect_training_samples", &collect_training_samples, Release());
-  module.def("classifier_layers", [] {
-    std::vector<std::array<Index, 3>> layers;
-    layers.reserve(mlp_shapes.size());
-    for (const MlpShape& shape : mlp_shapes)
-      layers.push_back({shape.inputs, shape.first, shape.second});
-    return layers;
-  });
+  py::class_<TrainingScene>(module, "TrainingScene")
+      .def(py::init<Matrix, std::uint64_t>())
+      .def("tracks", &TrainingScene::tracks)
+      .def("track_inputs", &TrainingScene::track_inputs)
+      .def("cut", &TrainingScene::cut)
+      .def("represented", &TrainingScene::represented)
+      .def("nearest", &TrainingScene::nearest)
+      .def("refit", &TrainingScene::refit)
+      .def("inputs", &TrainingScene::inputs)
+      .def("infer", &TrainingScene::infer);
 }
 
 }  // namespace trajkit

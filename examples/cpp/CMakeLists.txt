@@ -5,7 +5,7 @@ set(TRAJKIT_SOURCE "" CACHE PATH "A checkout of trajkit, to build in place of fi
 if(TRAJKIT_SOURCE)
   add_subdirectory(${TRAJKIT_SOURCE} trajkit)
 else()
-  find_package(trajkit 0.5 REQUIRED)
+  find_package(trajkit 0.6 REQUIRED)
 endif()
 
 add_executable(my_tool clusters.cpp main.cpp motion.cpp routes.cpp)

@@ -18,17 +18,19 @@ std::filesystem::path fixtures;
 int version_in(const std::string& bytes) { return bytes[bytes.find('\n') + 1]; }
 
 void every_version_of_the_weights_gives_its_features() {
-  // The first four numbers of the first track's feature, and of the last one's.
-  const std::vector<motion::FloatMatrix> by_version{motion::FloatMatrix{
-      {0.00022F, 0.28431F, 0.00471F, -0.03187F}, {0.02423F, 0.27789F, 0.00853F, -0.05318F}}};
-  expect(version_in(motion::Model::shipped().bytes()) == static_cast<int>(by_version.size()),
-         "the newest version has a fixture");
-  for (std::size_t i = 0; i < by_version.size(); ++i) {
+  // The first four numbers of the first track's own feature, and of the last one's.
+  const motion::FloatMatrix expected{{0.00022F, 0.28431F, 0.00471F, -0.03187F},
+                                     {0.02423F, 0.27789F, 0.00853F, -0.05318F}};
+  for (int version = 1; version <= version_in(motion::Model::shipped().bytes()); ++version) {
     const auto model =
-        motion::Model::load(fixtures / ("model-" + std::to_string(i + 1) + ".weights"));
+        motion::Model::load(fixtures / ("model-" + std::to_string(version) + ".weights"));
     const motion::FloatMatrix features = embed(two_motions(40, 20), model);
-    expect(features({0, 39}, Eigen::seqN(0, 4)).isApprox(by_version[i], 1e-3F),
-           "the features are the same");
+    const motion::FloatMatrix own = features.rightCols(64).rowwise().normalized();
+    expect(features.cols() == (version == 1 ? 64 : 96), "version 1 has no scene network");
+    expect(own({0, 39}, Eigen::seqN(0, 4)).isApprox(expected, 1e-3F), "the features are the same");
+    expect(
+        segment(two_motions(40, 20), {{}, 0, motion::Method::hybrid, model}).labels.maxCoeff() == 1,
+        "it finds both motions");
   }
 }
 

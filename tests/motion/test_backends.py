@@ -8,14 +8,21 @@ import torch
 import trajkit as tk
 from motion_reference import scene_units
 from trajkit.motion.tracks import scene_units as for_training
-from trajkit.motion.training.loop import network_from
+from trajkit.motion.training.loop import load
+from trajkit.motion.training.track_network import Network
 
 SIZES = [(1, 2), (5, 3), (7, 5), (24, 8), (25, 31), (49, 32), (300, 33), (1100, 120), (3, 700)]
 
 
 @pytest.fixture(scope="module")
 def network():
-    return network_from(tk.motion.Model()._native.parameters()).requires_grad_(False)
+    network = Network().requires_grad_(False)
+    load(network, "", tk.motion.Model()._native.tensors())
+    return network
+
+
+def own_part(features):
+    return features[:, 32:] / np.linalg.norm(features[:, 32:], axis=1, keepdims=True)
 
 
 def tracks_of(count, frames):
@@ -27,7 +34,7 @@ def assert_agrees(network, tracks, backend):
     units, seen = torch.tensor(scene_units(tracks)[0]), torch.tensor(~np.isnan(tracks[..., 0])).double()
     expected = network.features(units.nan_to_num(), seen)
     features = tk.motion.embed(tracks, backend=backend)
-    np.testing.assert_allclose(features, expected, rtol=0, atol=1e-5)
+    np.testing.assert_allclose(own_part(features), expected, rtol=0, atol=1e-5)
     for times in (np.arange(frames), np.array([-0.5, 0.25, frames - 0.7])):
         bases = tk.motion.estimate_bases(features, frames, times, backend=backend)
         np.testing.assert_allclose(bases, network.bases(expected, torch.tensor(times), frames), rtol=0, atol=1e-5)
@@ -55,12 +62,14 @@ def test_training_and_inference_scale_a_scene_with_a_wild_point_alike(network):
     tracks = tracks_of(60, 20)
     tracks[0, 4] = -99999, -50000
     expected = network.features(torch.tensor(for_training(tracks)), torch.ones(60, 20))
-    np.testing.assert_allclose(tk.motion.embed(tracks), expected, atol=1e-4)
+    np.testing.assert_allclose(own_part(tk.motion.embed(tracks)), expected, atol=1e-4)
 
 
-def test_both_backends_segment_and_complete_alike():
-    tracks, _ = tk.motion.synthetic_scene(3, n_motions=3, n_frames=25, gaps=0.2)
-    choices = [{"method": "embedding", "backend": name} for name in ("native", "libtorch")]
+@pytest.mark.parametrize("method", ["hybrid", "embedding"])
+@pytest.mark.parametrize("count", [300, 2000])
+def test_both_backends_segment_and_complete_alike(method, count):
+    tracks, _ = tk.motion.synthetic_scene(3, n_motions=3, n_tracks=count, n_frames=25, gaps=0.2)
+    choices = [{"method": method, "backend": name} for name in ("native", "libtorch")]
     np.testing.assert_array_equal(*(tk.motion.segment(tracks, 3, **choice).labels for choice in choices))
     np.testing.assert_allclose(*(tk.motion.complete(tracks, **choice) for choice in choices), atol=0.01)
 

@@ -124,7 +124,7 @@ def test_a_feature_of_nan_has_a_basis_of_nan():
 
 @pytest.mark.parametrize(
     ("features", "times", "message"),
-    [(np.ones((2, 9)), None, "must have 64"), (np.ones(64), None, "shape"), (np.ones((2, 64)), [np.inf], "finite")],
+    [(np.ones((2, 9)), None, "must have 96"), (np.ones(64), None, "shape"), (np.ones((2, 64)), [np.inf], "finite")],
 )
 def test_bad_arguments_for_a_basis(features, times, message):
     with pytest.raises(ValueError, match=message):

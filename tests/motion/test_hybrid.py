@@ -1,4 +1,4 @@
-"""The default method: geometry, with the learned classifiers."""
+"""The default method: geometry, with the scene network."""
 
 import numpy as np
 import pytest
@@ -58,7 +58,7 @@ def test_hopkins155_with_random_walks(hopkins, rng):
     assert np.mean(rejected) >= 0.97
 
 
-def test_the_classifiers_beat_geometry_alone_where_perspective_is_strong():
+def test_the_network_beats_geometry_alone_where_perspective_is_strong():
     scenes = [rough_scene([89, seed], "street") for seed in range(200)]
     assert mean_error(scenes) < min(1.3, mean_error(scenes, method="geometry") / 5)
 

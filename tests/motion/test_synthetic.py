@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from trajkit.motion import synthetic_scene
+from trajkit.motion.synthetic.footage import rough_scene
 
 
 def ranks(scene):
@@ -74,3 +75,12 @@ def test_outliers_leave_their_subspace():
 def test_bad_options_are_named(options):
     with pytest.raises(ValueError, match=f"{next(iter(options))} is"):
         synthetic_scene(0, **options)
+
+
+@pytest.mark.parametrize("setting", ["studio", "street", "crowd", "pair"])
+def test_rough_scenes_repeat_and_hold_every_motion(setting):
+    for seed in range(10):
+        tracks, labels = rough_scene(seed, setting)
+        np.testing.assert_array_equal(tracks, rough_scene(seed, setting).tracks)
+        assert (np.bincount(labels[labels >= 0]) >= 7).all()
+        assert (np.isfinite(tracks[..., 0]).sum(axis=1) >= min(tracks.shape[1], 3)).all()

@@ -8,8 +8,9 @@ import torch
 import trajkit as tk
 from motion_reference import residuals
 from trajkit.motion import synthetic_scene, train
-from trajkit.motion.training import batches, losses
-from trajkit.motion.training.network import fresh_network
+from trajkit.motion.training import track_batches as batches
+from trajkit.motion.training import track_losses as losses
+from trajkit.motion.training.track_network import fresh_network
 
 
 @pytest.fixture(scope="module")
@@ -17,8 +18,8 @@ def scenes():
     return [synthetic_scene(seed, n_motions=3, n_tracks=60, n_frames=6 + seed % 2) for seed in range(4)]
 
 
-def weights(model):
-    return model._native.parameters()
+def weights(model, prefix=""):
+    return np.concatenate([each.ravel() for name, each in model._native.tensors().items() if name.startswith(prefix)])
 
 
 def test_info_nce_is_its_definition(rng):
@@ -51,21 +52,39 @@ def test_a_batch_pairs_tracks_by_their_motion():
 
 def test_both_stages_learn_and_every_parameter_moves(scenes):
     reports = []
-    model = train(
-        scenes, validation=scenes, steps=200, from_scratch=True, augment=False, threads=1, on_report=reports.append
-    )
+    options = {"steps": 200, "from_scratch": True, "only": "track", "augment": False, "threads": 1}
+    model = train(scenes, validation=scenes, on_report=reports.append, **options)
     assert [report.step for report in reports] == list(range(0, 201, 10))
     assert [(report.stage, len(report.losses)) for report in reports[:5]] == [(1, 0), (1, 1), (1, 1), (1, 1), (2, 3)]
     assert all(reports[-1].losses[name] < 0.7 * loss for name, loss in reports[4].losses.items())
     assert reports[-1].validation_error < reports[0].validation_error / 2
-    start = torch.nn.utils.parameters_to_vector(fresh_network(0).parameters()).detach().numpy()
-    assert np.mean(weights(model)[:128] != start[:128]) > 0.8
-    assert np.mean(weights(model) != start) > 0.99
+    tensors, start = model._native.tensors(), fresh_network(0).state_dict()
+    assert tensors.keys() == start.keys()
+    assert all(np.mean(tensors[name] != values.numpy()) > 0.8 for name, values in start.items())
+
+
+def test_a_new_scene_network_learns_and_the_track_network_is_kept(scenes):
+    reports, options = [], {"steps": 60, "from_scratch": True, "only": "scene", "threads": 1}
+    model = train(scenes, validation=scenes, on_report=reports.append, **options)
+    assert all(reports[-1].losses[name] < 0.7 * loss for name, loss in reports[1].losses.items())
+    assert reports[-1].validation_error < reports[0].validation_error / 2
+    np.testing.assert_array_equal(weights(model, "estimator"), weights(tk.motion.Model(), "estimator"))
+
+
+def test_fine_tuning_learns_from_tracks_with_gaps_and_not_from_unlabelled_ones(rng):
+    tracks, labels = synthetic_scene(0, n_motions=2, n_tracks=60, n_frames=9)
+    tracks[np.arange(60), rng.integers(9, size=60)], labels[:10] = np.nan, -1
+    # Their points are the same in another order, so that the scene keeps its scale.
+    others = np.concatenate([tracks[:10, ::-1], tracks[10:]])
+    first, second = (weights(train([(each, labels)], steps=1, threads=1), "scene") for each in (tracks, others))
+    assert (first != weights(tk.motion.Model(), "scene")).mean() > 0.9
+    np.testing.assert_array_equal(first, second)
 
 
 def test_fine_tuning_starts_from_the_shipped_model(scenes):
-    change = np.abs(weights(train(scenes, steps=3)) - weights(tk.motion.Model()))
-    assert 0 < change.max() < 0.01
+    model = train(scenes, steps=3)
+    for prefix in ("scene", "feature"):
+        assert 0 < np.abs(weights(model, prefix) - weights(tk.motion.Model(), prefix)).max() < 0.01
 
 
 def test_a_point_with_one_coordinate_counts_as_unseen(scenes):
@@ -116,12 +135,13 @@ def test_another_trainings_checkpoint_or_another_file_is_refused_and_kept(scenes
 @pytest.mark.parametrize(
     "damage",
     [
-        lambda arrays: {"exp_avg.1": arrays["exp_avg.1"][:1]},
-        lambda arrays: {"parameters": arrays["parameters"][:9]},
+        lambda arrays: {"exp_avg.1.0": arrays["exp_avg.1.0"][:1]},
+        lambda arrays: {"momentum_buffer.1.1": arrays["momentum_buffer.1.1"][:1]},
+        lambda arrays: {"cosines": arrays["cosines"][:1]},
         lambda arrays: {"trajkit_checkpoint": str(arrays["trajkit_checkpoint"]).replace('"step": 2', '"step": 3')},
         lambda _: {"trajkit_checkpoint": "[]"},
     ],
-    ids=["a short moment", "few parameters", "past the last step", "no settings"],
+    ids=["a short moment", "a short momentum", "few parameters", "past the last step", "no settings"],
 )
 def test_a_checkpoint_whose_parts_do_not_fit_is_refused(scenes, tmp_path, damage):
     path = tmp_path / "state.npz"
@@ -142,9 +162,11 @@ def test_training_takes_no_more_threads_than_there_are_cores(scenes):
 def test_scenes_that_teach_nothing_are_counted(scenes):
     single = synthetic_scene(0, n_motions=1)
     with pytest.warns(UserWarning, match="left out 1 of 5 scenes"):
-        train([*scenes, single], steps=1)
+        train([*scenes, single], steps=1, only="track")
     with pytest.raises(ValueError, match="none of the 1 scenes"):
-        train([single], steps=1)
+        train([single], steps=1, only="track")
+    with pytest.raises(ValueError, match="none of the 1 scenes has two labelled tracks"):
+        train([(single.tracks, single.labels - 1)], steps=1)
 
 
 def test_a_step_that_cannot_fit_in_memory_is_refused(monkeypatch):
@@ -163,6 +185,7 @@ def test_bad_arguments_name_their_cause(scenes):
         ([(tracks * 1e300, labels)], {}, "scene 0: track 0: frame 0 is beyond"),
         ([(np.broadcast_to(1.0, (10**12, 5, 2)), labels)], {}, "a copy of tracks needs"),
         ([(np.ones((3, 2 * 10**6, 2)), [0, 0, 1])], {}, "2000000 frames, and the limit is 100000"),
+        (scenes, {"only": "both"}, "only is 'both'"),
         (scenes, {"steps": 0}, "steps is 0"),
         (scenes, {"device": "gpu"}, "device is 'gpu'"),
         (scenes, {"device": "cuda:99"}, "CUDA devices"),

@@ -43,9 +43,13 @@ def test_the_rest_of_the_result_and_the_other_layout(rng):
     assert found.subspaces.shape == (3, 4, 4)
     np.testing.assert_array_equal(np.isnan(found.residuals), found.labels < 0)
     np.testing.assert_array_equal(segment(tracks.swapaxes(0, 1), frames_first=True).labels, found.labels)
-    for needs_three in (complete, lambda tracks: segment(tracks, method="embedding")):
-        with pytest.raises(ValueError, match="too few frames: the tracks have 2"):
-            needs_three(tracks)
+    with pytest.raises(ValueError, match="too few frames: the tracks have 2"):
+        complete(tracks)
+
+
+def test_the_embedding_takes_two_frames(rng):
+    tracks, truth = moved_things(rng, 0)
+    assert is_right(segment(tracks, method="embedding").labels, truth).all()
 
 
 def test_the_command_takes_a_table_of_matches(rng, tmp_path):

@@ -86,9 +86,11 @@ inline double sum_lanes(Doubles a) {
   return pairs[0][0] + pairs[0][1];
 }
 
-inline Floats sqrt(Floats a) {
-  Floats root{};
-  for (Index lane = 0; lane < float_lanes; ++lane) root[lane] = __builtin_sqrtf(a[lane]);
+/// Of any vector of floats.
+template <class V>
+V sqrt(V a) {
+  V root{};
+  for (unsigned lane = 0; lane < sizeof a / 4; ++lane) root[lane] = __builtin_sqrtf(a[lane]);
   return root;
 }
 

@@ -8,16 +8,13 @@
 #include "core/index_list.hpp"
 #include "core/parallel_for.hpp"
 #include "motion/kernels/linkage.hpp"
-#include "motion/network/engine.hpp"
+#include "motion/network/kernels/products.hpp"
+
 namespace trajkit::motion {
 
-constexpr float infinite_cost = std::numeric_limits<float>::infinity();
+using kernels::padded;
 
-FloatRow padding_mask(Index size) {
-  FloatRow mask = FloatRow::Constant(padded(size), infinite_cost);
-  mask.head(size).setZero();
-  return mask;
-}
+constexpr float infinite_cost = std::numeric_limits<float>::infinity();
 
 FloatMatrix Dendrogram::allocate_costs(Index size) {
   FloatMatrix costs(size, padded(size) + kernels::row_padding);
@@ -34,7 +31,9 @@ Dendrogram::Dendrogram(FloatMatrix costs, FloatRow sizes, Linkage linkage,
   const auto merge = linkage == Linkage::ward ? kernel.ward : kernel.average;
   const Index size = costs.rows();
   costs.diagonal().setConstant(infinite_cost);
-  FloatRow mask = padding_mask(size), heights = FloatRow::Constant(size, -infinite_cost);
+  FloatRow mask = FloatRow::Constant(padded(size), infinite_cost),
+           heights = FloatRow::Constant(size, -infinite_cost);
+  mask.head(size).setZero();
   sizes.conservativeResizeLike(FloatRow::Ones(mask.size()));
   IndexList alive = numbers_below(size), chain;
   run_serially("grouping", execution, [&](Checkpoint& checkpoint) {

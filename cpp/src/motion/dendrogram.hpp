@@ -10,9 +10,6 @@ namespace trajkit::motion {
 
 using FloatRow = Eigen::Array<float, 1, Eigen::Dynamic>;
 
-/// For `LinkageKernel::argmin`: 0 for each of `size` entries, and infinite in the padding.
-FloatRow padding_mask(Index size);
-
 enum class Linkage : std::uint8_t { ward, average };
 
 /// Agglomerative clustering. Time and memory are quadratic in the number of items.

@@ -8,26 +8,9 @@
 
 namespace trajkit::motion {
 
-FloatMatrix embed(const Scene& scene, const Model& model, const Execution& execution);
+FloatMatrix track_features(const Scene& scene, const Model& model, const Execution& execution);
 Matrix complete(const Scene& scene, const Eigen::Ref<const Indices>& labels, const Model& model,
                 const Execution& execution);
-
-/// The tracks of a scene after `complete`, without a copy if there is nothing to fill.
-class CompletedTracks {
- public:
-  CompletedTracks(const Scene& scene, const Eigen::Ref<const Indices>& labels, const Model& model,
-                  const Execution& execution)
-      : completed_(scene.has_gaps_to_fill() ? complete(scene, labels, model, execution) : Matrix()),
-        given_(scene.tracks()) {}
-
-  [[nodiscard]] Tracks tracks() const {
-    return completed_.size() > 0 ? Tracks(completed_) : given_;
-  }
-
- private:
-  Matrix completed_;
-  const Tracks& given_;
-};
 
 /// The tracks of one motion, each propagated from where it was last seen: forwards in time, or
 /// backwards. It has a row for each frame and two columns for each track, in scene units. What

@@ -9,6 +9,7 @@
 
 #include "motion/stages.hpp"
 #include "trajkit/motion/subspaces.hpp"
+
 namespace trajkit::motion {
 namespace {
 
@@ -38,6 +39,26 @@ Columns orthonormal(const Columns& columns) {
 Eigen::Vector4d solve(Eigen::Matrix4d gram, const Eigen::Vector4d& right, double ridge) {
   gram.diagonal().array() += (ridge * gram.diagonal().array()) + 1e-12;
   return gram.llt().solve(right);
+}
+
+/// The first right singular vectors, by subspace iteration: linear in the size of `rows`.
+Basis principal_directions(const Matrix& rows, Checkpoint& checkpoint) {
+  const Index width = std::min({iterated_rank, rows.rows(), rows.cols()});
+  Basis basis = Basis::Zero(rows.cols(), rank);
+  if (width == 0) return basis;
+  std::minstd_rand random;  // NOLINT(bugprone-random-generator-seed): results must repeat
+  Matrix sums = Matrix::Zero(width, rows.cols());
+  for (Index row = 0; row < rows.rows(); ++row) {
+    sums.row(row % width) += (random() % 2 == 0 ? 1.0 : -1.0) * rows.row(row);
+  }
+  Columns directions = sums.transpose();
+  for (int round = 0; round < power_rounds; ++round) {
+    checkpoint.spend(5 * rows.size());
+    directions = rows.transpose() * (rows * orthonormal(directions));
+  }
+  const Index kept = std::min(rank, width);
+  basis.leftCols(kept) = directions.jacobiSvd(Eigen::ComputeThinU).matrixU().leftCols(kept);
+  return basis;
 }
 
 /// Removes the tracks of high leverage. Returns whether there were any.
@@ -132,25 +153,6 @@ Basis fit_basis(const Scene& scene, const Tracks& filled, const IndexList& membe
 
 }  // namespace
 
-Basis principal_directions(const Matrix& rows, Checkpoint& checkpoint) {
-  const Index width = std::min({iterated_rank, rows.rows(), rows.cols()});
-  Basis basis = Basis::Zero(rows.cols(), rank);
-  if (width == 0) return basis;
-  std::minstd_rand random;  // NOLINT(bugprone-random-generator-seed): results must repeat
-  Matrix sums = Matrix::Zero(width, rows.cols());
-  for (Index row = 0; row < rows.rows(); ++row) {
-    sums.row(row % width) += (random() % 2 == 0 ? 1.0 : -1.0) * rows.row(row);
-  }
-  Columns directions = sums.transpose();
-  for (int round = 0; round < power_rounds; ++round) {
-    checkpoint.spend(5 * rows.size());
-    directions = rows.transpose() * (rows * orthonormal(directions));
-  }
-  const Index kept = std::min(rank, width);
-  basis.leftCols(kept) = directions.jacobiSvd(Eigen::ComputeThinU).matrixU().leftCols(kept);
-  return basis;
-}
-
 Eigen::Vector4d fit_weights(const Basis& basis, const double* track, double ridge) {
   Eigen::Matrix4d gram = Eigen::Matrix4d::Zero();
   Eigen::Vector4d right = Eigen::Vector4d::Zero();
@@ -169,13 +171,15 @@ Subspaces fit_subspaces(const Tracks& tracks, const Eigen::Ref<const Indices>& l
   scene.check_labels(labels);
   const std::vector<IndexList> groups = members_of(labels);
   const auto count = static_cast<Index>(groups.size());
-  const CompletedTracks filled(scene, labels, model, execution);
+  const Matrix completed =
+      scene.has_gaps_to_fill() ? complete(scene, labels, model, execution) : Matrix();
+  const Tracks filled = completed.size() > 0 ? Tracks(completed) : scene.tracks();
   Subspaces found{std::vector<Matrix>(count),
                   Vector::Constant(scene.size(), std::numeric_limits<double>::quiet_NaN())};
   const Job job{"fitting subspaces", count,
                 (scene.has_gaps_to_fill() ? 200.0 : 15.0) * static_cast<double>(tracks.size())};
   parallel_for(job, execution, [&](Index label, Checkpoint& checkpoint) {
-    const Basis basis = fit_basis(scene, filled.tracks(), groups[label], checkpoint);
+    const Basis basis = fit_basis(scene, filled, groups[label], checkpoint);
     found.bases[label] = basis;
     const Columns columns = basis;
     Vector scratch;

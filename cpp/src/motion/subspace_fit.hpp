@@ -1,14 +1,10 @@
 #pragma once
 
-#include "core/parallel_for.hpp"
 #include "motion/scene.hpp"
 
 namespace trajkit::motion {
 
 using Basis = Eigen::Matrix<double, Eigen::Dynamic, rank, Eigen::RowMajor>;
-
-/// The first right singular vectors, by subspace iteration: linear in the size of `rows`.
-Basis principal_directions(const Matrix& rows, Checkpoint& checkpoint);
 
 /// The weights of the columns of `basis` (2F by rank) that come nearest to the seen frames of a
 /// track, which is NaN elsewhere. `ridge` is a share of each column's squared length.

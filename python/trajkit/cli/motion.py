@@ -15,7 +15,10 @@ from trajkit.io import write
 
 TracksFile = Annotated[Path, Argument(help="A video; a CSV file of track, frame, x, y; or .npy, .npz or .mat.")]
 BackendName = Annotated[str, Option(help="native, or libtorch for the installed PyTorch's library.")]
-Method = Annotated[str | None, Option(help="hybrid, geometry or embedding. It is hybrid unless a model is given.")]
+Method = Annotated[
+    str | None,
+    Option(help="hybrid, geometry or embedding. It is hybrid, or embedding for a model with no scene network."),
+]
 
 
 def segment(

@@ -5,7 +5,7 @@ import itertools
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from typer import Argument, Option
 
@@ -30,9 +30,12 @@ def train(
     validate: Annotated[
         list[Path] | None, Option(help="A file or folder to score along the way; may be repeated.")
     ] = None,
-    steps: Annotated[int, Option(min=1, help="About 40 a second on one core.")] = 2000,
+    steps: Annotated[int, Option(min=1, help="About 6 a second on one core.")] = 2000,
     model: opt.ModelFile = None,
     from_scratch: Annotated[bool, Option("--from-scratch", help="Start from random weights, not a model.")] = False,
+    only: Annotated[
+        Literal["scene", "track"] | None, Option(help="Train only the scene network, or only the track network.")
+    ] = None,
     augment: Annotated[bool, Option(help="Also mirror, tilt and reverse the scenes.")] = True,
     seed: Annotated[int, Option(min=0)] = 0,
     device: Annotated[str, Option(help="cpu or cuda.")] = "cpu",
@@ -53,14 +56,15 @@ def train(
         raise ValueError("name some files with labelled tracks, or ask for synthetic ones with --synthetic")
     checkpoint = output.with_name(f"{output.name}.checkpoint")
     check_outputs([output, checkpoint], [*files, *held_out, *([model] if model else [])])
-    unseen = _synthetic(_SYNTHETIC_VALIDATION if synthetic and not held_out else 0, seed, for_training=False)
+    unseen = _synthetic(_SYNTHETIC_VALIDATION if synthetic and not held_out else 0, seed, only, for_training=False)
     with console.showing_warnings():
         trained = tk.motion.train(
-            itertools.chain(map(reader.scene, files), _synthetic(synthetic, seed, for_training=True)),
+            itertools.chain(map(reader.scene, files), _synthetic(synthetic, seed, only, for_training=True)),
             validation=itertools.chain(map(reader.scene, held_out), unseen),
             steps=steps,
             model=model,
             from_scratch=from_scratch,
+            only=only,
             augment=augment,
             seed=seed,
             device=device,
@@ -74,11 +78,16 @@ def train(
     console.finish(outputs=[output])
 
 
-def _synthetic(count: int, seed: int, *, for_training: bool) -> Iterator["tk.motion.Scene"]:
-    """Those with one motion are passed over, since they hold no contrast."""
-    tracks = _SYNTHETIC_TRACKS if for_training else None
-    drawn = (tk.motion.synthetic_scene([seed, int(for_training), i], n_tracks=tracks) for i in itertools.count())
+def _synthetic(count: int, seed: int, only: str | None, *, for_training: bool) -> Iterator["tk.motion.Scene"]:
+    """The track network alone takes clean scenes. Those with one motion hold no contrast for it."""
+    from trajkit.motion.synthetic.footage import rough_scene
+
+    seeds, tracks = (
+        ([seed, int(for_training), i] for i in itertools.count()),
+        _SYNTHETIC_TRACKS if for_training else None,
+    )
+    clean = (scene for each in seeds if (scene := tk.motion.synthetic_scene(each, n_tracks=tracks)).labels.any())
     with closing(ProgressBar()) as bar:
-        for index, scene in enumerate(itertools.islice((scene for scene in drawn if scene.labels.any()), count)):
+        for index, scene in enumerate(itertools.islice(clean if only == "track" else map(rough_scene, seeds), count)):
             bar("making scenes", index / count)
             yield scene

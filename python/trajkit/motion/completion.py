@@ -32,14 +32,15 @@ def complete(
         labels: Each track's motion, or -1 for none. None finds them with `segment`.
         method: How to find the labels. "embedding" finds none, and fills every track from its own path.
     """
-    method, network = choose_method(method, model), core_model(model, backend)
+    network = core_model(model, backend)
+    method = choose_method(method, network)
     given = arrange(tracks, visible, frames_first)
     rows = own_rows(given.tracks)
     with execution(threads) as settings:
         if labels is not None:
             numbers = as_labels(labels, len(rows))
         elif method != "embedding" and _has_fillable_gaps(mask_placeholders(given.tracks)):
-            numbers, _ = _core.segment(rows, None, 0, BY_GEOMETRY[method], settings)
+            numbers, _ = _core.segment(rows, None, 0, BY_GEOMETRY[method], network, settings)
         else:
             numbers = np.full(len(rows), -1)
         return given.as_given(_core.complete(rows, numbers, network, settings).reshape(given.tracks.shape))

@@ -1,4 +1,4 @@
-"""The two halves of the embedding network."""
+"""From tracks to features, and from those to bases."""
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -21,7 +21,10 @@ def embed(
     backend: Backend = "native",
     threads: int | None = None,
 ) -> NDArray[np.float32]:
-    """A unit vector for each track, (P, 64), near those of the same motion. See `segment` for the arguments.
+    """A unit vector for each track, (P, 96), near those of the same motion. See `segment` for the arguments.
+
+    The first 32 columns come from the whole scene, and say what the track moves with. The last 64 are small, and
+    describe the track by itself; a model with no scene network gives only those.
 
     Features can be compared within one scene only. A track seen in fewer than two frames gets NaN.
     """
@@ -54,7 +57,7 @@ def estimate_bases(
         require_room(8 * frames, "a time for each of n_frames")
     at = np.arange(frames, dtype=np.float64) if times is None else as_reals(times, "times")
     if rows.ndim != 2 or at.ndim != 1:
-        raise ValueError(f"features has shape {rows.shape} and times {at.shape}; they must be (P, 64) and (T,)")
+        raise ValueError(f"features has shape {rows.shape} and times {at.shape}; they must be (P, 96) and (T,)")
     # The core refuses far less than this, but the cast must not overflow first.
     floats = rows.clip(-1e30, 1e30).astype(np.float32)
     with execution(threads) as settings:

@@ -78,12 +78,12 @@ def segment(
 
     Args:
         tracks: (P, F, 2) pixels of any image size, NaN where unseen; a placeholder such as 0 or -9999 is unseen too.
-            F may be 2, for matches between two pictures, but "embedding" needs 3.
+            F may be 2, for matches between two pictures.
         n_motions: How many, the background included. None estimates it.
         visible: For each point, whether it is seen, or the probability of that.
         frames_first: Whether `tracks` is (F, P, 2), as many trackers give it. None tells from how the points move.
-        method: "hybrid", "geometry" or "embedding". None takes "hybrid", or "embedding" if a `model` is given, since
-            only that method groups with it.
+        method: "hybrid", "geometry" or "embedding". None takes "hybrid", or "embedding" for a `model` that has no
+            scene network, since only that method groups with it.
         seed: Picks the samples. The order of the tracks does not.
         model: A `Model`, or the path of a weights file. None takes the shipped model.
         backend: "native", or "libtorch" to run the model in the installed PyTorch's library.
@@ -95,21 +95,22 @@ def segment(
     >>> found.labels.shape, found.subspaces.shape
     ((200,), (2, 60, 4))
     """
-    method = choose_method(method, model)
+    network = core_model(model, backend)
+    method = choose_method(method, network)
     if getattr(n_motions, "ndim", 0) > 0:
         raise ValueError("n_motions is an array; give a mask as visible=")
     count, seed = None if n_motions is None else as_count("n_motions", n_motions), as_count("seed", seed, 0)
-    rows, network = own_rows(arrange(tracks, visible, frames_first).tracks), core_model(model, backend)
+    rows = own_rows(arrange(tracks, visible, frames_first).tracks)
     with execution(threads) as settings:
         if method == "embedding":
             labels, confidence = _core.segment_by_embedding(rows, count, network, settings), np.full(len(rows), np.nan)
         else:
-            labels, confidence = _core.segment(rows, count, seed, BY_GEOMETRY[method], settings)
+            labels, confidence = _core.segment(rows, count, seed, BY_GEOMETRY[method], network, settings)
     return Segmentation(labels, confidence, rows, network, threads)
 
 
-def choose_method(method: str | None, model: ModelLike) -> str:
+def choose_method(method: str | None, model: _core.Model) -> str:
     if method is None:
-        return "hybrid" if model is None else "embedding"
+        return "hybrid" if model.has_scene_network() else "embedding"
     check_choice("method", method, (*BY_GEOMETRY, "embedding"))
     return method

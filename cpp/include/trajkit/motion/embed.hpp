@@ -6,11 +6,11 @@
 
 namespace trajkit::motion {
 
-/// A unit vector for each track, near those of the same rigid motion (Lochman, Olsson and Zach,
-/// 2024). A track learns nothing of the others but the scene's one shift and scale.
+/// A unit vector for each track, near those of the same rigid motion. The first 32 columns
+/// come from the whole scene. The last 64 are small, and describe the track's longest run by itself
+/// (Lochman, Olsson and Zach, 2024). A model with no scene network gives only those.
 ///
-/// Short gaps are bridged, and the feature is that of the longest run. A track seen in fewer than
-/// two frames gets NaN. Time is linear in the input, and little memory is used beyond the result.
+/// A track seen in fewer than two frames gets NaN. Time is linear in the input.
 FloatMatrix embed(const Tracks& tracks, const Model& model, const Execution& execution = {});
 
 /// The basis that the network estimates from each feature, for a scene of `frames` frames, at

@@ -10,7 +10,7 @@
 namespace trajkit::motion {
 
 enum class Method : std::uint8_t {
-  /// Two-frame geometry, with small built-in classifiers that decide what belongs together.
+  /// Two-frame geometry, with the scene network deciding what belongs together.
   hybrid,
   /// The same geometry with a spectral cut, and nothing learned. It rejects no track.
   geometry
@@ -23,6 +23,7 @@ struct SegmentOptions {
   /// of the tracks.
   std::uint64_t seed = 0;
   Method method = Method::hybrid;
+  Model model = Model::shipped();
 };
 
 struct Segmentation {
@@ -39,11 +40,10 @@ struct Segmentation {
 Segmentation segment(const Tracks& tracks, const SegmentOptions& options = {},
                      const Execution& execution = {});
 
-/// Labels from the embedding alone, by Ward's method on the whitened features. It needs three
-/// frames. Only a track seen in fewer than two frames gets -1.
+/// Labels by Ward's method on the embedding. Only a track seen in fewer than two frames gets -1.
 ///
-/// With no `n_motions`, it takes the count from 1 to 6 whose groups fit best for their number.
-/// Above 3,000 tracks it groups a sample, and each other track follows its nearest in the sample.
+/// With no `n_motions`, it takes the count that the other `segment` finds.
+/// Above 3,000 tracks it groups a sample, and each other track joins the nearest group.
 Indices segment(const Tracks& tracks, std::optional<Index> n_motions, const Model& model,
                 const Execution& execution = {});
 

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "core/memory.hpp"
-#include "motion/network/network.hpp"
+#include "motion/network/track_network.hpp"
 #include "motion/stages.hpp"
 
 namespace trajkit::motion {

@@ -32,6 +32,7 @@ Correspondences::Correspondences(const Scene& scene, const IndexList& tracks,
       for (Index field = 0; field < 4; ++field) row[(field * pairs_) + i] = clamped[field];
       row[(kernels::pair_weight * pairs_) + i] = weights[i];
     }
+    seen_shares_.push_back(this->row(size_of(seen_shares_), kernels::pair_weight).sum());
     row += kernels::field_count * pairs_;
   }
 }

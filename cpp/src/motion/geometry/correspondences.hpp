@@ -4,6 +4,7 @@
 #include "motion/geometry/kernels/correspondences.hpp"
 #include "motion/random.hpp"
 #include "motion/scene.hpp"
+
 namespace trajkit::motion {
 
 struct FramePair {
@@ -45,10 +46,14 @@ class Correspondences {
     return row(track, kernels::pair_weight)[pair] > 0;
   }
 
+  /// The summed weight of the pairs that see the track, from 0 to 1.
+  [[nodiscard]] float seen_share(Index track) const { return seen_shares_[track]; }
+
  private:
   Index size_, pairs_;
   float mean_gap_ = 0;
   Aligned<float> values_;
+  std::vector<float> seen_shares_;
 };
 
 }  // namespace trajkit::motion

@@ -19,12 +19,6 @@ void MotionModels::fit(const Correspondences& matches, const IndexList& tracks,
                values_.data());
 }
 
-Residuals MotionModels::residuals(const Correspondences& matches, Index track) const {
-  Residuals found;
-  kernel_->measure(matches.from(0), &track, 1, values_.data(), found.data());
-  return found;
-}
-
 ResidualRows MotionModels::residual_rows(const Correspondences& matches,
                                          const IndexList& tracks) const {
   ResidualRows found(tracks.size(), kernels::residual_count);
@@ -32,19 +26,17 @@ ResidualRows MotionModels::residual_rows(const Correspondences& matches,
   return found;
 }
 
-Residuals MotionModels::mean_residuals(const Correspondences& matches,
-                                       const IndexList& tracks) const {
+Residuals MotionModels::mean_residuals(const Correspondences& matches, const IndexList& tracks,
+                                       const std::vector<float>& weights) const {
   const ResidualRows each = residual_rows(matches, tracks);
   Residuals sum = Residuals::Zero();
   float total = 0;
   for (Index i = 0; i < each.rows(); ++i) {
-    const float weight = each(i, kernels::total_weight) + 1e-6F;
+    const float weight = (each(i, kernels::total_weight) * weights[tracks[i]]) + 1e-9F;
     sum += weight * each.row(i);
     total += weight;
   }
-  sum /= total;
-  sum[kernels::total_weight] = total / static_cast<float>(each.rows());
-  return sum;
+  return sum / total;
 }
 
 }  // namespace trajkit::motion

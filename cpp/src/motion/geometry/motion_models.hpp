@@ -21,13 +21,12 @@ class MotionModels {
   void fit(const Correspondences& matches, const IndexList& tracks,
            const std::vector<float>& weights);
 
-  [[nodiscard]] Residuals residuals(const Correspondences& matches, Index track) const;
   [[nodiscard]] ResidualRows residual_rows(const Correspondences& matches,
                                            const IndexList& tracks) const;
 
-  /// Each track is weighted by its `total_weight`.
-  [[nodiscard]] Residuals mean_residuals(const Correspondences& matches,
-                                         const IndexList& tracks) const;
+  /// Each track counts by its weight, and by how much of it is seen.
+  [[nodiscard]] Residuals mean_residuals(const Correspondences& matches, const IndexList& tracks,
+                                         const std::vector<float>& weights) const;
 
   [[nodiscard]] Eigen::Map<const Eigen::ArrayXf> row(Index number) const {
     return {&values_[number * pairs_], pairs_};

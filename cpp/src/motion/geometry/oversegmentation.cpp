@@ -26,10 +26,8 @@ Eigen::ArrayXf piece_residuals(const Correspondences& matches, const IndexList& 
   return (each.col(kernels::subspace_residual) + each.col(kernels::affine_residual)) / 2;
 }
 
-}  // namespace
-
-std::vector<IndexList> oversegment(const FloatMatrix& affinities, const IndexList& tracks,
-                                   Index count, const Execution& execution) {
+std::vector<IndexList> cluster_tracks(const FloatMatrix& affinities, const IndexList& tracks,
+                                      Index count, const Execution& execution) {
   const Index size = size_of(tracks);
   const AffinityPooling all(affinities, {tracks}, execution);
   FloatRow totals(size);
@@ -52,6 +50,23 @@ std::vector<IndexList> oversegment(const FloatMatrix& affinities, const IndexLis
   return pieces;
 }
 
+}  // namespace
+
+std::vector<IndexList> oversegment(const TrackBatch& sample, const Eigen::ArrayX<bool>& wanted,
+                                   std::optional<Index> n_motions, const Execution& execution) {
+  IndexList kept;
+  for (Index track = 0; track < sample.matches.size(); ++track) {
+    if (wanted[track] && sample.matches.seen_share(track) > 0) kept.push_back(track);
+  }
+  if (size_of(kept) < n_motions.value_or(1)) kept = numbers_below(sample.matches.size());
+  // Short tracks need more frame pairs, and also split into more pieces over time. Half as many
+  // pieces again did no better on synthetic scenes.
+  const Index usual = 8 + (size_of(kept) / 40) + (2 * sample.matches.pairs() / kernels::lane_block);
+  const Index count = std::max(std::min(usual, size_of(kept) / rank), 2 * n_motions.value_or(0));
+  return cluster_tracks(sample.affinities, kept, std::clamp<Index>(count, 1, size_of(kept)),
+                        execution);
+}
+
 void split_poor_fits(const TrackBatch& sample, std::vector<IndexList>& pieces,
                      std::vector<float>& weights, const Execution& execution) {
   MotionModels models(sample.matches.pairs(), execution);
@@ -72,7 +87,7 @@ void split_poor_fits(const TrackBatch& sample, std::vector<IndexList>& pieces,
         worst = i;
     }
     if (worst < 0) break;
-    std::vector<IndexList> halves = oversegment(sample.affinities, pieces[worst], 2, execution);
+    std::vector<IndexList> halves = cluster_tracks(sample.affinities, pieces[worst], 2, execution);
     pieces[worst] = std::move(halves[0]);
     pieces.push_back(std::move(halves[1]));
     residual_rows.emplace_back();
@@ -82,26 +97,6 @@ void split_poor_fits(const TrackBatch& sample, std::vector<IndexList>& pieces,
   for (Index i = 0; i < size_of(pieces); ++i) {
     for (Index j = 0; j < residual_rows[i].size(); ++j)
       weights[pieces[i][j]] /= 1 + (std::exp2(residual_rows[i][j] - medians[i]) / cauchy_scale);
-  }
-}
-
-Oversegmentation::Oversegmentation(const FloatMatrix& affinities, std::vector<IndexList> cut,
-                                   const Execution& execution)
-    : members(std::move(cut)) {
-  const Index count = size_of(members);
-  const AffinityPooling pooling(affinities, members, execution);
-  affinity_sums.setZero(count, count);
-  affinity_maxima.setZero(count, count);
-  for (Index i = 0; i < count; ++i) {
-    for (Index j = 0; j <= i; ++j) {
-      float sum = 0, max = 0;
-      for (const Index track : members[j]) {
-        sum += pooling.sum(i, track);
-        max = std::max(max, pooling.max(i, track));
-      }
-      affinity_sums(i, j) = affinity_sums(j, i) = sum;
-      affinity_maxima(i, j) = affinity_maxima(j, i) = max;
-    }
   }
 }
 

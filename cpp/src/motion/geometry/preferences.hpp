@@ -73,6 +73,13 @@ class AffinityPooling {
   /// The member of the set with which the track has most affinity.
   [[nodiscard]] Index closest(Index set, Index track) const;
 
+  /// The set that holds the track's closest member.
+  [[nodiscard]] Index closest_set(Index track) const {
+    Index set = 0;
+    max_.col(track).maxCoeff(&set);
+    return set;
+  }
+
  private:
   FloatMatrix sum_, max_;
 };

@@ -4,7 +4,9 @@
 
 #include "core/memory.hpp"
 #include "core/text.hpp"
-#include "motion/network/network.hpp"
+#include "motion/network/attempts.hpp"
+#include "motion/network/track_network.hpp"
+#include "motion/ordered_scene.hpp"
 #include "motion/stages.hpp"
 #include "trajkit/errors.hpp"
 #include "trajkit/limits.hpp"
@@ -13,8 +15,11 @@ namespace trajkit::motion {
 
 // Far below where the network's sums overflow.
 constexpr float max_feature = 1e6;
+// Beside the scene's features, a track's own are scaled by this, so as not to disturb the grouping.
+constexpr float track_feature_scale = 1.0F / 64;
+constexpr Index embedding_count = scene_feature_count + feature_count;
 
-FloatMatrix embed(const Scene& scene, const Model& model, const Execution& execution) {
+FloatMatrix track_features(const Scene& scene, const Model& model, const Execution& execution) {
   auto features = allocate<FloatMatrix>(static_cast<double>(scene.size()), feature_count,
                                         "the array of features", "use fewer tracks");
   const Extractor extractor(model, scene.frames(), execution);
@@ -42,14 +47,27 @@ FloatMatrix embed(const Scene& scene, const Model& model, const Execution& execu
 }
 
 FloatMatrix embed(const Tracks& tracks, const Model& model, const Execution& execution) {
-  return embed(Scene(tracks, frames_to_embed, execution), model, execution);
+  const Scene scene(tracks, frames_to_embed, execution);
+  if (!model.has_scene_network()) return track_features(scene, model, execution);
+  auto features = allocate<FloatMatrix>(static_cast<double>(scene.size()), embedding_count,
+                                        "the array of features", "use fewer tracks");
+  features.rightCols(feature_count) = track_features(scene, model, execution) * track_feature_scale;
+  features.leftCols(scene_feature_count).setZero();
+  if (!features.col(scene_feature_count).array().isNaN().all()) {
+    const OrderedScene ordered(scene, execution);
+    features.leftCols(scene_feature_count) =
+        ordered.as_given(scene_features(ordered.scene(), model, execution));
+  }
+  for (auto row : features.rowwise()) row /= row.norm();
+  return features;
 }
 
 FloatMatrix estimate_bases(const Eigen::Ref<const FloatMatrix>& features, Index frames,
                            const Eigen::Ref<const Vector>& times, const Model& model,
                            const Execution& execution) {
-  require(features.cols() == feature_count, "features has ", features.cols(),
-          " columns; it must have ", feature_count);
+  require(features.cols() == embedding_count || features.cols() == feature_count, "features has ",
+          features.cols(), " columns; it must have ", embedding_count, ", or the last ",
+          feature_count, " of them");
   require(!(features.array().abs() > max_feature).any(), "features has an entry beyond ",
           max_feature, "; those from embed have length 1");
   require(frames >= frames_to_embed && times.size() > 0 && times.allFinite(),
@@ -62,7 +80,8 @@ FloatMatrix estimate_bases(const Eigen::Ref<const FloatMatrix>& features, Index 
   const Estimator estimator(model, frames, times, execution);
   for_each_block("estimating bases", features.rows(), times.size(), 1, model, execution,
                  [&](Index first, Index count) {
-                   FloatMatrix known = features.middleRows(first, count);
+                   FloatMatrix known = features.middleRows(first, count).rightCols(feature_count);
+                   for (auto row : known.rowwise()) row.normalize();
                    // The network takes no NaN, so a track with no feature goes through as zeros.
                    known = known.array().isNaN().select(0, known);
                    estimator.for_each_basis(known, [&](Index i, const Basis& basis) {

@@ -51,10 +51,9 @@ def segment_video(
     if length > _MAX_FRAMES:
         raise ValueError(f"window is {length}; the limit is {_MAX_FRAMES} frames")
     count = None if n_motions is None else as_count("n_motions", n_motions)
-    method = choose_method(method, model)
-    group = functools.partial(
-        segment, method=method, seed=seed, model=as_model(model), backend=backend, threads=threads
-    )
+    model = as_model(model)
+    method = choose_method(method, model._native)
+    group = functools.partial(segment, method=method, seed=seed, model=model, backend=backend, threads=threads)
     return _with_tracks(clip.path, segment_windows(clip.points(), length, count, group))
 
 

@@ -22,13 +22,13 @@ def field(rng: np.random.Generator, tracks: Values, waves: int) -> Values:
     return np.asarray(np.cos(place @ rates + rng.uniform(0, 2 * np.pi, waves)) * np.sqrt(2 / waves))
 
 
-def shared_error(rng: np.random.Generator, tracks: Values, noise: float) -> Values:
-    """A drift that neighbours have in common, as they do in optical flow or on a regular pattern."""
+def shared_error(rng: np.random.Generator, tracks: Values) -> Values:
+    """A drift that neighbours have in common, as in optical flow or on a regular pattern. Its steps are near 1."""
     waves, frames = 8, tracks.shape[1]
     steps = rng.normal(size=(waves, frames, 2)) + rng.normal(size=(waves, 1, 2)) * log_uniform(rng, 0.2, 2)
     with_motion = rng.normal(size=(waves, 1, 1)) * np.nan_to_num(np.gradient(tracks[0], axis=0))
     steps += with_motion * log_uniform(rng, 0.01, 0.2)
-    return np.tensordot(field(rng, tracks, waves), steps.cumsum(axis=1) * noise, axes=1)
+    return np.tensordot(field(rng, tracks, waves), steps.cumsum(axis=1), axes=1)
 
 
 def rolling_shutter(rng: np.random.Generator, tracks: Values) -> Values:

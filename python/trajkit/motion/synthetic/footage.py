@@ -1,4 +1,4 @@
-"""Scenes with the flaws of real footage, on which the classifiers of `segment` are trained."""
+"""Scenes with the flaws of real footage, on which the scene network is trained."""
 
 from collections.abc import Sequence
 
@@ -40,10 +40,16 @@ def rough_scene(seed: int | Sequence[int], setting: str | None = None) -> Scene:
     noise = log_uniform(rng, 0.012, 0.15) if on_street else log_uniform(rng, 0.005, 0.08)
     noise *= log_uniform(rng, 0.15, 30) if rng.random() < 0.25 else 1
     rough = rng.random() < 0.8
+    # Some things have better texture than others. It is more often the bodies that are tracked worse.
+    factors = np.exp(np.abs(rng.normal(size=len(groups))) * 0.7)
+    factors[0] = factors[0] ** 0.4 if rng.random() < 0.6 else log_uniform(rng, 1, 8)
+    unevenness, levels = rng.uniform(0, 0.9), []
     for label, group in enumerate(groups):
+        levels.append(factors[label] * np.exp(unevenness * flaws.field(rng, group, 4).sum(axis=1).clip(-2, 2)))
         for _ in range(3 * (label > 0 and rng.random() < (0.6 if setting == "crowd" else 0.15))):
-            group += flaws.sway(rng, group, log_uniform(rng, 0.2, 4), log_uniform(rng, 0.5, 1.5))
-        group += flaws.shared_error(rng, group, rough * min(noise, 0.1) * log_uniform(rng, 0.15, 1.5))
+            group += flaws.sway(rng, group, log_uniform(rng, 0.2, 6), log_uniform(rng, 0.5, 1.5))
+        drift = rough * np.minimum(noise * levels[-1], 0.12) * log_uniform(rng, 0.15, 1.2)
+        group += flaws.shared_error(rng, group) * drift[:, None, None]
         # Tracks on one patch of texture, a reflection or a tree go wrong together.
         for _ in range(rough * rng.integers(6 if label == 0 else 3)):
             reach = log_uniform(rng, 0.1, 0.8)
@@ -52,9 +58,7 @@ def rough_scene(seed: int | Sequence[int], setting: str | None = None) -> Scene:
     tracks = flaws.through_lens(rng, np.concatenate(groups))
     if not np.isnan(tracks).any() and rng.random() < 0.3:
         tracks = flaws.rolling_shutter(rng, tracks)
-    factors = np.exp(np.abs(rng.normal(size=len(groups))) * 0.7)
-    factors[0] **= 0.4
-    tracks += flaws.tracking_error(rng, tracks, noise * factors[labels])
+    tracks += flaws.tracking_error(rng, tracks, noise * np.concatenate(levels))
     if rng.random() < 0.35:
         added = flaws.outlier_tracks(rng, tracks, int(len(tracks) * log_uniform(rng, 0.01, 0.5)), max(0.25, 8 * noise))
         tracks, labels = np.concatenate([tracks, added]), np.concatenate([labels, np.full(len(added), -1)])
@@ -74,7 +78,7 @@ def _keep_seen(rng: np.random.Generator, groups: list[Values], kind: str, on_str
     """Hides points, and drops the tracks and then the groups of which too little is left."""
     frames = groups[0].shape[1]
     least = frames if kind == "whole" else min(frames, 5) if on_street else 3
-    life = frames * log_uniform(rng, 0.25 if on_street else 0.12, 4)
+    life = frames * log_uniform(rng, 0.25 if on_street else 0.07, 4)
     share, solid = rng.uniform(0.1, 0.7), rng.random() < 0.8
     kept = []
     for label, group in enumerate(groups):

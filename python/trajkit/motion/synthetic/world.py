@@ -92,7 +92,7 @@ def background(rng: np.random.Generator, camera: Camera, count: int) -> Values:
     return camera.lift(places, depths * camera.focal)
 
 
-def make_body(rng: np.random.Generator, camera: Camera, kind: str, others: list[Body]) -> Body:
+def make_body(rng: np.random.Generator, camera: Camera, kind: str, others: list[Body], pace: float = 1) -> Body:
     frames = len(camera.pose.shift)
     driving = camera.movement == "driving"
     radius = log_uniform(rng, 0.05, 0.15) if driving else log_uniform(rng, 0.05, 0.24)
@@ -112,7 +112,7 @@ def make_body(rng: np.random.Generator, camera: Camera, kind: str, others: list[
     spin = direction(rng) * log_uniform(rng, 0.06, 1)
     if kind == "general" and not driving and rng.random() < 0.4:
         travel, spin = travel / 10, direction(rng) * log_uniform(rng, 0.15, 1.2)
-    shift, turns = path(rng, frames, heading * travel, unsteadiness), path(rng, frames, spin, unsteadiness)
+    shift, turns = (pace * path(rng, frames, way, unsteadiness) for way in (heading * travel, spin))
     if on_floor:
         tilt = rotations(np.array([[0 if driving else rng.uniform(0, 0.9), 0, 0]]))[0]
         shift, turns = (shift * (1, 0, 1)) @ tilt.T, (turns * (0, 1, 0)) @ tilt.T

@@ -12,7 +12,7 @@ from trajkit._common.errors import refusing
 from trajkit._common.files import write_files
 from trajkit.motion.training.loop import Trainer
 
-_VERSION = 1
+_VERSION = 2
 # Far more than the parameters and their two moments take.
 _MAX_BYTES = 100_000_000
 
@@ -33,10 +33,10 @@ def resume(path: Path, trainer: Trainer, settings: Mapping[str, object]) -> None
             raise ValueError
         arrays = dict(archive)
         about = json.loads(arrays.pop("trajkit_checkpoint").item())
-        is_newer = about["version"] > _VERSION
-        changed = [] if is_newer else [name for name, value in settings.items() if about["settings"][name] != value]
-    if is_newer:
-        raise ValueError(f"{path}: this checkpoint is from a newer trajkit; upgrade to resume it")
+        is_foreign = about["version"] != _VERSION
+        changed = [] if is_foreign else [name for name, value in settings.items() if about["settings"][name] != value]
+    if is_foreign:
+        raise ValueError(f"{path}: this checkpoint is from another version of trajkit; finish it there, or delete it")
     if changed:
         raise ValueError(
             f"{path}: this checkpoint is of a training that differs in {' and '.join(changed)}. "

@@ -1,6 +1,8 @@
-"""The steps of both stages, and the state that a checkpoint holds."""
+"""The steps of a training, and the state that a checkpoint holds."""
 
 import warnings
+from collections.abc import Sequence
+from typing import Protocol
 
 import numpy as np
 import torch
@@ -8,81 +10,81 @@ from numpy.typing import NDArray
 from torch import nn
 
 from trajkit._common.scalars import as_count
-from trajkit.motion.training.batches import Batches
-from trajkit.motion.training.losses import losses
-from trajkit.motion.training.network import Network, fresh_network
-
-# The residual's weight is from short runs, scored on synthetic scenes and `tune`. The rest are usual values.
-_WEIGHTS = {"info_nce": 1.0, "residual": 0.1, "feature_difference": 0.2}
-_PRETRAINED = 0.15  # of the steps
-_LEARNING_RATE, _FINE_TUNING_RATE, _WARM_UP, _COOL_DOWN = 1.5e-3, 5e-4, 0.02, 0.7
-_WEIGHT_DECAY, _MAX_GRADIENT_NORM = 0.04, 1.0
-_MOMENTS = ("exp_avg", "exp_avg_sq", "step")
 
 Arrays = dict[str, NDArray[np.float32]]
 
+_WARM_UP, _COOL_DOWN = 0.02, 0.7  # of the steps
+_MAX_GRADIENT_NORM = 1.0
+_MOMENTS = {torch.optim.AdamW: ("exp_avg", "exp_avg_sq", "step"), torch.optim.Muon: ("momentum_buffer",)}
+
+
+class Training(Protocol):
+    """That of one network."""
+
+    prefix: str  # of its tensors' names
+    network: nn.Module
+    optimisers: list[torch.optim.Optimizer]
+
+    def backward(self, step: int) -> dict[str, float]:
+        """Sets the gradients for that step, and returns its losses."""
+
+
+def load(network: nn.Module, prefix: str, tensors: Arrays) -> None:
+    shapes = {name: values.shape for name, values in network.state_dict().items()}
+    network.load_state_dict({name: torch.tensor(tensors[prefix + name]).view(shapes[name]) for name in shapes})
+
 
 class Trainer:
-    """From a fresh network, it first trains the features with InfoNCE alone. From `start`, all losses count at once."""
+    """The tensors of `start` that no training replaces stay as they are."""
 
-    def __init__(
-        self, batches: Batches, steps: int, seed: int, start: NDArray[np.float32] | None, device: torch.device
-    ) -> None:
-        self.step, self._steps, self._batches, self._device = 0, steps, batches, device
-        self._network = (fresh_network(seed) if start is None else network_from(start)).to(device)
-        self._first_stage = round(_PRETRAINED * steps) if start is None else 0
-        self._rate = _LEARNING_RATE if start is None else _FINE_TUNING_RATE
-        named = dict(self._network.named_parameters())
-        groups = [
-            {"params": [p for name, p in named.items() if name.endswith("weight") == decayed], "weight_decay": decay}
-            for decayed, decay in ((True, _WEIGHT_DECAY), (False, 0.0))
-        ]
-        self._optimiser = torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True)
-
-    @property
-    def stage(self) -> int:
-        """Of the last step."""
-        return 1 if self.step <= self._first_stage else 2
+    def __init__(self, trainings: Sequence[Training], steps: int, start: Arrays) -> None:
+        self.step, self._steps, self._trainings, self._start = 0, steps, trainings, start
+        self._optimisers = [optimiser for training in trainings for optimiser in training.optimisers]
 
     def advance(self) -> dict[str, float]:
         """Takes one step, and returns its losses."""
         self.step += 1
-        done = (self.step - 0.5) / self._steps
-        for group in self._optimiser.param_groups:
-            group["lr"] = self._rate * min(done / _WARM_UP, 1, (1 - done) / _COOL_DOWN)
-        with torch.enable_grad():
-            found = losses(self._network, self._batches.at(self.step, self._device), with_subspaces=self.stage == 2)
-            self._optimiser.zero_grad()
-            torch.autograd.backward(torch.stack([_WEIGHTS[name] * loss for name, loss in found.items()]).sum())
-        if nn.utils.clip_grad_norm_(self._network.parameters(), _MAX_GRADIENT_NORM).isfinite():
-            self._optimiser.step()
-        else:
-            warnings.warn(f"step {self.step:,} was skipped, since its gradient is not finite", stacklevel=3)
-        return {name: loss.item() for name, loss in found.items()}
+        done, losses = (self.step - 0.5) / self._steps, {}
+        for optimiser in self._optimisers:
+            for group in optimiser.param_groups:
+                group["lr"] = optimiser.defaults["lr"] * min(done / _WARM_UP, 1, (1 - done) / _COOL_DOWN)
+        for training in self._trainings:
+            training.network.zero_grad()
+            with torch.enable_grad():
+                losses |= training.backward(self.step)
+            if not nn.utils.clip_grad_norm_(training.network.parameters(), _MAX_GRADIENT_NORM).isfinite():
+                warnings.warn(f"step {self.step:,} was skipped, since its gradient is not finite", stacklevel=3)
+                continue
+            for optimiser in training.optimisers:
+                optimiser.step()
+        return losses
 
-    def parameters(self) -> NDArray[np.float32]:
-        """In the order of the weights file."""
-        return np.asarray(nn.utils.parameters_to_vector(self._network.parameters()).detach().cpu())
+    def tensors(self) -> Arrays:
+        """As a weights file holds them."""
+        return self._start | {
+            training.prefix + name: np.atleast_2d(values.numpy(force=True))
+            for training in self._trainings
+            for name, values in training.network.state_dict().items()
+        }
 
     def state(self) -> Arrays:
-        moments = self._optimiser.state_dict()["state"]
-        arrays = {f"{name}.{index}": np.asarray(moments[index][name].cpu()) for index in moments for name in _MOMENTS}
-        return arrays | {"parameters": self.parameters()}
+        return self.tensors() | {
+            f"{name}.{index}.{number}": values.numpy(force=True)
+            for number, optimiser in enumerate(self._optimisers)
+            for index, moments in optimiser.state_dict()["state"].items()
+            for name, values in moments.items()
+        }
 
     def restore(self, step: int, arrays: Arrays) -> None:
         """Refuses moments that do not fit their parameters, since the fused optimiser would write past their ends."""
         self.step = as_count("step", step, 0, self._steps)
-        self._network.load_state_dict(network_from(arrays["parameters"]).state_dict())
-        indices = {int(key.partition(".")[2]) for key in arrays if key.startswith("step.")}
-        moments = {index: {name: torch.tensor(arrays[f"{name}.{index}"]) for name in _MOMENTS} for index in indices}
-        shapes = [parameter.shape for group in self._optimiser.param_groups for parameter in group["params"]]
-        for index, own in moments.items():
-            if [own[name].shape for name in _MOMENTS] != [shapes[index], shapes[index], ()]:
-                raise ValueError(f"the moments of parameter {index} do not have its shape")
-        self._optimiser.load_state_dict(self._optimiser.state_dict() | {"state": moments})
-
-
-def network_from(parameters: NDArray[np.float32]) -> Network:
-    network = fresh_network(0)
-    nn.utils.vector_to_parameters(torch.tensor(parameters), network.parameters())
-    return network
+        for training in self._trainings:
+            load(training.network, training.prefix, arrays)
+        for number, optimiser in enumerate(self._optimisers):
+            names, state = _MOMENTS[type(optimiser)], {}
+            for index, parameter in enumerate(p for group in optimiser.param_groups for p in group["params"]):
+                if f"{names[0]}.{index}.{number}" in arrays:
+                    state[index] = {name: torch.tensor(arrays[f"{name}.{index}.{number}"]) for name in names}
+                    if any(state[index][name].shape != (() if name == "step" else parameter.shape) for name in names):
+                        raise ValueError(f"the moments of parameter {index} do not have its shape")
+            optimiser.load_state_dict({"param_groups": optimiser.state_dict()["param_groups"], "state": state})

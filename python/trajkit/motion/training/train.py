@@ -3,18 +3,20 @@
 import hashlib
 import importlib.util
 import time
+import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from trajkit import _core
 from trajkit._common.execution import ProgressBar
-from trajkit._common.scalars import as_count
+from trajkit._common.scalars import as_count, check_choice
 from trajkit.motion.model import TORCH_ADVICE, Model, ModelLike, as_model
 from trajkit.motion.score import error_rate
 from trajkit.motion.segmentation import segment
@@ -32,7 +34,7 @@ class Report:
     """How a training stands. `str` gives it as one line.
 
     Attributes:
-        stage: 1 while InfoNCE alone trains the features, 2 with all three losses.
+        stage: 1 while InfoNCE alone trains a new track network, and otherwise 2.
         losses: The mean of each since the last report. There are none before the first step.
         validation_error: The mean `error_rate` of this model on the validation scenes, given their counts of motions.
     """
@@ -57,6 +59,7 @@ def train(
     steps: int = DEFAULT_STEPS,
     model: ModelLike = None,
     from_scratch: bool = False,
+    only: Literal["scene", "track"] | None = None,
     augment: bool = True,
     seed: int = 0,
     device: str = "cpu",
@@ -67,12 +70,15 @@ def train(
     """Fine-tunes a model on labelled scenes, or trains a new one. It needs PyTorch.
 
     Args:
-        scenes: Pairs of tracks and labels. It learns from the fully visible tracks whose label is not -1.
+        scenes: Pairs of tracks and labels. A track with the label -1 is left out, except that a new scene network
+            learns from those what an outlier is. The track network takes only fully visible tracks.
         validation: Other scenes, which are only scored for the reports.
-        steps: Each takes 18 tracks from each of 32 scenes.
+        steps: Each takes 8 scenes for the scene network, and 18 tracks from each of 32 for the track network.
         model: The model to start from. None takes the shipped one.
-        from_scratch: Start from random weights instead, and go through both stages.
-        augment: Also learn from the scenes mirrored, tilted and played backwards.
+        from_scratch: Start from random weights instead.
+        only: "scene" keeps the track network of `model` as it is. "track" gives a model with no scene network, which
+            embeds each track by itself.
+        augment: Also learn from the scenes mirrored, tilted, played backwards, cut short and with jitter.
         seed: On one processor and with the same `threads`, the same seed gives the same model.
         device: "cpu" or "cuda".
         threads: None leaves PyTorch's own setting.
@@ -83,25 +89,43 @@ def train(
     if importlib.util.find_spec("torch") is None:
         raise ModuleNotFoundError(f"training needs PyTorch; {TORCH_ADVICE}", name="torch")
     from trajkit.motion.training import loop
-    from trajkit.motion.training.batches import Batches
     from trajkit.motion.training.checkpoint import resume, save
     from trajkit.motion.training.device import find_device, torch_threads
+    from trajkit.motion.training.scene_training import SceneTraining
+    from trajkit.motion.training.track_batches import NEEDS, Batches
+    from trajkit.motion.training.track_training import TrackTraining
 
-    if from_scratch and model is not None:
+    if only is not None:
+        check_choice("only", only, ("scene", "track"))
+    if from_scratch and model is not None and only != "scene":
         raise ValueError("give either a model to start from or from_scratch, not both")
     steps, seed, where = as_count("steps", steps), as_count("seed", seed, 0), find_device(device)
-    start = None if from_scratch else as_model(model)._native.parameters()
+    given = as_model(model)._native
+    tensors = _core.Model.shipped().tensors() | given.tensors()
+    start = None if from_scratch else tensors
     with torch_threads(threads), closing(ProgressBar()) as bar:
-        held_out = list(_checked(validation, "validation scene"))
-        batches = Batches(_checked(scenes, "scene"), seed, augment)
-        trainer = loop.Trainer(batches, steps, seed, start, where)
-        settings = {"scenes": batches.digest, "steps": steps, "seed": seed, "augment": bool(augment)}
-        settings["model"] = None if start is None else hashlib.sha256(start.tobytes()).hexdigest()
+        held_out, examples = list(_checked(validation, "validation scene")), list(_checked(scenes, "scene"))
+        batches = Batches([] if only == "scene" else examples, seed, augment)
+        trainings: list[loop.Training] = []
+        first_stage = 0
+        if len(batches):
+            trainings.append(of_tracks := TrackTraining(batches, steps, seed, start, where))
+            first_stage = of_tracks.first_stage
+        if only != "track":
+            trainings.append(SceneTraining(examples, augment, seed, start, where))
+        elif not trainings:
+            raise ValueError(f"none of the {len(examples):,} scenes can be learned from; a scene needs {NEEDS}")
+        elif unused := len(examples) - len(batches):
+            warnings.warn(f"left out {unused:,} of {len(examples):,} scenes; a scene needs {NEEDS}", stacklevel=2)
+        kept = {name: values for name, values in tensors.items() if not name.startswith(SceneTraining.prefix)}
+        trainer = loop.Trainer(trainings, steps, kept)
+        settings = {"scenes": _digest(examples), "steps": steps, "seed": seed, "augment": bool(augment), "only": only}
+        settings["model"] = [hashlib.sha256(given.bytes()).hexdigest(), bool(from_scratch)]
         if checkpoint is not None and Path(checkpoint).exists():
             resume(Path(checkpoint), trainer, settings)
 
         def current() -> Model:
-            return Model._from_core(_core.Model(trainer.parameters()))
+            return Model._from_core(_core.Model(trainer.tensors()))
 
         recent: list[dict[str, float]] = []
         save_at, reported = 0.0, -1
@@ -114,7 +138,8 @@ def train(
                 if on_report is not None:
                     error = _mean_error(held_out, current(), threads)
                     bar.close()
-                    on_report(Report(trainer.step, steps, trainer.stage, _means(recent), error))
+                    stage = 1 if first_stage and trainer.step <= first_stage else 2
+                    on_report(Report(trainer.step, steps, stage, _means(recent), error))
                 recent, reported = [], trainer.step * _REPORTS // steps
             if trainer.step == steps:
                 return current()
@@ -128,14 +153,20 @@ def _checked(scenes: Scenes, noun: str) -> Iterator[Scene]:
         if not isinstance(scene, tuple | list) or len(scene) != 2:
             raise ValueError(f"{noun} {index} {rule}")
         try:
-            tracks = as_tracks(scene[0])
             # This is where the core checks the values.
-            scene_units(tracks)
+            tracks = scene_units(as_tracks(scene[0])).astype(np.float32)
             yield Scene(tracks, as_labels(scene[1], len(tracks)))
         except _core.TooLargeError:
             raise
         except ValueError as error:
             raise ValueError(f"{noun} {index}: {error}") from None
+
+
+def _digest(scenes: list[Scene]) -> str:
+    digest = hashlib.sha256()
+    for tracks, labels in scenes:
+        digest.update(tracks.tobytes() + labels.tobytes())
+    return digest.hexdigest()
 
 
 def _means(losses: list[dict[str, float]]) -> dict[str, float]:

@@ -55,7 +55,11 @@ enum Residual : std::uint8_t {
   subspace_residual,  ///< the homography, and one depth for all pairs
   robust_homography_residual,
   robust_epipolar_residual,
-  total_weight,  ///< the summed weight of the pairs that see it
+  total_weight,       ///< the summed weight of the pairs that see it
+  relative_distance,  ///< log2 of its squared distance from the centre, over the motion's spread
+  divergence_cosine,  ///< between its offset from the centre, and its step less the mean step
+  step_cosine,        ///< between its step and the mean step
+  heading_cosine,     ///< between its offset from the centre and the mean step
   residual_count
 };
 

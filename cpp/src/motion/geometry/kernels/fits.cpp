@@ -3,7 +3,7 @@
 namespace trajkit::kernels {
 namespace {
 
-// The classifiers need only a rough fit, and are trained on this one.
+// The scene network needs only a rough fit, and is trained on this one.
 constexpr int depth_rounds = 2;
 
 /// A pair in which few tracks were seen says little about others.
@@ -54,7 +54,7 @@ class Fitter {
         const Correspondence s = step(i, pair);
         const Offset unit{rows.get(parallax_rows), rows.get(parallax_rows + 1)};
         const Offset off = parallax_of(rows, s, remainder(i, pair));
-        along += s.weight * ((off.x * unit.x) + (off.y * unit.y));
+        along += s.weight * off.dot(unit);
         length += s.weight * unit.square();
       }
       const Four sums = sum_each(along, length, along, length);
@@ -145,44 +145,76 @@ void fit(Correspondences matches, WeightedTracks members, float* scratch, float*
   }
 }
 
+/// A track's weighted sums over the pairs.
+struct Sums {
+  Four depth, squares, logs, sizes, products;
+};
+
+Sums sum_over_pairs(Correspondences matches, Index track, const float* models) {
+  Floats shift{}, affine{}, homography{}, fundamental{}, parallax{}, along{}, length{}, total{};
+  Floats log_homography{}, log_fundamental{}, distance{}, spread{}, speed{}, mean_speed{};
+  Floats divergence{}, agreement{}, heading{};
+  for (Index pair = 0; pair < matches.pairs; pair += float_lanes) {
+    const Rows<const float> rows{models + pair, matches.pairs};
+    const Correspondence s = load_correspondence(matches, track, pair);
+    const Floats weight = s.weight * pair_reliability(rows);
+    const Offset remainder = homography_error(rows, homography_rows, s);
+    const Offset off = parallax_of(rows, s, remainder);
+    const Offset unit{rows.get(parallax_rows), rows.get(parallax_rows + 1)};
+    const Offset mean{rows.get(translation_rows), rows.get(translation_rows + 1)};
+    const Offset step{s.u - s.x, s.v - s.y}, relative{step.x - mean.x, step.y - mean.y};
+    const Offset place{s.x - rows.get(centre_rows), s.y - rows.get(centre_rows + 1)};
+    const Floats epipolar =
+        min(squared_epipolar_distance(rows, fundamental_rows, s), Floats{} + 1e4F);
+    total += weight;
+    shift += weight * relative.square();
+    affine += weight * affine_error(rows, affine_rows, s).square();
+    homography += weight * remainder.square();
+    fundamental += weight * epipolar;
+    parallax += weight * off.square();
+    along += weight * off.dot(unit);
+    length += weight * unit.square();
+    log_homography += weight * fast_log2<Floats, Ints>(remainder.square());
+    log_fundamental += weight * fast_log2<Floats, Ints>(epipolar);
+    distance += weight * place.square();
+    spread += weight * rows.get(spread_row);
+    speed += weight * step.square();
+    mean_speed += weight * mean.square();
+    divergence += weight * place.dot(relative);
+    agreement += weight * step.dot(mean);
+    heading += weight * place.dot(mean);
+  }
+  return {sum_each(parallax, along, length, total),
+          sum_each(shift, affine, homography, fundamental),
+          sum_each(log_homography, log_fundamental, spread, distance),
+          sum_each(distance, speed, mean_speed, shift),
+          sum_each(divergence, agreement, heading, heading)};
+}
+
+void write_residuals(const Sums& sums, float* row) {
+  using FourInts = std::int32_t __attribute__((vector_size(16)));
+  const Four depth = sums.depth, sizes = sums.sizes + 1e-12F;
+  const float share = 1 / (depth[3] + 1e-12F);
+  const float subspace = depth[0] - (depth[1] * depth[1] / (depth[2] + 1e-20F));
+  const Four logs = sums.logs * share;
+  const Four others = fast_log2<Four, FourInts>(Four{subspace * share, logs[2], logs[3]});
+  const Four cosines = sums.products / sqrt(Four{sizes[0], sizes[1], sizes[0], 1} *
+                                            Four{sizes[3], sizes[2], sizes[2], 1});
+  store(row, fast_log2<Four, FourInts>(sums.squares * share));
+  store(row + subspace_residual, Four{others[0], logs[0], logs[1], depth[3]});
+  store(row + relative_distance, Four{others[2] - others[1], cosines[0], cosines[1], cosines[2]});
+}
+
 void measure(Correspondences matches, const Index* tracks, Index size, const float* models,
              float* residual_rows) {
-  using FourInts = std::int32_t __attribute__((vector_size(16)));
-  for (Index i = 0; i < size; ++i, residual_rows += residual_count) {
-    Floats shift{}, affine{}, homography{}, fundamental{}, parallax{}, along{}, length{}, total{};
-    Floats log_homography{}, log_fundamental{};
-    for (Index pair = 0; pair < matches.pairs; pair += float_lanes) {
-      const Rows<const float> rows{models + pair, matches.pairs};
-      const Correspondence s = load_correspondence(matches, tracks[i], pair);
-      const Floats weight = s.weight * pair_reliability(rows);
-      const Offset remainder = homography_error(rows, homography_rows, s);
-      const Offset off = parallax_of(rows, s, remainder);
-      const Offset unit{rows.get(parallax_rows), rows.get(parallax_rows + 1)};
-      const Floats epipolar =
-          min(squared_epipolar_distance(rows, fundamental_rows, s), Floats{} + 1e4F);
-      total += weight;
-      shift += weight * Offset{s.u - s.x - rows.get(translation_rows),
-                               s.v - s.y - rows.get(translation_rows + 1)}
-                            .square();
-      affine += weight * affine_error(rows, affine_rows, s).square();
-      homography += weight * remainder.square();
-      fundamental += weight * epipolar;
-      parallax += weight * off.square();
-      along += weight * ((off.x * unit.x) + (off.y * unit.y));
-      length += weight * unit.square();
-      log_homography += weight * fast_log2<Floats, Ints>(remainder.square());
-      log_fundamental += weight * fast_log2<Floats, Ints>(epipolar);
-    }
-    const Four depth = sum_each(parallax, along, length, total);
-    const float share = 1 / (depth[3] + 1e-12F);
-    const float subspace = depth[0] - (depth[1] * depth[1] / (depth[2] + 1e-20F));
-    const Four logs = sum_each(log_homography, log_fundamental, total, total) * share;
-    store(residual_rows,
-          fast_log2<Four, FourInts>(sum_each(shift, affine, homography, fundamental) * share));
-    residual_rows[subspace_residual] = fast_log2<Four, FourInts>(Four{subspace * share})[0];
-    residual_rows[robust_homography_residual] = logs[0];
-    residual_rows[robust_epipolar_residual] = logs[1];
-    residual_rows[total_weight] = depth[3];
+  // In a short loop of their own, the divisions and roots of several tracks overlap.
+  constexpr Index block = 32;
+  Sums sums[block];
+  for (Index first = 0; first < size; first += block) {
+    const Index count = size - first < block ? size - first : block;
+    for (Index i = 0; i < count; ++i) sums[i] = sum_over_pairs(matches, tracks[first + i], models);
+    for (Index i = 0; i < count; ++i)
+      write_residuals(sums[i], residual_rows + ((first + i) * residual_count));
   }
 }
 

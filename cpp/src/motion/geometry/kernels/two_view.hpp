@@ -54,7 +54,8 @@ struct Rows {
 struct Offset {
   Floats x, y;
 
-  [[nodiscard]] Floats square() const { return (x * x) + (y * y); }
+  [[nodiscard]] Floats dot(const Offset& other) const { return (x * other.x) + (y * other.y); }
+  [[nodiscard]] Floats square() const { return dot(*this); }
 };
 
 inline Offset affine_error(Rows<const float> rows, Index first, const Correspondence& step) {

@@ -17,6 +17,11 @@ void tile(const Product& product, Index row, Index column) {
   for (int i = 0; i < Rows; ++i) {
     low[i] = product.bias ? load<Floats>(product.bias + column) : Floats{};
     high[i] = product.bias ? load<Floats>(product.bias + column + float_lanes) : Floats{};
+    if (product.addend) {
+      const float* addend = product.addend + ((row + i) * product.out_stride) + column;
+      low[i] += load<Floats>(addend);
+      high[i] += load<Floats>(addend + float_lanes);
+    }
   }
   const float* left = product.left + (row * product.left_stride);
   const float* right = product.right + column;

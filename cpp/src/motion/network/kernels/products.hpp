@@ -9,10 +9,16 @@ namespace trajkit::kernels {
 /// Two vectors of the widest kind. The columns of a product must be a multiple of this.
 inline constexpr Index column_block = 32;
 
+/// Up to a width that the kernel takes.
+static constexpr Index padded(Index columns) {
+  return (columns + column_block - 1) / column_block * column_block;
+}
+
 /// One more cache line in each row keeps a column from crowding into a few sets of the cache.
 inline constexpr Index row_padding = 16;
 
-/// out = left * right + bias, all row-major. The rows of `left` may overlap, as in a convolution.
+/// out = left * right + bias + addend, all row-major. The rows of `left` may overlap, as in a
+/// convolution.
 struct Product {
   const float* left;
   Index left_stride;
@@ -21,8 +27,9 @@ struct Product {
   float* out;
   Index out_stride;
   Index rows, depth, columns;
-  const float* bias;  ///< one for each column, or null
-  bool rectify;       ///< negative results become 0
+  const float* bias = nullptr;    ///< one for each column
+  bool rectify = false;           ///< negative results become 0
+  const float* addend = nullptr;  ///< laid out as `out`, and maybe the same
 };
 
 struct ProductKernel {

@@ -1,13 +1,17 @@
-#include "motion/geometry/outliers.hpp"
+#include "motion/network/track_inputs.hpp"
 
 #include <algorithm>
+
+#include "motion/network/features.hpp"
 
 namespace trajkit::motion {
 namespace {
 
-constexpr Index outlier_feature_count = set_count + 10;
+constexpr Index track_feature_count = set_count + 10;
 // The features are relative to their medians over this many tracks. More changed nothing.
 constexpr Index max_median_tracks = 63;
+// Added to those medians, it roughly centres them.
+constexpr float usual_feature = 10;
 
 /// How a track moves beside another, over the frames that see both. All are logarithms of squares.
 void compare(const Scene& scene, Index track, Index other, FeatureWriter& inputs) {
@@ -47,28 +51,26 @@ void compare(const Scene& scene, Index track, Index other, FeatureWriter& inputs
 
 }  // namespace
 
-OutlierDetector::OutlierDetector(const PreferenceAnalysis& analysis, const Classifier& classifier,
-                                 const Execution& execution)
+TrackInputs::TrackInputs(const PreferenceAnalysis& analysis, const Execution& execution)
     : analysis_(analysis),
-      classifier_(classifier),
       execution_(execution),
       sample_features_(features_of(analysis.sample())),
-      medians_(Eigen::RowVectorXf::Zero(outlier_feature_count)) {
+      medians_(Eigen::RowVectorXf::Zero(track_feature_count)) {
   const Correspondences& matches = analysis.sample().matches;
   IndexList seen;
   for (Index track = 0; track < matches.size() && size_of(seen) < max_median_tracks; ++track) {
-    if (matches.row(track, kernels::pair_weight).sum() > 0) seen.push_back(track);
+    if (matches.seen_share(track) > 0) seen.push_back(track);
   }
   const auto some = rows_of<FloatMatrix>(sample_features_, seen);
-  for (Index i = 0; !seen.empty() && i < outlier_feature_count; ++i)
+  for (Index i = 0; !seen.empty() && i < track_feature_count; ++i)
     medians_[i] = median(some.col(i));
 }
 
-FloatMatrix OutlierDetector::features_of(const TrackBatch& batch) const {
+FloatMatrix TrackInputs::features_of(const TrackBatch& batch) const {
   const IndexList& sample = analysis_.sample().tracks;
   const AffinityPooling pooling(batch.affinities, {numbers_below(batch.affinities.rows())},
                                 execution_);
-  FloatMatrix features(batch.matches.size(), outlier_feature_count);
+  FloatMatrix features(batch.matches.size(), track_feature_count);
   for (Index i = 0; i < features.rows(); ++i) {
     FeatureWriter inputs(&features(i, 0));
     inputs.add(batch.preferences.residuals().row(i))
@@ -78,19 +80,19 @@ FloatMatrix OutlierDetector::features_of(const TrackBatch& batch) const {
   return features;
 }
 
-Eigen::VectorXf OutlierDetector::classify(const TrackBatch& batch,
-                                          const FloatMatrix& features) const {
+FloatMatrix TrackInputs::of(const TrackBatch& batch) const {
   const Correspondences& matches = batch.matches;
-  FloatMatrix inputs(matches.size(), mlp_shapes[outlier_task].inputs);
+  const FloatMatrix features =
+      &batch == &analysis_.sample() ? sample_features_ : features_of(batch);
+  FloatMatrix inputs(matches.size(), count);
   for (Index i = 0; i < matches.size(); ++i) {
     FeatureWriter(&inputs(i, 0))
-        .add(features.row(i) - medians_)
-        .add(medians_)
-        .add({matches.row(i, kernels::pair_weight).sum(), fast_log2(batch.affinities.rows()),
-              fast_log2(matches.pairs()), fast_log2(matches.mean_gap())});
+        .add((features.row(i) - medians_) * log_scale)
+        .add((medians_.array() + usual_feature) * (log_scale / 2))
+        .add({matches.seen_share(i), fast_log2(batch.affinities.rows()) - 8,
+              fast_log2(matches.pairs()) - 4, fast_log2(matches.mean_gap()) - 1});
   }
-  return classifier_(outlier_task, inputs,
-                     [&](Index row) { return TrackSets{{{batch.tracks[row]}, {}}}; });
+  return inputs;
 }
 
 }  // namespace trajkit::motion

@@ -4,8 +4,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from trajkit.motion.training.batches import CUT_SCENES, Batch
-from trajkit.motion.training.network import Network, run_ends
+from trajkit.motion.training.track_batches import CUT_SCENES, Batch
+from trajkit.motion.training.track_network import Network, run_ends
 
 # T is this share of the scene's mean squared distance between features. Ward's method ignores the scale of a scene's
 # features, and a fixed T, which does not, grouped synthetic scenes worse.

@@ -1,4 +1,4 @@
-"""The feature extractor and the subspace estimator. cpp/src/motion holds the same forward pass."""
+"""The feature extractor and the subspace estimator. cpp/src/motion/network holds the same forward pass."""
 
 import math
 
@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-# Version 1 of the weights file fixes all of these, and the order of `Network.parameters()`.
+# The weights file fixes all of these.
 _INPUTS, _CHANNELS, _POOLS, _HIDDEN, _FEATURES = 9, 32, 8, 96, 64
 _ESTIMATOR, _COSINES, _RANK = 192, 32, 4
 # Slower than this, in scene units for the whole scene, a track's direction is mostly noise.

@@ -1,16 +1,20 @@
-#include "motion/network/network.hpp"
+#include "motion/network/track_network.hpp"
 
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <future>
 
-#include "core/dispatch.hpp"
-#include "core/primary_thread.hpp"
-#include "core/text.hpp"
+#include "core/parallel_for.hpp"
+
 namespace trajkit::motion {
 namespace {
 
+// The first convolution has three taps. The second has one: three would take most of the time.
+constexpr Index input_count = 9, taps = 3, channel_count = 32, pool_count = 8;
+constexpr Index hidden_count = 96, estimator_count = 192, cosine_count = 32;
+// The second half of a feature is scaled by this. The estimator undoes that, so this half can hold
+// the shape of a track, which differs within a motion, without disturbing the grouping.
+constexpr float shape_feature_scale = 1.0F / 32;
 // Slower than this, in scene units for the whole scene, a track's direction is mostly noise.
 constexpr double speed_floor = 0.01;
 constexpr Index velocity_steps = 3;
@@ -45,18 +49,25 @@ struct RmsSpeed {
   double inverse, logarithm;
 };
 
-/// Only weights that no training gives can overflow, since all inputs are bounded.
-void check_finite(const FloatMatrix& outputs, const char* what) {
-  require(std::isfinite(outputs.squaredNorm()), "the model's weights give ", what,
-          " that are not finite");
+FloatMatrix gate(const FloatMatrix& values) {
+  return values.leftCols(hidden_count).cwiseMax(0).cwiseProduct(values.rightCols(hidden_count));
 }
 
 }  // namespace
 
+TrackNetwork::TrackNetwork(const Tensors& tensors)
+    : cosines(find_tensor(tensors, "cosines", 4, cosine_count)),
+      convolution1(tensors, "convolutions.0", taps * input_count, channel_count),
+      convolution2(tensors, "convolutions.1", channel_count, channel_count),
+      hidden1(tensors, "hidden.0", pool_count * channel_count, 2 * hidden_count),
+      hidden2(tensors, "hidden.1", hidden_count, 2 * hidden_count),
+      feature(tensors, "feature", hidden_count, feature_count),
+      estimator1(tensors, "estimator.0", feature_count, estimator_count),
+      estimator2(tensors, "estimator.1", estimator_count, estimator_count),
+      coefficients(tensors, "coefficients", estimator_count, curve_count * cosine_count) {}
+
 Extractor::Extractor(const Model& model, Index frames, const Execution& execution)
-    : engine_(model.engine()),
-      kernel_(kernel_for<kernels::ProductKernel>(execution)),
-      pooling_(pool_count, frames) {
+    : network_(model.track_network()), engine_(model, execution), pooling_(pool_count, frames) {
   const auto length = static_cast<double>(frames);
   const Eigen::ArrayXd time = scene_time(Vector::LinSpaced(frames, 0, length - 1), frames);
   for (Index pool = 0; pool < pool_count; ++pool) {
@@ -100,7 +111,21 @@ void Extractor::write_inputs(Track& track, FrameRun run, FloatMatrix& inputs, In
 }
 
 FloatMatrix Extractor::features(const FloatMatrix& inputs) const {
-  FloatMatrix features = engine_.extract(inputs, pooling_, kernel_);
+  // All tracks are convolved as one. The two rows that straddle two tracks are not used.
+  const Index frames = pooling_.cols();
+  const auto windows = FloatMatrix::Map(inputs.data(), (inputs.rows() * (frames + 2)) - 2,
+                                        taps * input_count, Eigen::OuterStride<>(input_count));
+  const FloatMatrix channels =
+      engine_.relu(network_.convolution2, engine_.relu(network_.convolution1, windows));
+  FloatMatrix pooled(inputs.rows(), pool_count * channel_count);
+  for (Index track = 0; track < inputs.rows(); ++track) {
+    engine_.native().multiply({pooling_.data(), frames, &channels(track * (frames + 2), 0),
+                               channel_count, &pooled(track, 0), channel_count, pool_count, frames,
+                               channel_count});
+  }
+  FloatMatrix hidden = gate(engine_.linear(network_.hidden1, pooled));
+  hidden += gate(engine_.linear(network_.hidden2, hidden));
+  FloatMatrix features = engine_.linear(network_.feature, hidden);
   check_finite(features, "features");
   features.rightCols(feature_count / 2) *= shape_feature_scale;
   for (auto row : features.rowwise()) row.normalize();
@@ -109,14 +134,13 @@ FloatMatrix Extractor::features(const FloatMatrix& inputs) const {
 
 Estimator::Estimator(const Model& model, Index frames, const Vector& times,
                      const Execution& execution)
-    : engine_(model.engine()),
-      kernel_(kernel_for<kernels::ProductKernel>(execution)),
+    : network_(model.track_network()),
+      engine_(model, execution),
       times_(times.size()),
-      cosines_(FloatMatrix::Zero(cosine_count, padded(times_))) {
+      cosines_(FloatMatrix::Zero(cosine_count, kernels::padded(times_))) {
   const Eigen::ArrayXd time = scene_time(times, frames);
-  const Eigen::Map<const FloatMatrix> parameters(model.parameters().data(), 4, cosine_count);
   for (Index j = 0; j < cosine_count; ++j) {
-    const Eigen::Vector4d p = parameters.col(j).cast<double>();
+    const Eigen::Vector4d p = network_.cosines.col(j).cast<double>();
     const Eigen::ArrayXd wave =
         (-(p[0] * (time - p[1])).square()).exp() * (p[2] * time + p[3]).cos();
     // Values too small to matter would be subnormal as floats, which is slow.
@@ -128,14 +152,16 @@ void Estimator::for_each_basis(const FloatMatrix& features,
                                const std::function<void(Index, const Basis&)>& use) const {
   FloatMatrix amplified = features;
   amplified.rightCols(feature_count / 2) /= shape_feature_scale;
-  FloatMatrix coefficients = engine_.estimate(amplified, kernel_);
+  const FloatMatrix hidden =
+      engine_.relu(network_.estimator2, engine_.relu(network_.estimator1, amplified));
+  FloatMatrix coefficients = engine_.linear(network_.coefficients, hidden);
   check_finite(coefficients, "bases");
   Eigen::Map<FloatMatrix> by_column(coefficients.data(), features.rows() * rank, 2 * cosine_count);
   for (auto column : by_column.rowwise()) column.normalize();
   FloatMatrix curves(features.rows() * curve_count, cosines_.cols());
-  kernel_.multiply({coefficients.data(), cosine_count, cosines_.data(), cosines_.cols(),
-                    curves.data(), curves.cols(), curves.rows(), cosine_count, curves.cols(),
-                    nullptr, false});
+  engine_.native().multiply({coefficients.data(), cosine_count, cosines_.data(), cosines_.cols(),
+                             curves.data(), curves.cols(), curves.rows(), cosine_count,
+                             curves.cols()});
   Basis basis(2 * times_, rank);
   for (Index row = 0; row < features.rows(); ++row) {
     for (Index curve = 0; curve < curve_count; ++curve) {
@@ -150,22 +176,15 @@ void Estimator::for_each_basis(const FloatMatrix& features,
 void for_each_block(std::string_view stage, Index tracks, Index frames, int passes,
                     const Model& model, const Execution& execution,
                     const std::function<void(Index, Index)>& body) {
-  const bool serial = model.engine().has_own_threads();
+  // libtorch has its own threads.
+  const bool serial = model.libtorch() != nullptr;
   // Native blocks stay in cache, and are many enough for two threads on a small scene.
   const Index size = std::clamp<Index>(100'000 / std::max<Index>(frames, 1), 1, serial ? 1024 : 24);
   const double work =
       static_cast<double>(tracks) * passes * (1800 + (80 * static_cast<double>(frames)));
   const Job job{stage, (tracks + size - 1) / size, serial ? 0 : work};
   parallel_for(job, execution, [&](Index block, Checkpoint&) {
-    const auto run = [&] { body(block * size, std::min(size, tracks - (block * size))); };
-    if (!serial) {
-      run();
-      return;
-    }
-    // libtorch's OpenMP team would hang in a forked child, unless a new thread starts it there.
-    std::packaged_task<void()> task(run);
-    run_on_primary_thread([&] { task(); }).get();
-    task.get_future().get();
+    body(block * size, std::min(size, tracks - (block * size)));
   });
 }
 

@@ -1,7 +1,5 @@
 """From labelled scenes to the batch of each step."""
 
-import hashlib
-import warnings
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -11,7 +9,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from trajkit._common.memory import require_room
-from trajkit.motion.tracks import Scene, scene_units
+from trajkit.motion.tracks import Scene
 
 # Tracks of one scene are much alike, so a step takes few from each of many.
 _SCENES, _TRACKS, _PAIRS = 32, 18, 192
@@ -19,6 +17,7 @@ _SCENES, _TRACKS, _PAIRS = 32, 18, 192
 CUT_SCENES, _CUT_TRACKS, _MIN_RUN = 4, 0.85, 3
 # What a step holds for a track in a frame, gradients included. On clips of 2,000 frames it came to 720.
 _FRAME_BYTES = 800
+NEEDS = f"two motions among its fully visible tracks, two tracks of one motion, and {_MIN_RUN} frames"
 
 
 class Batch(NamedTuple):
@@ -34,31 +33,26 @@ class _Example(NamedTuple):
 
 
 class Batches:
-    """Keeps the fully visible, labelled tracks. A batch depends on the seed and the step alone."""
+    """Keeps the fully visible, labelled tracks of scenes in scene units. A batch depends on the seed and the step alone."""
 
     def __init__(self, scenes: Iterable[Scene], seed: int, augment: bool) -> None:
         self._seed, self._augment = seed, augment
         self._by_frames: dict[int, list[_Example]] = {}
-        digest, given = hashlib.sha256(), 0
-        for pixels, labels in scenes:
-            tracks, given = scene_units(pixels), given + 1
+        for tracks, labels in scenes:
             usable = (labels >= 0) & ~np.isnan(tracks).any(axis=(1, 2))
             sizes = np.unique(labels[usable], return_counts=True)[1]
             if len(sizes) > 1 and sizes.max() > 1 and tracks.shape[1] >= _MIN_RUN:
                 example = _Example(tracks[usable].astype(np.float32), labels[usable])
                 self._by_frames.setdefault(tracks.shape[1], []).append(example)
-                digest.update(example.tracks.tobytes() + example.labels.tobytes())
         self._frames = [frames for frames, examples in self._by_frames.items() for _ in examples]
-        self.digest = digest.hexdigest()
-        rule = f"two motions among its fully visible tracks, two tracks of one motion, and {_MIN_RUN} frames"
-        if not self._frames:
-            raise ValueError(f"none of the {given:,} scenes can be learned from; a scene needs {rule}")
-        longest = max(self._by_frames)
+        longest = max(self._by_frames, default=0)
         require_room(
             _FRAME_BYTES * _SCENES * _TRACKS * longest, f"a step on {longest:,} frames", "cut the clip shorter"
         )
-        if unused := given - len(self._frames):
-            warnings.warn(f"left out {unused:,} of {given:,} scenes; a scene needs {rule}", stacklevel=4)
+
+    def __len__(self) -> int:
+        """The number of scenes that it takes."""
+        return len(self._frames)
 
     def at(self, step: int, device: torch.device) -> Batch:
         """All scenes of a batch have the same number of frames."""

@@ -1,6 +1,7 @@
 #pragma once
 
-// What surrounds the learned layers: their inputs, their tables over time, and their blocks.
+// The network that sees one track at a time: f from a track to a feature, and g from that to a
+// basis. The same is built in PyTorch, in python/trajkit/motion/training/track_network.py.
 
 #include <functional>
 #include <string_view>
@@ -11,6 +12,17 @@
 #include "trajkit/motion/model.hpp"
 
 namespace trajkit::motion {
+
+inline constexpr Index feature_count = 64;
+/// An x and a y over time for each column of the basis.
+inline constexpr Index curve_count = 2 * rank;
+
+struct TrackNetwork {
+  explicit TrackNetwork(const Tensors& tensors);
+
+  FloatMatrix cosines;  ///< a row each for α, μ, β and γ
+  Dense convolution1, convolution2, hidden1, hidden2, feature, estimator1, estimator2, coefficients;
+};
 
 /// f, for scenes of one length.
 class Extractor {
@@ -28,8 +40,8 @@ class Extractor {
   [[nodiscard]] FloatMatrix features(const FloatMatrix& inputs) const;
 
  private:
-  const Engine& engine_;
-  const kernels::ProductKernel& kernel_;
+  const TrackNetwork& network_;
+  Engine engine_;
   FloatMatrix pooling_;
 };
 
@@ -43,8 +55,8 @@ class Estimator {
                       const std::function<void(Index row, const Basis&)>& use) const;
 
  private:
-  const Engine& engine_;
-  const kernels::ProductKernel& kernel_;
+  const TrackNetwork& network_;
+  Engine engine_;
   Index times_;
   FloatMatrix cosines_;
 };
