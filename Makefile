@@ -161,6 +161,7 @@ bench-motion: .venv/bench.stamp
 	$(BIN)/python benchmarks/motion_speed.py
 	$(BIN)/python benchmarks/motion_gaps.py
 	$(BIN)/python benchmarks/motion_capacity.py
+	$(BIN)/python benchmarks/motion_video.py
 
 bench-growth: .venv/core.stamp
 	$(BIN)/python benchmarks/growth.py

@@ -1,4 +1,4 @@
-"""Renders a clip of textured discs that slide and turn over a panning background."""
+"""Renders clips: textured discs that slide and turn over a panning background, and a yard in which nothing moves."""
 
 import cv2
 import numpy as np
@@ -54,3 +54,45 @@ def bodies_at(places, frames, pause=None, rim=8):
         truth[beyond < rim] = -1
         truth[beyond < -rim] = body + 1
     return truth
+
+
+def yard(folder, frames, stride):
+    """The camera moves by `stride` metres a frame and pans, past a low wall and posts that stand before a house."""
+    folder.mkdir()
+    skin, (rows, columns) = texture(3, 512).astype(np.float32), np.indices(SIZE[::-1])
+    # Each is a plane across one axis, and the part of it that is solid.
+    planes = [
+        (1, 1.5, lambda x, y, z: True),
+        (2, 30, lambda x, y, z: True),
+        (0, 2, lambda x, y, z: y > 0.3),
+        (2, 6, lambda x, y, z: (x % 2 < 0.6) & (y > -1.5)),
+    ]
+    for frame in range(frames):
+        eye, turn = frame * np.array(stride), cv2.Rodrigues(np.array([0.02 * np.sin(frame / 5), 0.006 * frame, 0]))[0]
+        rays = np.dstack([columns - SIZE[0] / 2, rows - SIZE[1] / 2, np.full(rows.shape, 300)]) @ turn.T + 1e-9
+        image, nearest = np.zeros(rows.shape), np.full(rows.shape, np.inf)
+        for axis, place, is_solid in planes:
+            depth = (place - eye[axis]) / rays[..., axis]
+            points = eye + depth[..., None] * rays
+            hit = (depth > 0) & (depth < nearest) & is_solid(*points.transpose(2, 0, 1))
+            spots = (np.delete(points, axis, 2) * 250 / max(place, 6) % 512).astype(np.float32)
+            image[hit] = cv2.remap(skin, spots, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_WRAP)[hit]
+            nearest[hit] = depth[hit]
+        cv2.imwrite(str(folder / f"{frame}.png"), image.astype(np.uint8))
+    return folder
+
+
+def frames_of(path):
+    """As OpenCV decodes them."""
+    capture = cv2.VideoCapture(str(path))
+    images = []
+    while (image := capture.read()[1]) is not None:
+        images.append(image)
+    return images
+
+
+def as_pictures(path, folder, name="{}.png", crop=np.s_[:]):
+    folder.mkdir(exist_ok=True)
+    for number, image in enumerate(frames_of(path)):
+        cv2.imwrite(str(folder / name.format(number)), image[crop])
+    return folder

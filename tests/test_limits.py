@@ -42,7 +42,7 @@ CASES = {
     "tk.resample([line], 1e-8)": "TooLargeError .*use a larger step",
     "tk.Trajectories([np.broadcast_to(0.0, (10**9, 2))])": "TooLargeError .*of memory is free",
     "tk.pdist(np.zeros((10**5, 1, 2)))": "TooLargeError .*needs 40 GB",
-    "tk.motion.embed(np.zeros((1, 10**5, 2))).shape": "gave (1, 64)",
+    "tk.motion.embed(np.zeros((1, 10**5, 2))).shape": "gave (1, 96)",
     "tk.motion.embed(np.zeros((1, 10**5 + 1, 2)))": "TooLargeError .*100001 frames, and the limit is 100000",
     "tk.motion.estimate_bases(np.zeros((1, 64)), 8, np.zeros(10**5 + 1))": "TooLargeError .*up to 100000 frames",
     "tk.motion.segment(np.broadcast_to(0.0, (10**8, 3, 2)))": "TooLargeError .*of memory is free",

@@ -1,9 +1,11 @@
+#include <tuple>
 #include <utility>
 
 #include "bindings.hpp"
 #include "core/memory.hpp"
 #include "motion/network/training_scene.hpp"
 #include "motion/scene.hpp"
+#include "motion/windows.hpp"
 
 namespace trajkit {
 namespace {
@@ -20,6 +22,11 @@ Matrix scene_units(const Tracks& tracks, const Execution& execution) {
     units.row(i) = track.reshaped<Eigen::RowMajor>().transpose();
   }
   return units;
+}
+
+auto parts_of(Window window) {
+  return std::tuple(window.first_frame, std::move(window.ids), std::move(window.tracks),
+                    std::move(window.found.labels), std::move(window.found.confidence));
 }
 
 }  // namespace
@@ -45,21 +52,36 @@ void bind_motion(py::module_& module) {
              py::overload_cast<const Tracks&, const IndexArray&, const Model&, const Execution&>(
                  &complete),
              Release());
-  module.def("segment_by_embedding",
-             py::overload_cast<const Tracks&, std::optional<Index>, const Model&, const Execution&>(
-                 &segment),
-             Release());
   py::enum_<Method>(module, "Method")
       .value("hybrid", Method::hybrid)
-      .value("geometry", Method::geometry);
+      .value("geometry", Method::geometry)
+      .value("embedding", Method::embedding);
+  py::class_<SegmentOptions>(module, "SegmentOptions")
+      .def(py::init<std::optional<Index>, std::uint64_t, Method, Model>())
+      .def_readonly("method", &SegmentOptions::method)
+      .def_readonly("model", &SegmentOptions::model);
   module.def(
       "segment",
-      [](const Tracks& tracks, std::optional<Index> n_motions, std::uint64_t seed, Method method,
-         const Model& model, const Execution& execution) {
-        Segmentation found = segment(tracks, {n_motions, seed, method, model}, execution);
+      [](const Tracks& tracks, const SegmentOptions& options, const Execution& execution) {
+        Segmentation found = segment(tracks, options, execution);
         return std::pair(std::move(found.labels), std::move(found.confidence));
       },
       Release());
+  py::class_<WindowSegmenter>(module, "WindowSegmenter")
+      .def(py::init<Index, SegmentOptions>())
+      .def(
+          "push",
+          [](WindowSegmenter& segmenter, Indices ids, Track points, const Execution& execution) {
+            auto window = segmenter.push(std::move(ids), std::move(points), execution);
+            return window ? std::optional(parts_of(std::move(*window))) : std::nullopt;
+          },
+          Release())
+      .def(
+          "finish",
+          [](WindowSegmenter& segmenter, const Execution& execution) {
+            return parts_of(segmenter.finish(execution));
+          },
+          Release());
   module.def(
       "fit_subspaces",
       [](const Tracks& tracks, const IndexArray& labels, const Model& model,

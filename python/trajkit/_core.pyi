@@ -254,11 +254,22 @@ def complete(tracks: Values, labels: Indices, model: Model, execution: Execution
 class Method:
     hybrid: Method
     geometry: Method
+    embedding: Method
 
-def segment(
-    tracks: Values, n_motions: int | None, seed: int, method: Method, model: Model, execution: Execution, /
-) -> tuple[Indices, Values]: ...
-def segment_by_embedding(tracks: Values, n_motions: int | None, model: Model, execution: Execution, /) -> Indices: ...
+class SegmentOptions:
+    method: Method
+    model: Model
+    def __init__(self, n_motions: int | None, seed: int, method: Method, model: Model, /) -> None: ...
+
+def segment(tracks: Values, options: SegmentOptions, execution: Execution, /) -> tuple[Indices, Values]: ...
+
+# The first frame, and the ids, tracks, labels and confidence.
+_Window = tuple[int, Indices, Values, Indices, Values]
+
+class WindowSegmenter:
+    def __init__(self, length: int, options: SegmentOptions, /) -> None: ...
+    def push(self, ids: Indices, points: Values, execution: Execution, /) -> _Window | None: ...
+    def finish(self, execution: Execution, /) -> _Window: ...
 
 class TrainingScene:
     def __init__(self, tracks: Values, seed: int, /) -> None: ...

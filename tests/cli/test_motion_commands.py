@@ -54,6 +54,20 @@ def test_complete_writes_what_read_takes(scene, table, tmp_path):
     assert [row[:2] for row in rows_of(call("motion", "complete", table).stdout)[1:3]] == [["'=0", "10"], ["'=0", "12"]]
 
 
+def test_complete_marks_the_points_that_it_filled(scene, table):
+    header, *rows = rows_of(call("motion", "complete", table).stdout)
+    expected = np.isnan(scene.tracks[..., 0])
+    expected[3] = False
+    assert (header[-1], expected.sum() > 20) == ("filled", True)
+    assert [int(row[-1]) for row in rows] == expected.ravel().tolist()
+
+
+def test_the_background_is_written_alone(scene, table, tmp_path):
+    assert call("motion", "segment", table, "-o", tmp_path, "--background").returncode == 0
+    expected = scene.tracks[tk.motion.segment(scene.tracks).labels == 0]
+    np.testing.assert_array_equal(tk.motion.read(tmp_path / "background.csv"), expected)
+
+
 def test_a_killed_training_goes_on_to_the_same_weights(scene, table, tmp_path):
     output = tmp_path / "models" / "mine.weights"
     arguments = ["motion", "train", tmp_path, "--validate", table, "--steps", "40", "--threads", "1", "-o", output]
@@ -74,6 +88,7 @@ def test_errors_are_one_line_and_write_nothing(table, tmp_path):
         (["segment", table, "-k", 99, "-o", out], "n_motions is 99"),
         (["segment", table, "--model", table, "-o", out], "not a trajkit weights file"),
         (["segment", table, "--window", 20, "-o", out], "--window is for a video"),
+        (["segment", table, "--masks", "-o", out], "--masks is for a video"),
         (["complete", table, "-o", table], "would be overwritten"),
         (["train", "-o", out], "name some files"),
     ]:

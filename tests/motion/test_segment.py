@@ -11,18 +11,18 @@ every_method = pytest.mark.parametrize("method", ["hybrid", "geometry", "embeddi
 
 @every_method
 @pytest.mark.parametrize("sizes", [[90], [90, 30], [80, 50, 20], [60, 50, 40, 30]])
-def test_plain_motions_are_found_and_counted_largest_first(rng, sizes, method):
+def test_plain_motions_are_found_and_counted(rng, sizes, method):
     tracks, truth = sliding(rng, sizes)
     for count in (len(sizes), None):
         found = segment(tracks, count, method=method)
-        np.testing.assert_array_equal(found.labels, truth)
-        assert found.n_motions == len(sizes)
+        assert (error_rate(found.labels, truth), found.n_motions) == (0, len(sizes))
+        assert (np.diff(np.bincount(found.labels)[1:]) < 0).all()
 
 
 @every_method
 def test_a_large_scene_follows_its_sample(rng, method):
     tracks, truth = sliding(rng, [6000, 900, 300], frames=10)
-    np.testing.assert_array_equal(segment(tracks, 3, method=method).labels, truth)
+    assert error_rate(segment(tracks, 3, method=method).labels, truth) == 0
 
 
 @pytest.mark.parametrize(("scale", "shift"), [(1 / 640, -0.5), (12, 0), (1, 1e7)])

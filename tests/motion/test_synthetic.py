@@ -77,7 +77,7 @@ def test_bad_options_are_named(options):
         synthetic_scene(0, **options)
 
 
-@pytest.mark.parametrize("setting", ["studio", "street", "crowd", "pair"])
+@pytest.mark.parametrize("setting", ["studio", "street", "walk", "crowd", "pair"])
 def test_rough_scenes_repeat_and_hold_every_motion(setting):
     for seed in range(10):
         tracks, labels = rough_scene(seed, setting)

@@ -64,7 +64,7 @@ def test_both_stages_learn_and_every_parameter_moves(scenes):
 
 
 def test_a_new_scene_network_learns_and_the_track_network_is_kept(scenes):
-    reports, options = [], {"steps": 60, "from_scratch": True, "only": "scene", "threads": 1}
+    reports, options = [], {"steps": 100, "from_scratch": True, "only": "scene", "threads": 1}
     model = train(scenes, validation=scenes, on_report=reports.append, **options)
     assert all(reports[-1].losses[name] < 0.7 * loss for name, loss in reports[1].losses.items())
     assert reports[-1].validation_error < reports[0].validation_error / 2

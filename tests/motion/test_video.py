@@ -1,19 +1,12 @@
-import re
-import struct
-import subprocess
-import sys
+"""What is found in a video."""
+
 import tracemalloc
 
-import cv2
 import numpy as np
-import pandas as pd
 import pytest
 
 import trajkit as tk
-from clips import SIZE, bodies_at, centres, render
-from commands import call, run
-from trajkit.io.motion.clip import Clip
-from trajkit.motion.video.linking import Linker
+from clips import RADIUS, SIZE, as_pictures, bodies_at, centres, render, yard
 
 
 @pytest.fixture(scope="module")
@@ -30,39 +23,6 @@ def points_of(windows):
         )
     rows = np.concatenate(rows)
     return rows[:, 0].astype(int), rows[:, 1:3], rows[:, 3].astype(int)
-
-
-def frames_of(path):
-    capture = cv2.VideoCapture(str(path))
-    images = []
-    while (image := capture.read()[1]) is not None:
-        images.append(image)
-    return images
-
-
-@pytest.mark.parametrize("count", [None, 3])
-def test_from_a_clip_to_tracks_labels_and_an_overlay(clip, tmp_path, count):
-    done = call("motion", "segment", clip, "-o", tmp_path, *(["-k", count] if count else []))
-    assert (done.returncode, done.stderr) == (0, "")
-    assert sorted(path.name for path in tmp_path.iterdir()) == ["labels.csv", "overlay.mp4", "tracks.csv"]
-    points, labels = pd.read_csv(tmp_path / "tracks.csv"), pd.read_csv(tmp_path / "labels.csv", index_col="track")
-    assert sorted(labels.index) == sorted(set(points.track))
-    assert labels.confidence.between(0, 1).all()
-    truth = bodies_at(points[["x", "y"]].to_numpy(), points.frame)
-    assert np.bincount(truth + 1).min() > 1500
-    # One matching for all frames, so the labels must carry from window to window.
-    assert tk.motion.error_rate(points.moves_with, truth) < 0.01
-    assert tk.motion.error_rate(labels.motion[points.track], truth) < 0.02
-    assert tk.motion.read(tmp_path / "tracks.csv").shape == (len(labels), 100, 2)
-
-    overlay = frames_of(tmp_path / "overlay.mp4")
-    assert (len(overlay), overlay[0].shape) == (100, (*SIZE[::-1], 3))
-    tints = []
-    for frame in (10, 90):
-        for x, y in [*(centre.astype(int) for centre, _ in centres(frame)), (200, 270)]:
-            mean = overlay[frame][y - 25 : y + 25, x - 25 : x + 25].mean(axis=(0, 1))
-            tints.append((mean - mean.mean()) / np.linalg.norm(mean - mean.mean()))
-    np.testing.assert_array_equal(np.array(tints[:3]) @ np.transpose(tints[3:]) > 0.9, np.eye(3))
 
 
 def test_tracks_stay_on_their_points(clip):
@@ -94,12 +54,48 @@ def test_a_body_that_rests_and_moves_again_gets_its_label_back(tmp_path):
     assert before == after != resting == np.median(labels[truth == 0])
 
 
-def test_a_new_body_gets_a_new_label_unless_the_count_is_given():
-    for count, expected in ((None, [0, 0, 2, 2]), (2, [0, 0, 1, 1])):
-        linker = Linker(count)
-        assert linker.link(np.arange(4), np.array([0, 0, 1, 1])).tolist() == [0, 0, 1, 1]
-        assert linker.link(np.array([0, 1, 8, 9]), np.array([1, 1, 0, 0])).tolist() == expected
-        assert linker.link(np.array([0, 1]), np.array([-1, -1])).tolist() == [-1, -1]
+def test_tracks_as_an_array_get_the_labels_of_the_video(clip):
+    frames, places, as_video = points_of(tk.motion.segment_video(clip))
+    tracks, truth = tk.motion.read(clip), bodies_at(places, frames)
+    rows, frames = np.nonzero(~np.isnan(tracks[..., 0]))
+    as_array = tk.motion.segment(tracks).labels[rows]
+    errors = (
+        tk.motion.error_rate(as_video, truth),
+        tk.motion.error_rate(as_array, bodies_at(tracks[rows, frames], frames)),
+    )
+    assert max(errors) < 0.02
+
+
+def test_label_0_is_the_background_in_a_close_up(clip, tmp_path):
+    windows = list(tk.motion.segment_video(as_pictures(clip, tmp_path, crop=np.s_[100:260, 225:365])))
+    for window in windows:
+        frames, places, labels = points_of([window])
+        truth = bodies_at(places + np.array([225, 100]), frames)
+        assert np.mean(labels[truth == 0] == 0) > 0.9
+        assert np.mean(labels[truth == 2] > 0) > 0.9
+
+
+@pytest.mark.parametrize("stride", [(-0.06, 0, 0.02), (0.01, -0.005, 0.08)])
+def test_a_still_scene_with_strong_parallax_is_one_motion(tmp_path, stride):
+    windows = list(tk.motion.segment_video(yard(tmp_path / "yard", 40, stride)))
+    assert {label for window in windows for label in window.labels.tolist()} <= {-1, 0}
+    assert np.mean(points_of(windows)[2] == 0) > 0.95
+    assert not any(window.masks().any() for window in windows)
+
+
+@pytest.mark.parametrize("scale", [1, 3])
+def test_masks_hold_each_body_under_its_label(tmp_path, scale):
+    windows = list(tk.motion.segment_video(render(tmp_path / "clip.avi", 40, scale=scale)))
+    # They may be asked for in any order.
+    masks = np.concatenate([window.masks() for window in windows[::-1]][::-1])
+    assert masks.shape == (40, scale * SIZE[1], scale * SIZE[0])
+    frames, places, labels = points_of(windows)
+    named = [np.median(labels[bodies_at(places / scale, frames) == body]) for body in (1, 2)]
+    pixels = np.indices(masks.shape[1:])[::-1].transpose(1, 2, 0) / scale
+    for frame in (0, 17, 39):
+        for label, (centre, _) in zip(named, centres(frame), strict=True):
+            found, disc = masks[frame] == label, np.linalg.norm(pixels - centre, axis=2) < RADIUS
+            assert (found & disc).sum() / (found | disc).sum() > 0.75
 
 
 def test_memory_does_not_grow_with_the_clip(clip, tmp_path):
@@ -113,91 +109,3 @@ def test_memory_does_not_grow_with_the_clip(clip, tmp_path):
 
     long = render(tmp_path / "long.avi", 200)
     assert peak(long) < 1.3 * peak(clip)
-
-
-def blank(path, frames=12, size=(64, 64)):
-    writer = cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*"MJPG"), 24, size)
-    for _ in range(frames):
-        writer.write(np.zeros((*size[::-1], 3), np.uint8))
-    writer.release()
-
-
-def test_one_array_of_a_long_clip_is_refused(tmp_path):
-    blank(tmp_path / "long.avi", 301)
-    with pytest.raises(ValueError, match="over 300 frames"):
-        tk.motion.read(tmp_path / "long.avi")
-
-
-@pytest.mark.parametrize(
-    ("name", "make", "message"),
-    [
-        ("absent.mp4", lambda path, clip: None, "no such file"),
-        ("empty.mp4", lambda path, clip: path.touch(), "cannot be opened as a video"),
-        ("text.MOV", lambda path, clip: path.write_text("track,frame,x,y\n"), "cannot be opened as a video"),
-        ("odd.avi", lambda path, clip: path.write_bytes(clip.read_bytes().replace(b"MJPG", b"QQQQ")), "codec"),
-        ("clip.mp4.gz", lambda path, clip: path.touch(), "unpack it first"),
-        ("blank.avi", lambda path, clip: blank(path), "no point can be followed"),
-        ("short.avi", lambda path, clip: blank(path, frames=2), "too few frames: 2"),
-        ("small.avi", lambda path, clip: blank(path, size=(16, 16)), "16 by 16 pixels"),
-    ],
-)
-def test_a_bad_video_gets_one_clear_line_and_leaves_no_file(clip, tmp_path, name, make, message):
-    make(tmp_path / name, clip)
-    done = run("motion", "segment", tmp_path / name, "-o", tmp_path / "new" / "out")
-    [line] = done.stderr.splitlines()
-    assert (done.returncode, name in line, message in line) == (1, True, True)
-    assert not (tmp_path / "new").exists()
-
-
-def test_a_clip_that_is_cut_short_is_refused_unless_a_part_will_do(clip, tmp_path):
-    (tmp_path / "part.avi").write_bytes(clip.read_bytes()[: clip.stat().st_size // 5])
-    with pytest.raises(ValueError, match=r"of the 4\.2 seconds in its header.*--partial"):
-        tk.motion.read(tmp_path / "part.avi")
-    assert call("motion", "segment", tmp_path / "part.avi", "-o", tmp_path, "--partial").returncode == 0
-    assert 15 < pd.read_csv(tmp_path / "tracks.csv").frame.max() < 25
-
-
-def test_a_frame_that_cannot_be_decoded_does_not_end_the_clip_unnoticed(tmp_path):
-    data = bytearray(render(tmp_path / "clip.avi", 30).read_bytes())
-    starts = [match.start() for match in re.finditer(b"\xff\xd8\xff", data)]
-    data[starts[28] : starts[29] - 8] = bytes(starts[29] - 8 - starts[28])
-    (tmp_path / "clip.avi").write_bytes(data)
-    with pytest.raises(ValueError, match="damaged after 28 frames"):
-        tk.motion.read(tmp_path / "clip.avi")
-    assert list(tk.motion.segment_video(tmp_path / "clip.avi", partial=True))[-1].frames.stop == 28
-
-
-@pytest.mark.parametrize("quarter_turns", [1, 2, 3])
-def test_a_rotated_video_is_read_upright(tmp_path, monkeypatch, quarter_turns):
-    """A phone stores its sensor's frames, and a matrix in the track's header that turns them clockwise."""
-    data = bytearray(render(tmp_path / "clip.mov", 6).read_bytes())
-    stored = frames_of(tmp_path / "clip.mov")
-    cos, sin = [(0, 1), (-1, 0), (0, -1)][quarter_turns - 1]
-    matrix = [*(value << 16 for value in (cos, sin, 0, -sin, cos, 0, 0, 0)), 1 << 30]
-    struct.pack_into(">9i", data, data.rindex(b"tkhd") + 44, *matrix)
-    (tmp_path / "clip.mov").write_bytes(data)
-
-    def open_as_version_4_11(*arguments, open=cv2.VideoCapture):
-        capture = open(*arguments)
-        capture.set(cv2.CAP_PROP_ORIENTATION_AUTO, 0)
-        return capture
-
-    monkeypatch.setattr(cv2, "VideoCapture", open_as_version_4_11)
-    np.testing.assert_array_equal(list(Clip(tmp_path / "clip.mov")), np.rot90(stored, -quarter_turns, axes=(1, 2)))
-
-
-def test_the_overlay_never_replaces_its_own_clip(clip, tmp_path):
-    (tmp_path / "overlay.mp4").write_bytes(clip.read_bytes())
-    assert "would be overwritten" in call("motion", "segment", tmp_path / "overlay.mp4", "-o", tmp_path).stderr
-
-
-def test_without_opencv_every_name_can_be_imported():
-    code = "import sys; sys.modules['cv2'] = None; from trajkit.motion import *; print(segment_video.__name__)"
-    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, timeout=120)
-    assert (done.stdout, done.stderr) == ("segment_video\n", "")
-
-
-def test_without_opencv_the_error_says_how_to_get_it(clip):
-    code = f"import sys; sys.modules['cv2'] = None; import trajkit as tk; tk.motion.read({str(clip)!r})"
-    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, timeout=120)
-    assert "pip install opencv-python-headless" in done.stderr.splitlines()[-1]

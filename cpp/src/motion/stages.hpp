@@ -4,10 +4,13 @@
 
 #include "core/parallel_for.hpp"
 #include "motion/scene.hpp"
-#include "trajkit/motion/model.hpp"
+#include "trajkit/motion/segment.hpp"
 
 namespace trajkit::motion {
 
+/// With no windows, and with the motions in no particular order.
+Segmentation segment_at_once(const Scene& scene, const SegmentOptions& options,
+ const Execution& execution);
 FloatMatrix track_features(const Scene& scene, const Model& model, const Execution& execution);
 Matrix complete(const Scene& scene, const Eigen::Ref<const Indices>& labels, const Model& model,
                 const Execution& execution);

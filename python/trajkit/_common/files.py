@@ -16,6 +16,8 @@ from typing import IO, cast
 Writer = Callable[[IO[bytes]], object]
 # Puts a finished draft (the first path) in the place of its target.
 Installer = Callable[[Path, Path], object]
+# What must be tidied before a signal ends the process, from the outermost draft inwards.
+_PENDING: list[Callable[[], None]] = []
 
 
 @dataclass(frozen=True)
@@ -108,6 +110,19 @@ def drafted(
             special.get(target, Path.replace)(drafts[target], target)
 
 
+@contextmanager
+def drafted_folder(path: Path) -> Iterator[Path]:
+    """An empty folder beside it, for files that are not known ahead. They are moved into it if all goes well."""
+    draft = Path(os.path.realpath(path)).with_name(f".trajkit-{secrets.token_hex(8)}.part")
+    with _always(lambda: shutil.rmtree(draft, ignore_errors=True)):
+        draft.mkdir(0o700)
+        yield draft
+        path.mkdir(exist_ok=True)
+        for file in draft.iterdir():
+            copy_permissions(path / file.name, file)
+            file.replace(path / file.name)
+
+
 def draft_mode(target: Path) -> int:
     """Only its owner may open the draft of a file that exists, until it gets that file's permissions."""
     return 0o600 if target.exists() else 0o666
@@ -144,7 +159,8 @@ def _always(tidy: Callable[[], None]) -> Iterator[None]:
 
     # Not by raising KeyboardInterrupt, which NumPy can swallow while it turns times into text.
     def tidy_and_die(number: int, _frame: object) -> None:
-        tidy()
+        for pending in reversed(_PENDING):
+            pending()
         signal.signal(number, signal.SIG_DFL)
         signal.raise_signal(number)
 
@@ -153,10 +169,12 @@ def _always(tidy: Callable[[], None]) -> Iterator[None]:
     fatal = [number for number in catchable if signal.getsignal(number) is signal.SIG_DFL]
     for number in fatal:
         signal.signal(number, tidy_and_die)
+    _PENDING.append(tidy)
     try:
         yield
     finally:
         tidy()
+        _PENDING.remove(tidy)
         for number in fatal:
             signal.signal(number, signal.SIG_DFL)
 

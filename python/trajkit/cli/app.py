@@ -76,8 +76,7 @@ def _trajkit(
 
 def run() -> None:
     """An error is one line. The exit status is 2 for a fault in the command, and 1 for any other."""
-    # The complaints of OpenCV and FFmpeg would stand beside ours. They read these when OpenCV is imported.
-    os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
+    # OpenCV's complaints would stand beside ours. It reads this when it is imported.
     os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")
     try:
         sys.exit(app(standalone_mode=False))

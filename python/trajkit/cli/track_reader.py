@@ -24,7 +24,7 @@ class TrackReader:
     encoding: opt.Encoding = "utf-8"
     frames_first: Annotated[
         bool | None,
-        opt.reading("The order of a NumPy array; told from its points if not given.", "--frames-first/--tracks-first"),
+        opt.reading("The order of an array; told from its points if not given.", "--frames-first/--tracks-first"),
     ] = None
 
     def read(self, path: Path, console: Console) -> "TrackFile":

@@ -29,7 +29,7 @@ _TABLES = re.compile(
     "|corridor,(length,passes,trips,travelled,share(,median_duration,p90_duration)?"
     "|index,id,start,end(,start_time,end_time)?|start,end,median_speed,slow_speed)"
 )
-_VIDEO_TRACKS = "track,frame,x,y,moves_with"
+VIDEO_TRACKS = "track,frame,x,y,moves_with"
 _CLUSTER_COLUMNS = {"id", "cluster", "is_medoid", "outlier_score"}
 # All others that `write` may put beside those.
 _ROUTE_COLUMNS = {"time", "x", "y", "z", "lon", "lat", "fixes", "length", "start_time", "end_time", "times"}
@@ -75,7 +75,7 @@ def earlier_results(paths: Iterable[Path]) -> list[Path]:
             is_marked = path.suffix == ".gpkg" or has_record(path)
             return is_marked and set(columns) >= _FOUND[path.stem] and columns[-1] in _LAST_COLUMNS
         if path.stem != "clusters":
-            return ",".join(columns) == _VIDEO_TRACKS
+            return ",".join(columns) == VIDEO_TRACKS
         has_run = any(path.with_name(name).exists() for name in ("labels.csv", "report.html"))
         return has_run and _CLUSTER_COLUMNS <= set(columns) <= _CLUSTER_COLUMNS | _ROUTE_COLUMNS
 

@@ -9,6 +9,7 @@ from typing import IO, Any
 import numpy as np
 
 from trajkit._common.types import Indices, Values
+from trajkit.io.results import VIDEO_TRACKS
 from trajkit.io.spreadsheet import guard
 
 
@@ -35,18 +36,32 @@ def write_columns(file: IO[bytes], columns: Mapping[str, Iterable[Any]], digits:
     write_rows(file, list(columns), zip(*cells, strict=True))
 
 
-def write_tracks(
-    file: IO[bytes], ids: Iterable[Any], frames: Sequence[int], tracks: Values, labels: Indices | None
+def write_filled_tracks(
+    file: IO[bytes], ids: Iterable[Any], frames: Sequence[int], given: Values, filled: Values, labels: Indices | None
 ) -> None:
-    """A row for each track and frame, as `motion.read` takes it. An unseen point is blank."""
+    """A row for each track and frame, as `motion.read` takes it. A point that is still unknown is blank."""
 
     def rows() -> Iterator[tuple[Any, ...]]:
-        for index, (name, track) in enumerate(zip(map(guard, ids), tracks, strict=True)):
+        for index, name in enumerate(map(guard, ids)):
             label = [] if labels is None else [int(labels[index])]
-            for frame, point in zip(frames, track.tolist(), strict=True):
-                yield name, frame, *("" if math.isnan(value) else value for value in point), *label
+            is_new = np.isnan(given[index]).any(axis=1) & ~np.isnan(filled[index]).any(axis=1)
+            for frame, point, mark in zip(frames, filled[index].tolist(), is_new.tolist(), strict=True):
+                yield name, frame, *("" if math.isnan(value) else value for value in point), *label, int(mark)
 
-    write_rows(file, ["track", "frame", "x", "y", *([] if labels is None else ["label"])], rows())
+    write_rows(file, ["track", "frame", "x", "y", *([] if labels is None else ["label"]), "filled"], rows())
+
+
+def write_background(
+    file: IO[bytes], ids: Sequence[Any], frames: Sequence[int], tracks: Values, labels: Indices
+) -> None:
+    """The seen points of the tracks with the label 0, in the columns of a video's tracks."""
+    rows = (
+        (guard(ids[index]), frame, x, y, 0)
+        for index in np.flatnonzero(labels == 0).tolist()
+        for frame, (x, y) in zip(frames, tracks[index].tolist(), strict=True)
+        if not math.isnan(x + y)
+    )
+    write_rows(file, VIDEO_TRACKS.split(","), rows)
 
 
 def square_rows(condensed: Values, size: int) -> Iterator[Values]:

@@ -6,8 +6,8 @@ from numpy.typing import ArrayLike, NDArray
 from trajkit import _core
 from trajkit._common.execution import execution
 from trajkit.motion.layout import arrange
-from trajkit.motion.model import Backend, ModelLike, core_model
-from trajkit.motion.segmentation import BY_GEOMETRY, choose_method
+from trajkit.motion.model import Backend, ModelLike
+from trajkit.motion.segmentation import segment_options
 from trajkit.motion.tracks import as_labels, mask_placeholders, own_rows
 
 
@@ -16,6 +16,7 @@ def complete(
     labels: ArrayLike | None = None,
     *,
     visible: ArrayLike | None = None,
+    occluded: ArrayLike | None = None,
     frames_first: bool | None = None,
     method: str | None = None,
     model: ModelLike = None,
@@ -32,18 +33,17 @@ def complete(
         labels: Each track's motion, or -1 for none. None finds them with `segment`.
         method: How to find the labels. "embedding" finds none, and fills every track from its own path.
     """
-    network = core_model(model, backend)
-    method = choose_method(method, network)
-    given = arrange(tracks, visible, frames_first)
+    options = segment_options(None, method, 0, model, backend)
+    given = arrange(tracks, visible, frames_first, occluded)
     rows = own_rows(given.tracks)
     with execution(threads) as settings:
         if labels is not None:
             numbers = as_labels(labels, len(rows))
-        elif method != "embedding" and _has_fillable_gaps(mask_placeholders(given.tracks)):
-            numbers, _ = _core.segment(rows, None, 0, BY_GEOMETRY[method], network, settings)
+        elif options.method != _core.Method.embedding and _has_fillable_gaps(mask_placeholders(given.tracks)):
+            numbers, _ = _core.segment(rows, options, settings)
         else:
             numbers = np.full(len(rows), -1)
-        return given.as_given(_core.complete(rows, numbers, network, settings).reshape(given.tracks.shape))
+        return given.as_given(_core.complete(rows, numbers, options.model, settings).reshape(given.tracks.shape))
 
 
 def _has_fillable_gaps(tracks: NDArray[np.float64]) -> bool:

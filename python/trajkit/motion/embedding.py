@@ -16,6 +16,7 @@ def embed(
     tracks: ArrayLike,
     *,
     visible: ArrayLike | None = None,
+    occluded: ArrayLike | None = None,
     frames_first: bool | None = None,
     model: ModelLike = None,
     backend: Backend = "native",
@@ -28,7 +29,7 @@ def embed(
 
     Features can be compared within one scene only. A track seen in fewer than two frames gets NaN.
     """
-    rows = as_rows(arrange(tracks, visible, frames_first).tracks)
+    rows = as_rows(arrange(tracks, visible, frames_first, occluded).tracks)
     with execution(threads) as settings:
         return _core.embed(rows, core_model(model, backend), settings)
 

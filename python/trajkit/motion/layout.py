@@ -32,21 +32,27 @@ class Arranged(NamedTuple):
 
 
 def arrange(
-    tracks: ArrayLike, visible: ArrayLike | None = None, frames_first: bool | None = None, mask_name: str = "visible"
+    tracks: ArrayLike,
+    visible: ArrayLike | None = None,
+    frames_first: bool | None = None,
+    occluded: ArrayLike | None = None,
 ) -> Arranged:
     given = from_tracker(tracks, "tracks", _COORDINATE_BYTES)
     batched = given.ndim == 4 and len(given) == 1
     points = as_tracks(given[0] if batched else given)
     if visible is not None:
-        flags = from_tracker(visible, mask_name)
-        if [size for size in flags.shape if size != 1] != [size for size in points.shape[:2] if size != 1]:
-            raise ValueError(
-                f'"{mask_name}" has shape {flags.shape}; it must be that of the points, {points.shape[:2]}'
-            )
-        points = np.where(is_set(mask_name, flags).reshape(*points.shape[:2], 1), points, np.nan)
+        points = hide(points, ~is_set("visible", from_tracker(visible, "visible")), "visible")
+    if occluded is not None:
+        points = hide(points, is_set("occluded", from_tracker(occluded, "occluded")), "occluded")
     if frames_first is None:
         frames_first = _looks_frames_first(points)
     return Arranged(np.ascontiguousarray(points.swapaxes(0, 1)) if frames_first else points, frames_first, batched)
+
+
+def hide(points: NDArray[np.float64], unseen: NDArray[np.bool_], name: str) -> NDArray[np.float64]:
+    if [size for size in unseen.shape if size != 1] != [size for size in points.shape[:2] if size != 1]:
+        raise ValueError(f'"{name}" has shape {unseen.shape}; it must be that of the points, {points.shape[:2]}')
+    return np.where(unseen.reshape(*points.shape[:2], 1), np.nan, points)
 
 
 def is_set(name: str, flags: NDArray[Any]) -> NDArray[np.bool_]:

@@ -13,7 +13,7 @@ from trajkit.motion.layout import arrange
 from trajkit.motion.model import Backend, ModelLike, core_model
 from trajkit.motion.tracks import own_rows
 
-BY_GEOMETRY = {"hybrid": _core.Method.hybrid, "geometry": _core.Method.geometry}
+_METHODS = {"hybrid": _core.Method.hybrid, "geometry": _core.Method.geometry, "embedding": _core.Method.embedding}
 
 
 class Segmentation:
@@ -22,7 +22,8 @@ class Segmentation:
     It keeps a copy of the tracks, and fits the subspaces when they or the residuals are first asked for.
 
     Attributes:
-        labels: (P,) from 0 for the largest motion. -1 for a track that fits none, or is seen too little to tell.
+        labels: (P,) 0 for the background, and then from the largest motion down. -1 for a track that fits none, or is
+            seen too little to tell.
         confidence: (P,) the probability of each label, -1 too. It is 0 for a track that is seen too little, and NaN
             under the method "embedding".
     """
@@ -67,6 +68,7 @@ def segment(
     n_motions: int | None = None,
     *,
     visible: ArrayLike | None = None,
+    occluded: ArrayLike | None = None,
     frames_first: bool | None = None,
     method: str | None = None,
     seed: int = 0,
@@ -74,13 +76,14 @@ def segment(
     backend: Backend = "native",
     threads: int | None = None,
 ) -> Segmentation:
-    """Groups point tracks by rigid motion.
+    """Groups point tracks by rigid motion. A clip that is much longer than its tracks last is taken in windows.
 
     Args:
         tracks: (P, F, 2) pixels of any image size, NaN where unseen; a placeholder such as 0 or -9999 is unseen too.
             F may be 2, for matches between two pictures.
         n_motions: How many, the background included. None estimates it.
         visible: For each point, whether it is seen, or the probability of that.
+        occluded: The opposite, as TAP-Vid has it.
         frames_first: Whether `tracks` is (F, P, 2), as many trackers give it. None tells from how the points move.
         method: "hybrid", "geometry" or "embedding". None takes "hybrid", or "embedding" for a `model` that has no
             scene network, since only that method groups with it.
@@ -95,22 +98,21 @@ def segment(
     >>> found.labels.shape, found.subspaces.shape
     ((200,), (2, 60, 4))
     """
-    network = core_model(model, backend)
-    method = choose_method(method, network)
     if getattr(n_motions, "ndim", 0) > 0:
         raise ValueError("n_motions is an array; give a mask as visible=")
-    count, seed = None if n_motions is None else as_count("n_motions", n_motions), as_count("seed", seed, 0)
-    rows = own_rows(arrange(tracks, visible, frames_first).tracks)
+    options = segment_options(n_motions, method, seed, model, backend)
+    rows = own_rows(arrange(tracks, visible, frames_first, occluded).tracks)
     with execution(threads) as settings:
-        if method == "embedding":
-            labels, confidence = _core.segment_by_embedding(rows, count, network, settings), np.full(len(rows), np.nan)
-        else:
-            labels, confidence = _core.segment(rows, count, seed, BY_GEOMETRY[method], network, settings)
-    return Segmentation(labels, confidence, rows, network, threads)
+        labels, confidence = _core.segment(rows, options, settings)
+    return Segmentation(labels, confidence, rows, options.model, threads)
 
 
-def choose_method(method: str | None, model: _core.Model) -> str:
+def segment_options(
+    n_motions: int | None, method: str | None, seed: int, model: ModelLike, backend: Backend
+) -> _core.SegmentOptions:
+    network = core_model(model, backend)
     if method is None:
-        return "hybrid" if model.has_scene_network() else "embedding"
-    check_choice("method", method, (*BY_GEOMETRY, "embedding"))
-    return method
+        method = "hybrid" if network.has_scene_network() else "embedding"
+    check_choice("method", method, _METHODS)
+    count = None if n_motions is None else as_count("n_motions", n_motions)
+    return _core.SegmentOptions(count, as_count("seed", seed, 0), _METHODS[method], network)

@@ -13,7 +13,9 @@ enum class Method : std::uint8_t {
   /// Two-frame geometry, with the scene network deciding what belongs together.
   hybrid,
   /// The same geometry with a spectral cut, and nothing learned. It rejects no track.
-  geometry
+  geometry,
+  /// Ward's method on the embedding. It rejects no track, and its confidence is NaN.
+  embedding
 };
 
 struct SegmentOptions {
@@ -27,7 +29,7 @@ struct SegmentOptions {
 };
 
 struct Segmentation {
-  /// From 0 for the largest motion. -1 for a track that fits none, or that cannot be tested: one
+  /// 0 for the background, and then from the largest motion down. -1 for a track that fits none, or that cannot be tested: one
   /// that is seen in fewer than two frames, or only when no grouped track is.
   Indices labels;
   /// The probability of each label, -1 too. 0 for an untested track.
@@ -36,14 +38,11 @@ struct Segmentation {
 
 /// Groups the tracks by rigid motion. Two frames are enough. It groups up to 1,200 tracks and
 /// assigns the others to those, so time is linear in the input. It holds one copy of the tracks.
-/// It throws `std::invalid_argument` for a clip that is over 22 times as long as its tracks last.
+/// A clip that is much longer than its tracks last is segmented in overlapping windows.
 Segmentation segment(const Tracks& tracks, const SegmentOptions& options = {},
                      const Execution& execution = {});
 
-/// Labels by Ward's method on the embedding. Only a track seen in fewer than two frames gets -1.
-///
-/// With no `n_motions`, it takes the count that the other `segment` finds.
-/// Above 3,000 tracks it groups a sample, and each other track joins the nearest group.
+/// The labels of `Method::embedding`. With no `n_motions`, it takes the count of `Method::hybrid`.
 Indices segment(const Tracks& tracks, std::optional<Index> n_motions, const Model& model,
                 const Execution& execution = {});
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from trajkit.io.motion.flags import seen_by
-from trajkit.motion.layout import arrange
+from trajkit.motion.layout import arrange, hide
 from trajkit.motion.tracks import as_labels, mask_placeholders
 
 
@@ -31,7 +31,7 @@ def from_arrays(
 ) -> TrackFile:
     points, _, batched = arrange(tracks, frames_first=False)
     for name, values in flags.items():
-        points = arrange(points, seen_by(name, values), False, name).tracks
+        points = hide(points, ~seen_by(name, values), name)
     arranged = arrange(points, frames_first=frames_first)._replace(batched=batched)
     points = mask_placeholders(arranged.tracks)
     numbers, why = None, f"it has no {labels_name}"

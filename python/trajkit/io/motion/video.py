@@ -1,22 +1,27 @@
-"""From a video file to tracks, whole or a window at a time."""
+"""From a video to tracks, whole or a window at a time."""
 
-import functools
+import itertools
 from collections.abc import Iterator
 from os import PathLike
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
+from trajkit import _core
 from trajkit._common.scalars import as_count
 from trajkit.io.motion.file import TrackFile
-from trajkit.motion.model import Backend, ModelLike, as_model
-from trajkit.motion.segmentation import choose_method, segment
-from trajkit.motion.video.windows import MIN_LIFE, MIN_WINDOW, Window, segment_windows, stack
+from trajkit.motion.model import Backend, ModelLike
+from trajkit.motion.segmentation import segment_options
+from trajkit.motion.video.windows import Window, segment_windows
+
+if TYPE_CHECKING:
+    from trajkit.io.motion.clip import Clip
 
 # One array of all tracks by all frames grows with the square of a clip's length.
 _MAX_FRAMES = 300
-_USUAL_SECONDS, _LONGEST_USUAL = 1.0, 60
-_NO_TRACKS = f"no point can be followed for {MIN_LIFE} frames; the video is blank, or changes too fast"
+_MIN_WINDOW, _USUAL_SECONDS, _LONGEST_USUAL = 16, 1.0, 60
+_NO_TRACKS = "no point can be followed; the video is blank, or changes too fast"
 
 
 def segment_video(
@@ -31,11 +36,12 @@ def segment_video(
     backend: Backend = "native",
     threads: int | None = None,
 ) -> Iterator[Window]:
-    """Tracks corners through a video of any length, and yields them by motion a `Window` at a time. It needs OpenCV.
+    """Tracks points through a video of any length, and yields them by motion a `Window` at a time.
 
-    See `segment` for the other arguments.
+    It needs OpenCV and PyAV. See `segment` for the other arguments.
 
     Args:
+        path: A video, a folder of its frames, or a pattern such as "frames/*.jpg".
         n_motions: In every window. None estimates it for each.
         window: How many frames are segmented together, from 16 to 300. None takes about a second. A body must move
             against the others within that time.
@@ -45,32 +51,35 @@ def segment_video(
     # What needs OpenCV is imported on use, so that `from trajkit.motion import *` works without it.
     from trajkit.io.motion.clip import Clip
 
-    clip = Clip(Path(path), partial=partial)
-    usual = int(np.clip(round(clip.rate * _USUAL_SECONDS), MIN_WINDOW, _LONGEST_USUAL))
-    length = usual if window is None else as_count("window", window, MIN_WINDOW)
+    options = segment_options(n_motions, method, seed, model, backend)
+    return windows_of(Clip(Path(path), partial=partial), window, options, threads)
+
+
+def windows_of(
+    clip: "Clip", window: int | None, options: _core.SegmentOptions, threads: int | None
+) -> Iterator[Window]:
+    usual = int(np.clip(round(clip.rate * _USUAL_SECONDS), _MIN_WINDOW, _LONGEST_USUAL))
+    length = usual if window is None else as_count("window", window, _MIN_WINDOW)
     if length > _MAX_FRAMES:
         raise ValueError(f"window is {length}; the limit is {_MAX_FRAMES} frames")
-    count = None if n_motions is None else as_count("n_motions", n_motions)
-    model = as_model(model)
-    method = choose_method(method, model._native)
-    group = functools.partial(segment, method=method, seed=seed, model=model, backend=backend, threads=threads)
-    return _with_tracks(clip.path, segment_windows(clip.points(), length, count, group))
+    return _with_tracks(clip.path, segment_windows(clip, length, options, threads))
 
 
 def read_video(path: Path) -> TrackFile:
     from trajkit.io.motion.clip import Clip
 
-    clip, frames = Clip(path), []
-    for points in clip.points():
-        frames.append(points)
-        if len(frames) > _MAX_FRAMES:
-            raise ValueError(
-                f"{path}: it has over {_MAX_FRAMES} frames, which is too long for one array of tracks; "
-                "segment_video and `trajkit motion segment` take any length"
-            )
-    ids, tracks = stack(frames)
+    frames = list(itertools.islice(Clip(path).points(), _MAX_FRAMES + 1))
+    if len(frames) > _MAX_FRAMES:
+        raise ValueError(
+            f"{path}: it has over {_MAX_FRAMES} frames, which is too long for one array of tracks; "
+            "segment_video and `trajkit motion segment` take any length"
+        )
+    ids = np.unique(np.concatenate([points.ids for points in frames]))
     if not len(ids):
         raise ValueError(f"{path}: {_NO_TRACKS}")
+    tracks = np.full((len(ids), len(frames), 2), np.nan)
+    for frame, points in enumerate(frames):
+        tracks[np.searchsorted(ids, points.ids), frame] = points.places
     return TrackFile(tracks, ids.tolist(), range(len(frames)), None, "it is a video")
 
 

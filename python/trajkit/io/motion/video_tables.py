@@ -1,4 +1,4 @@
-"""Writes the windows of a video as two CSV files, holding only the tracks that are alive."""
+"""Writes the windows of a video as CSV files, holding only the tracks that are alive."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -8,22 +8,28 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
+from trajkit.io.results import VIDEO_TRACKS
 from trajkit.motion.video.windows import Window
+
+_NO_HEADER = pyarrow.csv.WriteOptions(include_header=False)
 
 
 class VideoTables:
     """A row for each point that is seen, and one for each track when it ends.
 
+    The table of the background has its points alone, and none of a track once that has been on a body.
+
     Attributes:
         sizes: How many tracks have ended with each label.
     """
 
-    def __init__(self, points: IO[bytes], labels: IO[bytes]) -> None:
-        self._points, self._labels = points, labels
+    def __init__(self, points: IO[bytes], labels: IO[bytes], background: IO[bytes] | None = None) -> None:
+        self._points, self._labels, self._background = points, labels, background
         self._frames: dict[int, Counter[int]] = {}
         self._confidence: dict[int, dict[int, float]] = {}
         self.sizes: Counter[int] = Counter()
-        points.write(b"track,frame,x,y,moves_with\n")
+        for file in filter(None, (points, background)):
+            file.write(f"{VIDEO_TRACKS}\n".encode())
         labels.write(b"track,motion,confidence\n")
 
     def add(self, window: Window) -> None:
@@ -33,7 +39,7 @@ class VideoTables:
         table = pa.table(
             [window.ids[rows], frames + window.frames.start, x, y, window.labels[rows]], names=list("tfxym")
         )
-        pyarrow.csv.write_csv(table, self._points, pyarrow.csv.WriteOptions(include_header=False))
+        pyarrow.csv.write_csv(table, self._points, _NO_HEADER)
         ids = window.ids.tolist()
         self._end(self._frames.keys() - ids)
         each = zip(ids, window.labels.tolist(), seen.sum(axis=1).tolist(), window.confidence.tolist(), strict=True)
@@ -41,6 +47,9 @@ class VideoTables:
             self._frames.setdefault(track, Counter())[label] += count
             confidence_sums = self._confidence.setdefault(track, {})
             confidence_sums[label] = confidence_sums.get(label, 0) + count * confidence
+        if self._background:
+            has_moved = np.array([max(self._frames[track]) > 0 for track in ids], bool)
+            pyarrow.csv.write_csv(table.filter(((window.labels == 0) & ~has_moved)[rows]), self._background, _NO_HEADER)
 
     def finish(self) -> None:
         self._end(self._frames)

@@ -31,6 +31,16 @@ def shared_error(rng: np.random.Generator, tracks: Values) -> Values:
     return np.tensordot(field(rng, tracks, waves), steps.cumsum(axis=1), axes=1)
 
 
+def along_a_rail(rng: np.random.Generator, tracks: Values, place: Values) -> Values:
+    """How far the tracks near a line through that place slide along it, since a straight edge does not hold them."""
+    along, frame = rng.normal(size=2), rng.integers(tracks.shape[1])
+    along /= np.hypot(*along)
+    offsets = tracks[:, frame] - place
+    on_rail = (np.abs(offsets @ (along[1], -along[0])) < rng.uniform(4, 15)) & (np.abs(offsets @ along) < 250)
+    shares = on_rail * rng.uniform(rng.random(), 1, len(tracks)) * log_uniform(rng, 0.02, 0.5)
+    return np.asarray((shares[:, None] * np.nan_to_num((tracks[:, [frame]] - tracks) @ along))[..., None] * along)
+
+
 def rolling_shutter(rng: np.random.Generator, tracks: Values) -> Values:
     """The lower rows of a frame are taken up to most of a frame later."""
     late = tracks[..., 1:] / (np.nanmax(tracks[..., 1]) - np.nanmin(tracks[..., 1]) + 1) * rng.uniform(0, 0.7)

@@ -10,32 +10,34 @@ from trajkit.motion.synthetic.pairs import image_pair
 from trajkit.motion.synthetic.paths import draw, log_uniform
 from trajkit.motion.synthetic.street import street
 from trajkit.motion.synthetic.studio import studio
+from trajkit.motion.synthetic.walk import walk
 from trajkit.motion.tracks import Scene
 
 # How often each is drawn.
-_SETTINGS = {"studio": 0.56, "street": 0.26, "crowd": 0.05, "pair": 0.13}
+_SETTINGS = {"studio": 0.5, "street": 0.22, "walk": 0.13, "crowd": 0.04, "pair": 0.11}
 _COUNTS = {1: 0.15, 2: 0.31, 3: 0.28, 4: 0.11, 5: 0.07, 6: 0.04, 7: 0.02, 8: 0.02}
 _GAPS = {"whole": 0.44, "lives": 0.23, "runs": 0.11, "ends": 0.05, "mixed": 0.1, "scattered": 0.07}
-_STREET_GAPS = {"whole": 0.05, "lives": 0.9, "mixed": 0.05}
+_OUTDOOR_GAPS = {"whole": 0.05, "lives": 0.9, "mixed": 0.05}
+_BENDING = {"crowd": 0.6, "walk": 0.4}
 _MIN_TRACKS = 7
 
 
 def rough_scene(seed: int | Sequence[int], setting: str | None = None) -> Scene:
     """Bodies bend and hide each other, the lens distorts, and tracks drift, hop, end and drift off.
 
-    The `setting` is "studio", "street", "crowd", or "pair" for two photographs. None draws one.
+    The `setting` is "studio", "street", "walk", "crowd", or "pair" for two photographs. None draws one.
     """
     rng = np.random.default_rng(seed)
     setting = setting or draw(rng, _SETTINGS)
     if setting == "pair":
         return image_pair(rng)
-    on_street, groups = setting == "street", list[Values]()
+    outdoors, on_street, groups = {"street": street, "walk": walk}.get(setting), setting == "street", list[Values]()
     while not groups:
         count = int(rng.integers(2, 13)) if setting == "crowd" else draw(rng, _COUNTS)
-        gaps = draw(rng, _STREET_GAPS if on_street else _GAPS)
-        usual = (8, 22) if on_street else (20, 120) if gaps == "lives" else (15, 45)
-        frames = round(log_uniform(rng, *(usual if rng.random() < 0.6 else (5, 60 if on_street else 120))))
-        whole = street(rng, count, frames) if on_street else studio(rng, count, frames, crowd=setting == "crowd")
+        gaps = draw(rng, _OUTDOOR_GAPS if outdoors else _GAPS)
+        usual = (8, 22) if on_street else (20, 120) if gaps == "lives" and not outdoors else (15, 45)
+        frames = round(log_uniform(rng, *(usual if rng.random() < 0.6 else (5, 60 if outdoors else 120))))
+        whole = outdoors(rng, count, frames) if outdoors else studio(rng, count, frames, crowd=setting == "crowd")
         groups = _keep_seen(rng, whole, gaps, on_street)
     noise = log_uniform(rng, 0.012, 0.15) if on_street else log_uniform(rng, 0.005, 0.08)
     noise *= log_uniform(rng, 0.15, 30) if rng.random() < 0.25 else 1
@@ -46,7 +48,7 @@ def rough_scene(seed: int | Sequence[int], setting: str | None = None) -> Scene:
     unevenness, levels = rng.uniform(0, 0.9), []
     for label, group in enumerate(groups):
         levels.append(factors[label] * np.exp(unevenness * flaws.field(rng, group, 4).sum(axis=1).clip(-2, 2)))
-        for _ in range(3 * (label > 0 and rng.random() < (0.6 if setting == "crowd" else 0.15))):
+        for _ in range(3 * (label > 0 and rng.random() < _BENDING.get(setting, 0.15))):
             group += flaws.sway(rng, group, log_uniform(rng, 0.2, 6), log_uniform(rng, 0.5, 1.5))
         drift = rough * np.minimum(noise * levels[-1], 0.12) * log_uniform(rng, 0.15, 1.2)
         group += flaws.shared_error(rng, group) * drift[:, None, None]

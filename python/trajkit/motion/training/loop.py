@@ -44,7 +44,7 @@ class Trainer:
     def advance(self) -> dict[str, float]:
         """Takes one step, and returns its losses."""
         self.step += 1
-        done, losses = (self.step - 0.5) / self._steps, {}
+        done, losses = (self.step - 0.5) / self._steps, dict[str, float]()
         for optimiser in self._optimisers:
             for group in optimiser.param_groups:
                 group["lr"] = optimiser.defaults["lr"] * min(done / _WARM_UP, 1, (1 - done) / _COOL_DOWN)

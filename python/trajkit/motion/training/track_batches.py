@@ -33,7 +33,7 @@ class _Example(NamedTuple):
 
 
 class Batches:
-    """Keeps the fully visible, labelled tracks of scenes in scene units. A batch depends on the seed and the step alone."""
+    """Keeps the fully visible, labelled tracks, in scene units. A batch depends on the seed and the step alone."""
 
     def __init__(self, scenes: Iterable[Scene], seed: int, augment: bool) -> None:
         self._seed, self._augment = seed, augment

@@ -154,8 +154,9 @@ def _checked(scenes: Scenes, noun: str) -> Iterator[Scene]:
             raise ValueError(f"{noun} {index} {rule}")
         try:
             # This is where the core checks the values.
-            tracks = scene_units(as_tracks(scene[0])).astype(np.float32)
-            yield Scene(tracks, as_labels(scene[1], len(tracks)))
+            tracks = scene_units(as_tracks(scene[0]))
+            # Single precision halves the memory of a large set.
+            yield Scene(tracks.astype(np.float32), as_labels(scene[1], len(tracks)))  # type: ignore[arg-type]
         except _core.TooLargeError:
             raise
         except ValueError as error:

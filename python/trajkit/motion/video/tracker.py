@@ -1,70 +1,134 @@
-"""Follows corners through images, by Lucas and Kanade's method with a forward-backward check."""
+"""Follows points through images: dense flow carries each, and Lucas and Kanade's method refines it.
 
+Lengths are in the pixels of the flow, of which a frame has about 427 by 240. The constants were chosen on DAVIS.
+"""
+
+from collections import deque
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from trajkit.motion.video.opencv import cv2
-from trajkit.motion.video.windows import Points
+from trajkit.motion.video.flow import Floats, Image, dense_flow, dominant_flow, rescaled, sample, shrunk
+from trajkit.motion.video.libraries import cv2
 
-# New corners keep this share of the image's mean side from each other and from live tracks. That bounds their number,
-# and unlike a limit it leaves room for a body that comes in late.
-_SPACING = 1 / 60
-_SEARCH_EVERY = 3
-# Of the strongest corner in the image.
-_MIN_STRENGTH = 0.005
-# In pixels. Tracked back, a point must land this near where it was.
-_MAX_ROUND_TRIP_ERROR = 0.3
-_PATCH = 13
-_LEVELS = 4
-
-
-def follow_corners(images: Iterable[NDArray[Any]]) -> Iterator[Points]:
-    """The live tracks in each of some BGR images. A track that is lost never comes back."""
-    ids, places = np.empty(0, np.int64), np.empty((0, 2), np.float32)
-    before, made = None, 0
-    for frame, image in enumerate(images):
-        grey = cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)
-        if before is not None and len(ids):
-            places, kept = _follow(before, grey, places)
-            ids, places = ids[kept], places[kept]
-        if frame % _SEARCH_EVERY == 0:
-            spacing = max(np.sqrt(grey.size) * _SPACING, 4)
-            # Of tracks that have run together, the oldest stays.
-            kept = np.sort(np.unique(places // (spacing / 3), axis=0, return_index=True)[1])
-            new = _corners(grey, places, spacing)
-            ids = np.concatenate([ids[kept], made + np.arange(len(new))])
-            places, made = np.concatenate([places[kept], new]), made + len(new)
-        before = grey
-        yield Points(ids, places.astype(np.float64))
+# Most mistakes end sooner than this. The tracks of a fast body hardly last longer.
+MIN_LIFE = 3
+# A new point is the best corner in a square of this side, which is smaller where the flow is so far from the dominant.
+_SPACING, _DENSE_SPACING, _DENSE_SPEED = 9, 5, 2
+_MIN_CORNER, _MARGIN = 1e-5, 3
+# Followed back, a point must land this near where it was, plus this share of its step.
+_ROUND_TRIP, _ROUND_TRIP_SHARE = 0.5, 0.25
+_REFINED_PATCH, _MAX_REFINEMENT = 11, 0.5
+# A patch may change by this share of its contrast, plus some noise. Water and smoke change more. So does a fast body,
+# and a point that is this fast against the dominant flow may change by all its contrast more.
+_MAX_CHANGE, _NOISE, _BLURRING_SPEED = 0.4, 0.5, 6
+# The flow of a body spills over its edge. So a point that is this fast must change clearly less than it would under
+# the dominant flow.
+_SUSPECT_SPEED, _MAX_CHANGE_RATIO = 1, 0.7
+_PATCH = np.mgrid[-2:3, -2:3].reshape(2, -1).T.astype(np.float32)
 
 
-def _follow(
-    before: NDArray[Any], after: NDArray[Any], places: NDArray[np.float32]
-) -> tuple[NDArray[np.float32], NDArray[np.bool_]]:
-    def flow(first: NDArray[Any], second: NDArray[Any], start: NDArray[Any]) -> NDArray[np.float32]:
-        end, found, _ = cv2.calcOpticalFlowPyrLK(
-            first, second, start, start.copy(), winSize=(_PATCH, _PATCH), maxLevel=_LEVELS
+class Points(NamedTuple):
+    """The tracks that one frame sees."""
+
+    ids: NDArray[np.int64]
+    places: NDArray[np.float64]
+
+
+class _Step:
+    """From one grey frame to the next."""
+
+    def __init__(self, before: Image, small_before: Image, after: Image, small_after: Image) -> None:
+        self._before, self._after = before, after
+        self._scale = np.divide(after.shape, small_after.shape, dtype=np.float32)[::-1]
+        self._forward, self._back = dense_flow(small_before, small_after), dense_flow(small_after, small_before)
+        self._dominant = dominant_flow(self._back)
+        self.speeds = cv2.magnitude(*cv2.split(self._back - self._dominant))
+
+    def follow(self, places: Floats) -> tuple[Floats, NDArray[np.bool_]]:
+        """Where the points go, and whether each is still on what it was."""
+        steps = sample(self._forward, places[:, None])[:, 0]
+        missed = np.hypot(*(steps + sample(self._back, (places + steps)[:, None])[:, 0]).T)
+        moved = self._refine(places, places + steps)
+        is_inside = ((moved >= _MARGIN - 1) & (moved <= np.subtract(self.speeds.shape[::-1], _MARGIN))).all(axis=1)
+        returns = missed < _ROUND_TRIP + _ROUND_TRIP_SHARE * np.hypot(*steps.T)
+        return moved, is_inside & returns & self._looks_alike(places, moved)
+
+    def _refine(self, places: Floats, guesses: Floats) -> Floats:
+        found, _, _ = cv2.calcOpticalFlowPyrLK(
+            self._before,
+            self._after,
+            rescaled(places, self._scale),
+            rescaled(guesses, self._scale),
+            winSize=(_REFINED_PATCH, _REFINED_PATCH),
+            maxLevel=0,
+            criteria=(cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 8, 0.02),
+            flags=cv2.OPTFLOW_USE_INITIAL_FLOW,
         )
-        return np.where(found.reshape(-1, 1), end.reshape(-1, 2), -1).astype(np.float32)
+        refined = rescaled(found.reshape(-1, 2), 1 / self._scale)
+        return np.where(np.hypot(*(refined - guesses).T)[:, None] < _MAX_REFINEMENT, refined, guesses)
 
-    moved = flow(before, after, places)
-    missed = np.linalg.norm(flow(after, before, moved) - places, axis=1)
-    return moved, (missed < _MAX_ROUND_TRIP_ERROR) & _is_inside(moved, after)
+    def _looks_alike(self, places: Floats, moved: Floats) -> NDArray[np.bool_]:
+        def patches(image: Image, centres: Floats) -> Floats:
+            return sample(image, rescaled(centres, self._scale)[:, None] + _PATCH)
+
+        was, now = patches(self._before, places), patches(self._after, moved)
+        if_dominant = patches(self._before, moved + sample(self._dominant, moved[:, None])[:, 0])
+        speeds, contrast = sample(self.speeds, moved[:, None])[:, 0], (was.std(axis=1) + now.std(axis=1)) / 2
+        is_steady = (now - was).std(axis=1) < (_MAX_CHANGE + (speeds / _BLURRING_SPEED) ** 2) * contrast + _NOISE
+        change, dominant_change = (np.abs(now - other).mean(axis=1) for other in (was, if_dominant))
+        is_own = (speeds < _SUSPECT_SPEED) | (change + 2 * _NOISE < _MAX_CHANGE_RATIO * dominant_change)
+        return np.asarray(is_steady & is_own)
 
 
-def _corners(grey: NDArray[Any], taken: NDArray[np.float32], spacing: float) -> NDArray[np.float32]:
-    found = cv2.goodFeaturesToTrack(grey, 0, _MIN_STRENGTH, spacing, blockSize=5)
-    corners = np.reshape([] if found is None else found, (-1, 2)).astype(np.float32)
-    crowded = np.zeros_like(grey)
-    for x, y in taken.round().astype(int).tolist():
-        cv2.circle(crowded, (x, y), round(spacing), (1,), cv2.FILLED)
-    columns, rows = corners.astype(int).T
-    return np.asarray(corners[(crowded[rows, columns] == 0) & _is_inside(corners, grey)])
+def follow_points(images: Iterable[Image]) -> Iterator[Points]:
+    """The tracks that each of some BGR images sees, if they last. A track that is lost never comes back."""
+    held: deque[tuple[Points, NDArray[np.int64]]] = deque()
+
+    def release() -> Points:
+        lasting = np.concatenate([old for _, old in held])
+        (ids, places), _ = held.popleft()
+        kept = np.isin(ids, lasting)
+        return Points(ids[kept], places[kept])
+
+    for points, ages in _all_points(images):
+        held.append((points, points.ids[ages >= MIN_LIFE]))
+        if len(held) == MIN_LIFE:
+            yield release()
+    while held:
+        yield release()
 
 
-def _is_inside(places: NDArray[np.float32], grey: NDArray[Any]) -> NDArray[np.bool_]:
-    """With the whole patch, since the image's edge does not move."""
-    return np.asarray(((places >= _PATCH // 2) & (places < np.subtract(grey.shape[::-1], _PATCH // 2))).all(axis=1))
+def _all_points(images: Iterable[Image]) -> Iterator[tuple[Points, NDArray[np.int64]]]:
+    """With the number of frames that have seen each."""
+    ids, ages, places = np.empty(0, np.int64), np.empty(0, np.int64), np.empty((0, 2), np.float32)
+    before, made = None, 0
+    for image in images:
+        grey = cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)
+        small = shrunk(grey)
+        is_fast = np.zeros(small.shape, bool)
+        if before is not None and len(ids):
+            step = _Step(*before, grey, small)
+            places, is_kept = step.follow(places)
+            # Of tracks that have run together, the oldest stays.
+            cells = (places[is_kept] // (_SPACING / 2)).astype(np.int64) @ (1, small.shape[1])
+            kept = np.flatnonzero(is_kept)[np.sort(np.unique(cells, return_index=True)[1])]
+            ids, ages, places, is_fast = ids[kept], ages[kept], places[kept], step.speeds > _DENSE_SPEED
+        new = _new_points(small, places, is_fast)
+        ids, ages = np.append(ids, made + np.arange(len(new))), np.append(ages, np.zeros(len(new), np.int64)) + 1
+        places, made, before = np.concatenate([places, new]), made + len(new), (grey, small)
+        yield Points(ids, rescaled(places.astype(np.float64), np.divide(grey.shape, small.shape)[::-1])), ages
+
+
+def _new_points(small: Image, taken: Floats, is_fast: NDArray[np.bool_]) -> Floats:
+    corners, marks = cv2.cornerMinEigenVal(small, 3), np.zeros_like(small)
+    marks[*np.rint(taken).astype(int).T[::-1]] = 1
+
+    def peaks(side: int) -> NDArray[np.bool_]:
+        free = corners * (1 - cv2.dilate(marks, np.ones((side + 4, side + 4), np.uint8)))
+        return np.asarray(free >= np.maximum(cv2.dilate(free, np.ones((side, side), np.uint8)), _MIN_CORNER))
+
+    found = (peaks(_SPACING) | (peaks(_DENSE_SPACING) & is_fast))[_MARGIN:-_MARGIN, _MARGIN:-_MARGIN]
+    return (np.argwhere(found)[:, ::-1] + _MARGIN).astype(np.float32)
