@@ -197,3 +197,9 @@ def test_importing_loads_no_heavy_library():
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert "numpy" in loaded
     assert not {"pandas", "pyarrow", "scipy", "matplotlib", "pyproj", "shapely", "pyogrio", "jinja2"} & set(loaded)
+
+
+@pytest.mark.parametrize("command", [[], ["info"], ["motion"], ["motion", "segment"]])
+def test_help_shows_no_value_beside_a_flag(command):
+    text = call(*command, "--help").stdout
+    assert ("--help" in text, "<bool>" in text) == (True, False)

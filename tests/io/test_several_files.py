@@ -43,9 +43,9 @@ def test_files_with_no_id_go_by_their_names(tmp_path):
 def test_an_empty_or_foreign_file_is_named_and_stops_nothing(tmp_path):
     save(tmp_path, a=drive(), empty=drive(0))
     (tmp_path / "README.txt").write_text("Our logs")
-    (tmp_path / "ride.fit.gz").write_bytes(bytes(99))
+    (tmp_path / "ride.ods.gz").write_bytes(bytes(99))
     (tmp_path / "none.gpx").touch()
-    with pytest.warns(UserWarning, match=r"no trajectories in 4 of 5 files \(ride.fit.gz, empty.csv, README.txt and"):
+    with pytest.warns(UserWarning, match=r"no trajectories in 4 of 5 files \(ride.ods.gz, empty.csv, README.txt and"):
         assert sizes(tk.read(tmp_path)) == {"a": 60}
 
 

@@ -9,6 +9,7 @@ from dataclasses import fields, is_dataclass
 from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand, TyperGroup, TyperOption
 
 import trajkit as tk
 from trajkit.cli import classify, cluster, corridors, distances, files, motion, routes, search, train
@@ -36,7 +37,22 @@ def _with_groups(command: Callable[..., None]) -> Callable[..., None]:
     return run
 
 
+class _PlainFlags(TyperCommand):
+    """Typer's help shows <bool> beside a flag, as if it took a value."""
+
+    def get_params(self, ctx: Any) -> Any:
+        for option in (options := super().get_params(ctx)):
+            if isinstance(option, TyperOption) and option.is_flag:
+                option.metavar = ""
+        return options
+
+
+class _Group(TyperGroup, _PlainFlags):
+    pass
+
+
 app = typer.Typer(
+    cls=_Group,
     add_completion=False,
     no_args_is_help=True,
     pretty_exceptions_enable=False,
@@ -54,10 +70,10 @@ for command in (
     files.resample,
     files.convert,
 ):
-    app.command()(_with_groups(command))
-motion_app = typer.Typer(no_args_is_help=True, help="Point tracks from video: group them by rigid motion.")
+    app.command(cls=_PlainFlags)(_with_groups(command))
+motion_app = typer.Typer(cls=_Group, no_args_is_help=True, help="Point tracks from video: group them by rigid motion.")
 for motion_command in (motion.segment, motion.complete, train.train):
-    motion_app.command()(_with_groups(motion_command))
+    motion_app.command(cls=_PlainFlags)(_with_groups(motion_command))
 app.add_typer(motion_app, name="motion")
 
 

@@ -8,7 +8,7 @@ from typer import Argument, Option
 from trajkit import _core
 
 _READING = "Reading the file (a column is a name, or a number from 1)"
-_FORMATS = "CSV, xlsx, Parquet, GPX, KML, GeoJSON, GeoPackage, Shapefile, TCX, GeoLife or MOTChallenge"
+_FORMATS = "CSV, xlsx, Parquet, JSON, GPX, KML, GeoJSON, GeoPackage, Shapefile, TCX, FIT, NMEA, IGC, GeoLife, MOT, zip"
 CLASSICAL = f"or {', '.join(_core.CLASSICAL_METRICS)}."
 
 File = Annotated[Path, Argument(help=f"A file or a folder: {_FORMATS}.")]

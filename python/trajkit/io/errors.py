@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from trajkit._core import TooLargeError
+from trajkit.io.content import stored_size
 from trajkit.io.limits import ADVICE, size_text
 
 
@@ -31,7 +32,7 @@ def naming_errors(path: Path) -> Iterator[None]:
     except (NoTrajectories, TooLargeError) as error:
         raise type(error)(f"{path}: {error}") from None
     except MemoryError:
-        size = size_text(path.stat().st_size)
+        size = size_text(stored_size(path))
         raise TooLargeError(f"{path}: memory ran out while reading this file of {size}; {ADVICE}") from None
     except (ValueError, LookupError) as error:
         raise ValueError(f"{path}: {error}") from None

@@ -3,7 +3,8 @@
 import operator
 import re
 import warnings
-from collections.abc import Iterable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, nullcontext
 from dataclasses import dataclass, fields
 from datetime import timedelta
@@ -16,14 +17,16 @@ from trajkit._common.memory import require_room
 from trajkit._common.scalars import as_word
 from trajkit._common.signatures import keywords
 from trajkit._common.units import parse_duration
+from trajkit.io.archive import is_archive, members_of
 from trajkit.io.assemble import assemble
+from trajkit.io.content import stored_size
 from trajkit.io.copies import leave_out_copies
 from trajkit.io.errors import NoTrajectories, naming_errors
 from trajkit.io.fixes import NO_POSITION, Fixes, IdScope
 from trajkit.io.formats import frames
 from trajkit.io.info import Info
 from trajkit.io.join import join_files, names_in, names_under_sources, sourced_names
-from trajkit.io.sources import files_in, module_for, short_names
+from trajkit.io.sources import IN_FOLDERS, files_in, module_for, short_names
 from trajkit.io.tables.columns import UserColumns
 from trajkit.io.tables.coordinates import unset_rows
 from trajkit.io.tables.from_table import read_table
@@ -70,9 +73,9 @@ def read(path: Any, **options: Unpack[ReadOptions]) -> Trajectories:
     was left out or split. `info` also tells which columns were used.
 
     Args:
-        path: A file, a folder or a list of those: CSV, TSV, xlsx, Parquet, GPX, KML, GeoJSON, GeoPackage,
-            Shapefile, TCX, GeoLife, MOTChallenge or Stanford Drone. Or a pandas or Polars frame, a GeoDataFrame, an
-            Arrow table or a MovingPandas collection.
+        path: A file, a folder, a zip archive or a list of those: CSV, TSV, xlsx, Parquet, JSON, GPX, KML, GeoJSON,
+            GeoPackage, Shapefile, TCX, FIT, NMEA, IGC, GeoLife, MOTChallenge or Stanford Drone. Or a pandas or Polars
+            frame, a GeoDataFrame, an Arrow table or a MovingPandas collection.
         id, x, y, time, geometry: Columns, by name or by number from 1, where the usual names do not settle
             it. `id` may join several, as "user,trip", and `time` two, as "day,hour".
             "" for `id` makes a file one trajectory, and for
@@ -83,7 +86,7 @@ def read(path: Any, **options: Unpack[ReadOptions]) -> Trajectories:
         interval: The time from each fix to the next, such as "15s", where a trajectory has only a start time, or
             none and then starts at 0.
         encoding: Of a text file; UTF-8 by default.
-        layer: The layer of a GeoPackage or the sheet of a workbook, if it has several.
+        layer: The layer of a GeoPackage, the sheet of a workbook or the list in a JSON file, if it has several.
         layout: The order of the columns in a file of boxes with no header: "mot", "mot-corners", "mot-id-first"
             or "stanford-drone", where the numbers do not show it.
         join_files: Whether an id that is in several files is one trajectory. An object's id is by default.
@@ -137,7 +140,13 @@ def read_single_file(
     file: Path, name: str, among_others: bool, under_sources: bool, options: ReadOptions
 ) -> SingleFile:
     # Which columns seldom change is decided for all files together.
-    fixes = _read_file(file, _request({**options, "keep": options.get("keep") or ""}))
+    request = _request({**options, "keep": options.get("keep") or ""})
+    if is_archive(file):
+        notes: list[str] = []
+        fixes = join_files(_read_files([file], request, notes), options.get("join_files"))
+        fixes.notes[:0] = notes
+    else:
+        fixes = _read_file(file, request)
     sourced = sourced_names(fixes)
     if under_sources:
         fixes.names = names_under_sources(fixes)
@@ -189,30 +198,44 @@ def _without_unset(fixes: Fixes) -> Fixes:
     return fixes
 
 
-def _read_files(files: list[Path], request: Request, notes: list[str]) -> dict[str, Fixes]:
-    parts: dict[str, Fixes] = {}
-    passed_over: dict[Path, NoTrajectories] = {}
-    held = 0
+def _each_file(files: list[Path]) -> Iterator[Path]:
+    """An archive counts as a folder."""
     with closing(ProgressBar()) as bar:
-        for index, (name, file) in enumerate(zip(short_names(files), files, strict=True)):
-            bar("reading", index / len(files))
-            try:
-                parts[name] = _read_file(file, request)
-            except NoTrajectories as error:
-                passed_over[file] = error
-                continue
-            held += parts[name].points.nbytes + sum(times.nbytes for times in parts[name].parses.values())
-            if len(parts) > 1:
-                # Joining copies them all.
-                require_room(held, f"joining the {len(parts):,} files up to {file}", "read fewer at a time")
+        for index, file in enumerate(files):
+            for each, done in members_of(file, IN_FOLDERS) if is_archive(file) else [(file, 0.0)]:
+                bar("reading", (index + done) / len(files))
+                yield each
+
+
+def _read_files(files: list[Path], request: Request, notes: list[str]) -> dict[str, Fixes]:
+    tried: list[Path] = []
+    parts: dict[int, Fixes] = {}
+    passed_over: list[tuple[int, str, str]] = []
+    held = 0
+    for index, file in enumerate(_each_file(files)):
+        tried.append(Path(file))
+        try:
+            parts[index] = part = _read_file(file, request)
+        except NoTrajectories as error:
+            passed_over.append((stored_size(file), file.name, str(error)))
+            continue
+        held += part.points.nbytes + sum(times.nbytes for times in part.parses.values())
+        if len(parts) > 1:
+            # Joining copies them all.
+            require_room(held, f"joining the {len(parts):,} files up to {file}", "read fewer at a time")
+    if not tried:
+        raise ValueError(f"{files[0]}: this archive has no file of a kind that holds trajectories")
+    # The largest are the likeliest to be missed.
+    passed_over.sort(key=lambda each: -each[0])
     if not parts:
-        raise ValueError(str(passed_over[max(passed_over, key=lambda file: file.stat().st_size)]))
+        raise ValueError(passed_over[0][2])
     if passed_over:
-        # The largest are the likeliest to be missed.
-        names = [file.name for file in sorted(passed_over, key=lambda file: -file.stat().st_size)]
+        names = [name for _, name, _ in passed_over]
         listed = ", ".join(names[:_FILES_NAMED]) + (" and others" if len(names) > _FILES_NAMED else "")
-        notes.append(f"could read no trajectories in {len(names):,} of {len(files):,} files ({listed})")
-    return parts
+        notes.append(f"could read no trajectories in {len(names):,} of {len(tried):,} files ({listed})")
+    if len(set(names := short_names(tried))) < len(names):
+        raise ValueError(f"the archive has two files called {Counter(names).most_common(1)[0][0]}; unpack it first")
+    return {names[index]: part for index, part in parts.items()}
 
 
 def _request(options: ReadOptions) -> Request:

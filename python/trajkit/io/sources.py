@@ -16,26 +16,28 @@ _FORMATS = {
     **dict.fromkeys([".csv", ".tsv", ".txt"], "text"),
     **dict.fromkeys([".xlsx", ".xlsm"], "xlsx"),
     **dict.fromkeys([".parquet", ".geoparquet", ".pq"], "parquet"),
-    **dict.fromkeys([".geojson", ".json"], "geojson"),
+    **dict.fromkeys([".geojson", ".json", ".jsonl", ".ndjson"], "json"),
     **dict.fromkeys([".gpkg", ".shp"], "layers"),
     **dict.fromkeys([".kml", ".kmz"], "kml"),
     ".gpx": "gpx",
     ".tcx": "tcx",
     ".plt": "geolife",
+    ".fit": "fit",
+    ".nmea": "nmea",
+    ".igc": "igc",
 }
 # These may well hold trajectories, so they are not passed over in silence.
 _UNREAD = {
-    **dict.fromkeys([".zip", ".7z", ".tar", ".bz2", ".xz", ".zst"], "unpack it first"),
-    **dict.fromkeys([".fit", ".nmea", ".igc"], "convert it to GPX"),
+    **dict.fromkeys([".7z", ".tar", ".bz2", ".xz", ".zst"], "unpack it first"),
     **dict.fromkeys([".xls", ".ods"], "save it as .xlsx"),
     **dict.fromkeys([".fgb", ".geojsonl", ".geojsons", ".feather"], "open it with GeoPandas, and pass the frame"),
 }
-_IN_FOLDERS = (*_FORMATS, *_UNREAD)
+IN_FOLDERS = (*_FORMATS, ".zip", *_UNREAD)
 
 
 def holds_routes(path: Path) -> bool:
     """By its name alone, unless it is a folder."""
-    return path.is_dir() or ending_of(path) in _IN_FOLDERS
+    return path.is_dir() or ending_of(path) in IN_FOLDERS
 
 
 def check_index_name(path: Path) -> None:
@@ -46,12 +48,14 @@ def check_index_name(path: Path) -> None:
 def module_for(path: Path) -> ModuleType:
     if (ending := ending_of(path)) == ".tki":
         raise ValueError("it is an index, which only `trajkit search` and `Index.open` take; the index comes first")
+    if ending == ".zip":
+        raise ValueError("only trajectories are read from an archive; unpack it first")
     if ending in _UNREAD:
         raise NoTrajectories(f"{ending} files are not read; {_UNREAD[ending]}")
     return import_module(f"trajkit.io.formats.{_FORMATS.get(ending, 'text')}")
 
 
-def files_in(paths: Iterable[Path], endings: Collection[str] = _IN_FOLDERS) -> list[Path]:
+def files_in(paths: Iterable[Path], endings: Collection[str] = IN_FOLDERS) -> list[Path]:
     """Each once. A folder gives the files with those endings, at any depth and by name.
 
     It gives no hidden ones, none of our results, and none that we wrote from others of the files.
@@ -74,14 +78,18 @@ def files_in(paths: Iterable[Path], endings: Collection[str] = _IN_FOLDERS) -> l
     return files
 
 
+def is_hidden(name: str) -> bool:
+    """Excel marks an open file with one that starts with ~$."""
+    return name.startswith((".", "__MACOSX", "~$"))
+
+
 def _walk(top: Path, endings: Collection[str]) -> Iterable[Path]:
     def fail(error: OSError) -> None:
         raise error
 
     for folder, folders, names in os.walk(top, onerror=fail):
-        folders[:] = [name for name in folders if not name.startswith((".", "__MACOSX"))]
-        # Excel marks an open file with one that starts with ~$.
-        files = (Path(folder, name) for name in names if not name.startswith((".", "~$")))
+        folders[:] = [name for name in folders if not is_hidden(name)]
+        files = (Path(folder, name) for name in names if not is_hidden(name))
         yield from (file for file in files if ending_of(file) in endings and not is_result(file, names))
 
 

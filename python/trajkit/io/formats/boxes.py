@@ -10,13 +10,14 @@ import pyarrow as pa
 from trajkit._common.types import Values
 from trajkit.io.errors import NoTrajectories
 from trajkit.io.fixes import Fixes, IdLevel, IdScope
-from trajkit.io.tables.columns import Axes, UserColumns, find_ids, plain_name
+from trajkit.io.tables.columns import Axes, UserColumns, find_ids
 from trajkit.io.tables.coordinates import look_like_degrees, read_axes
 from trajkit.io.tables.fix_rows import read_fix_rows
 from trajkit.io.tables.header import HeaderSearch, Row
 from trajkit.io.tables.layouts import CORNERS, LAYOUTS, KnownLayout, layout_of
 from trajkit.io.tables.request import Request
 from trajkit.io.tables.table import Spatial, Table, table_of
+from trajkit.io.tables.words import plain_name
 from trajkit.routes.geometry.space import Space
 
 # Frames and ids count up from 0 or 1, unlike the times and ids in a GPS log with as many columns.

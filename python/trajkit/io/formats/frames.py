@@ -1,6 +1,7 @@
 """Data frames of pandas, GeoPandas, MovingPandas, Polars and Arrow. None of those is imported to tell."""
 
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -37,6 +38,14 @@ def read(source: Any, request: Request) -> Fixes:
         return read_table(_pandas_table(source), request)
     data = pa.table(source.collect() if _is_from(source, "polars", "LazyFrame") else source)
     return read_table(table_of(data, spatial_of(data.schema)), request)
+
+
+def records_table(records: list[dict[str, Any]], spatial: Spatial | None = None) -> Table:
+    import pandas as pd
+
+    frame = pd.DataFrame(records, dtype=object)
+    column = cache(lambda i, rows: _to_arrow(frame.iloc[:rows, i].array))
+    return typed_table(list(frame.columns), column, spatial or Spatial(), len(frame))
 
 
 def _pandas_table(frame: Any) -> Table:

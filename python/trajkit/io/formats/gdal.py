@@ -11,16 +11,23 @@ from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyogrio
 import pyogrio.errors
+import pyogrio.raw
 import pyogrio.util
 
-from trajkit.io.tables.table import Geometry, Spatial, Table, table_of
+from trajkit.io.content import Member
+from trajkit.io.tables.table import Geometry, Spatial, Table, plain, table_of
+
+_CURVES = range(8, 13)
 
 
 def local_name(path: Path) -> str:
     """A name that pyogrio will not take apart, as it does one with ! or ; in it."""
     name = str(path.absolute())
+    if isinstance(path, Member):
+        name = f"/vsizip/{{{local_name(path.archive)}}}/{path.inner_name}"
     name = name if pyogrio.util.vsi_path(name) == name else f"/vsisubfile/0,{name}"
     return f"/vsigzip/{name}" if path.suffix.lower() == ".gz" else name
 
@@ -42,7 +49,19 @@ def read_layer(dataset: str, layer: str | int, **options: Any) -> tuple[pa.Table
     """The fields with times as text, which keeps their zones; then any geometry. And the coordinate system."""
     with gdal_errors():
         meta, data = pyogrio.read_arrow(dataset, layer=layer, datetime_as_string=True, **options)
+        if _has_curves(data.columns[-1]):
+            # Only this way of reading turns them into straight segments.
+            lines = pyogrio.raw.read(dataset, layer=layer, columns=[])[2]
+            data = data.set_column(data.num_columns - 1, data.field(-1).name, pa.array(lines, pa.large_binary()))
     return data, meta["crs"]
+
+
+def _has_curves(cells: pa.ChunkedArray) -> bool:
+    """By the types in their WKB, to which a z or an m adds thousands."""
+    if (cells := plain(cells)).type not in (pa.binary(), pa.large_binary()):
+        return False
+    heads = pc.binary_slice(cells, 0, 5).drop_null().unique().to_pylist()
+    return any(int.from_bytes(head[1:], "little" if head[0] else "big") % 1000 in _CURVES for head in heads if head)
 
 
 def layer_table(data: pa.Table, crs: Any) -> Table:

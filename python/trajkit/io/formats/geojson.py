@@ -2,30 +2,25 @@
 
 import itertools
 import json
-import re
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
 
-from trajkit.io.content import read_bytes
-from trajkit.io.errors import NoTrajectories
 from trajkit.io.formats.gdal import layer_table, local_name, read_layer
-from trajkit.io.tables.header import HeaderSearch
-from trajkit.io.tables.request import Request
 from trajkit.io.tables.table import Table
 
 _OF_POSITIONS = ("LineString", "MultiLineString", "MultiPoint")
 
 
-def open_table(path: Path, _search: HeaderSearch, _request: Request) -> Table:
-    feature_ids = _scan(read_bytes(path))
+def geojson_table(path: Path, text: bytes) -> Table:
+    feature_ids = _scan(text)
     # The prefix names the driver.
     data, crs = read_layer(f"GeoJSON:{local_name(path)}", 0, DATE_AS_STRING="YES")
     if "id" not in map(str.lower, data.column_names) and len(feature_ids) == len(data) and any(feature_ids):
         data = data.add_column(0, "id", pa.array(feature_ids))
-    if "coordinateProperties" in data.column_names and "times" not in data.column_names:
+    if "coordinateProperties" in data.column_names and not {"times", "coordTimes"} & set(data.column_names):
         lists = map(_times_in, data["coordinateProperties"].to_pylist())
         data = data.add_column(0, "times", pa.array(lists, pa.string()))
     return layer_table(data, crs)
@@ -51,8 +46,6 @@ def _are_positions(parts: object) -> bool:
 
 def _scan(text: bytes) -> list[str]:
     """Refuses what GDAL would follow to another place. Gives each feature's own id, as GDAL keeps only some."""
-    if not re.search(rb'"(coordinates|features)"', text):
-        raise NoTrajectories("it is not GeoJSON")
     feature_ids: list[str] = []
 
     def visit(pairs: list[tuple[str, Any]]) -> str:

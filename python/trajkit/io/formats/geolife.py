@@ -3,6 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
+from trajkit.io.content import stored_size
 from trajkit.io.fixes import Fixes, IdLevel
 from trajkit.io.tables.columns import UserColumns
 from trajkit.io.tables.csv import csv_table
@@ -14,7 +15,7 @@ _HEADER = ["lat", "lon", "zero", "feet", "days", "date", "time"]
 
 
 def read(path: Path, request: Request) -> Fixes:
-    first_row = [""] if path.stat().st_size else []
+    first_row = [""] if stored_size(path) else []
     table = csv_table(path, Layout(_HEADER, ",", 6, first_row, start=6), request.encoding)
     wanted = UserColumns("", time=request.wanted.time, split_on=request.wanted.split_on)
     fixes = read_table(table, replace(request, wanted=wanted, keep=request.keep or ()))

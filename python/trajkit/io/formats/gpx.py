@@ -32,5 +32,5 @@ def read(path: Path, request: Request) -> Fixes:
     for tag, tracks in found.items():
         if any(len(track.points) for track in tracks):
             beside = len(found["rte"]) if tag == "trk" else 0
-            return from_tracks(tag, tracks, request, Counter({"planned route[s] beside tracks": beside}))
+            return from_tracks(f"<{tag}>", tracks, request, Counter({"planned route[s] beside tracks": beside}))
     raise NoTrajectories("it has no track or route with a point in it; waypoints are not trajectories")

@@ -1,4 +1,4 @@
-"""KML and KMZ: the lines and tracks in all folders. Placemarks that are points or areas are no trajectories."""
+"""KML and KMZ: the lines and tracks in all folders. Points count only if they have times, and there is no line."""
 
 import posixpath
 import re
@@ -27,11 +27,13 @@ class _Documents:
 
     tracks: list[Track] = field(default_factory=list)
     layers: dict[str, list[int]] = field(default_factory=dict)  # the tracks right in each folder
+    timed: dict[str, list[Track]] = field(default_factory=dict)  # those of the points with a time in each folder
     left_out: Counter[str] = field(default_factory=Counter)
 
     def add(self, text: bytes) -> list[str]:
         """Returns where it links to."""
         numbers: dict[Element, int] = {}
+        points: dict[Element, tuple[str, Sample]] = {}
         links = []
         for element in elements_of(text, "kml", {"Placemark", "Folder", "Document", "NetworkLink"}):
             name = element.findtext("name", "").strip()
@@ -39,9 +41,15 @@ class _Documents:
                 links.append((element.findtext("Link/href") or element.findtext("Url/href") or "").strip())
             elif element.tag != "Placemark":
                 self.layers.setdefault(name, []).extend(numbers[child] for child in element if child in numbers)
+                if own := [points.pop(child) for child in element if child in points]:
+                    self.timed.setdefault(name, []).extend(_tracks_of_points(name, own))
             elif (samples := self._samples(element)) is not None:
                 numbers[element] = len(self.tracks)
                 self.tracks.append(Track.of(name, samples))
+            elif (time := element.findtext("TimeStamp/when") or element.findtext("TimeSpan/begin")) and (
+                place := element.findtext(".//Point/coordinates")
+            ):
+                points[element] = name, _sample(place.split(","), time)
             element.clear()
         return links
 
@@ -60,6 +68,16 @@ class _Documents:
         return samples if tracks or lines else None
 
 
+def _tracks_of_points(folder: str, points: list[tuple[str, Sample]]) -> list[Track]:
+    """Names that come again and again are those of objects. Otherwise the folder is one track."""
+    groups: dict[str, list[Sample]] = {}
+    for name, sample in points:
+        groups.setdefault(name, []).append(sample)
+    if 2 * len(groups) > len(points):
+        groups = {folder: [sample for _, sample in points]}
+    return [Track.of(name or folder, samples) for name, samples in groups.items() if len(samples) > 1]
+
+
 def _sample(numbers: list[str], time: str | None) -> Sample:
     return (numbers[0], numbers[1], time) if len(numbers) > 1 else (None, None, time)
 
@@ -70,13 +88,16 @@ def read(path: Path, request: Request) -> Fixes:
         _add_archive(path, found)
     else:
         found.left_out[_NOT_FOLLOWED] = len(found.add(read_bytes(path)))
-    tracks = found.tracks
+    tracks, element = found.tracks, "<Placemark>"
     if request.layer is not None:
         tracks = [tracks[i] for layer in chosen_layers(list(found.layers), request.layer) for i in found.layers[layer]]
+    if not tracks and found.timed:
+        layers = chosen_layers(list(found.timed), request.layer)
+        tracks, element = [track for layer in layers for track in found.timed[layer]], "folder of timed points"
     if not tracks:
         links = ", and links to other files are not followed" * bool(found.left_out[_NOT_FOLLOWED])
-        raise NoTrajectories(f"it has no line or track; placemarks that are points are not trajectories{links}")
-    return from_tracks("Placemark", tracks, request, found.left_out)
+        raise NoTrajectories(f"it has no line or track; points with no time are not trajectories{links}")
+    return from_tracks(element, tracks, request, found.left_out)
 
 
 def _add_archive(path: Path, found: _Documents) -> None:

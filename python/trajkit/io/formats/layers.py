@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pyogrio
 
+from trajkit.io.content import Member, open_stored, stored_size
 from trajkit.io.errors import NoTrajectories
 from trajkit.io.formats.choice import chosen_layers, only_layer
 from trajkit.io.formats.gdal import gdal_errors, layer_table, local_name, read_layer
@@ -17,7 +18,7 @@ _SHAPEFILE = (".shx", ".dbf", ".prj", ".cpg")
 
 
 def open_table(path: Path, _search: HeaderSearch, request: Request) -> Table:
-    with path.open("rb") as file:
+    with open_stored(path) as file:
         if not file.read(16).startswith(_STARTS):
             raise ValueError("it is no GeoPackage and no Shapefile")
     size, dataset = _stored_size(path), local_name(path)
@@ -39,6 +40,8 @@ def open_table(path: Path, _search: HeaderSearch, request: Request) -> Table:
 
 def _stored_size(path: Path) -> int:
     """With the other files of a Shapefile, which GDAL would wait on for ever if they were pipes."""
+    if isinstance(path, Member):
+        return stored_size(path)
     endings = [case(ending) for ending in _SHAPEFILE for case in (str.lower, str.upper)]
     others = [path.with_suffix(ending) for ending in endings] if path.suffix.lower() == ".shp" else []
     parts = {part.suffix.lower(): part for part in (path, *others) if part.exists()}

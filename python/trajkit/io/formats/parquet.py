@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from trajkit.io.content import open_stored
 from trajkit.io.limits import CELL_BYTES, check_read_size
 from trajkit.io.tables.geoarrow import spatial_of
 from trajkit.io.tables.header import HeaderSearch
@@ -39,8 +40,7 @@ def _loaded_size(footer: pq.FileMetaData, name: str, first_cells: pa.ChunkedArra
 
 
 def open_table(path: Path, _search: HeaderSearch, _request: Request) -> Table:
-    # An open file, since Arrow takes some names for addresses.
-    with pa.OSFile(str(path)) as file:
+    with open_stored(path) as file:
         parquet = pq.ParquetFile(file, **_STREAMED)
         schema, first = parquet.schema_arrow, next(parquet.iter_batches(FIRST_ROWS), None)
         footer, count = parquet.metadata, parquet.metadata.num_rows
@@ -58,12 +58,12 @@ def open_table(path: Path, _search: HeaderSearch, _request: Request) -> Table:
 
     def load(uses: Mapping[int, Use]) -> Cells:
         check_read_size(sum(_loaded_size(footer, header[i], first_cells(i, FIRST_ROWS)) for i in uses))
-        with pa.OSFile(str(path)) as file:
+        with open_stored(path) as file:
             names = [header[i] for i in uses if i < len(schema)]
             return cells_of(pq.ParquetFile(file, metadata=footer).read(names), uses)
 
     def load_sample(uses: Mapping[int, Use]) -> Cells:
-        with pa.OSFile(str(path)) as file:
+        with open_stored(path) as file:
             names = [header[i] for i in uses if i < len(schema)]
             batches = pq.ParquetFile(file, metadata=footer, **_STREAMED).iter_batches(SAMPLE_ROWS, columns=names)
             return cells_of(pa.table(next(batches)), uses)

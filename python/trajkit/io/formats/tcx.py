@@ -29,4 +29,4 @@ def read(path: Path, request: Request) -> Fixes:
             tracks.append(Track.of(element.findtext("Id") or element.findtext("Name"), samples))
             samples = []
         element.clear()
-    return from_tracks("Activity", tracks, request, left_out)
+    return from_tracks("<Activity>", tracks, request, left_out)

@@ -11,6 +11,7 @@ from zipfile import ZipFile
 import pyarrow as pa
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum
 
+from trajkit.io.content import open_stored
 from trajkit.io.errors import NoTrajectories
 from trajkit.io.formats.choice import chosen_layers, only_layer
 from trajkit.io.limits import check_read_size, has_room
@@ -34,7 +35,7 @@ def open_table(path: Path, search: HeaderSearch, request: Request) -> Table:
     try:
         with open_zip(path, _DAMAGED) as archive:
             check_read_size(sum(part.file_size for part in archive.infolist() if _SHARED.search(part.filename)))
-            with CalamineWorkbook.from_path(path) as book:
+            with CalamineWorkbook.from_filelike(open_stored(path)) as book:
                 names = [sheet.name for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
                 chosen = chosen_layers(names, request.layer)
                 _check_sheets(archive, [names.index(name) + 1 for name in chosen], len(names))
@@ -102,8 +103,12 @@ def _table(rows: list[list[Any]], search: HeaderSearch) -> Table | None:
         return None
     number, header, first, has_names = found
     data = rows[number + has_names :]
+    rest = [(i, cells) for i, cells in top if i > number]
+    if has_names and (skipped := search.count_subheadings(header, (cells for _, cells in rest))):
+        data, first = rows[rest[skipped][0] :], rest[skipped][1]
+    above = [cells for i, cells in top if i < number]
 
     def load(uses: Mapping[int, Use]) -> Cells:
         return {i: pa.chunked_array([[_text(cells[i]) for cells in data]], pa.large_string()) for i in uses}
 
-    return Table(header, load, lambda: first, shape_columns(header, first), from_spreadsheet=True)
+    return Table(header, load, lambda: first, shape_columns(header, first), from_spreadsheet=True, above=above)

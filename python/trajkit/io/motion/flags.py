@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from trajkit.io.tables.columns import plain_name
+from trajkit.io.tables.words import plain_name
 from trajkit.motion.layout import is_set
 
 _SEEN = "vis|visib|visible|visibility|visibilities|seen|valid|validity|tracked|found|detected|observed|present"

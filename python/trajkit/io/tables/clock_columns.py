@@ -3,8 +3,9 @@
 import re
 from dataclasses import dataclass, replace
 
-from trajkit.io.tables.columns import among, choose, names_column, plain_name
+from trajkit.io.tables.columns import among, choose, names_column
 from trajkit.io.tables.table import Table, Use
+from trajkit.io.tables.words import plain_name
 
 _TIME = ({"timestamp", "datetime", "basedatetime", "trackedat"}, {"time"}, {"utctime", "timeutc"})
 _DATE = ({"date", "utcdate", "dateutc", "gpsdate"},)

@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from trajkit.io.tables.words import id_by_words, lonlat_by_words, plain_name, planar_by_words
+
 
 def _named(nouns: str, endings: Sequence[str] = ("", "id", "fid", "no", "nr", "number")) -> set[str]:
     return {noun + ending for noun in nouns.split() for ending in endings}
@@ -40,9 +42,8 @@ MEASURED = re.compile(
     r"(gps|num)?(speed|height|alt(itude)?|ele(vation)?|heading|course|bearing|accuracy|[hvp]dop|sat(ellite)?s|valid"
     r"|battery|provider|fix|[sc]og)"
 )
+_MAX_LISTED = 6
 _ID = (TRIP_NAMES, OBJECT_NAMES, {"id"}, LESSER_NAMES)
-# Any cell near the top of a file is tried as a name, and one may be megabytes of geometry.
-_LONGEST_NAME = 200
 
 
 @dataclass(frozen=True)
@@ -64,11 +65,7 @@ class Axes:
     columns: list[int]  # x, y and perhaps z
     hemispheres: dict[int, int]  # the column of E/W for axis 0, and of N/S for axis 1
     named_lonlat: bool
-
-
-def plain_name(name: str) -> str:
-    """Without letter case, punctuation, a unit in brackets, or "deg" at the end."""
-    return re.sub(r"\(.*?\)|\[.*?\]|deg(rees)?$|[\W_]", "", name[:_LONGEST_NAME].casefold())
+    by_words: bool = False
 
 
 def position_of(name: str | None) -> int | None:
@@ -78,7 +75,9 @@ def position_of(name: str | None) -> int | None:
 
 def one_of(header: Sequence[str], found: Sequence[int], option: str) -> int | None:
     if len(found) > 1:
-        names = " and ".join(f'"{header[i]}"' for i in found)
+        is_repeated = len({header[i] for i in found}) < len(found)
+        names = " and ".join(f'"{header[i]}"' + f" (number {i + 1})" * is_repeated for i in found[:_MAX_LISTED])
+        names += f" and {len(found) - _MAX_LISTED:,} more" * (len(found) > _MAX_LISTED)
         raise ValueError(f"the columns {names} could each be the {option}; choose one with the option {option}")
     return found[0] if found else None
 
@@ -96,6 +95,10 @@ def among(header: Sequence[str], *groups: set[str]) -> list[int]:
     return next((found for found in matches if found), [])
 
 
+def among_ids(header: Sequence[str], names: set[str]) -> list[int]:
+    return among(header, names) or [i for i, name in enumerate(header) if id_by_words(name) in names]
+
+
 def _position(header: Sequence[str], wanted: UserColumns) -> tuple[list[int], list[int]]:
     lon, lat = among(header, *_LONGITUDE), among(header, *_LATITUDE)
     x, y = (lon, lat) if lon and lat else (among(header, *_X), among(header, *_Y))
@@ -104,6 +107,12 @@ def _position(header: Sequence[str], wanted: UserColumns) -> tuple[list[int], li
 
 def names_position(cells: Sequence[str], wanted: UserColumns) -> bool:
     return all(_position(cells, wanted))
+
+
+def position_by_words(header: Sequence[str]) -> tuple[list[list[int]], bool]:
+    """The columns of each position that the table may hold, and whether those are longitude and latitude."""
+    lonlat = lonlat_by_words(header)
+    return lonlat or planar_by_words(header), bool(lonlat)
 
 
 def choose(header: Sequence[str], option: str, name: str | None, found: Sequence[int]) -> int | None:
@@ -140,6 +149,11 @@ def find_kept(header: Sequence[str], wanted: Sequence[str]) -> tuple[list[int], 
 
 def find_axes(header: Sequence[str], wanted: UserColumns) -> Axes:
     xs, ys = _position(header, wanted)
+    if not ((xs and ys) or wanted.x or wanted.y):
+        found, is_lonlat = position_by_words(header)
+        one_of(header, [columns[0] for columns in found], "x")
+        if found:
+            return Axes(found[0], {} if not is_lonlat else _hemispheres(header, found[0]), is_lonlat, by_words=True)
     x, y = choose(header, "x", wanted.x, xs), choose(header, "y", wanted.y, ys)
     if x is None or y is None or x == y:
         raise ValueError("x and y must be two different columns")
@@ -147,9 +161,12 @@ def find_axes(header: Sequence[str], wanted: UserColumns) -> Axes:
         raise ValueError(f'x is "{header[x]}" and y is "{header[y]}", but x must be the longitude')
     plain_xy = (plain_name(header[x]), plain_name(header[y])) == ("x", "y")
     z = one_of(header, among(header, {"z"}), "z") if plain_xy else None
-    hemispheres = {axis: i for axis, name in enumerate(("ew", "ns")) for i in among(header, {name}) if i not in (x, y)}
     named_lonlat = bool(among([header[x]], *_LONGITUDE) and among([header[y]], *_LATITUDE))
-    return Axes([x, y] if z is None else [x, y, z], hemispheres, named_lonlat)
+    return Axes([x, y] if z is None else [x, y, z], _hemispheres(header, [x, y]), named_lonlat)
+
+
+def _hemispheres(header: Sequence[str], taken: list[int]) -> dict[int, int]:
+    return {axis: i for axis, name in enumerate(("ew", "ns")) for i in among(header, {name}) if i not in taken}
 
 
 def find_phase(header: Sequence[str], wanted: str | None) -> tuple[int, str | None] | None:

@@ -1,5 +1,7 @@
 """Positions from the columns of a table: their numbers, what they mean, and which are none."""
 
+import re
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -8,13 +10,16 @@ from numpy.typing import NDArray
 from trajkit import _core
 from trajkit.io.cells import all_match, as_codes, as_text, fill, is_number, to_floats, without_blanks
 from trajkit.io.fixes import TimeParses
-from trajkit.io.tables.columns import Axes, plain_name
+from trajkit.io.tables.columns import Axes
 from trajkit.io.tables.table import Cells, Table
+from trajkit.io.tables.words import plain_name
 from trajkit.routes.geometry.space import WGS84, Space
 from trajkit.routes.geometry.times import second_of, to_numbers
 
 Points = NDArray[np.float64]
 
+# FIT's unit of angles, in degrees. Some exports convert it, and keep the names.
+SEMICIRCLE, _OF_FIT = 180 / 2**31, re.compile("position(lat|long)(semicircles)?$")
 # What AIS sends when it has no position.
 _AIS_NO_LONGITUDE, _AIS_NO_LATITUDE = 181, 91
 # Up to this share of rows off the globe are damaged. More than that are swapped, or not degrees.
@@ -49,8 +54,13 @@ def read_axes(cells: Cells, table: Table, axes: Axes) -> Points:
             text = without_blanks(as_text(column), name)
             angles = _angles(text, name, "EW" if axis == 0 else "NS")
             points[:, axis] = to_floats(text, name, table.separator) if angles is None else angles
-        if plain_name(name).endswith("tudee7"):
+        if plain_name(name).endswith("e7"):
             points[:, axis] /= 1e7
+        elif _OF_FIT.search(plain_name(name)) and (np.abs(points[:, axis]) > 360).mean() > _DAMAGED_SHARE:
+            points[:, axis] *= SEMICIRCLE
+    # TrackMate gives flat films a z of 0.
+    if axes.by_words and not np.nan_to_num(points[:, 2:]).any():
+        points = np.ascontiguousarray(points[:, :2])
     for axis, i in axes.hemispheres.items():
         letters = as_codes(cells.pop(i))
         flip = np.array([text[:1].upper() == "WS"[axis] for text in letters.texts], dtype=bool)[letters.rows]

@@ -41,6 +41,7 @@ def csv_table(path: Path, layout: Layout, encoding: str) -> Table:
         file.shapes,
         separator=layout.separator,
         from_spreadsheet=True,
+        above=layout.above,
         sample=file.sample,
     )
 
@@ -81,7 +82,17 @@ class _CsvFile:
         try:
             return self._parse(text, types, ".")
         except pa.ArrowInvalid as error:
-            raise self._explain(str(error)) from None
+            if self._layout.separator != " " or text is not None:
+                raise self._explain(str(error)) from None
+        return self._unpadded(uses)
+
+    def _unpadded(self, uses: Mapping[int, Use]) -> Cells:
+        """Of a table whose columns are lined up with runs of spaces, which Arrow takes for empty cells."""
+        check_read_size(2 * self._bytes)
+        lines = b"".join(block for block, _ in blocks_of(self._path, self._encoding)).splitlines()
+        end = b"" if self._layout.first_row[-1] else b" "
+        text = b"\n".join(b" ".join(line.split()) + end for line in lines)
+        return _CsvFile(self._path, self._layout, "utf-8")._load(text, uses)
 
     def _first(self, column: int) -> str:
         return "".join(self._layout.first_row[column : column + 1])

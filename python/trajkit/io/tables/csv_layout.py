@@ -3,7 +3,9 @@
 import csv
 import io
 import itertools
+import re
 import threading
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,6 +20,7 @@ MAX_ROW_BYTES = 1 << 26
 _LONG_LINE = 100_000
 # A file of one long line, such as JSON, has millions of cells, which would take minutes to try as a header.
 _MAX_COLUMNS = 100_000
+_COMMENT = re.compile("^\ufeff?[#%]+ ")
 _LIMIT_LOCK = threading.Lock()
 
 
@@ -29,6 +32,7 @@ class Layout:
     first_row: list[str]
     start: int = 0  # the line of the header, or else of that row, from 0
     uses_quotes: bool = False  # in that line or the next
+    above: Sequence[list[str]] = ()  # the rows over the header
 
 
 def find_layout(path: Path, search: HeaderSearch, encoding: str) -> Layout:
@@ -39,22 +43,34 @@ def find_layout(path: Path, search: HeaderSearch, encoding: str) -> Layout:
     too_wide = False
     # A title may have the words in it too, so spaces are tried last.
     for separators in (SEPARATORS[:-1], SEPARATORS[-1]):
-        for ((number, line), (_, below)), separator in itertools.product(
-            itertools.pairwise([*lines, (0, "")]), separators
-        ):
+        for place, separator in itertools.product(range(len(lines)), separators):
+            line, below = [*(text for _, text in lines[place : place + 2]), ""][:2]
             row, next_row = _split(line, separator), _split(below, separator)
+            # A header in a comment may have spaces, where the rows have another separator.
+            if _COMMENT.match(line) and row and not any(row[1:]) and len(row[0].split() + row[1:]) == len(next_row):
+                row = row[0].split() + row[1:]
             too_wide |= len(row) > _MAX_COLUMNS
             if len(row) <= _MAX_COLUMNS and (start := search.start(row, next_row)):
                 header, first_row, has_names = start
-                header = _as_wide_as(header, first_row)
-                return Layout(header, separator, number + has_names, first_row, number, '"' in line + below)
+                rest = (_split(text, separator) for _, text in lines[place + 1 :])
+                last = place + (search.count_subheadings(header, rest) if has_names else 0)
+                first_row = _split(lines[last + 1][1], separator) if last > place else first_row
+                return Layout(
+                    _as_wide_as(header, first_row),
+                    separator,
+                    lines[last][0] + has_names,
+                    first_row,
+                    start=lines[place][0],
+                    uses_quotes='"' in line + below,
+                    above=[_split(text, separator) for _, text in lines[:place]],
+                )
     if too_wide:
         raise TooLargeError(f"a line has more columns than the limit of {_MAX_COLUMNS:,}")
     raise NoTrajectories(f"no line names {search.sought}. The file starts {lines[0][1].strip()[:120]!r}")
 
 
 def _split(line: str, separator: str) -> list[str]:
-    line = line.lstrip("\ufeff").removeprefix("# ")
+    line = _COMMENT.sub("", line).lstrip("\ufeff")
     # The limit belongs to the process, so threads take turns to change and restore it.
     with _LIMIT_LOCK:
         usual_limit = csv.field_size_limit(MAX_ROW_BYTES)

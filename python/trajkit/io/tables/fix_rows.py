@@ -14,7 +14,7 @@ from trajkit.io.errors import NoTrajectories
 from trajkit.io.fixes import NO_POSITION, UNAMBIGUOUS, Fixes, IdLevel, IdScope
 from trajkit.io.further import Further
 from trajkit.io.tables.clock_columns import find_clock, find_start
-from trajkit.io.tables.columns import MEASURED, among, find_axes, find_phase, plain_name
+from trajkit.io.tables.columns import MEASURED, among, find_axes, find_phase
 from trajkit.io.tables.coordinates import (
     Points,
     has_position,
@@ -33,6 +33,7 @@ from trajkit.io.tables.interval import describe_interval, start_of_each, times_a
 from trajkit.io.tables.layouts import KnownLayout
 from trajkit.io.tables.request import Request
 from trajkit.io.tables.table import Cells, Table, Use, plain
+from trajkit.io.tables.words import plain_name
 from trajkit.routes.geometry.space import WGS84, Space
 
 _FLAGGED = "row[s] that the file marks as not to be used"
@@ -74,6 +75,7 @@ def read_fix_rows(table: Table, request: Request, given: _Given | None, layout: 
 
     if axes:
         points, names = read_axes(cells, table, axes), [header[i] for i in axes.columns]
+        names = names[: points.shape[1]]
         stated = table.spatial.crs
         space = request.space or (Space(WGS84) if axes.named_lonlat else stated and Space.named(stated))
         # `write` puts degrees beside projected coordinates, which a crs must not be applied to.

@@ -7,12 +7,14 @@ import numpy as np
 from trajkit.io.cells import as_codes
 from trajkit.io.errors import NoTrajectories
 from trajkit.io.fixes import Fixes
-from trajkit.io.tables.columns import find_column, names_position, one_of
+from trajkit.io.tables.clock_columns import find_clock
+from trajkit.io.tables.columns import find_column, names_position, one_of, position_by_words
 from trajkit.io.tables.fix_rows import read_fix_rows
 from trajkit.io.tables.groups import IdColumns
 from trajkit.io.tables.header import of_positions
 from trajkit.io.tables.layouts import layout_of
 from trajkit.io.tables.request import Request
+from trajkit.io.tables.reshaping import with_pair_split, with_parts_stacked
 from trajkit.io.tables.shapes import read_shapes
 from trajkit.io.tables.table import Geometry, Table
 from trajkit.io.tables.trip_rows import read_trip_rows
@@ -20,10 +22,12 @@ from trajkit.routes.geometry.space import Space
 
 
 def read_table(table: Table, request: Request) -> Fixes:
-    header, wanted = table.header, request.wanted
-    column, layout = _shape_column(table, request), layout_of(header)
+    wanted, column = request.wanted, _shape_column(table, request)
+    if column is None and not (wanted.x or wanted.y):
+        table = with_parts_stacked(table) if names_position(table.header, wanted) else with_pair_split(table)
+    header, layout = table.header, layout_of(table.header)
     if column is None:
-        if not (wanted.x or wanted.y or names_position(header, wanted)):
+        if not (wanted.x or wanted.y or names_position(header, wanted) or _names_track_by_words(table)):
             raise NoTrajectories(f"it lacks {of_positions(wanted).sought}. It has {', '.join(header)}")
         return read_fix_rows(table, request, None, layout)
     stated = table.spatial.columns.get(column, Geometry())
@@ -39,6 +43,21 @@ def read_table(table: Table, request: Request) -> Fixes:
     points = np.full((len(shapes.counts), shapes.points.shape[1]), np.nan)
     points[shapes.counts > 0] = shapes.points
     return read_fix_rows(table, request, (column, points, space), layout)
+
+
+def _names_track_by_words(table: Table) -> bool:
+    """With no time and no id, "depot_lat" and "depot_lon" are those of places."""
+    found, is_lonlat = position_by_words(table.header)
+    ids = IdColumns.of(table.header, None)
+    return bool(found and (not is_lonlat or ids.trips or ids.objects or _has_clock(table)))
+
+
+def _has_clock(table: Table) -> bool:
+    try:
+        return find_clock(table, None) is not None
+    except ValueError:
+        # It has several.
+        return True
 
 
 def _shape_column(table: Table, request: Request) -> int | None:

@@ -13,8 +13,9 @@ from numpy.typing import NDArray
 from trajkit.io.cells import Codes, as_codes
 from trajkit.io.fixes import NO_ID, Fixes, IdLevel, IdScope
 from trajkit.io.spreadsheet import unguard
-from trajkit.io.tables.columns import LESSER_NAMES, OBJECT_NAMES, TRIP_NAMES, among, find_ids, one_of, plain_name
+from trajkit.io.tables.columns import LESSER_NAMES, OBJECT_NAMES, TRIP_NAMES, among, among_ids, find_ids, one_of
 from trajkit.io.tables.table import Cells, Table, Use
+from trajkit.io.tables.words import plain_name
 
 # Databases and GIS programs number their rows under these names.
 _ROW_NUMBERS = {"id", "objectid"}
@@ -37,14 +38,14 @@ class IdColumns:
 
     @classmethod
     def of(cls, header: list[str], wanted: str | None) -> Self:
-        objects, plain = among(header, OBJECT_NAMES), among(header, {"id"})
+        objects, plain = among_ids(header, OBJECT_NAMES), among(header, {"id"})
         if wanted is not None:
             chosen = find_ids(header, wanted)
             others = [i for i in objects if i not in chosen and plain_name(header[i]) not in _ROW_NUMBERS]
             return cls(chosen, [], others if chosen else [], [], [], [])
         sources = among(header, {"sourceid"})[:1] if plain == [0] else []
         lesser = [i for i in among(header, LESSER_NAMES) if i not in objects]
-        return cls(None, among(header, TRIP_NAMES), objects, plain, sources, lesser)
+        return cls(None, among_ids(header, TRIP_NAMES), objects, plain, sources, lesser)
 
     def uses(self) -> dict[int, Use]:
         """Beside a better id, `id` most likely differs in every row, and is not worth a dictionary."""
@@ -108,8 +109,8 @@ def group_rows(fixes: Fixes, cells: Cells, table: Table, ids: IdColumns, placed:
         return
     names, sources = names_in(*columns), None if source is None else names_in(source)
     fixes.is_written = source in ids.sources
-    is_trip = any(plain_name(header[i]) in TRIP_NAMES for i in columns)
-    is_object = all(plain_name(header[i]) in OBJECT_NAMES | LESSER_NAMES for i in columns)
+    is_trip = bool(among_ids([header[i] for i in columns], TRIP_NAMES))
+    is_object = all(among_ids([header[i]], OBJECT_NAMES | LESSER_NAMES) for i in columns)
     parts = map(names_in, columns)
     fixes.is_filled_down = any("" in own.texts and own.texts.index("") not in own.rows for own in parts)
     if source is not None and sources is not None and varies_within(sources, names):

@@ -1,10 +1,12 @@
 """Which line of a text file or row of a sheet is the header, if any is."""
 
+import itertools
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
-from trajkit.io.tables.columns import UserColumns, names_column, names_position, position_of
+from trajkit.io.tables.columns import UserColumns, names_column, names_position, position_by_words, position_of
+from trajkit.io.tables.layouts import find_pair
 from trajkit.io.tables.shapes import SHAPE_NAMES, looks_like_shape
 
 # Titles and comments above the header are far shorter than this.
@@ -12,6 +14,9 @@ MAX_ROWS_ABOVE = 200
 _COORDINATE = re.compile(r"[NSEW]?[-+\N{MINUS SIGN}]?\d[\d.,]*([eE][-+]?\d+)?[NSEW]?")
 # The start of any WKT, whether or not its first word is whole.
 _VERTEX = re.compile(r"[A-Za-z ]*\([( ]*-?\d[\d.]* -?\d")
+
+# A number, with or without letters around it, but no unit such as m/s2 or a name such as Channel 1.
+_DATA = re.compile(r"^\W*[A-Za-z]?\W*\d|\d[-.,:]\d|\d\d\d|\d [-\d]")
 
 Row = Sequence[str]
 
@@ -23,6 +28,15 @@ class HeaderSearch:
     is_header: Callable[[Row, Row], bool]
     sought: str  # completes "no line names ..."
     is_data: Callable[[Row], bool] = lambda _: False
+    has_numbers: bool = False  # in every row of data
+
+    def count_subheadings(self, header: Row, below: Iterable[Row]) -> int:
+        """How many of the rows below the header have units or further names. The last row is taken for data."""
+
+        def is_subheading(row: Row) -> bool:
+            return self.has_numbers and not any(map(_DATA.search, row)) and not shape_columns(header, row)
+
+        return sum(1 for _ in itertools.takewhile(lambda rows: is_subheading(rows[0]), itertools.pairwise(below)))
 
     def start(self, row: list[str], below: list[str]) -> tuple[list[str], list[str], bool] | None:
         """If the table starts here: the names of its columns, its first row of data, and whether `row` has names."""
@@ -36,7 +50,9 @@ def of_positions(wanted: UserColumns) -> HeaderSearch:
     """For a table with a column for each coordinate, by name."""
     sought = f'"{wanted.x or "x"}" and "{wanted.y or "y"}"' if wanted.x or wanted.y else "lon and lat, or x and y"
     return HeaderSearch(
-        lambda row, _: names_position(row, wanted), f"the columns {sought}; name yours with the options x and y"
+        lambda row, _: names_position(row, wanted),
+        f"the columns {sought}; name yours with the options x and y",
+        has_numbers=True,
     )
 
 
@@ -55,10 +71,12 @@ def of_routes(wanted: UserColumns) -> HeaderSearch:
             return is_data(below) and _fits(row, below) and bool(row[x] and row[y])
         if wanted.geometry and shape is None:
             return names_column(row, wanted.geometry, ())
-        return by_name.is_header(row, below) or bool(not (wanted.x or wanted.y) and shape_columns(row, below))
+        if by_name.is_header(row, below) or wanted.x or wanted.y:
+            return by_name.is_header(row, below)
+        return bool(shape_columns(row, below) or (_fits(row, below) and (position_by_words(row)[0] or find_pair(row))))
 
     sought = f"{by_name.sought}, or number them from 1 if there is no header"
-    return HeaderSearch(is_header, f'the column "{wanted.geometry}"' if wanted.geometry else sought, is_data)
+    return HeaderSearch(is_header, f'the column "{wanted.geometry}"' if wanted.geometry else sought, is_data, True)
 
 
 def shape_columns(header: Row, first: Row) -> tuple[int, ...]:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from trajkit import _core
 from trajkit.io.cells import as_codes
 from trajkit.io.fixes import Fixes
-from trajkit.io.tables.columns import plain_name
+from trajkit.io.tables.words import plain_name
 
 _MAX_ROWS = 1_000_000
 # By chance, a sixth of all moves are within this many degrees of their id. But low ids fit any road to the north.

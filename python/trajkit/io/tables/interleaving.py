@@ -10,11 +10,12 @@ from trajkit._common.types import Indices
 from trajkit.io.cells import Codes, as_codes
 from trajkit.io.errors import interleaving_error
 from trajkit.io.fixes import MIXED_SHARE, Fixes, IdLevel, IdScope
-from trajkit.io.tables.columns import LESSER_NAMES, MEASURED, SCOPE_NAMES, among, plain_name
+from trajkit.io.tables.columns import LESSER_NAMES, MEASURED, SCOPE_NAMES, among
 from trajkit.io.tables.groups import split_by
 from trajkit.io.tables.headings import is_doubtful
 from trajkit.io.tables.path_sample import PathSample
 from trajkit.io.tables.table import Table, Use
+from trajkit.io.tables.words import plain_name
 
 # These change along one object's way, so only strong evidence makes an id of them.
 _PHASES = re.compile(r"mode|(week)?day|(lap|cell)(id)?|hour|minute|second|month|year")

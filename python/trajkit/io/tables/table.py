@@ -1,6 +1,6 @@
 """A table from any file or data frame, whose columns are loaded once it is known which are needed."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -45,6 +45,7 @@ class Table:
     separator: str = ""  # of a text file
     from_spreadsheet: bool = False  # or fit for one, so that its text may be guarded
     counts_from_1904: bool = False  # its days do, in place of 1900
+    above: Sequence[list[str]] = ()  # the rows over the header
     sample: Callable[[], Loader | None] = lambda: None  # of its first rows, if it is large
 
 

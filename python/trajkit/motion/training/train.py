@@ -156,7 +156,7 @@ def _checked(scenes: Scenes, noun: str) -> Iterator[Scene]:
             # This is where the core checks the values.
             tracks = scene_units(as_tracks(scene[0]))
             # Single precision halves the memory of a large set.
-            yield Scene(tracks.astype(np.float32), as_labels(scene[1], len(tracks)))  # type: ignore[arg-type]
+            yield Scene(tracks.astype(np.float32), as_labels(scene[1], len(tracks)))
         except _core.TooLargeError:
             raise
         except ValueError as error:
