@@ -31,6 +31,7 @@ LAYOUTS = (
     "day-first dates",
     "date apart",
     "decimal commas",
+    "hemispheres",
     "gzipped",
 )
 
@@ -64,6 +65,10 @@ def make(path: Path, layout: str, fixes: int) -> None:
         for i in (2, 3):
             text = pc.replace_substring(table.column(i).cast(pa.string()), ".", ",")
             table = table.set_column(i, table.column_names[i], text)
+    if layout == "hemispheres":
+        for i, letter in ((2, "W"), (3, "N")):
+            text = pc.binary_join_element_wise(pc.abs(table.column(i)).cast(pa.string()), letter, "")
+            table = table.set_column(i, table.column_names[i], text)
     if layout != "by id":
         table = table.take(rng.permutation(len(ids)) if layout == "shuffled" else np.argsort(seconds, kind="stable"))
     if layout == "row numbers":
@@ -81,6 +86,10 @@ def with_arrow(path: Path, layout: str) -> int:
         timestamp_parsers=["%d/%m/%Y %H:%M:%S"] if layout == "day-first dates" else None,
     )
     table = pyarrow.csv.read_csv(path, None, pyarrow.csv.ParseOptions(delimiter=";" if commas else ","), conversion)
+    for i, letter in ((2, "W"), (3, "S")) if layout == "hemispheres" else ():
+        sizes = pc.binary_slice(table.column(i).cast(pa.binary()), 0, -1).cast(pa.float64())
+        signed = pc.if_else(pc.ends_with(table.column(i), letter), pc.negate(sizes), sizes)
+        table = table.set_column(i, table.column_names[i], signed)
     keys = [(name, "ascending") for name in ("mmsi", "date", "time") if name in table.column_names]
     return len(table.combine_chunks().sort_by(keys))
 

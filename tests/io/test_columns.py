@@ -193,3 +193,11 @@ def test_frames_and_seconds_stay_numbers_beside_the_day_of_each_track(read):
     table = pd.DataFrame({"track": [1, 1, 2, 2], "date": np.repeat(["2021-03-13", "2021-03-14"], 2), "x": 500, "y": 0})
     assert read(table.assign(frame=[1, 0, 0, 1])).times.tolist() == [0, 1, 0, 1]
     assert read(table.assign(time=[0, 1800, 0, 300])).times.tolist() == [0, 1800, 0, 300]
+
+
+@pytest.mark.parametrize("last", ["14/01/2021 00:00:05", "14/1/2021 0:00:05", "14/01/2021 00:00:05.0"])
+def test_dates_of_one_width_or_several_read_alike(tmp_path, last):
+    (tmp_path / "a.csv").write_text(f"time,lon,lat\n13/01/2021 23:59:55,5W,50S\n{last},5.001W,50.001S\n")
+    trips = tk.read(tmp_path / "a.csv")
+    assert trips.times.astype("M8[s]").astype(str).tolist() == ["2021-01-13T23:59:55", "2021-01-14T00:00:05"]
+    assert trips.points.tolist() == [[-5, -50], [-5.001, -50.001]]

@@ -1,6 +1,7 @@
 """Positions from the columns of a table: their numbers, what they mean, and which are none."""
 
 import re
+from contextlib import suppress
 
 import numpy as np
 import pyarrow as pa
@@ -50,6 +51,8 @@ def read_axes(cells: Cells, table: Table, axes: Axes) -> Points:
         column, name = cells.pop(i), table.header[i]
         if is_number(column):
             fill(points[:, axis], column)
+        elif (marked := _with_suffix(column, "EW" if axis == 0 else "NS")) is not None:
+            fill(points[:, axis], marked)
         else:
             text = without_blanks(as_text(column), name)
             angles = _angles(text, name, "EW" if axis == 0 else "NS")
@@ -66,6 +69,18 @@ def read_axes(cells: Cells, table: Table, axes: Axes) -> Points:
         flip = np.array([text[:1].upper() == "WS"[axis] for text in letters.texts], dtype=bool)[letters.rows]
         points[flip, axis] = -np.abs(points[flip, axis])
     return points
+
+
+def _with_suffix(cells: pa.ChunkedArray, letters: str) -> pa.ChunkedArray | None:
+    """If all are like 49.07N, as loggers write them, they need no regular expression."""
+    if cells.type != pa.large_string() or not all_match(cells[:1], rf"^[\d.]+[{letters}]$"):
+        return None
+    is_positive, is_negative = (pc.ends_with(cells, letter) for letter in letters)
+    with suppress(pa.ArrowInvalid):
+        sizes = pc.binary_slice(cells.cast(pa.large_binary()), 0, -1).cast(pa.float64())
+        if pc.all(pc.or_(is_positive, is_negative)).as_py() and pc.min(sizes).as_py() >= 0:
+            return pc.if_else(is_negative, pc.negate(sizes), sizes)
+    return None
 
 
 def _angles(cells: pa.Array, name: str, letters: str) -> Points | None:

@@ -1,5 +1,6 @@
 """Loads the columns that are needed from a delimited text file."""
 
+import io
 import re
 import time
 import weakref
@@ -16,9 +17,10 @@ import pyarrow.csv
 
 from trajkit._core import TooLargeError
 from trajkit.io.cells import missing_words
-from trajkit.io.content import blocks_of, open_bytes
+from trajkit.io.content import blocks_of, open_bytes, read_bytes
 from trajkit.io.limits import CELL_BYTES, check_read_size, has_room
 from trajkit.io.tables.csv_layout import MAX_ROW_BYTES, SEPARATORS, Layout
+from trajkit.io.tables.dates import PADDED_MOMENT
 from trajkit.io.tables.header import shape_columns
 from trajkit.io.tables.quotes import find_stray_quote
 from trajkit.io.tables.table import MIN_SAMPLE_RATIO, Cells, Loader, Table, Use
@@ -89,10 +91,10 @@ class _CsvFile:
     def _unpadded(self, uses: Mapping[int, Use]) -> Cells:
         """Of a table whose columns are lined up with runs of spaces, which Arrow takes for empty cells."""
         check_read_size(2 * self._bytes)
-        lines = b"".join(block for block, _ in blocks_of(self._path, self._encoding)).splitlines()
-        end = b"" if self._layout.first_row[-1] else b" "
-        text = b"\n".join(b" ".join(line.split()) + end for line in lines)
-        return _CsvFile(self._path, self._layout, "utf-8")._load(text, uses)
+        lines = io.StringIO(read_bytes(self._path).decode(self._encoding, "surrogateescape"), newline=None)
+        end = "\n" if self._layout.first_row[-1] else " \n"
+        text = "".join(" ".join(line.split()) + end for line in lines)
+        return self._load(text.encode(self._encoding, "surrogateescape"), uses)
 
     def _first(self, column: int) -> str:
         return "".join(self._layout.first_row[column : column + 1])
@@ -186,7 +188,11 @@ def _unclosed(line: int) -> ValueError:
 
 def _type_for(use: Use, example: str) -> pa.DataType:
     if use == "times":
+        if re.fullmatch(PADDED_MOMENT, example):
+            return _TEXT
         for kind in (pa.float64(), pa.timestamp("us"), pa.timestamp("us", "UTC")):
             with suppress(pa.ArrowInvalid):
                 return pa.array([example]).cast(kind).type
+    if use == "numbers" and re.fullmatch(r".*\d ?[NSEW]|[NSEW] ?\d.*", example):
+        return _TEXT
     return {"text": _TEXT, "numbers": pa.float64(), "optional": _BYTE_CODES}.get(use, _CODES)

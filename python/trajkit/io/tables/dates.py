@@ -16,6 +16,8 @@ from trajkit.io.tables.spelled_dates import TIME_OF_DAY, WHOLE_DATE, from_text
 from trajkit.io.tables.table import Cells, Table
 from trajkit.routes.geometry.times import Times
 
+_PADDED_DAY, _PADDED_CLOCK = r"\d\d[-/.]\d\d[-/.]\d{4}", r"^([01]\d|2[0-3]):[0-5]\d:[0-5]\d$"
+PADDED_MOMENT = rf"^{_PADDED_DAY} \d\d:\d\d:\d\d$"
 _DAYS_TO_1970, _DAYS_TO_2100 = 25_569, 73_051
 _DAYS_TO_1904, _HALF_DAY = np.timedelta64(1462, "D"), np.timedelta64(12, "h")
 # Seconds that go up by one frame of a video would be days that go up by whole seconds too.
@@ -104,7 +106,21 @@ def read_times(
             with suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError):
                 column.slice(0, 100).cast(moment)
                 return read_times(column.cast(moment), name, separator, asked)
-    return _Texts.of(column, used).read(name, separator, asked)
+    return _in_halves(column, name, asked, used) or _Texts.of(column, used).read(name, separator, asked)
+
+
+def _in_halves(column: pa.ChunkedArray, name: str, asked: str | None, used: NDArray[np.bool_] | None) -> TimeParses:
+    """If all dates have ten characters. Millions of moments are slow to tell apart, but not their days and clocks."""
+    if column.type != pa.large_string() or not all_match(column[:1], PADDED_MOMENT):
+        return {}
+    with suppress(pa.ArrowInvalid):
+        raw = column.cast(pa.large_binary())
+        dates, clocks = (_Texts.of(pc.binary_slice(raw, *ends).cast(column.type), used) for ends in ((0, 10), (10, 99)))
+        are_whole = np.array_equal(dates.places < 0, clocks.places < 0)
+        if are_whole and all_match(dates.texts, f"^{_PADDED_DAY}$") and all_match(clocks.texts, _PADDED_CLOCK):
+            within = clocks.since_midnight("", name)
+            return {first: np.add(day, within, out=day) for first, day in dates.read(name, "", asked).items()}
+    return {}
 
 
 def _numbers_as_dates(numbers: NDArray[np.float64]) -> Times:

@@ -36,6 +36,8 @@ def from_text(cells: pa.Array, name: str, separator: str, asked: str | None) -> 
     """No cell is blank. `asked` is what the user says comes first in dates."""
     for kind in (pa.timestamp("us"), pa.timestamp("us", "UTC")):
         with suppress(pa.ArrowInvalid):
+            # Arrow words an error for every cell before it raises one.
+            cells[:1].cast(kind)
             return {UNAMBIGUOUS: cells.cast(kind).to_numpy(zero_copy_only=False)}
     if _all(cells, _NUMBER):
         return {UNAMBIGUOUS: to_floats(cells, name, separator)}
