@@ -13,7 +13,7 @@ import trajkit as tk
 
 FOLDER = Path(__file__).parents[1] / "cases/tools"
 CASES = list(csv.DictReader((FOLDER / "expected.tsv").read_text().splitlines(), delimiter="\t"))
-OPTIONS = {"padded_spaces.txt": {"time": 1, "id": 2, "x": 3, "y": 4}, "ngsim.csv": {"x": "Local_X", "y": "Local_Y"}}
+OPTIONS = {"padded_spaces.txt": {"time": 1, "id": 2, "x": 3, "y": 4}, "ngsim.csv": {"x": "Local_X"}}
 WAY = [[5.1, 50.2], [5.101, 50.2005], [5.102, 50.201]]
 TIMES = [f"2022-04-13T09:00:{second}0Z" for second in range(3)]
 
@@ -116,6 +116,9 @@ FIXES = [{"time": time, "gps": {"lat": y, "lng": x}} for time, (x, y) in zip(TIM
         ("a.json", [{"trip_id": 7, "points": FIXES}, {"trip_id": 8, "points": FIXES}], 2),
         ("a.json", [{"points": FIXES}, {"points": FIXES}], 2),
         ("a.json", [FIXES, FIXES], 2),
+        ("a.json", [{"id": n, "timestamp": 0, "fixes": [{"id": i} | FIXES[i] for i in range(3)]} for n in "ab"], 2),
+        ("a.json", [{"time": fix["time"], "buses": [{"bus_id": n} | fix["gps"] for n in "ab"]} for fix in FIXES], 2),
+        ("a.json", [{"time": TIMES[i], "at": {"type": "Point", "coordinates": WAY[i]}} for i in range(3)], 1),
     ],
 )
 def test_records_are_found_at_any_depth(tmp_path, name, held, copies):
@@ -149,7 +152,7 @@ def sentence(body):
 
 
 def test_nmea_leaves_out_what_has_no_fix_or_is_damaged(tmp_path):
-    good = [sentence(f"GNRMC,23595{i}.5,A,3330.0{i}0,S,07030.000,W,1,2,311221,,,A") for i in range(3)]
+    good = [sentence(f"GNRMC,23595{i}.5,A,3330.0{i}0,S,07030.000,W,1,2,311221,,,A,V") for i in range(3)]
     lines = [sentence("GNRMC,235940,V,,,,,,,311221,,,N"), *good, good[0].replace("33", "34"), good[0][:30]]
     found = info(tmp_path, "gps.log", "\n".join(f"12:00 {line}" for line in lines))
     np.testing.assert_allclose(found.trajectories.points[:, ::-1], [(-33.5 - i / 6000, -70.5) for i in range(3)])
@@ -166,6 +169,35 @@ def test_logs_with_no_date_on_each_line_pass_midnight(tmp_path):
         assert np.diff(trips.times).astype("m8[s]").astype(int).tolist() == [10, 10]
         assert (np.diff(trips.points[:, 1]) > 0).all()
     assert trips.times[2] == np.datetime64("2022-01-01T00:00:10")
+
+
+def test_gga_takes_its_date_from_a_rare_rmc(tmp_path):
+    lines = [f"GPGGA,{time},5012.000,N,00506.000,E,1,8,1,9,M,4,M,," for time in ("235950", "000000", "000010")]
+    lines.append("GPRMC,000010,A,5012.000,N,00506.000,E,1,2,010122,,")
+    times = info(tmp_path, "a.nmea", "\n".join(map(sentence, lines))).trajectories.times
+    assert (len(times), times[0]) == (3, np.datetime64("2021-12-31T23:59:50"))
+
+
+@pytest.mark.parametrize(
+    ("header", "extra"), [("time,lon,lat,lon_dir,lat_dir", ",W,S"), ("time,Longitude (W),Latitude (°S)", "")]
+)
+def test_hemispheres_in_columns_or_names_are_heeded(tmp_path, header, extra):
+    assert (-info(tmp_path, "a.csv", table(header, extra)).trajectories.points).tolist() == WAY
+
+
+def test_the_start_of_a_trip_is_not_the_time_of_its_fixes(tmp_path):
+    text = table("vehicle.timestamp,lon,lat,vehicle.trip.start_time", ",08:00:00")
+    assert_is_the_way(info(tmp_path, "a.csv", text).trajectories)
+
+
+def test_timed_points_beat_the_lines_that_join_them(tmp_path):
+    marks = [
+        f"<Placemark><TimeStamp><when>{time}</when></TimeStamp><Point><coordinates>{x},{y}</coordinates></Point>"
+        for time, (x, y) in zip(TIMES, WAY, strict=True)
+    ]
+    marks.append("<Placemark><LineString><coordinates>5.1,50.2 5.102,50.201</coordinates></LineString>")
+    text = f"<kml><Folder>{'</Placemark>'.join(marks)}</Placemark></Folder></kml>"
+    assert_is_the_way(info(tmp_path, "a.kml", text).trajectories)
 
 
 def test_a_damaged_fit_file_is_refused(tmp_path):

@@ -1,8 +1,9 @@
 """JSON that is not GeoJSON: records with a position at any depth, Google's Timeline, and MF-JSON."""
 
+import itertools
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import datetime, timedelta
 from functools import cache
 from pathlib import Path
@@ -19,22 +20,26 @@ from trajkit.io.tables.groups import IdColumns
 from trajkit.io.tables.header import HeaderSearch
 from trajkit.io.tables.request import Request
 from trajkit.io.tables.table import Geometry, Spatial, Table
+from trajkit.io.tables.words import words_of
 
 Record = dict[str, Any]
 
 _GEOJSON = re.compile(rb'(?i)"type"\s*:\s*"(FeatureCollection|Feature|(Multi)?(Point|LineString|Polygon))"')
 # The objects of Python are about this many times the size of their text.
 _GROWTH = 4
+_TIME_WORDS = {"time", "timestamp", "datetime", "date", "t", "ts", "tst", "frame"}
 _TIMELINE = "timelinePath"
 
 
 def open_table(path: Path, search: HeaderSearch, request: Request) -> Table:
     text, ending = read_bytes(path), ending_of(path)
     is_moving, is_lines = b'"temporalGeometry"' in text, ending in (".jsonl", ".ndjson")
-    if not (is_moving or is_lines) and re.search(rb'"(coordinates|features)"', text) and _GEOJSON.search(text):
+    if not (is_moving or is_lines) and _is_geojson(text):
         from trajkit.io.formats.geojson import geojson_table
 
         return geojson_table(path, text)
+    if b'"timelineObjects"' in text[:100]:
+        raise NoTrajectories("it is Google's summary of visits; the fixes are in Records.json")
     check_read_size(_GROWTH * len(text))
     try:
         values = _values_in(text.decode(request.encoding).lstrip("\ufeff"))
@@ -53,6 +58,13 @@ def open_table(path: Path, search: HeaderSearch, request: Request) -> Table:
     return _as_table(layers[only_layer(chosen_layers(list(layers), wanted))])
 
 
+def _is_geojson(text: bytes) -> bool:
+    """Records may each have a point of GeoJSON."""
+    types = [match[1].lower() for match in itertools.islice(_GEOJSON.finditer(text), 2)]
+    is_object = re.match(rb"(\xef\xbb\xbf)?\s*\{", text)
+    return bool(types and is_object) and (types != [b"point"] * 2 or b'"features"' in text)
+
+
 def _values_in(text: str) -> list[Any]:
     """One, or one on each line."""
     try:
@@ -65,7 +77,11 @@ def _values_in(text: str) -> list[Any]:
 
 def _flattened(node: Record, prefix: str = "") -> Iterator[tuple[str, Any]]:
     for key, value in node.items():
-        if isinstance(value, dict):
+        if isinstance(value, dict) and value.get("type") == "Point" and isinstance(value.get("coordinates"), list):
+            yield from zip(
+                (f"{prefix}{key}.point.{axis}" for axis in ("lon", "lat")), value["coordinates"], strict=False
+            )
+        elif isinstance(value, dict):
             yield from _flattened(value, f"{prefix}{key}.")
         else:
             yield prefix + key, value
@@ -87,14 +103,29 @@ def _records_by_path(values: list[Any], search: HeaderSearch) -> dict[str, list[
                 members = dict(_flattened(item))
                 lists = {key: members.pop(key) for key, value in list(members.items()) if isinstance(value, list)}
                 if members and is_fix(*members):
-                    records.append(inherited | members)
+                    records.append(members)
                 for key, inner in lists.items():
                     visit(inner, f"{path}.{key}".lstrip("."), inherited | members if len(items) > 1 else inherited)
         if records:
-            layers.setdefault(path or "records", []).append(records)
+            lists_here = layers.setdefault(path or "records", [])
+            if _has_time(records[0]):
+                # Those of a trip, whose own time is its start.
+                shared = {"trip" if key == "id" else key: inherited[key] for key in inherited if not _has_time([key])}
+            else:
+                shared = {key: inherited[key] for key in inherited if key != "id" or not _has_time(inherited)}
+            records = [shared | record for record in records]
+            if lists_here and _has_time(shared):
+                # Those of one moment.
+                lists_here[-1] += records
+            else:
+                lists_here.append(records)
 
     visit(values, "", {})
     return {path: lists for path, lists in layers.items() if lists[0]}
+
+
+def _has_time(names: Iterable[str]) -> bool:
+    return any(_TIME_WORDS.intersection(words_of(name)) for name in names)
 
 
 def _as_table(lists: list[list[Record]]) -> Table:

@@ -1,16 +1,17 @@
-"""KML and KMZ: the lines and tracks in all folders. Points count only if they have times, and there is no line."""
+"""KML and KMZ: the lines and tracks in all folders. Points count only if they have times."""
 
+import itertools
 import posixpath
 import re
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from urllib.parse import unquote
 from xml.etree.ElementTree import Element
 
 from trajkit.io.content import read_bytes
 from trajkit.io.errors import NoTrajectories
-from trajkit.io.fixes import WRONG_LENGTH, Fixes
+from trajkit.io.fixes import WRONG_LENGTH, Fixes, IdLevel
 from trajkit.io.formats.choice import chosen_layers
 from trajkit.io.formats.tracks import Sample, Track, from_tracks
 from trajkit.io.formats.xml import elements_of
@@ -69,13 +70,21 @@ class _Documents:
 
 
 def _tracks_of_points(folder: str, points: list[tuple[str, Sample]]) -> list[Track]:
-    """Names that come again and again are those of objects. Otherwise the folder is one track."""
+    """Names that come again and again are those of objects, unless they take turns in one log, as speeds do."""
     groups: dict[str, list[Sample]] = {}
     for name, sample in points:
         groups.setdefault(name, []).append(sample)
-    if 2 * len(groups) > len(points):
+    runs = sum(1 for _ in itertools.groupby(name for name, _ in points))
+    is_one_log = runs > len(groups) and len({time for _, (_, _, time) in points}) == len(points)
+    if 2 * len(groups) > len(points) or is_one_log:
         groups = {folder: [sample for _, sample in points]}
     return [Track.of(name or folder, samples) for name, samples in groups.items() if len(samples) > 1]
+
+
+def _only_draws(lines: list[Track], timed: list[Track]) -> bool:
+    """Whether the lines have no times, and are no finer than the points that they join."""
+    vertices, points = (sum(len(track.points) for track in tracks) for tracks in (lines, timed))
+    return all(line.times.null_count == len(line.times) for line in lines) and vertices <= 2 * points
 
 
 def _sample(numbers: list[str], time: str | None) -> Sample:
@@ -88,16 +97,15 @@ def read(path: Path, request: Request) -> Fixes:
         _add_archive(path, found)
     else:
         found.left_out[_NOT_FOLLOWED] = len(found.add(read_bytes(path)))
-    tracks, element = found.tracks, "<Placemark>"
-    if request.layer is not None:
-        tracks = [tracks[i] for layer in chosen_layers(list(found.layers), request.layer) for i in found.layers[layer]]
-    if not tracks and found.timed:
-        layers = chosen_layers(list(found.timed), request.layer)
-        tracks, element = [track for layer in layers for track in found.timed[layer]], "folder of timed points"
+    layers = chosen_layers(list(found.layers), request.layer)
+    tracks = found.tracks if request.layer is None else [found.tracks[i] for name in layers for i in found.layers[name]]
+    timed = [track for name in layers for track in found.timed.get(name, ())]
+    if timed and _only_draws(tracks, timed):
+        return replace(from_tracks("folder of timed points", timed, request, found.left_out), id_level=IdLevel.LOG)
     if not tracks:
         links = ", and links to other files are not followed" * bool(found.left_out[_NOT_FOLLOWED])
         raise NoTrajectories(f"it has no line or track; points with no time are not trajectories{links}")
-    return from_tracks(element, tracks, request, found.left_out)
+    return from_tracks("<Placemark>", tracks, request, found.left_out)
 
 
 def _add_archive(path: Path, found: _Documents) -> None:

@@ -5,15 +5,16 @@ from dataclasses import dataclass, replace
 
 from trajkit.io.tables.columns import among, choose, names_column
 from trajkit.io.tables.table import Table, Use
-from trajkit.io.tables.words import plain_name
+from trajkit.io.tables.words import plain_name, words_of
 
 _TIME = ({"timestamp", "datetime", "basedatetime", "trackedat"}, {"time"}, {"utctime", "timeutc"})
 _DATE = ({"date", "utcdate", "dateutc", "gpsdate"},)
 _COUNTS = (
     {"t"},
     {"frame"},
-    {"ts", "epoch", "utc", "unix", "times", "timems", "timesec", "seconds"},
-    {"frameid", "frameno", "framenumber", "seq", "sequence", "pointorder", "shapeptsequence"},
+    {"ts", "epoch", "utc", "unix", "times", "timems", "timesec", "seconds", "unixtimemillis", "tst"},
+    {"frameid", "frameidx", "frameindex", "frameno", "framenumber", "timestep"}
+    | {"seq", "sequence", "pointorder", "shapeptsequence"},
 )
 _START = re.compile(r"(trip)?(start|begin|departure|pickup)(ed)?(time|datetime|timestamp|at)(utc)?")
 _END = re.compile(r"(trip)?(end|finish|stop|arriv|dropoff).*")
@@ -76,6 +77,9 @@ def find_clock(table: Table, wanted: str | None) -> Clock | None:
         or among(header, *_DATE)
         or moments
     )
+    if len(usual) > 1:
+        own = [i for i in usual if not {"start", "end"} & set(words_of(header[i]))]
+        usual = own or among(header, *_COUNTS) or usual
     # `write` puts its own first, and results after it.
     is_written = header[:2] == ["id", "time"] and "source_id" in header
     time = choose(table.header, "time", wanted, [1] if is_written else usual)

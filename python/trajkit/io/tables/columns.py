@@ -21,6 +21,10 @@ _LATITUDE = (
     {"lat", "latitude", "locationlat", "latitudens", "latitudee7"},
     {start + name for start in _PREFIXES for name in ("lat", "latitude")},
 )
+_HEMISPHERES = [
+    ({letters}, _named(nouns, ("dir", "direction", "ref", "hem", "hemisphere")))
+    for letters, nouns in (("ew", "lon long lng longitude gpslongitude"), ("ns", "lat latitude gpslatitude"))
+]
 _X, _Y = ({"x"}, {"easting", "utmeasting", "pointx"}), ({"y"}, {"northing", "utmnorthing", "pointy"})
 TRIP_NAMES = _named("trip voyage track trajectory traj") | _named("ride journey flight activity tripleg shape", ["id"])
 TRIP_NAMES |= {"tid"}
@@ -102,6 +106,9 @@ def among_ids(header: Sequence[str], names: set[str]) -> list[int]:
 def _position(header: Sequence[str], wanted: UserColumns) -> tuple[list[int], list[int]]:
     lon, lat = among(header, *_LONGITUDE), among(header, *_LATITUDE)
     x, y = (lon, lat) if lon and lat else (among(header, *_X), among(header, *_Y))
+    if wanted.x and not (wanted.y or y or lat):
+        pairs = (*lonlat_by_words(header), *planar_by_words(header))
+        y = [pair[1] for pair in pairs if pair[0] in _called(header, wanted.x)]
     return (_called(header, wanted.x) if wanted.x else x or lon, _called(header, wanted.y) if wanted.y else y or lat)
 
 
@@ -166,7 +173,7 @@ def find_axes(header: Sequence[str], wanted: UserColumns) -> Axes:
 
 
 def _hemispheres(header: Sequence[str], taken: list[int]) -> dict[int, int]:
-    return {axis: i for axis, name in enumerate(("ew", "ns")) for i in among(header, {name}) if i not in taken}
+    return {axis: i for axis, names in enumerate(_HEMISPHERES) for i in among(header, *names) if i not in taken}
 
 
 def find_phase(header: Sequence[str], wanted: str | None) -> tuple[int, str | None] | None:

@@ -61,6 +61,8 @@ def read_axes(cells: Cells, table: Table, axes: Axes) -> Points:
             points[:, axis] /= 1e7
         elif _OF_FIT.search(plain_name(name)) and (np.abs(points[:, axis]) > 360).mean() > _DAMAGED_SHARE:
             points[:, axis] *= SEMICIRCLE
+        if axes.named_lonlat and re.search(rf"(?i)[(\[°] ?({'w|west' if axis == 0 else 's|south'})[)\]]", name):
+            points[:, axis] *= 1 if (points[:, axis] < 0).any() else -1
     # TrackMate gives flat films a z of 0.
     if axes.by_words and not np.nan_to_num(points[:, 2:]).any():
         points = np.ascontiguousarray(points[:, :2])

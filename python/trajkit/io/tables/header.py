@@ -16,7 +16,8 @@ _COORDINATE = re.compile(r"[NSEW]?[-+\N{MINUS SIGN}]?\d[\d.,]*([eE][-+]?\d+)?[NS
 _VERTEX = re.compile(r"[A-Za-z ]*\([( ]*-?\d[\d.]* -?\d")
 
 # A number, with or without letters around it, but no unit such as m/s2 or a name such as Channel 1.
-_DATA = re.compile(r"^\W*[A-Za-z]?\W*\d|\d[-.,:]\d|\d\d\d|\d [-\d]")
+# Degrees west must not be passed over either.
+_DATA = re.compile(r"^\W*[A-Za-z]?\W*\d|\d[-.,:]\d|\d\d\d|\d [-\d]|(?i:west|south)$")
 
 Row = Sequence[str]
 

@@ -14,7 +14,7 @@ from trajkit.io.tables.coordinates import read_axes
 from trajkit.io.tables.layouts import find_pair
 from trajkit.io.tables.table import Cells, Spatial, Table, Use, table_of
 
-_TWO_NUMBERS = r"^\D*?(?P<first>-?[\d.]+)°?[,; ]+(?P<second>-?[\d.]+)\W*$"
+_TWO_NUMBERS = r"^(?:geo:)?\W*?(?P<first>-?[\d.]+)°?[,; ]+(?P<second>-?[\d.]+)\W*$"
 
 
 def with_pair_split(table: Table) -> Table:
