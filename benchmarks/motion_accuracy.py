@@ -41,8 +41,8 @@ def over_seeds(measure: Callable[[list[Scene], int], ArrayLike], halves: list[li
     return f"{means}   {both.min():.2f} to {both.max():.2f}"
 
 
-def default_row(title: str, halves: list[list[Scene]], counted: bool = True) -> None:
-    print(f"{title:52}{over_seeds(lambda half, seed: percent_errors(labels_by(counted, seed=seed), half), halves)}")
+def default_row(title: str, halves: list[list[Scene]], **options: object) -> None:
+    print(f"{title:52}{over_seeds(lambda half, seed: percent_errors(labels_by(seed=seed, **options), half), halves)}")
 
 
 def count_is_right(half: list[Scene], seed: int) -> list[float]:

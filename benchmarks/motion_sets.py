@@ -3,6 +3,7 @@
 import json
 import sys
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -45,7 +46,8 @@ def percent_errors(segment: Segmenter, labelled: list[tk.motion.Scene]) -> np.nd
 
 
 def labels_by(counted: bool = True, **options: object) -> Segmenter:
-    return lambda tracks, count: tk.motion.segment(tracks, count if counted else None, **options).labels
+    segment = partial(tk.motion.segment, frames_first=False, **options)
+    return lambda tracks, count: segment(tracks, count if counted else None).labels
 
 
 def embedding(**options: object) -> Segmenter:

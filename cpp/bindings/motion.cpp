@@ -92,7 +92,7 @@ void bind_motion(py::module_& module) {
       Release());
 
   py::class_<TrainingScene>(module, "TrainingScene")
-      .def(py::init<Matrix, std::uint64_t>())
+      .def(py::init<const Matrix&, std::uint64_t>())
       .def("tracks", &TrainingScene::tracks)
       .def("track_inputs", &TrainingScene::track_inputs)
       .def("cut", &TrainingScene::cut)

@@ -28,9 +28,9 @@ void every_version_of_the_weights_gives_its_features() {
     const motion::FloatMatrix own = features.rightCols(64).rowwise().normalized();
     expect(features.cols() == (version == 1 ? 64 : 96), "version 1 has no scene network");
     expect(own({0, 39}, Eigen::seqN(0, 4)).isApprox(expected, 1e-3F), "the features are the same");
-    expect(
-        segment(two_motions(40, 20), {{}, 0, motion::Method::hybrid, model}).labels.maxCoeff() == 1,
-        "it finds both motions");
+    expect(motion::segment(two_motions(40, 20), {{}, 0, motion::Method::hybrid, model})
+                   .labels.maxCoeff() == 1,
+           "it finds both motions");
   }
 }
 

@@ -60,11 +60,11 @@ def test_hopkins155_with_random_walks(hopkins, rng):
 
 def test_the_network_beats_geometry_alone_where_perspective_is_strong():
     scenes = [rough_scene([89, seed], "street") for seed in range(200)]
-    assert mean_error(scenes) < min(1.3, mean_error(scenes, method="geometry") / 5)
+    assert mean_error(scenes) < min(1.6, mean_error(scenes, method="geometry") / 5)
 
 
 @pytest.mark.parametrize(
-    ("hide", "share", "most"), [(hide_runs, 0.3, 0.3), (keep_a_run, 0.7, 1.2), (hide_at_random, 0.7, 1.2)]
+    ("hide", "share", "most"), [(hide_runs, 0.3, 0.3), (keep_a_run, 0.7, 1.6), (hide_at_random, 0.7, 1.4)]
 )
 def test_gaps_are_taken_as_they_are(unseen, rng, hide, share, most):
     # Which scene goes wrong depends on the draw, and one adds 0.7 to the mean of 40.

@@ -39,7 +39,10 @@ def test_a_body_that_comes_after_another_has_gone_gets_a_new_label_unless_the_co
     seen[truth == 1, 70:] = seen[truth == 2, :130] = False
     kept = seen.sum(axis=1) > 3
     assert error_rate(segment(whole[kept], visible=seen[kept]).labels, truth[kept]) < 0.01
-    assert error_rate(segment(whole[kept], 2, visible=seen[kept]).labels, truth[kept] > 0) < 0.01
+    labels = segment(whole[kept], 2, visible=seen[kept]).labels
+    assert (labels[truth[kept] > 0] == 1).all()
+    # The count holds in every window, so those between the bodies split the background.
+    assert np.mean(labels[truth[kept] == 0] == 0) > 0.9
 
 
 def test_gaps_are_filled_all_through_a_long_clip(rng):

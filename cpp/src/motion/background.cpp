@@ -4,23 +4,19 @@
 #include <algorithm>
 #include <bitset>
 
-#include "motion/network/merging.hpp"
+#include "core/index_list.hpp"
 
 namespace trajkit::motion {
 namespace {
 
 // Chosen on synthetic scenes, the `tune` halves and DAVIS.
 constexpr int grid = 12, border_frames = 6;
-#define border_power bp
-static thread_local double bp;
-constexpr double moved_penalty = 3;
+constexpr double border_power = 6, moved_penalty = 3;
 // Of a distance from the centre in scene units. Only a wild point is farther.
 constexpr double max_square = 25;
 // These were chosen on DAVIS. A motion is not rigid if its tracks stray from it by this share of
 // its speed. It is slow below this share of the main body's speed, and a track below its motion's.
-#define max_rigid_stray knob("RG", 0.25)
-#define slow_share knob("SL", 0.5)
-#define slow_track_share knob("ST", 0.4)
+constexpr float max_rigid_stray = 0.25, slow_share = 0.5, slow_track_share = 0.4F;
 
 /// For each motion, the cells of a grid over the picture that hold any of its tracks, summed over
 /// some frames. A cell counts for far more the nearer it is to the border.
@@ -32,7 +28,6 @@ Vector border_shares(const Scene& scene, const Indices& labels) {
     }
   };
   const IndexList frames = scene.frames_that_see(numbers_below(scene.size()));
-  bp = knob("BP", 6);
   const Index stride = 1 + (size_of(frames) / border_frames);
   Eigen::Array2d low = Eigen::Array2d::Constant(INFINITY), high = -low;
   for (Index i = 0; i < size_of(frames); i += stride) {
@@ -48,7 +43,8 @@ Vector border_shares(const Scene& scene, const Indices& labels) {
     for_each_point(frames[i], [&](Index label, const Eigen::Array2d& point) {
       const Eigen::Array2i cell = ((point - low) * scale).cast<int>();
       auto is_held = held[label][(cell[0] * grid) + cell[1]];
-      if (!is_held) shares[label] += std::pow(((2 * cell) + 1 - grid).abs().maxCoeff(), border_power);
+      if (!is_held)
+        shares[label] += std::pow(((2 * cell) + 1 - grid).abs().maxCoeff(), border_power);
       is_held = true;
     });
   }
@@ -57,7 +53,8 @@ Vector border_shares(const Scene& scene, const Indices& labels) {
 
 /// For each of the tracks, the length of its mean step less that of a flow that is fitted to the
 /// group in each frame. The flow is quadratic in the position, like that of a plane.
-Eigen::VectorXf speeds_against(const Scene& scene, const IndexList& group, const IndexList& tracks) {
+Eigen::VectorXf speeds_against(const Scene& scene, const IndexList& group,
+                               const IndexList& tracks) {
   using Terms = Eigen::Matrix<double, 1, 6>;
   Track sums = Track::Zero(size_of(tracks), 2);
   Vector counts = Vector::Constant(sums.rows(), 1e-9);

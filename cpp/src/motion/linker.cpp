@@ -11,7 +11,8 @@ constexpr double min_linked_share = 0.3;
 IndexList Linker::have_moved(const Indices& ids) const {
   IndexList places;
   for (Index i = 0; i < ids.size(); ++i) {
-    if (const auto known = last_.find(ids[i]); known != last_.end() && known->second > 0) places.push_back(i);
+    if (const auto known = last_.find(ids[i]); known != last_.end() && known->second > 0)
+      places.push_back(i);
   }
   return places;
 }

@@ -10,7 +10,7 @@ namespace trajkit::motion {
 
 /// With no windows, and with the motions in no particular order.
 Segmentation segment_at_once(const Scene& scene, const SegmentOptions& options,
- const Execution& execution);
+                             const Execution& execution);
 FloatMatrix track_features(const Scene& scene, const Model& model, const Execution& execution);
 Matrix complete(const Scene& scene, const Eigen::Ref<const Indices>& labels, const Model& model,
                 const Execution& execution);

@@ -15,8 +15,8 @@ namespace {
 constexpr Index shortest_window = 24, window_lifetimes = 2;
 
 /// Of a window's tracks, which may all be too brief.
-Segmentation segment_window(const Matrix& tracks, const IndexList& have_moved, SegmentOptions options,
-                            const Execution& execution) {
+Segmentation segment_window(const Matrix& tracks, const IndexList& have_moved,
+                            SegmentOptions options, const Execution& execution) {
   const Index usable = (tracks.array().isFinite().rowwise().count() >= 2 * frames_to_embed).count();
   if (usable == 0) return {Indices::Constant(tracks.rows(), -1), Vector::Zero(tracks.rows())};
   if (options.n_motions) options.n_motions = std::min(*options.n_motions, usable);
@@ -79,7 +79,8 @@ Window WindowSegmenter::label(Index count, Index stop, const Execution& executio
   for (Index row = 0; row < own.rows(); ++row) {
     if (own.row(row).array().isFinite().any()) seen.push_back(row);
   }
-  return {first, ids(seen), rows_of<Matrix>(own, seen), {found.labels(seen), found.confidence(seen)}};
+  return {
+      first, ids(seen), rows_of<Matrix>(own, seen), {found.labels(seen), found.confidence(seen)}};
 }
 
 std::optional<Segmentation> segment_in_windows(const Scene& scene, const IndexList& usable,

@@ -10,16 +10,14 @@ namespace {
 
 // A block's affinities with the largest sample take about a megabyte.
 constexpr Index label_block = 256;
-// A track is rejected only if that is about seven times likelier than its best motion: an outlier
-// in a group does less harm than a good track lost. Chosen on synthetic scenes and the `tune`
-// halves.
-#define logit_to_reject rj
+// A track is rejected only if that is clearly likelier than its best motion: an outlier in a group
+// does less harm than a good track lost. Chosen on synthetic scenes and the `tune` halves.
+constexpr float logit_to_reject = -0.5;
 // Each sees over a hundred more pairs of frames.
 constexpr int max_analyses = 8;
 constexpr double undecided = -1;
 
 void decide(const IndexList& tracks, const FloatMatrix& logits, Segmentation& found) {
-  const float rj = getenv("RJ") ? atof(getenv("RJ")) : -2;
   for (Index row = 0; row < logits.rows(); ++row) {
     Index motion = 0;
     const float best = logits.row(row).maxCoeff(&motion), top = std::max(best, 0.0F);

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
 #include <iterator>
 
 #include "core/parallel_for.hpp"
@@ -16,10 +15,10 @@ namespace {
 
 // These were chosen on synthetic scenes and the `tune` halves. After n attempts, another is made if
 // the least uncertainty is above this times n to the power of 1.5.
-#define max_uncertainty knob("MU", 0.012)
-#define max_attempts knob("MA", 7)
+constexpr double max_uncertainty = 0.012;
+constexpr Index max_attempts = 7;
 // An attempt's weight in the vote falls exponentially with its uncertainty, at this rate.
-#define vote_decay_rate knob("VD", 3)
+constexpr double vote_decay_rate = 3;
 // An attempt at a scene that is larger than the sample is mostly spent on assigning its tracks.
 constexpr Index max_large_attempts = 3;
 // A body that is too small to show in the sample has its tracks rejected. If enough are, a second
@@ -28,7 +27,7 @@ constexpr Index min_priority_tracks = 15;
 // Of an attempt, in rough nanoseconds.
 constexpr double track_work = 5000;
 // Edge logits are divided by this for the features, so that even sure edges keep their order.
-#define feature_temperature static_cast<float>(knob("FT", 2))
+constexpr float feature_temperature = 2;
 
 /// From a logit for each piece to one for each motion.
 FloatMatrix by_motion(const FloatMatrix& logits, const Indices& motions) {
@@ -90,7 +89,7 @@ Attempt attempt(const Request& request, Index number, const Execution& execution
   const bool drop_tiny = request.priority.empty() && size_of(request.usable) >= 2 * max_sample_size;
   const SceneInference inference(analysis, options.n_motions, drop_tiny, options.model, execution);
   const Merging merged =
-      merge_pieces(inference.pieces(), inference.edge_logits(), options.n_motions, execution);
+      merge_pieces(inference.pieces(), inference.edge_logits(), options.n_motions);
   FloatMatrix of_pieces, features;
   if (request.with_features) {
     of_pieces = piece_features(inference, Random(number));
@@ -113,9 +112,8 @@ Eigen::ArrayXd uncertainties(const std::vector<Attempt>& made) {
 }
 
 bool is_enough(const std::vector<Attempt>& made, Index most) {
-  if (size_of(made) < knob("MI", 1)) return false;
-  return size_of(made) == most || uncertainties(made).minCoeff() <=
-                                      max_uncertainty * std::pow(size_of(made), knob("PW", 1.5));
+  return size_of(made) == most ||
+         uncertainties(made).minCoeff() <= max_uncertainty * std::pow(size_of(made), 1.5);
 }
 
 /// For a scene that is larger than the sample. Each attempt takes all threads.
@@ -136,7 +134,7 @@ std::vector<Attempt> attempts_side_by_side(const Request& request, const Executi
   const double work = track_work * static_cast<double>(request.usable.size());
   std::vector<Attempt> made;
   for (;;) {
-    const Index first = size_of(made), count = first == 0 ? knob("MI", 1) : max_attempts - first;
+    const Index first = size_of(made), count = first == 0 ? 1 : max_attempts - first;
     const double all = work * static_cast<double>(count);
     std::vector<Attempt> next(std::min<Index>(count, thread_count(execution, all)));
     parallel_for({"grouping", size_of(next), all}, execution,
@@ -151,10 +149,8 @@ std::vector<Attempt> attempts_side_by_side(const Request& request, const Executi
 std::vector<Attempt> attempts(const Request& request, Execution execution) {
   // libtorch has its own threads.
   if (request.options.model.libtorch() != nullptr) execution.threads = 1;
-  auto made = size_of(request.usable) > max_sample_size ? attempts_in_turn(request, execution)
-                                                        : attempts_side_by_side(request, execution);
-  setenv("ATT", std::to_string(made.size()).c_str(), 1);
-  return made;
+  return size_of(request.usable) > max_sample_size ? attempts_in_turn(request, execution)
+                                                   : attempts_side_by_side(request, execution);
 }
 
 Vector vote_weights(const std::vector<Attempt>& made) {

@@ -1,19 +1,12 @@
 #pragma once
 
-#include <cstdlib>
 #include <optional>
 #include <vector>
 
 #include "core/index_list.hpp"
-#include "trajkit/execution.hpp"
 #include "trajkit/motion/tracks.hpp"
 
 namespace trajkit::motion {
-
-inline double knob(const char* name, double value) {
-  const char* v = getenv(name);
-  return v ? atof(v) : value;
-}
 
 struct Merging {
   Indices motions;  ///< of each piece, from 0, or -1 for a piece of outliers
@@ -23,6 +16,6 @@ struct Merging {
 
 /// Average linkage on the logits that two pieces have one motion.
 Merging merge_pieces(const std::vector<IndexList>& pieces, const FloatMatrix& edge_logits,
-                     std::optional<Index> n_motions, const Execution& execution);
+                     std::optional<Index> n_motions);
 
 }  // namespace trajkit::motion

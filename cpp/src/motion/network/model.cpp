@@ -39,6 +39,7 @@ const Tensors& Model::tensors() const { return networks_->tensors; }
 bool Model::has_scene_network() const { return networks_->scene.has_value(); }
 const TrackNetwork& Model::track_network() const { return networks_->track; }
 
+// NOLINTNEXTLINE(misc-no-recursion): the shipped model has one.
 const SceneNetwork& Model::scene_network() const {
   // The shipped networks last as long as the process.
   return networks_->scene ? *networks_->scene : shipped().scene_network();

@@ -65,7 +65,8 @@ SceneInference::SceneInference(const PreferenceAnalysis& analysis, std::optional
   const TrackBatch& sample = analysis.sample();
   const IndexList &representatives = pieces_.representatives(),
                   all = numbers_below(sample.matches.size());
-  const SlotFits* fits = &geometry_->first.emplace(sample, pieces_.slots(), execution);
+  geometry_->first = std::make_unique<SlotFits>(sample, pieces_.slots(), execution);
+  const SlotFits* fits = geometry_->first.get();
   const Context of_all = context(*fits, sample, stem_, pieces_.represented());
   const Context of_representatives{of_all.nearest(representatives),
                                    rows_of<FloatMatrix>(of_all.states, representatives)};
@@ -82,7 +83,8 @@ SceneInference::SceneInference(const PreferenceAnalysis& analysis, std::optional
     if (is_last) {
       sample_logits_ = by_track(logits, inputs);
     } else {
-      fits = &geometry_->last.emplace(sample, pieces_.slots(logits), execution);
+      geometry_->last = std::make_unique<SlotFits>(sample, pieces_.slots(logits), execution);
+      fits = geometry_->last.get();
     }
   }
 }
@@ -91,8 +93,10 @@ Labeller SceneInference::labeller(const PreferenceAnalysis& analysis) const {
   std::shared_ptr<Geometry> geometry = geometry_;
   if (&analysis != &analysis_) {
     geometry = std::make_shared<Geometry>(Geometry{{analysis, execution_}, {}, {}});
-    geometry->first.emplace(analysis.sample(), geometry_->first->slots(), execution_);
-    geometry->last.emplace(analysis.sample(), geometry_->last->slots(), execution_);
+    geometry->first =
+        std::make_unique<SlotFits>(analysis.sample(), geometry_->first->slots(), execution_);
+    geometry->last =
+        std::make_unique<SlotFits>(analysis.sample(), geometry_->last->slots(), execution_);
   }
   return [this, geometry](const TrackBatch& batch) {
     if (&batch == &analysis_.sample()) return sample_logits_;

@@ -56,7 +56,7 @@ class SceneInference {
   /// All that depends on the frame pairs.
   struct Geometry {
     TrackInputs inputs;
-    std::optional<SlotFits> first, last;
+    std::unique_ptr<SlotFits> first, last;
   };
 
   [[nodiscard]] FloatMatrix stem(const TrackInputs& inputs, const TrackBatch& batch) const;

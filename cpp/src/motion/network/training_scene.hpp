@@ -11,7 +11,7 @@ namespace trajkit::motion {
 /// The inputs of the scene network, step by step, for its training in PyTorch.
 class TrainingScene {
  public:
-  TrainingScene(Matrix tracks, std::uint64_t seed)
+  TrainingScene(const Matrix& tracks, std::uint64_t seed)
       : tracks_(bridged_if_flickering(Scene(tracks, frames_to_embed, execution_)).value_or(tracks)),
         scene_(tracks_, frames_to_embed, execution_),
         random_(seed),
@@ -33,6 +33,7 @@ class TrainingScene {
     return pieces_->members();
   }
 
+  // NOLINTBEGIN(bugprone-unchecked-optional-access): before `cut`, these are meant to throw.
   [[nodiscard]] Indices represented() const { return pieces_.value().represented(); }
   [[nodiscard]] auto nearest() const { return fits_.value().nearest(sample(), represented()); }
 
@@ -45,6 +46,7 @@ class TrainingScene {
     return std::pair(fits_.value().slot_inputs(n_motions),
                      fits_->membership_inputs(sample(), tracks));
   }
+  // NOLINTEND(bugprone-unchecked-optional-access)
 
   /// The logits of the edges and of the tracks that the core itself gives, to check PyTorch's by.
   [[nodiscard]] auto infer(const Model& model, std::optional<Index> n_motions,

@@ -53,7 +53,8 @@ std::string_view take(std::string_view& rest, std::uint64_t size) {
 template <class T = std::uint32_t>
 T take_number(std::string_view& rest) {
   T value{};
-  std::memcpy(&value, take(rest, sizeof value).data(), sizeof value);
+  const std::string_view bytes = take(rest, sizeof value);
+  std::memcpy(&value, bytes.data(), bytes.size());
   return value;
 }
 

@@ -1,6 +1,7 @@
 """A video or a sequence of pictures, with frames of one size."""
 
 import itertools
+import math
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
@@ -17,7 +18,7 @@ from trajkit.motion.video.tracker import MIN_LIFE, Points, follow_points
 
 # Larger frames are shrunk to this many pixels, which bounds the time and memory for each.
 _MAX_PIXELS = 1280 * 720
-_MIN_SIDE = 32
+_MIN_SIDE, _MAX_ASPECT = 32, 128
 
 
 class Clip:
@@ -29,15 +30,17 @@ class Clip:
     """
 
     def __init__(self, path: Path, *, partial: bool = False) -> None:
-        self.path, self.pictures = path, list_pictures(path) if is_sequence(path) else []
+        # It is read again for masks, when the working folder may have changed.
+        self.path = path = path.absolute()
+        self.pictures = list_pictures(path) if is_sequence(path) else []
         self._source = Pictures(self.pictures, partial) if self.pictures else Video(path, partial)
         self.rate = self._source.rate
         shapes = [frame.image.shape for frame in itertools.islice(self._source, MIN_LIFE)]
         if len(shapes) < MIN_LIFE:
             raise ValueError(f"{path}: it has too few frames: {len(shapes)}, and this needs {MIN_LIFE}")
         height, width, _ = shapes[0]
-        if min(width, height) < _MIN_SIDE:
-            raise ValueError(f"{path}: its frames are {width} by {height} pixels, and this needs {_MIN_SIDE} each way")
+        if (least := max(_MIN_SIDE, math.ceil(max(width, height) / _MAX_ASPECT))) > min(width, height):
+            raise ValueError(f"{path}: its frames are {width} by {height} pixels, and this needs {least} each way")
         shrink = max(np.sqrt(width * height / _MAX_PIXELS), 1)
         self.file_size, self.size = (width, height), (round(width / shrink), round(height / shrink))
         self.scale = np.divide(self.file_size, self.size)

@@ -18,7 +18,7 @@ _USUAL_RATE = 24.0
 # A file is whole if it ends no more than this many frames before its header says.
 _SPARE_FRAMES = 2
 # COLMAP and Pillow do not turn a picture by its Exif orientation, and masks must fit what they read.
-_AS_STORED = cv2.IMREAD_COLOR | cv2.IMREAD_IGNORE_ORIENTATION
+_AS_STORED = cv2.IMREAD_COLOR | cv2.IMREAD_ANYDEPTH | cv2.IMREAD_IGNORE_ORIENTATION
 _USE_PARTIAL = "to use the frames that it has, give segment_video partial=True (trajkit motion segment --partial)"
 
 
@@ -35,6 +35,7 @@ class Pictures:
         self._files, self._partial, self.claimed_frames = files, partial, len(files)
 
     def __iter__(self) -> Iterator[Frame]:
+        white = 0.0
         for number, file in enumerate(self._files):
             # Unlike imread, imdecode refuses a JPEG file that is cut short.
             with naming_errors(file), refusing("it is not a picture that can be read"):
@@ -43,6 +44,10 @@ class Pictures:
                 return
             if image is None:
                 raise ValueError(f"{file}: it is damaged, or not a picture" + f"; {_USE_PARTIAL}" * (number > 0))
+            if image.dtype != np.uint8:
+                # Cameras store 10 or 12 bits in 16, so the first frame that is not black sets the range.
+                white = white or float(np.nanmax(image))
+                image = cv2.convertScaleAbs(image, alpha=255 / (white or 1))
             yield Frame(image, None, file)
 
 

@@ -5,6 +5,7 @@ from collections import Counter
 from pathlib import Path
 
 _ENDINGS = (".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".webp", ".ppm", ".pgm")
+_OWN = "motions.png"
 _NUMBER_FIELD = re.compile(r"%\d*d")
 
 
@@ -20,7 +21,12 @@ def is_sequence(path: Path) -> bool:
 def list_pictures(path: Path) -> list[Path]:
     """In natural order, so that 10.png follows 9.png. Hidden files, such as macOS leaves, are passed over."""
     files = path.iterdir() if path.is_dir() else path.parent.glob(_NUMBER_FIELD.sub("[0-9]*", path.name))
-    pictures = [file for file in files if is_picture(file) and not file.name.startswith(".")]
+    pictures = [file for file in files if is_picture(file) and not file.name.startswith(".") and file.name != _OWN]
+    if not path.is_dir() and _NUMBER_FIELD.search(path.name):
+        numbered = "[0-9]+".join(map(re.escape, _NUMBER_FIELD.split(path.name)))
+        pictures = [file for file in pictures if re.fullmatch(numbered, file.name)]
+    if not pictures and not path.is_dir():
+        raise FileNotFoundError(f"{path}: there is no such file, and as a pattern it matches no picture")
     if not pictures:
         raise ValueError(f"{path}: it holds no pictures; give a video, a folder of its frames, or a file of tracks")
     [(stem, count)] = Counter(file.stem for file in pictures).most_common(1)
@@ -29,6 +35,9 @@ def list_pictures(path: Path) -> list[Path]:
     return sorted(pictures, key=_natural_key)
 
 
-def _natural_key(path: Path) -> tuple[list[str | int], str]:
+def _natural_key(path: Path) -> tuple[list[str | float], str]:
+    if re.fullmatch(r"[0-9]+\.[0-9]+", path.stem):
+        # It is a time in seconds.
+        return ["", float(path.stem)], path.name
     parts = re.split("([0-9]+)", path.stem.casefold())
     return [int(part) if place % 2 else part for place, part in enumerate(parts)], path.name

@@ -16,7 +16,9 @@ from trajkit.io.motion.table import read_table
 from trajkit.io.tables.columns import UserColumns
 from trajkit.motion.tracks import Scene
 
-_VIDEO_ENDING = re.compile(r"\.(mp4|m4v|mov|avi|mkv|webm|mpe?g|mts|m2ts|ts|wmv|flv|ogv|3gp|gif|mjpeg|h264|y4m)")
+_VIDEO_ENDING = re.compile(
+    r"\.(mp4|m4v|mov|avi|mkv|webm|mpe?g|mts|m2ts|ts|wmv|flv|ogv|3gp|gif|mjpeg|h264|hevc|y4m|mxf|vob|asf|dv)"
+)
 # The endings of files that may hold labelled tracks.
 WITH_LABELS = (".mat", ".npz", ".csv", ".tsv", ".dat")
 

@@ -49,7 +49,8 @@ def read_table(path: Path, wanted: UserColumns, encoding: str) -> TrackFile:
     cells = csv_table(path, layout, encoding).load(dict.fromkeys(used, "text"))
     cells = {i: as_text(column) for i, column in cells.items()}
     filled = np.any([np.asarray(pc.not_equal(cells[i], "")) for i in (track, frame, x, y)], axis=0)
-    cells = {i: column.filter(filled) for i, column in cells.items()}
+    if not filled.all():
+        cells = {i: column.filter(filled) for i, column in cells.items()}
     if not filled.any():
         raise ValueError("there are no rows below the header")
 
@@ -147,14 +148,17 @@ def _frame_step(steps: Values) -> float:
 
 
 def _spread(points: Values, rows: Indices, places: Indices, ids: list[str], frames: list[int]) -> Values:
-    tracks = np.full((len(ids), len(frames), 2), np.nan)
-    placed = ~np.isnan(points).all(axis=1)
-    points, rows, places = points[placed], rows[placed], places[placed]
-    tracks[rows, places] = points
-    if not (agree := np.isclose(tracks[rows, places], points, rtol=0, atol=0, equal_nan=True).all(axis=1)).all():
-        row = np.argmin(agree)
-        raise ValueError(f'track "{ids[rows[row]]}" has two positions in frame {frames[places[row]]}')
-    return tracks
+    # As one complex number, a point is moved several times faster than as a row.
+    placed, cells = ~(np.isnan(points[:, 0]) & np.isnan(points[:, 1])), rows * len(frames) + places
+    given, cells = points.view(np.complex128)[:, 0][placed], cells[placed]
+    tracks = np.full(len(ids) * len(frames), complex(np.nan, np.nan))
+    tracks[cells] = given
+    other = np.flatnonzero(tracks[cells] != given)
+    kept, lost = (values.view(np.float64).reshape(-1, 2) for values in (tracks[cells[other]], given[other]))
+    if not (agree := np.isclose(kept, lost, rtol=0, atol=0, equal_nan=True).all(axis=1)).all():
+        row, place = divmod(cells[other[np.argmin(agree)]], len(frames))
+        raise ValueError(f'track "{ids[row]}" has two positions in frame {frames[place]}')
+    return tracks.view(np.float64).reshape(len(ids), len(frames), 2)
 
 
 def _labels(cells: pa.Array, name: str, rows: Indices, ids: list[str]) -> Indices:

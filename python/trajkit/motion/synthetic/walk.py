@@ -7,6 +7,8 @@ from trajkit.motion.synthetic import flaws, world
 from trajkit.motion.synthetic.paths import Pose, direction, log_uniform, path, rotations
 
 _SIZE = np.array([854, 480])
+# The share of the walks whose first body fills much of the picture, and may have most of the tracks.
+_CLOSE_UPS = 0.35
 
 
 def walk(rng: np.random.Generator, count: int, frames: int) -> list[Values]:
@@ -23,7 +25,7 @@ def walk(rng: np.random.Generator, count: int, frames: int) -> list[Values]:
     places = rng.uniform(-0.5, 0.5, (len(when), 2)) * (1, _SIZE[1] / _SIZE[0])
     rays = np.einsum("pij,pj->pi", turns[when], np.column_stack([places / focal, np.ones(len(when))]))
     groups = [camera.shift[when] + rays * _depths(rng, camera.shift[when], rays, focal)[:, None]]
-    groups += [_body(rng, camera, focal) for _ in range(count - 1)]
+    groups += [_body(rng, camera, focal, body == 0 and rng.random() < _CLOSE_UPS) for body in range(count - 1)]
     seen = np.concatenate([(points - camera.shift[:, None]) @ turns for points in groups], axis=1).transpose(1, 0, 2)
     pixels = _SIZE[0] * focal * zoom * seen[..., :2] / np.maximum(seen[..., 2:], 0.1)
     inside = (np.abs(pixels) < _SIZE / 2).all(axis=2) & (seen[..., 2] > 0.3)
@@ -52,7 +54,7 @@ def _depths(rng: np.random.Generator, eyes: Values, rays: Values, focal: float) 
     return np.asarray(depths)
 
 
-def _body(rng: np.random.Generator, camera: Pose, focal: float) -> Values:
+def _body(rng: np.random.Generator, camera: Pose, focal: float, is_close: bool) -> Values:
     """(F, P, 3): one that goes its own way, or that the camera follows.
 
     Half go straight, as vehicles do. Before a distant background, parallax looks just the same.
@@ -60,13 +62,15 @@ def _body(rng: np.random.Generator, camera: Pose, focal: float) -> Values:
     frames, depth = len(camera.shift), focal * log_uniform(rng, 3, 15)
     width = depth / focal
     place = np.array([rng.uniform(-0.35, 0.35) * width, rng.uniform(-0.12, 0.12) * width, depth])
+    place[:2] *= 0.4 if is_close else 1
     followed = camera.move(place[None])[:, 0]
-    travel = direction(rng, (1, 0.3, 1)) * width * log_uniform(rng, 0.06, 0.7)
-    way = followed if rng.random() < 0.6 else np.tile(followed[frames // 2], (frames, 1))
+    travel = direction(rng, (1, 0.3, 1)) * width * log_uniform(rng, *((0.03, 0.3) if is_close else (0.06, 0.7)))
+    way = followed if rng.random() < (0.85 if is_close else 0.6) else np.tile(followed[frames // 2], (frames, 1))
     unsteadiness, spin = log_uniform(rng, 0.02, 0.4), log_uniform(rng, 0.05, 1.2)
     if rng.random() < 0.5:
         way, unsteadiness, spin = np.linspace(way[0], way[-1], frames), unsteadiness / 10, spin / 15
     way = way + path(rng, frames, travel, unsteadiness)
     pose = Pose(rotations(path(rng, frames, direction(rng) * spin, 0.2)), way)
-    body = world.Body(np.zeros(3), width * log_uniform(rng, 0.03, 0.25), pose)
-    return pose.move(world.surface(rng, body, round(log_uniform(rng, 20, 500))))
+    radii, tracks = ((0.18, 0.42), (200, 1000)) if is_close else ((0.03, 0.25), (20, 500))
+    body = world.Body(np.zeros(3), width * log_uniform(rng, *radii), pose)
+    return pose.move(world.surface(rng, body, round(log_uniform(rng, *tracks))))

@@ -25,11 +25,12 @@ def rescaled(places: NDArray[Any], factor: Any) -> NDArray[Any]:
     return np.asarray((places + 0.5) * factor - 0.5, places.dtype)
 
 
-def dense_flow(first: Image, second: Image) -> Floats:
+def dense_flow(first: Image, second: Image, smoothed: bool) -> Floats:
     """Between two grey images, by dense inverse search (Kroeger and others, 2016)."""
     search = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_FAST)
     search.setFinestScale(1)
     search.setGradientDescentIterations(12)
+    search.setVariationalRefinementIterations(5 if smoothed else 0)
     return np.asarray(search.calc(first, second, None))  # type: ignore[call-overload]
 
 

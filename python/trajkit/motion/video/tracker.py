@@ -43,7 +43,9 @@ class _Step:
     def __init__(self, before: Image, small_before: Image, after: Image, small_after: Image) -> None:
         self._before, self._after = before, after
         self._scale = np.divide(after.shape, small_after.shape, dtype=np.float32)[::-1]
-        self._forward, self._back = dense_flow(small_before, small_after), dense_flow(small_after, small_before)
+        # The forward flow is only a first guess.
+        self._forward = dense_flow(small_before, small_after, smoothed=False)
+        self._back = dense_flow(small_after, small_before, smoothed=True)
         self._dominant = dominant_flow(self._back)
         self.speeds = cv2.magnitude(*cv2.split(self._back - self._dominant))
 

@@ -1,14 +1,18 @@
 """Segments a stream of frames in overlapping windows."""
 
+from collections import deque
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from trajkit import _core
 from trajkit._common.execution import execution
+
+Item = TypeVar("Item")
 
 
 class Footage(Protocol):
@@ -22,7 +26,7 @@ class Footage(Protocol):
     def images(self, frames: range) -> Sequence[NDArray[Any]]: ...
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Window:
     """Some frames of a clip, with the P tracks that they see.
 
@@ -61,7 +65,8 @@ def segment_windows(
         frames = range(first, first + rows.shape[1] // 2)
         return Window(frames, ids, rows.reshape(len(ids), len(frames), 2), labels, confidence, footage)
 
-    for ids, places in footage.points():
+    points = footage.points() if threads == 1 else _ahead(footage.points(), length // 2)
+    for ids, places in points:
         with execution(threads) as settings:
             parts = segmenter.push(ids, places, settings)
         if parts is not None:
@@ -69,3 +74,15 @@ def segment_windows(
     with execution(threads) as settings:
         parts = segmenter.finish(settings)
     yield as_window(*parts)
+
+
+def _ahead(items: Iterator[Item], count: int) -> Iterator[Item]:
+    """Another thread makes up to that many in advance, so that tracking goes on while a window is segmented."""
+    with ThreadPoolExecutor(1) as pool:
+        waiting = deque(pool.submit(next, items, None) for _ in range(count))
+        try:
+            while (item := waiting.popleft().result()) is not None:
+                waiting.append(pool.submit(next, items, None))
+                yield item
+        finally:
+            pool.shutdown(cancel_futures=True)
