@@ -44,6 +44,40 @@ def frechet(a, b):
     return _table(len(a), len(b), lambda i, j: math.inf if i or j else 0, lambda i, j, *c: max(gaps[i, j], min(c)))
 
 
+def _free(point, start, end, radius):
+    """The shares of a segment between which it is within the radius of the point. The first is larger if none is."""
+    along, away = end - start, start - point
+    a, b, c = along @ along, along @ away, away @ away - radius**2
+    if a == 0 or b * b < a * c:
+        return (0, 1) if a == 0 and c <= 0 else (1, 0)
+    root = math.sqrt(b * b - a * c)
+    return max((-b - root) / a, 0), min((-b + root) / a, 1)
+
+
+def _can_walk(a, b, radius):
+    """Alt and Godau's test. An entry is the first place on that edge of a cell that a monotone path reaches."""
+    below, beside = {(0, 0): 0}, {(0, 0): 0}
+    for i, j in np.ndindex(len(a) - 1, len(b) - 1):
+        for own, other, place, (low, high) in (
+            (below, beside, (i + 1, j), _free(a[i + 1], b[j], b[j + 1], radius)),
+            (beside, below, (i, j + 1), _free(b[j + 1], a[i], a[i + 1], radius)),
+        ):
+            if (first := low if (i, j) in other else max(low, own.get((i, j), math.inf))) <= high:
+                own[place] = first
+    return (i, j) in below or (i, j) in beside
+
+
+def continuous_frechet(a, b):
+    a, b = (np.vstack([points, points[-1]]) - a[0] for points in (a, b))
+    low, high = max(math.dist(a[0], b[0]), math.dist(a[-1], b[-1])), frechet(a, b)
+    if _can_walk(a, b, low):
+        return low
+    while high - low > 1e-11 * high:
+        middle = (low + high) / 2
+        low, high = (low, middle) if _can_walk(a, b, middle) else (middle, high)
+    return high
+
+
 def lcss(a, b, epsilon, window=None, per_axis=False):
     close, reach = cdist(a, b, "chebyshev" if per_axis else "euclidean") < epsilon, _reach(window, len(a), len(b))
 

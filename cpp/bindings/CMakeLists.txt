@@ -2,7 +2,7 @@ find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
 find_package(pybind11 CONFIG REQUIRED)
 
 pybind11_add_module(_core NO_EXTRAS
-  cluster.cpp corridors.cpp deviations.cpp fixes.cpp index.cpp legs.cpp module.cpp motion.cpp)
+  cluster.cpp corridors.cpp deviations.cpp fixes.cpp index.cpp legs.cpp module.cpp motion.cpp small_pair.cpp)
 trajkit_own_target(_core)
 # For what only Python needs, such as the inputs that the scene network is trained on.
 target_include_directories(_core PRIVATE ../src)

@@ -44,5 +44,6 @@ void bind_fixes(py::module_& module);
 void bind_index(py::module_& module);
 void bind_legs(py::module_& module);
 void bind_motion(py::module_& module);
+void bind_small_pair(py::module_& module);
 
 }  // namespace trajkit

@@ -137,6 +137,7 @@ PYBIND11_MODULE(_core, module) {
   bind_legs(module);
   bind_deviations(module);
   bind_motion(module);
+  bind_small_pair(module);
   module.def("instruction_sets", &instruction_sets,
              "The kernels that this processor can run, narrowest first.");
   module.attr("CLASSICAL_METRICS") = classical_names();

@@ -13,6 +13,7 @@
   X(erp)       /* the least sum of distances, where a point with no partner pays that to `gap` */  \
   X(hausdorff) /* the farthest that a point of either is from all points of the other */           \
   X(sspd)      /* the mean distance of one's points from the other's polyline, both ways */        \
+  X(continuous_frechet) /* the same as frechet, for all places along both polylines */             \
   /* end of the table */
 // clang-format on
 

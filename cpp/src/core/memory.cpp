@@ -9,6 +9,7 @@
 #include <fstream>
 #include <new>
 #include <optional>
+#include <string>
 #include <utility>
 
 #include "core/text.hpp"
@@ -81,7 +82,7 @@ std::string size_text(double bytes) {
 
 }  // namespace
 
-void require_memory(double bytes, const std::string& what, const std::string& advice) {
+void require_memory(double bytes, std::string_view what, std::string_view advice) {
   if (bytes <= always_fits) return;
   const double available = free_memory();
   require<TooLarge>(bytes <= available, what, " needs ", size_text(bytes), ", but ",

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <memory>
-#include <string>
+#include <string_view>
 
 #include "trajkit/arrays.hpp"
 namespace trajkit {
@@ -12,7 +12,7 @@ inline constexpr double always_fits = 32e6;
 
 /// Throws `TooLarge`, as "<what> needs 3.2 TB, but 21 GB of memory is free; <advice>", unless the
 /// process can have that many more bytes.
-void require_memory(double bytes, const std::string& what, const std::string& advice);
+void require_memory(double bytes, std::string_view what, std::string_view advice);
 
 /// Asks for large pages behind a fresh buffer, which makes first touches several times cheaper.
 void prefer_large_pages(void* data, Index bytes);
@@ -55,7 +55,7 @@ class Aligned {
 /// An array that is not initialised, so that pages which stay unused cost nothing. The count of
 /// rows is a double because it may not fit an integer until `require_memory` has passed it.
 template <class Array>
-Array allocate(double rows, Index columns, const std::string& what, const std::string& advice) {
+Array allocate(double rows, Index columns, std::string_view what, std::string_view advice) {
   constexpr Index entry = sizeof(typename Array::Scalar);
   require_memory(rows * static_cast<double>(columns) * entry, what, advice);
   Array array(static_cast<Index>(rows), columns);

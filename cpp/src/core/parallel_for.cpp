@@ -6,6 +6,7 @@
 #include <cmath>
 #include <exception>
 #include <future>
+#include <optional>
 #include <thread>
 
 #include "core/primary_thread.hpp"
@@ -47,18 +48,23 @@ void report(const Job& job, const Execution& execution, std::int64_t done) {
 }
 
 void run_here(const Job& job, const Execution& execution, const Body& body) {
-  std::int64_t task = 0;
-  auto due = Clock::now() + report_interval;
-  const auto poll = [&] {
-    if (Clock::now() >= due) {
-      report(job, execution, task);
+  struct {
+    const Job& job;
+    const Execution& execution;
+    std::int64_t task = 0;
+    // Set at the first poll, since reading the clock would be much of a short job.
+    std::optional<Clock::time_point> due = std::nullopt;
+
+    void operator()() {
+      if (due && Clock::now() < *due) return;
+      if (due) report(job, execution, task);
       due = Clock::now() + report_interval;
     }
-  };
-  Checkpoint checkpoint(poll);
-  for (; task < job.tasks; ++task) {
-    poll();
-    body(task, checkpoint);
+  } poll{job, execution};
+  Checkpoint checkpoint(std::ref(poll));
+  for (; poll.task < job.tasks; ++poll.task) {
+    if (poll.task > 0) poll();
+    body(poll.task, checkpoint);
   }
 }
 
@@ -129,9 +135,10 @@ void parallel_ranges(std::string_view stage, std::int64_t count, double work,
                      const std::function<void(std::int64_t, std::int64_t, Checkpoint&)>& body) {
   const auto grain = static_cast<std::int64_t>(std::ceil(work_per_thread / std::max(work, 1.0)));
   const Job job{stage, (count + grain - 1) / grain, static_cast<double>(count) * work};
-  parallel_for(job, execution, [&](std::int64_t task, Checkpoint& checkpoint) {
+  const auto range = [&](std::int64_t task, Checkpoint& checkpoint) {
     body(task * grain, std::min(count, (task + 1) * grain), checkpoint);
-  });
+  };
+  parallel_for(job, execution, std::cref(range));
 }
 
 }  // namespace trajkit

@@ -4,6 +4,7 @@ import sys
 
 import numpy as np
 import pytest
+import shapely
 from pyproj import Geod
 from scipy.spatial.distance import squareform
 
@@ -20,6 +21,8 @@ MEASURES = [
     ("dtw", {"window": 0.3, "either_direction": True}),
     ("frechet", {}),
     ("frechet", {"either_direction": True}),
+    ("continuous_frechet", {}),
+    ("continuous_frechet", {"either_direction": True}),
     ("lcss", {"epsilon": 2}),
     ("lcss", {"epsilon": 2, "window": 0}),
     ("lcss", {"epsilon": 2, "window": 2, "per_axis": True}),
@@ -33,7 +36,7 @@ MEASURES = [
 ]
 measures = pytest.mark.parametrize(("metric", "options"), MEASURES, ids=[f"{name} {more}" for name, more in MEASURES])
 NEEDS = {"lcss": {"epsilon": 40}, "edr": {"epsilon": 40}}
-NAMES = ["dtw", "frechet", "lcss", "edr", "erp", "hausdorff", "sspd"]
+NAMES = ["dtw", "frechet", "continuous_frechet", "lcss", "edr", "erp", "hausdorff", "sspd"]
 LINE = [(0, 0), (5, 0)]
 
 
@@ -122,15 +125,45 @@ def test_lonlat_is_measured_in_metres_across_the_date_line(rng, metric, elevatio
 
 
 @pytest.mark.parametrize("end", [(1, 50.5), (60, 10)])
-def test_sspd_follows_the_surface_between_far_fixes(end):
+def test_segments_follow_the_surface_between_far_fixes(end):
     earth = Geod(ellps="WGS84")
     dense = [(0, 50), *earth.npts(0, 50, *end, 20), end]
     trips = tk.Trajectories([[(0, 50), end], dense], lonlat=True)
-    assert tk.pdist(trips, "sspd")[0] < 2.5e-5 * earth.inv(0, 50, *end)[2]
+    for metric in ("sspd", "continuous_frechet"):
+        assert tk.pdist(trips, metric)[0] < 2.5e-5 * earth.inv(0, 50, *end)[2]
     # Only the fixes count towards the mean, and not the places between them.
     assert tk.distance(trips[0], [end], "sspd") == pytest.approx(
         np.linalg.norm(np.diff(earth_centred(trips[0]), axis=0)) / 4
     )
+
+
+def zigzags(rng, count):
+    """They share their ends and often step back, so that no vertex and segment alone set the distance."""
+    inner = [np.linspace((0, 0), (5, 0), size) for size in rng.integers(1, 12, count)]
+    return [np.vstack([(0, 0), rng.normal(line, (1, 0.2)), (5, 0)]) for line in inner]
+
+
+def test_continuous_frechet_of_routes_that_step_back(rng, instruction_set):
+    routes = zigzags(rng, 11)
+    expected = [reference.continuous_frechet(a, b) for a, b in itertools.combinations(routes, 2)]
+    found = squareform(tk.pdist(routes, "continuous_frechet"))
+    np.testing.assert_allclose(found, squareform(expected), rtol=1e-9)
+    np.testing.assert_array_equal([[tk.distance(a, b, "continuous_frechet") for b in routes] for a in routes], found)
+
+
+def test_continuous_frechet_is_the_limit_of_the_discrete_one(rng):
+    """On points that are `spacing` apart at most, the discrete distance is larger by no more than that."""
+    routes, spacing = zigzags(rng, 14), 0.02
+    dense = [shapely.get_coordinates(shapely.LineString(route).segmentize(spacing)) for route in routes]
+    found = tk.pdist(routes, "continuous_frechet")
+    excess = tk.pdist(dense, "frechet") - found
+    assert -1e-12 < excess.min() < excess.max() < spacing
+    assert (tk.pdist(routes, "frechet") > found + 5 * spacing).sum() > 10
+
+
+def test_continuous_frechet_ignores_sampling_but_not_a_step_back():
+    assert tk.distance([(0, 0), (10, 0)], [(0, 1), (3, 1), (10, 1)], "continuous_frechet") == pytest.approx(1)
+    assert tk.distance([(0, 0), (10, 0)], [(0, 4), (8, 4), (2, 4), (10, 4)], "continuous_frechet") == pytest.approx(5)
 
 
 def test_long_trajectories_take_no_table():

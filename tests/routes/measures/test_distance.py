@@ -30,6 +30,12 @@ FAMILIES = {
     "laps": lambda rng, d: [laps(rng, size, d) for size in SIZES],
     "uneven": lambda rng, d: [winding(rng, size, d, turn=2, spread=3, uneven=True) for size in SIZES],
     "noise": lambda rng, d: [rng.normal(size=(size, d)) for size in SIZES],
+    "noise of every scale": lambda rng, d: [
+        10.0 ** rng.integers(-45, 46) * rng.normal(size=(size, d)) for size in SIZES
+    ],
+    "noise that repeats": lambda rng, d: [
+        5e6 + rng.normal(np.resize([[0] * d, [1] * d, [-3] * d], (size, d)), 1e-4) for size in SIZES
+    ],
     "ties": lambda rng, d: [rng.integers(2, size=(size, d)).astype(float) for size in SIZES],
     "tiny": lambda rng, d: [1e-30 * winding(rng, size, d) for size in SIZES],
     "huge": lambda rng, d: [1e30 * winding(rng, size, d) for size in SIZES],
@@ -181,3 +187,37 @@ def test_a_matrix_too_large_for_memory_is_refused_with_its_size():
         tk.pdist(points)
     with pytest.raises(MemoryError, match=r"2000000 by 2000000 needs 32 TB.*to a file in blocks"):
         tk.cdist(points, points)
+
+
+@pytest.mark.parametrize(("metric", "step"), [("pbmed", "auto"), ("cbmed", 0.7), ("bmed", None), ("erp", None)])
+@pytest.mark.parametrize("either_direction", [False, True])
+def test_a_small_pair_has_one_value_in_whatever_form_it_comes(rng, metric, step, either_direction):
+    a, b = (np.rint(3 * winding(rng, size)) for size in (9, 30))
+    measure = functools.partial(tk.distance, metric=metric, step=step, either_direction=either_direction)
+    forms = [
+        np.array,
+        np.asfortranarray,
+        np.float32,
+        np.int16,
+        lambda x: x.astype(">f8"),
+        lambda x: x[::-1].copy()[::-1],
+    ]
+    found = {measure(form(a), form(b)) for form in forms} | {measure(*tk.Trajectories([a, b]))}
+    assert found == {measure(a.tolist(), b.tolist())}
+
+
+@pytest.mark.parametrize(
+    ("a", "options", "message"),
+    [
+        (np.array([[0, 0], [np.nan, 1]]), {}, 'trajectory "a": point 1 is not finite'),
+        (np.zeros((0, 2)), {}, "it is empty"),
+        (np.zeros((2, 5)), {}, "transpose it"),
+        (np.zeros((2, 3)), {}, "planar 3-D"),
+        (np.ones((2, 2), bool), {}, "of type bool"),
+        (np.ones((2, 2)), {"step": True}, "step is True"),
+    ],
+)
+def test_a_small_pair_of_arrays_is_refused_like_any_other(a, options, message):
+    tk.distance(np.eye(2), np.eye(2), step=1)
+    with pytest.raises(ValueError, match=message):
+        tk.distance(a, np.eye(2), **options)

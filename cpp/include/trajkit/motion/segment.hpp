@@ -29,8 +29,9 @@ struct SegmentOptions {
 };
 
 struct Segmentation {
-  /// 0 for the background, and then from the largest motion down. -1 for a track that fits none, or that cannot be tested: one
-  /// that is seen in fewer than two frames, or only when no grouped track is.
+  /// 0 for the background, and then from the largest motion down. -1 for a track that fits none, or
+  /// that cannot be tested: one that is seen in fewer than two frames, or only when no grouped
+  /// track is.
   Indices labels;
   /// The probability of each label, -1 too. 0 for an untested track.
   Vector confidence;

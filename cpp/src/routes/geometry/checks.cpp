@@ -138,6 +138,7 @@ void check_counts(const Measure& measure, const Trajectories& a, const Trajector
 
 void check_same_space(const Trajectories& a, const Trajectories& b, const char* a_is,
                       const char* b_is) {
+  if (a.frame() == b.frame() && a.dimensions() == b.dimensions()) return;
   const std::string a_space = space_of(a), b_space = space_of(b);
   require(a_space == b_space, a_is, a_space, " and ", b_is, b_space,
           "; both must have the same frame and dimensions");

@@ -44,7 +44,7 @@ Bundled::Bundled(const Channels& set, const Measure& measure,
       checkpoint_(checkpoint),
       members_(std::move(members)),
       lanes_(kernel.lanes),
-      compare_(set.dimensions == 2 ? kernel.planar : kernel.spatial),
+      compare_(set.dimensions() == 2 ? kernel.planar : kernel.spatial),
       is_linear_((kernel.traits & kernels::needs_equal_counts) != 0) {
   for (Index lane = 0; lane < lanes_; ++lane) {
     job_.bundle.sizes[lane] = member(lane).rows();
@@ -53,7 +53,7 @@ Bundled::Bundled(const Channels& set, const Measure& measure,
   forward_ = pack(false);
   if (measure.either_direction && (kernel.traits & kernels::ignores_direction) == 0)
     backward_ = pack(true);
-  scratch_ = allocate_points(2 * (job_.bundle.size + 1), lanes_);
+  scratch_ = allocate_points(3 * (job_.bundle.size + 1), lanes_);
   job_.scratch = scratch_.data();
   job_.windowed = measure.window.has_value();
   job_.normalize = measure.normalize;
@@ -69,7 +69,7 @@ MatrixView Bundled::member(Index lane) const {
 }
 
 Matrix Bundled::pack(bool reversed) const {
-  const Index channels = set_.rows.cols();
+  const Index channels = set_.channels();
   Matrix packed = allocate_points(job_.bundle.size * channels, lanes_);
   for (Index lane = 0; lane < lanes_; ++lane) {
     const MatrixView points = member(lane);

@@ -12,18 +12,21 @@ namespace trajkit {
 
 /// A set as the classical kernels read it: a row for each measured point, with its coordinates and
 /// then the further channels that kernels/classical.hpp lists for the measure.
-struct Channels {
+class Channels {
+ public:
+  /// Planar points that need no further channel are not copied.
   Channels(const Trajectories& set, const Measure& measure, const Execution& execution);
 
-  [[nodiscard]] Index size() const { return offsets.size() - 1; }
-  [[nodiscard]] Index count(Index i) const { return offsets[i + 1] - offsets[i]; }
-  [[nodiscard]] MatrixView operator[](Index i) const {
-    return {rows.data() + (offsets[i] * rows.cols()), count(i), rows.cols()};
-  }
+  [[nodiscard]] Index size() const { return rows_.size(); }
+  [[nodiscard]] Index count() const { return rows_.count(); }
+  [[nodiscard]] Index count(Index i) const { return rows_.count(i); }
+  [[nodiscard]] MatrixView operator[](Index i) const { return rows_[i]; }
+  [[nodiscard]] Index channels() const { return rows_.dimensions(); }
+  [[nodiscard]] int dimensions() const { return dimensions_; }
 
-  int dimensions;
-  Matrix rows;
-  Indices offsets;
+ private:
+  int dimensions_;
+  Trajectories rows_;  ///< with a dimension for each channel
 };
 
 /// A few trajectories laid side by side in vector lanes, to be compared with one other at a time

@@ -21,8 +21,8 @@ Index pieces_of(const Point<3>& from, const Point<3>& to) {
 }
 
 /// Points with their segments. Those put in to follow the Earth's surface do not count in a mean.
-void add_segments(const Trajectories& set, bool geographic, Channels& channels,
-                  const Execution& execution) {
+Storage with_segments(const Trajectories& set, bool geographic, const Execution& execution) {
+  Storage channels{{}, set.offsets(), {}};
   const Index d = set.dimensions();
   const MatrixView points = set.points();
   // The row of each of the set's points, and one past the last.
@@ -40,7 +40,7 @@ void add_segments(const Trajectories& set, bool geographic, Channels& channels,
     }
   });
 
-  Matrix& rows = channels.rows = allocate_points(places.back(), (3 * d) + 1);
+  Matrix& rows = channels.points = allocate_points(places.back(), (3 * d) + 1);
   run_serially("converting", execution, [&](Checkpoint& checkpoint) {
     for (Index i = 0; i < set.size(); ++i) {
       for (Index k = set.offsets()[i]; k < set.offsets()[i + 1]; ++k) {
@@ -59,6 +59,7 @@ void add_segments(const Trajectories& set, bool geographic, Channels& channels,
       }
     }
   });
+  return channels;
 }
 
 Point<3> gap_of(const Measure& measure, Frame frame) {
@@ -67,24 +68,29 @@ Point<3> gap_of(const Measure& measure, Frame frame) {
                          frame);
 }
 
+Trajectories rows_of(const Trajectories& set, int dimensions, const Measure& measure,
+                     const Execution& execution) {
+  const bool planar = set.frame() == Frame::planar;
+  if (has_trait(measure.metric, kernels::uses_segments)) {
+    return with_segments(to_cartesian(set, execution), !planar, execution)
+        .finish(Frame::planar, std::nullopt);
+  }
+  const bool with_gap = has_trait(measure.metric, kernels::takes_gap);
+  if (planar && !with_gap) return set;
+  const Point<3> gap = gap_of(measure, set.frame());
+  Storage copy{allocate_points(set.count(), dimensions + (with_gap ? 1 : 0)), set.offsets(), {}};
+  copy.fill_rows("converting", planar ? 5 : 50, execution, [&](Index i, Index k, double* to) {
+    const Point<3> place = cartesian_point(set[i], k, set.frame());
+    std::copy_n(place.data(), dimensions, to);
+    if (with_gap) to[dimensions] = (place - gap).norm();
+  });
+  return std::move(copy).finish(Frame::planar, std::nullopt);
+}
+
 }  // namespace
 
 Channels::Channels(const Trajectories& set, const Measure& measure, const Execution& execution)
-    : dimensions(measured_dimensions(set.frame(), set.dimensions())), offsets(set.offsets()) {
-  if (has_trait(measure.metric, kernels::uses_segments)) {
-    add_segments(to_cartesian(set, execution), set.frame() != Frame::planar, *this, execution);
-    return;
-  }
-  const bool with_gap = has_trait(measure.metric, kernels::takes_gap);
-  const Point<3> gap = gap_of(measure, set.frame());
-  Storage copy{allocate_points(set.count(), dimensions + (with_gap ? 1 : 0)), offsets, {}};
-  copy.fill_rows("converting", set.frame() == Frame::planar ? 5 : 50, execution,
-                 [&](Index i, Index k, double* to) {
-                   const Point<3> place = cartesian_point(set[i], k, set.frame());
-                   std::copy_n(place.data(), dimensions, to);
-                   if (with_gap) to[dimensions] = (place - gap).norm();
-                 });
-  rows = std::move(copy.points);
-}
+    : dimensions_(measured_dimensions(set.frame(), set.dimensions())),
+      rows_(rows_of(set, dimensions_, measure, execution)) {}
 
 }  // namespace trajkit

@@ -38,8 +38,8 @@ void each_pair(const Channels& members, const Channels& others, const Measure& m
   const Index lanes = kernel.lanes;
   const Index bundles = (members.size() + lanes - 1) / lanes;
   const Index partners =
-      has_trait(measure.metric, kernels::needs_equal_counts) ? others.size() : others.rows.rows();
-  const double work = static_cast<double>(members.rows.rows()) * static_cast<double>(partners) / 2;
+      has_trait(measure.metric, kernels::needs_equal_counts) ? others.size() : others.count();
+  const double work = static_cast<double>(members.count()) * static_cast<double>(partners) / 2;
   const Index threads = thread_count(execution, work);
   const Index pieces =
       threads == 1 ? 1 : std::clamp<Index>(tasks_a_thread * threads / bundles, 1, others.size());

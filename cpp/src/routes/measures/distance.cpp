@@ -1,6 +1,8 @@
 #include "trajkit/distance.hpp"
 
 #include <algorithm>
+#include <functional>
+#include <limits>
 
 #include "core/dispatch.hpp"
 #include "core/memory.hpp"
@@ -8,8 +10,10 @@
 #include "routes/geometry/cartesian.hpp"
 #include "routes/geometry/order.hpp"
 #include "routes/geometry/storage.hpp"
+#include "routes/measures/bundled.hpp"
 #include "routes/measures/classical.hpp"
 #include "routes/measures/matrices.hpp"
+#include "routes/measures/pair_distance.hpp"
 #include "routes/measures/prepare.hpp"
 
 namespace trajkit {
@@ -37,8 +41,38 @@ void touch_pages(double* values, Index count, const Execution& execution) {
                 [&](Index i, auto&) { values[i * page] = 0; });
 }
 
+/// Without the sorting and tiles of a matrix, and with the same bits.
+double one_pair(const Trajectories& a, const Trajectories& b, const Measure& measure,
+                const Execution& execution) {
+  double value = 0;
+  const auto classical = [&](Checkpoint& checkpoint) {
+    // One lane is used, and the narrowest vectors take the least time.
+    const auto& kernel = classical_measure(measure.metric, {1, "baseline"});
+    const Channels first(a, measure, execution), second(b, measure, execution);
+    const bool in_order = a.count() < b.count();
+    value = Bundled(in_order ? first : second, measure, kernel, checkpoint, {0})
+                .distances_to((in_order ? second : first)[0])[0];
+  };
+  const auto sliding = [&](Checkpoint& checkpoint) {
+    const Trajectories first = to_cartesian(a, execution), second = to_cartesian(b, execution);
+    const auto& kernels = kernel_for<kernels::OffsetKernels>(execution).in(first.dimensions());
+    value = PairDistance(first[0], measure, kernels, checkpoint)
+                .to(second[0], std::numeric_limits<double>::infinity());
+  };
+  if (is_classical(measure.metric)) {
+    run_serially("distances", execution, std::cref(classical));
+  } else {
+    run_serially("distances", execution, std::cref(sliding));
+  }
+  return value;
+}
+
 void fill(const Trajectories& a, const Trajectories& b, const Measure& measure,
           const Execution& execution, double* values) {
+  if (a.size() == 1 && b.size() == 1) {
+    *values = one_pair(a, b, measure, execution);
+    return;
+  }
   touch_pages(values, a.size() * b.size(), execution);
   if (is_classical(measure.metric)) {
     fill_rectangle(a, b, measure, classical_measure(measure.metric, execution), execution, values);

@@ -70,6 +70,26 @@ Matrix prefix_table(const MatrixView& points, kernels::Route& route) {
   return table;
 }
 
+/// Whether neighbouring points are hardly nearer to each other than any two.
+bool is_noise(const kernels::Route& route, const Matrix& prefix, int dimensions) {
+  constexpr Index min_size = 16;
+  const auto totals = prefix.col(route.size);
+  const double scatter = totals[totals.size() - 1] -
+                         (totals.head(dimensions).squaredNorm() / static_cast<double>(route.size));
+  return route.size >= min_size && scatter > 1e-200 && route.sum_squared > 0.5 * scatter;
+}
+
+std::vector<float> axes_table(const MatrixView& points, kernels::Route& route) {
+  route.unit = *std::max_element(route.half_extent, route.half_extent + points.cols());
+  const Index stride = points.rows() + kernels::padding;
+  std::vector<float> axes(points.cols() * stride);
+  for (Index d = 0; d < points.cols(); ++d) {
+    for (Index i = 0; i < points.rows(); ++i)
+      axes[(d * stride) + i] = static_cast<float>((points(i, d) - route.centre[d]) / route.unit);
+  }
+  return axes;
+}
+
 struct SegmentSquares {
   double largest = 0;
   double sum = 0;
@@ -157,6 +177,10 @@ RouteTables::RouteTables(const MatrixView& points, Index shortest_part, Index lo
     if (filtered && points.rows() <= kernels::max_filtered_size) {
       prefix_ = prefix_table<D>(points, route_);
       route_.prefix = view(prefix_);
+      if (is_noise(route_, prefix_, D)) {
+        axes_ = axes_table(points, route_);
+        route_.axes = axes_.data();
+      }
     }
   });
   route_.head = view(head_);

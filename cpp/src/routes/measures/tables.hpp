@@ -1,5 +1,7 @@
 #pragma once
 
+#include <vector>
+
 #include "core/parallel_for.hpp"
 #include "routes/measures/kernels/offsets.hpp"
 #include "trajkit/arrays.hpp"
@@ -23,6 +25,7 @@ class RouteTables {
   Matrix head_;
   Matrix tail_;
   Matrix prefix_;
+  std::vector<float> axes_;
   kernels::Route route_;
 };
 

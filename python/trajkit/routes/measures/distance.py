@@ -1,9 +1,11 @@
 """Distances between routes: one pair, all pairs, and where one lies on another."""
 
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any, Unpack
 
 import numpy as np
+from numpy import ndarray
 
 from trajkit import _core
 from trajkit._common.execution import Progress, execution
@@ -11,7 +13,15 @@ from trajkit._common.types import Values
 from trajkit.routes.geometry.arguments import OneLike, Step, as_pair
 from trajkit.routes.geometry.times import from_numbers
 from trajkit.routes.geometry.trajectories import Trajectories
-from trajkit.routes.measures.measure import MetricSpec, Options, for_core, takes_options, takes_route_options
+from trajkit.routes.geometry.trajectory import Trajectory
+from trajkit.routes.measures.measure import (
+    MetricSpec,
+    Options,
+    as_measure,
+    for_core,
+    takes_options,
+    takes_route_options,
+)
 
 
 @takes_options
@@ -24,7 +34,7 @@ def distance(a: OneLike, b: OneLike, metric: str = "pbmed", step: Step = "auto",
         metric: "pbmed" scores whole routes, and a difference in length counts. "bmed" is the root
             mean square gap where the shorter fits the longer best. "cbmed" is "bmed" without the
             rounding of that place to a whole step. The classical measures are "euclidean", "dtw",
-            "frechet", "lcss", "edr", "erp", "hausdorff" and "sspd".
+            "frechet", "continuous_frechet", "lcss", "edr", "erp", "hausdorff" and "sspd".
         step: Resample both at this step. "auto" takes the step of an argument that has one, else
             `suggest_step` of the pair; for a classical measure it is None. None compares the points
             as they are. Values are comparable only at one step.
@@ -46,9 +56,33 @@ def distance(a: OneLike, b: OneLike, metric: str = "pbmed", step: Step = "auto",
     >>> distance([(0, 0), (10, 0)], [(0, 3), (4, 3), (10, 3)], "dtw")
     11.0
     """
+    if (value := _small_distance(a, b, metric, step, options)) is not None:
+        return value
     measure, (first, second) = for_core(metric, step, options, *as_pair(a, b))
     with execution() as settings:
         return _core.distance(first, second, measure, settings)
+
+
+@lru_cache(typed=True)
+def _known_measure(metric: str, step: Step, **options: object) -> _core.Measure:
+    return as_measure(metric, step, options)
+
+
+def _small_distance(a: Any, b: Any, metric: str, step: Step, options: Options) -> float | None:
+    """For two arrays or two members of sets, without making a set of each. None leaves the pair to the general way."""
+    kind = type(a)
+    if kind is not type(b):
+        return None
+    # For either direction, a resampled member is compared as it was before.
+    if kind is Trajectory and not options.get("either_direction"):
+        a, b = (a._set._native, a._index), (b._set._native, b._index)
+    elif kind is not ndarray:
+        return None
+    try:
+        measure = _known_measure(metric, step, **options)  # type: ignore[arg-type]
+    except TypeError:  # as for a gap that is a list
+        measure = as_measure(metric, step, options)
+    return _core.small_distance(a, b, measure)
 
 
 def matrix(spec: MetricSpec, step: Step, *sets: Trajectories, progress: Progress | None = None) -> Values:

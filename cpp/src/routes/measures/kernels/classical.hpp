@@ -33,7 +33,7 @@ struct Comparison {
   bool windowed, normalize, per_axis;
   double threshold;          ///< points match up to this squared distance, or this gap on each axis
   Index windows[max_lanes];  ///< the largest |i - j| of each lane; 0 past the last
-  double* scratch;           ///< 2 * (bundle.size + 1) values for each lane
+  double* scratch;           ///< 3 * (bundle.size + 1) values for each lane
   void (*spend)(void*, Index);  ///< called now and then with `checkpoint`, and may throw
   void* checkpoint;
 };

@@ -1,7 +1,8 @@
 // The best offset of each pair: by `OffsetFilter` where there are several parts of one size, else
-// by bisection.
+// by bisection. A route of noise is scanned.
 
 #include "routes/measures/kernels/offset_filter.hpp"
+#include "routes/measures/kernels/scan.hpp"
 
 namespace trajkit::kernels {
 namespace {
@@ -17,8 +18,14 @@ template <int D>
 void distances(const Route& route, const Parts& parts, Objective objective, Scale scale,
                const Workspace& workspace, double* values) {
   const Index offsets = route.size - parts.size + 1;
-  if (route.prefix.data == nullptr || parts.count < min_filtered_parts ||
-      parts.size < min_filtered_size || offsets < min_filtered_offsets) {
+  if (route.axes != nullptr) {
+    for (Index i = 0; i < parts.count; ++i) {
+      Minimum<D> minimum{&route, parts.points[i], parts.size, objective, infinity};
+      scan(minimum, workspace);
+      values[i] = minimum.least;
+    }
+  } else if (route.prefix.data == nullptr || parts.count < min_filtered_parts ||
+             parts.size < min_filtered_size || offsets < min_filtered_offsets) {
     for (Index i = 0; i < parts.count; ++i) {
       Minimum<D> minimum{&route, parts.points[i], parts.size, objective, infinity};
       bisect(minimum, parts, i, 0, offsets - 1, workspace);

@@ -41,6 +41,10 @@ struct Route {
   Table prefix;
   double centre[3];
   double half_extent[3];  ///< no |q| is larger on that axis
+
+  /// For a route that is to be scanned, else null: a padded row of q / `unit` for each axis.
+  const float* axes;
+  double unit;  ///< the largest half extent
 };
 
 /// The rows of `Parts::summaries`. Each half of a part is fitted with a straight line.
