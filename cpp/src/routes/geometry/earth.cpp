@@ -25,29 +25,10 @@ Point<3> position(const Point<3>& normal, double height) {
   return {x, y, z};
 }
 
-// The normal is parallel to (x / (u + a^2 - b^2), y / (u + a^2 - b^2), z / u), for the u > 0 at
-// which the foot lies on the ellipsoid. That condition is convex and falling in u, so Newton's
-// method climbs to it from any u that is too small.
 Point<3> normal_under(const Point<3>& point) {
-  // In the equator's plane near the centre, north and south are equally near. Take north.
-  const double z = std::abs(point.z()) < 1e-9 && point.norm() < b / 2 ? 1e-9 : point.z();
-  const double across = a * a * point.head<2>().squaredNorm();
-  const double along = b * b * z * z;
-  const double size = std::sqrt(across + along);
-  double u = std::max(std::sqrt(along), size - focal_squared);
-  for (int round = 0; round < 100; ++round) {
-    const double per_across = 1 / (u + focal_squared);
-    const double per_along = 1 / u;
-    const double across_term = across * per_across * per_across;
-    const double along_term = along * per_along * per_along;
-    const double change = (across_term + along_term - 1) /
-                          (2 * ((across_term * per_across) + (along_term * per_along)));
-    u += change;
-    // The error that is left is about the square of the last change.
-    if (change < 1e-8 * u) break;
-  }
-  const double flatten = u / (u + focal_squared);
-  return Point<3>(flatten * point.x(), flatten * point.y(), z).normalized();
+  const auto [x, y, z] = kernels::normal_under<double>({point.x(), point.y(), point.z()}, root,
+                                                       [](double lane) { return lane > 0; });
+  return {x, y, z};
 }
 
 Point<2> degrees(const Point<3>& normal) {

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 
 #include "routes/geometry/earth.hpp"
 #include "routes/preprocess/sit.hpp"
@@ -28,11 +29,12 @@ double height_of(const MatrixView& points, Index row, Frame frame) {
 class GeographicSit {
  public:
   GeographicSit(SitTask& task, const kernels::WalkBuffers& buffers, Frame frame, double step,
-                Checkpoint& checkpoint)
+                const kernels::PlaceKernel& kernel, Checkpoint& checkpoint)
       : task_(task),
         buffers_(buffers),
         points_(buffers.points, task.last_row + 1, buffers.dimensions),
         frame_(frame),
+        kernel_(kernel),
         checkpoint_(checkpoint),
         walker_(step, task.tolerance),
         longest_piece_(std::max(finest_piece, step / pieces_per_step)) {}
@@ -45,6 +47,7 @@ class GeographicSit {
       walk(from, to);
       from = to;
     }
+    write_degrees();
   }
 
  private:
@@ -80,30 +83,51 @@ class GeographicSit {
 
   void write(const Point<3>& place, double fraction) {
     double* to = buffers_.out_points + (task_.out_row * points_.cols());
-    const Point<2> degrees = earth::degrees(earth::normal_under(place));
-    // Longitudes keep the range that the input uses.
-    const auto [west, east] = std::minmax({points_(row_ - 1, 0), points_(row_, 0)});
-    to[0] = degrees[0];
-    if (east > 180 && degrees[0] < 0) to[0] += 360;
-    if (west < -180 && degrees[0] > 0) to[0] -= 360;
-    to[1] = degrees[1];
+    for (int axis = 0; axis < 3; ++axis) pending_[axis][waiting_] = place[axis];
+    pending_rows_[waiting_] = row_;
     if (points_.cols() == 3) to[2] = interpolate(points_(row_ - 1, 2), points_(row_, 2), fraction);
     if (buffers_.times != nullptr) {
       buffers_.out_times[task_.out_row] =
           interpolate(buffers_.times[row_ - 1], buffers_.times[row_], fraction);
     }
     ++task_.out_row;
+    if (++waiting_ == batch) write_degrees();
     checkpoint_.spend(100);
+  }
+
+  void write_degrees() {
+    if (waiting_ == 0) return;
+    auto& [x, y, z] = pending_;
+    for (auto& axis : pending_) std::fill(axis.begin() + waiting_, axis.end(), axis[0]);
+    kernel_.to_normals(x.data(), y.data(), z.data(), waiting_);
+    for (Index i = 0; i < waiting_; ++i) {
+      double* to = buffers_.out_points + ((task_.out_row - waiting_ + i) * points_.cols());
+      const Point<2> degrees = earth::degrees({x[i], y[i], z[i]});
+      // Longitudes keep the range that the input uses.
+      const Index row = pending_rows_[i];
+      const auto [west, east] = std::minmax({points_(row - 1, 0), points_(row, 0)});
+      to[0] = degrees[0];
+      if (east > 180 && degrees[0] < 0) to[0] += 360;
+      if (west < -180 && degrees[0] > 0) to[0] -= 360;
+      to[1] = degrees[1];
+    }
+    waiting_ = 0;
   }
 
   SitTask& task_;
   const kernels::WalkBuffers& buffers_;
   MatrixView points_;
   Frame frame_;
+  const kernels::PlaceKernel& kernel_;
   Checkpoint& checkpoint_;
   Walker<3> walker_;
   double longest_piece_;
   Index row_ = 0;
+  // Points wait to be turned into degrees in vector lanes, each with the row that ends its segment.
+  static constexpr Index batch = 32;
+  std::array<std::array<double, batch>, 3> pending_{};
+  std::array<Index, batch> pending_rows_{};
+  Index waiting_ = 0;
 };
 
 }  // namespace
@@ -127,8 +151,8 @@ double geographic_length(const MatrixView& points, Frame frame, Checkpoint& chec
 }
 
 void geographic_sit(SitTask& task, const kernels::WalkBuffers& buffers, Frame frame, double step,
-                    Checkpoint& checkpoint) {
-  GeographicSit(task, buffers, frame, step, checkpoint).run();
+                    const kernels::PlaceKernel& kernel, Checkpoint& checkpoint) {
+  GeographicSit(task, buffers, frame, step, kernel, checkpoint).run();
 }
 
 }  // namespace trajkit

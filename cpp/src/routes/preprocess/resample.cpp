@@ -90,8 +90,7 @@ void move_rows(Storage& result, Index from, Index to, Index count, Checkpoint& c
 }
 
 void run_batch(const Trajectories& set, const std::vector<OutputBound>& bounds, double step,
-               const kernels::WalkKernel& kernel, Batch& batch, Storage& result,
-               Checkpoint& checkpoint) {
+               const Execution& execution, Batch& batch, Storage& result, Checkpoint& checkpoint) {
   std::vector<SitTask> tasks;
   for (Index i = batch.begin, row = batch.start; i < batch.end; ++i) {
     const Index first = set.offsets()[i];
@@ -105,9 +104,11 @@ void run_batch(const Trajectories& set, const std::vector<OutputBound>& bounds, 
   const kernels::WalkBuffers buffers{set.points().data(), set.times().data(), result.points.data(),
                                      result.times.data(), set.dimensions(),   step * step};
   if (set.frame() == Frame::planar) {
-    planar_sits(tasks, buffers, step, kernel, checkpoint);
+    planar_sits(tasks, buffers, step, kernel_for<kernels::WalkKernel>(execution), checkpoint);
   } else {
-    for (SitTask& task : tasks) geographic_sit(task, buffers, set.frame(), step, checkpoint);
+    const auto& kernel = kernel_for<kernels::PlaceKernel>(execution);
+    for (SitTask& task : tasks)
+      geographic_sit(task, buffers, set.frame(), step, kernel, checkpoint);
   }
   batch.stop = batch.start;
   for (Index i = batch.begin, row = batch.start; i < batch.end; ++i) {
@@ -133,13 +134,15 @@ void close_gaps(Storage& result, const std::vector<Batch>& batches, Checkpoint& 
 
 Storage allocate_result(const Trajectories& set, double step, double rows, double longest,
                         double more_bytes) {
-  const std::string what =
-      "resampling at step " + text(step) + " gives up to " + text(rows, 3) + " points, which";
-  const std::string advice = "use a larger step, such as the one from suggest_step";
   const Index time_columns = set.has_times() ? 1 : 0;
-  require_memory(
-      (rows * static_cast<double>(set.dimensions() + time_columns) * sizeof(double)) + more_bytes,
-      what, advice);
+  const double bytes =
+      (rows * static_cast<double>(set.dimensions() + time_columns) * sizeof(double)) + more_bytes;
+  const std::string what =
+      bytes <= always_fits
+          ? ""
+          : message("resampling at step ", step, " gives up to ", text(rows, 3), " points, which");
+  const char* advice = "use a larger step, such as the one from suggest_step";
+  require_memory(bytes, what, advice);
   require<TooLarge>(longest <= max_points, what, " puts one trajectory over the limit of ",
                     max_points, "; ", advice);
   return {allocate<Matrix>(rows, set.dimensions(), what, advice), Indices::Zero(set.size() + 1),
@@ -168,14 +171,14 @@ Trajectories run(const Trajectories& trajectories, double step, bool to_compare,
 
   const double point_work = trajectories.frame() == Frame::planar ? planar_work : geographic_work;
   const double work = point_work * (rows + static_cast<double>(trajectories.count()));
-  const auto& kernel = kernel_for<kernels::WalkKernel>(execution);
   const int threads = thread_count(execution, work);
   std::vector<Batch> batches = make_batches(trajectories, bounds, batch_work / point_work, threads);
   parallel_for({"resampling", static_cast<Index>(batches.size()), work}, execution,
                [&](Index task, Checkpoint& checkpoint) {
                  // On one thread a batch can follow the last directly, and leave no gap.
                  if (threads == 1 && task > 0) batches[task].start = batches[task - 1].stop;
-                 run_batch(trajectories, bounds, step, kernel, batches[task], result, checkpoint);
+                 run_batch(trajectories, bounds, step, execution, batches[task], result,
+                           checkpoint);
                });
   run_serially("resampling", execution,
                [&](Checkpoint& checkpoint) { close_gaps(result, batches, checkpoint); });

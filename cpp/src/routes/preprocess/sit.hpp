@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/parallel_for.hpp"
+#include "routes/geometry/kernels/places.hpp"
 #include "routes/preprocess/kernels/walks.hpp"
 #include "trajkit/trajectories.hpp"
 
@@ -28,6 +29,6 @@ double geographic_length(const MatrixView& points, Frame frame, Checkpoint& chec
 void planar_sits(std::vector<SitTask>& tasks, const kernels::WalkBuffers& buffers, double step,
                  const kernels::WalkKernel& kernel, Checkpoint& checkpoint);
 void geographic_sit(SitTask& task, const kernels::WalkBuffers& buffers, Frame frame, double step,
-                    Checkpoint& checkpoint);
+                    const kernels::PlaceKernel& kernel, Checkpoint& checkpoint);
 
 }  // namespace trajkit

@@ -1,6 +1,6 @@
 #pragma once
 
-// From degrees to Earth-centred metres, for the vector kernel and for scalar code alike. V is a
+// Between degrees and Earth-centred metres, for the vector kernel and for scalar code alike. V is a
 // double or a vector. Without fused multiply-adds, every processor gets the same bits.
 
 namespace trajkit::kernels {
@@ -64,6 +64,41 @@ template <class V, class Root>
   const Bearing<V> east = bearing_of(longitude);
   const Bearing<V> north = bearing_of(latitude);
   return place_over<V>({north.cos * east.cos, north.cos * east.sin, north.sin}, height, root);
+}
+
+/// The outward unit normal at the nearest place on the surface. `any` tells if a lane is above 0.
+///
+/// The normal is parallel to (x / (u + a^2 - b^2), y / (u + a^2 - b^2), z / u), for the u > 0 at
+/// which the foot lies on the ellipsoid. That condition is convex and falling in u, so Newton's
+/// method climbs to it from any u that is too small.
+template <class V, class Root, class Any>
+[[gnu::always_inline]] inline Triple<V> normal_under(Triple<V> point, Root root, Any any) {
+  constexpr double a_squared = wgs84_a * wgs84_a;
+  constexpr double b_squared = wgs84_b * wgs84_b;
+  constexpr double focal_squared = a_squared - b_squared;
+  const V off_axis = (point.x * point.x) + (point.y * point.y);
+  // In the equator's plane near the centre, north and south are equally near. Take north.
+  const V z = off_axis < b_squared / 4 && point.z * point.z < 1e-18 ? V{} + 1e-9 : point.z;
+  const V across = a_squared * off_axis;
+  const V along = b_squared * z * z;
+  const V low = root(along), high = root(across + along) - focal_squared;
+  V u = low < high ? high : low;
+  V moving = V{} + 1;
+  for (int round = 0; round < 100 && any(moving); ++round) {
+    const V per_across = 1 / (u + focal_squared);
+    const V per_along = 1 / u;
+    const V across_term = across * per_across * per_across;
+    const V along_term = along * per_along * per_along;
+    const V change = (across_term + along_term - 1) /
+                     (2 * ((across_term * per_across) + (along_term * per_along)));
+    u += moving * change;
+    // The error that is left is about the square of the last change.
+    moving = change < 1e-8 * u ? V{} : moving;
+  }
+  const V flatten = u / (u + focal_squared);
+  const V x = flatten * point.x, y = flatten * point.y;
+  const V size = root((x * x) + (y * y) + (z * z));
+  return {x / size, y / size, z / size};
 }
 
 }  // namespace

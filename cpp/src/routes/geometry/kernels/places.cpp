@@ -31,8 +31,19 @@ void convert(const double* degrees, Index rows, Index columns, bool heights, dou
   }
 }
 
+void to_normals(double* x, double* y, double* z, Index count) {
+  for (Index i = 0; i < count; i += double_lanes) {
+    const auto normal = normal_under<Doubles>(
+        {load(x + i), load(y + i), load(z + i)}, [](Doubles value) { return sqrt(value); },
+        [](Doubles lanes) { return lane_bits(lanes > 0) != 0; });
+    store(x + i, normal.x);
+    store(y + i, normal.y);
+    store(z + i, normal.z);
+  }
+}
+
 }  // namespace
 
-const PlaceKernel PlaceKernel::TRAJKIT_INSTRUCTION_SET{kernels::convert};
+const PlaceKernel PlaceKernel::TRAJKIT_INSTRUCTION_SET{kernels::convert, kernels::to_normals};
 
 }  // namespace trajkit::kernels
