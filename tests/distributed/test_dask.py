@@ -82,6 +82,7 @@ def test_no_process_holds_all_of_the_data(client, folder, trips, monkeypatch):
     index = tk.Index(folder, client=client)
     index.query(trips[:3], 1)
     holders = client.who_has(index._engine._indexes).values()
+    assert len(holders) == 2  # of five files
     assert all(sum(worker in own for own in holders) < len(holders) for worker in client.nthreads())
 
 
@@ -99,8 +100,10 @@ class DiesOnce(WorkerPlugin):
 
 
 @pytest.mark.parametrize("task", ["run", "_improve", "search"])
-def test_killing_a_worker_midway_changes_no_result(client, folder, trips, tmp_path, task):
+def test_killing_a_worker_midway_changes_no_result(client, folder, trips, tmp_path, monkeypatch, task):
     import cloudpickle
+
+    monkeypatch.setattr("trajkit.distributed.shards._MAX_POINTS", 1)
 
     def work(source, **where):
         if task == "run":

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import threading
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Unpack
@@ -67,6 +68,7 @@ class FilePart:
     step: float | None
     start: int
     stop: int
+    has_sources: bool
 
     def __len__(self) -> int:
         return self.stop - self.start
@@ -83,11 +85,8 @@ class FilePart:
 
     def load(self) -> Trajectories:
         """For distances only: the ids may be those of another file with the same points."""
-        slot = _slot(self.digest, self.step)
-        with slot.lock:
-            if slot.trips is None:
-                slot.trips = self.read()
-        return slot.trips if len(self) == len(slot.trips) else slot.trips[self.start : self.stop]
+        trips = cached(self.digest, self.step, self.read)
+        return trips if len(self) == len(trips) else trips[self.start : self.stop]
 
 
 @dataclass
@@ -99,6 +98,15 @@ class _Slot:
 @functools.lru_cache(_KEPT_IN_MEMORY)
 def _slot(_digest: str, _step: float | None) -> _Slot:
     return _Slot()
+
+
+def cached(digest: str, step: float | None, read: Callable[[], Trajectories]) -> Trajectories:
+    """Of several threads that want the same set, one reads it."""
+    slot = _slot(digest, step)
+    with slot.lock:
+        if slot.trips is None:
+            slot.trips = read()
+        return slot.trips
 
 
 def forget_files() -> None:

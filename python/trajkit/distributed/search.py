@@ -1,4 +1,4 @@
-"""An index for each partition. Queries go to all of them, and the best of their answers are kept."""
+"""An index for each shard. Queries go to all of them, and the best of their answers are kept."""
 
 from __future__ import annotations
 
@@ -15,9 +15,9 @@ import numpy as np
 from trajkit._common.execution import ProgressBar
 from trajkit._common.positions import groups_of
 from trajkit._common.types import Indices
-from trajkit.distributed.partitions import FilePart
+from trajkit.distributed.shards import Shard
 from trajkit.distributed.summary import in_batches, is_on_workers, summarise
-from trajkit.distributed.tasks import in_order, reading_files, submit
+from trajkit.distributed.tasks import in_order, reading_files, submit, threads_of
 from trajkit.routes.geometry.arguments import Step
 from trajkit.routes.geometry.trajectories import Trajectories
 from trajkit.routes.index.engine import Names, SearchLimits
@@ -36,7 +36,8 @@ class DistributedIndex:
             raise ValueError("an index on a cluster is built from files; a set in memory needs no client")
         found = summarise(client, trajectories)
         size = resolve_step(found.sample, step, None)
-        self._client, self._threads, self._parts = client, threads or 1, found.files_at(size)
+        self._client, self._threads = client, threads or 1
+        self._parts = Shard.all_of(found, size, max(threads_of(client), 1))
         self._firsts: list[int] = np.cumsum([0, *map(len, self._parts)]).tolist()
         self.empty = resample(found.sample[:0], size)
 
@@ -70,7 +71,7 @@ class DistributedIndex:
         return Trajectories([trips[i] for i in np.argsort(np.concatenate(groups))]) if trips else self.empty
 
     def _ask_in_batches(self, function: Any, queries: Trajectories, *arguments: Any) -> Iterator[tuple[int, list[Any]]]:
-        """The place of each batch among the queries, and each partition's answer to it. Workers run ahead."""
+        """The place of each batch among the queries, and each shard's answer to it. Workers run ahead."""
         batches, done = in_batches(queries), 0
         asked = [(index, batch, *arguments) for batch in batches for index in self._indexes]
         with closing(in_order(self._client, function, asked, "searching")) as answers:
@@ -97,7 +98,7 @@ class DistributedIndex:
         return Passes(*merged)
 
     def graph(self, limits: SearchLimits, spec: MetricSpec) -> Neighbours:
-        """Each partition meets itself and then the others in turn, and each meeting narrows the next search."""
+        """Each shard meets itself and then the others in turn, and each meeting narrows the next search."""
         placed, chains = list(zip(self._parts, self._firsts, strict=False)), []
         with reading_files(self._client), closing(ProgressBar()) as bar:
             for i, (part, first) in enumerate(placed):
@@ -112,16 +113,16 @@ class DistributedIndex:
         return Neighbours.chained(found)
 
 
-def _build(part: FilePart, threads: int) -> BuiltIndex:
+def _build(part: Shard, threads: int) -> BuiltIndex:
     return BuiltIndex(part.read(), threads)
 
 
-def _own_graph(part: FilePart, first: int, limits: SearchLimits, spec: MetricSpec) -> Neighbours:
+def _own_graph(part: Shard, first: int, limits: SearchLimits, spec: MetricSpec) -> Neighbours:
     return BuiltIndex(part.load(), spec.threads).graph(limits, spec).shifted(first)
 
 
 def _improve(
-    best: Neighbours, part: FilePart, other: FilePart, first: int, limits: SearchLimits, spec: MetricSpec
+    best: Neighbours, part: Shard, other: Shard, first: int, limits: SearchLimits, spec: MetricSpec
 ) -> Neighbours:
     queries = part.load()
     radii = np.full(len(queries), min(limits.radii, default=np.inf))

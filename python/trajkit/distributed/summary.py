@@ -119,7 +119,7 @@ def _summarise_file(source: Source, count: int) -> _FileSummary | str:
     trips, notes = read.trips, [f"{source.file}: {'; '.join(read.notes)}"] if read.notes else []
     names = read.open_ids, [number for _, number in read.sourced], ["\n".join(pair) for pair in read.sourced]
     hashes = (np.unique(_hashes(texts)) for texts in names)
-    part = FilePart(source, MemoryPart(trips).digest, None, 0, len(trips))
+    part = FilePart(source, MemoryPart(trips).digest, None, 0, len(trips), trips.source_ids is not None)
     return _FileSummary(part, trips[sample(np.arange(len(trips)), count)], notes, *hashes)
 
 

@@ -26,6 +26,11 @@ def submit(client: Client, function: Callable[..., Any], *arguments: Any) -> Fut
     return future
 
 
+def threads_of(client: Client) -> int:
+    """Of all workers."""
+    return int(sum(client.nthreads().values()))  # type: ignore[no-untyped-call]
+
+
 def in_order(
     client: Client, function: Callable[..., Result], arguments: Iterable[tuple[Any, ...]], stage: str | None = None
 ) -> Generator[Result, None, None]:
@@ -36,7 +41,7 @@ def in_order(
         for done in itertools.count():
             # Workers may come and go.
             if done % _AHEAD_A_THREAD == 0:
-                ahead = _AHEAD_A_THREAD * max(sum(client.nthreads().values()), 2)  # type: ignore[no-untyped-call]
+                ahead = _AHEAD_A_THREAD * max(threads_of(client), 2)
             waiting.extend(itertools.islice(futures, max(ahead - len(waiting), 0)))
             if not waiting:
                 return

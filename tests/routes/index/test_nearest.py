@@ -26,6 +26,12 @@ each_measure = pytest.mark.parametrize(("metric", "options"), MEASURES, ids=str)
 
 
 def check(index, queries, metric, options, k=5):
+    """A large batch may be answered from the matrix, but one of under 16 always takes the bounds."""
+    for batch in (queries, *(queries[start : start + 15] for start in range(0, len(queries), 15))):
+        check_batch(index, batch, metric, options, k)
+
+
+def check_batch(index, queries, metric, options, k):
     """Distances must be equal to the bit. Each radius is one that some trajectory lies at exactly."""
     distances = brute_force.candidates(queries, index.take(slice(None)), metric, **options)
     assert as_lists(index.query(queries, k, metric=metric, **options)) == brute_force.nearest(distances, k)
@@ -59,6 +65,17 @@ def test_results_are_those_of_brute_force(rng, scene, metric, options):
     routes, step = SCENES[scene](rng)
     trips = tk.Trajectories(routes)
     check(tk.Index(trips[20:], step=step), trips[[*range(30), -1]], metric, options)
+
+
+@pytest.mark.parametrize("metric", ["pbmed", "bmed"])
+def test_a_batch_that_takes_several_blocks_of_the_matrix(rng, metric):
+    """No bound rules noise out. Its few values give many ties."""
+    trips = tk.Trajectories([rng.integers(5, size=(size, 2)) for size in rng.integers(1, 7, 5500)])
+    index, queries = tk.Index(trips[1100:], metric, step=None), trips[:1100]
+    found = index.query(queries, 400)
+    for start in (0, 1020, 1085):
+        some = slice(start, start + 15)
+        np.testing.assert_array_equal([part[some] for part in found], index.query(queries[some], 400))
 
 
 @pytest.mark.parametrize("metric", ["pbmed", "bmed", "cbmed"])

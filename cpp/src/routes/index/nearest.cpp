@@ -45,9 +45,9 @@ class Nearest {
     return limit_;
   }
 
-  std::vector<Neighbour> in_order() && {
+  QueryResult in_order() && {
     std::sort_heap(best_.begin(), best_.end());
-    return std::move(best_);
+    return {std::move(best_), measured_};
   }
 
  private:
@@ -56,6 +56,7 @@ class Nearest {
     if (points.size() != last_size_ ||
         !std::equal(points.data(), points.data() + last_size_, last_points_)) {
       last_distance_ = pair_.to(context_.converter(points, scratch_), limit_);
+      ++measured_;
       last_points_ = points.data();
       last_size_ = points.size();
     }
@@ -71,6 +72,7 @@ class Nearest {
   std::vector<Neighbour> best_;
   Matrix scratch_;
   const double* last_points_ = nullptr;
+  Index measured_ = 0;
   Index last_size_ = 0;
   double last_distance_ = 0;
 };
@@ -103,9 +105,9 @@ void search_longer(const SearchContext& context, const std::vector<QuerySketch>&
 
 }  // namespace
 
-std::vector<Neighbour> find_nearest(const SearchContext& context, const MatrixView& query, Index k,
-                                    double radius, const ExclusionFilter& excluded,
-                                    Checkpoint& checkpoint) {
+QueryResult find_nearest(const SearchContext& context, const MatrixView& query,
+                         const QueryLimits& limits, Checkpoint& checkpoint) {
+  const auto& [k, radius, excluded] = limits;
   const Contents& contents = context.contents;
   std::vector<QuerySketch> sketches;
   sketches.emplace_back(query, false, contents.metadata, context.measure, checkpoint);

@@ -6,6 +6,8 @@
 #include <limits>
 #include <tuple>
 
+#include "core/index_list.hpp"
+#include "core/order_statistics.hpp"
 #include "routes/geometry/checks.hpp"
 #include "routes/geometry/storage.hpp"
 #include "routes/index/searches.hpp"
@@ -22,6 +24,10 @@ using index::SearchContext;
 
 // In rough nanoseconds. It puts a few queries in a task, so that threads end together.
 constexpr double query_work = 1e5;
+// A candidate costs over ten times its share of a large matrix. So a batch goes to the matrix if a
+// trial of its queries measures more than this share of the set, which the matrix must also copy.
+constexpr double max_measured_share = 0.04;
+constexpr Index min_batch = 16;
 
 Contents build_at(const Trajectories& set, const Step& step, const Execution& execution) {
   if (std::holds_alternative<NoStep>(step)) return index::build(set, std::nullopt, execution);
@@ -89,31 +95,37 @@ class NeighbourCollector {
     }
   }
 
-  void search(Index i, const MatrixView& query, const std::optional<MatrixView>& backward_query,
-              Index itself, Checkpoint& checkpoint) {
-    const std::vector<double>& radii = reach_.radii;
-    const double radius =
-        radii.empty() ? std::numeric_limits<double>::infinity() : radii[radii.size() == 1 ? 0 : i];
-    index::ExclusionFilter excluded{itself,
-                                    {reach_.groups.data(), reach_.groups.size()},
-                                    reach_.groups.size() > 0 ? reach_.avoided[i] : 0};
+  /// Returns the count of the candidates that were measured.
+  Index search(Index i, const MatrixView& query, const std::optional<MatrixView>& backward_query,
+               Index itself, Checkpoint& checkpoint) {
+    index::QueryLimits limits = limits_of(i, itself);
     std::vector<Neighbour>& found = found_[i];
+    Index measured = 0;
     const auto nearest = [&](const SearchContext& context, const MatrixView& points) {
-      const double limit = static_cast<Index>(found.size()) == k_ ? found.back().distance : radius;
+      if (size_of(found) == k_) limits.radius = found.back().distance;
       Matrix scratch;
-      return index::find_nearest(context, context.converter(points, scratch), k_, limit, excluded,
-                                 checkpoint);
+      index::QueryResult result =
+          index::find_nearest(context, context.converter(points, scratch), limits, checkpoint);
+      measured += result.measured;
+      return std::move(result.neighbours);
     };
     found = nearest(context_, query);
     if (backward_query) merge(found, nearest(one_way_, *backward_query), k_);
     if (backward_) {
-      if (index::fewest_points(context_.measure) > 1) excluded.forward = &context_.contents;
+      if (index::fewest_points(context_.measure) > 1) limits.excluded.forward = &context_.contents;
       merge(found, nearest(*backward_, query), k_);
       if (backward_query) merge(found, nearest(*backward_, *backward_query), k_);
     }
     found.shrink_to_fit();
-    if (!radii.empty())
+    if (!reach_.radii.empty())
       context_.add_result_bytes(static_cast<Index>(found.size() * sizeof(Neighbour)));
+    return measured;
+  }
+
+  void search_matrix(const Trajectories& queries, const IndexList& chosen,
+                     const Execution& execution) {
+    index::search_matrix(
+        context_, queries, chosen, [&](Index i) { return limits_of(i, -1); }, found_, execution);
   }
 
   [[nodiscard]] Neighbours finish() const {
@@ -135,6 +147,16 @@ class NeighbourCollector {
   }
 
  private:
+  [[nodiscard]] index::QueryLimits limits_of(Index i, Index itself) const {
+    const std::vector<double>& radii = reach_.radii;
+    return {
+        k_,
+        radii.empty() ? std::numeric_limits<double>::infinity() : radii[radii.size() == 1 ? 0 : i],
+        {itself,
+         {reach_.groups.data(), reach_.groups.size()},
+         reach_.groups.size() > 0 ? reach_.avoided[i] : 0}};
+  }
+
   SearchContext context_;
   SearchContext one_way_;
   std::optional<SearchContext> backward_;
@@ -162,11 +184,34 @@ Neighbours RouteIndex::search(const Trajectories& queries, const Reach& reach,
   const auto backward = backward_for(measure, queries, ready, execution);
   NeighbourCollector collector(*contents_, measure, reach, queries.size(), backward.has_value(),
                                execution);
+  const auto by_bounds = [&](const IndexList& chosen) {
+    Vector measured(size_of(chosen));
+    parallel_each(
+        "searching", size_of(chosen), query_work, execution, [&](Index k, auto& checkpoint) {
+          const Index i = chosen[k];
+          measured[k] = static_cast<double>(
+              collector.search(i, ready[i], backward ? std::optional((*backward)[i]) : std::nullopt,
+                               -1, checkpoint));
+        });
+    return measured;
+  };
   const Index count = size() > 0 ? ready.size() : 0;
-  parallel_each("searching", count, query_work, execution, [&](Index i, Checkpoint& checkpoint) {
-    collector.search(i, ready[i], backward ? std::optional((*backward)[i]) : std::nullopt, -1,
-                     checkpoint);
-  });
+  if (count < min_batch || measure.either_direction) {
+    by_bounds(numbers_below(count));
+    return collector.finish();
+  }
+  const IndexList trial = evenly_spaced(count, std::clamp<Index>(count / 128, 3, 33));
+  IndexList rest;
+  for (Index i = 0; i < count; ++i) {
+    if (!std::binary_search(trial.begin(), trial.end(), i)) rest.push_back(i);
+  }
+  Vector measured = by_bounds(trial);
+  const double share = quantile(measured, 0.5) / static_cast<double>(size());
+  if (share > max_measured_share + (1 / static_cast<double>(count))) {
+    collector.search_matrix(ready, rest, execution);
+  } else {
+    by_bounds(rest);
+  }
   return collector.finish();
 }
 

@@ -72,16 +72,35 @@ struct Neighbour {
   }
 };
 
-/// The `k` nearest within `radius`, in order. The query is measured points.
-std::vector<Neighbour> find_nearest(const SearchContext& context, const MatrixView& query, Index k,
-                                    double radius, const ExclusionFilter& excluded,
-                                    Checkpoint& checkpoint);
+/// A query asks for the `k` nearest within `radius`.
+struct QueryLimits {
+  Index k;
+  double radius;
+  ExclusionFilter excluded;
+};
+
+struct QueryResult {
+  std::vector<Neighbour> neighbours;  ///< in order
+  Index measured;                     ///< the candidates that no bound ruled out
+};
+
+/// The query is measured points.
+QueryResult find_nearest(const SearchContext& context, const MatrixView& query,
+                         const QueryLimits& limits, Checkpoint& checkpoint);
+
+/// The same neighbours from blocks of `cdist`, in one direction. It fills `found[i]`, which is
+/// empty, for each i of `chosen`.
+void search_matrix(const SearchContext& context, const Trajectories& queries,
+                   const std::vector<Index>& chosen,
+                   const std::function<QueryLimits(Index)>& limits_of,
+                   std::vector<std::vector<Neighbour>>& found, const Execution& execution);
 
 /// With `Pass::segment` left at 0. The segment is in the frame of the index.
 std::vector<Pass> find_passes(const SearchContext& context, const MatrixView& segment,
                               double tolerance, Checkpoint& checkpoint);
 
-// Those two get their candidates from the searches below. None misses one that is within the limit.
+// `find_nearest` and `find_passes` get their candidates from the searches below. None misses one
+// that is within the limit.
 
 /// Takes a candidate, perhaps not for the first time, and returns the limit from then on.
 using Offer = std::function<double(Index trajectory)>;
