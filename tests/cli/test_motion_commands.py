@@ -62,6 +62,11 @@ def test_complete_marks_the_points_that_it_filled(scene, table):
     assert [int(row[-1]) for row in rows] == expected.ravel().tolist()
 
 
+def test_complete_quotes_ids_that_need_it(tmp_path):
+    (tmp_path / "a.csv").write_text("track,frame,x,y\n" + "".join(f'"a, ""b""",{i},{i + 5},7\n' for i in range(4)))
+    assert rows_of(call("motion", "complete", tmp_path / "a.csv").stdout)[1] == ['a, "b"', "0", "5", "7", "0"]
+
+
 def test_the_background_is_written_alone(scene, table, tmp_path):
     assert call("motion", "segment", table, "-o", tmp_path, "--background").returncode == 0
     expected = scene.tracks[tk.motion.segment(scene.tracks).labels == 0]

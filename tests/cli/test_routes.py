@@ -156,7 +156,7 @@ def test_no_input_is_overwritten(logs, piers, tmp_path):
 @pytest.mark.parametrize("name", ["places.csv", "routes.geojson"])
 def test_a_users_own_file_is_not_overwritten(used, piers, name):
     shutil.copy(piers, used / name)
-    assert f"{name} is not as trajkit wrote it" in refusal(used / "logs.csv", *FORMATS, "-o", used)
+    assert f"{name} is not as this command wrote it" in refusal(used / "logs.csv", *FORMATS, "-o", used)
     assert (used / name).read_text() == piers.read_text()
 
 

@@ -1,3 +1,4 @@
+import shutil
 import signal
 import subprocess
 import time
@@ -92,14 +93,26 @@ def test_a_label_beyond_the_palette_is_kept(tmp_path):
         assert np.asarray(image).tolist() == [[0, 255, 256, 40_000]]
 
 
-@pytest.mark.parametrize(("name", "flag"), [("masks/000000.png", "--masks"), ("background.csv", "--background")])
-def test_a_users_own_masks_and_tables_are_left_alone(tmp_path, name, flag):
+@pytest.mark.parametrize("name", ["masks/000000.png", "background.csv", "tracks.csv", "labels.csv"])
+def test_a_users_own_masks_and_tables_are_not_overwritten(tmp_path, name):
     own, clip = tmp_path / name, render(tmp_path / "clip.avi", 6)
     own.parent.mkdir(exist_ok=True)
     own.write_text("mine")
-    assert "would be overwritten" in call("motion", "segment", clip, "-o", tmp_path, flag).stderr
-    assert call("motion", "segment", clip, "-o", tmp_path).returncode == 0
+    assert "would be overwritten" in call("motion", "segment", clip, "-o", tmp_path, "--masks", "--background").stderr
     assert own.read_text() == "mine"
+
+
+def test_copies_of_masks_and_the_results_beside_an_input_stay(tmp_path):
+    clip, out = render(tmp_path / "clip.avi", 6), tmp_path / "new/../out"
+    assert call("motion", "segment", clip, "-o", out, "--masks", "--background").returncode == 0
+    out = out.resolve()
+    shutil.copy(out / "masks/000002.png", out / "masks/best.png")
+    before = set(out.rglob("*"))
+    assert "is an input" in call("motion", "segment", out / "masks", "-o", out, "--masks").stderr
+    assert call("motion", "segment", out / "background.csv", "-o", out).returncode == 0
+    assert set(out.rglob("*")) == before | {out / "motions.png"}
+    assert call("motion", "segment", clip, "-o", out).returncode == 0
+    assert [path.name for path in out.rglob("*.png")] == ["best.png"]
 
 
 def test_an_interrupted_run_leaves_no_folder(clip, tmp_path):

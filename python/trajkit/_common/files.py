@@ -113,7 +113,8 @@ def drafted(
 @contextmanager
 def drafted_folder(path: Path) -> Iterator[Path]:
     """An empty folder beside it, for files that are not known ahead. They are moved into it if all goes well."""
-    draft = Path(os.path.realpath(path)).with_name(f".trajkit-{secrets.token_hex(8)}.part")
+    path = Path(os.path.realpath(path))
+    draft = path.with_name(f".trajkit-{secrets.token_hex(8)}.part")
     with _always(lambda: shutil.rmtree(draft, ignore_errors=True)):
         draft.mkdir(0o700)
         yield draft

@@ -4,15 +4,30 @@ import functools
 import inspect
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import fields, is_dataclass
+from importlib import import_module
 from typing import Annotated, Any
 
 import typer
 from typer.core import TyperCommand, TyperGroup, TyperOption
 
 import trajkit as tk
-from trajkit.cli import classify, cluster, corridors, distances, files, motion, routes, search, train
+
+# The module of each command.
+_COMMANDS = {
+    "routes": "routes",
+    "corridors": "corridors",
+    "info": "files",
+    "cluster": "cluster",
+    "classify": "classify",
+    "index": "search",
+    "search": "search",
+    "distances": "distances",
+    "resample": "files",
+    "convert": "files",
+}
+_MOTION_COMMANDS = {"segment": "motion", "complete": "motion", "train": "train"}
 
 
 def _with_groups(command: Callable[..., None]) -> Callable[..., None]:
@@ -51,30 +66,30 @@ class _Group(TyperGroup, _PlainFlags):
     pass
 
 
-app = typer.Typer(
-    cls=_Group,
-    add_completion=False,
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-for command in (
-    routes.routes,
-    corridors.corridors,
-    files.info,
-    cluster.cluster,
-    classify.classify,
-    search.index,
-    search.search,
-    distances.distances,
-    files.resample,
-    files.convert,
-):
-    app.command(cls=_PlainFlags)(_with_groups(command))
-motion_app = typer.Typer(cls=_Group, no_args_is_help=True, help="Point tracks from video: group them by rigid motion.")
-for motion_command in (motion.segment, motion.complete, train.train):
-    motion_app.command(cls=_PlainFlags)(_with_groups(motion_command))
-app.add_typer(motion_app, name="motion")
+def _add_commands(app: typer.Typer, modules: Mapping[str, str]) -> None:
+    for name, module in modules.items():
+        app.command(cls=_PlainFlags)(_with_groups(getattr(import_module(f"trajkit.cli.{module}"), name)))
+
+
+def _make_app(asked: str) -> typer.Typer:
+    """With only the command that is asked for, if there is one, since setting all up takes a tenth of a second."""
+    app = typer.Typer(
+        cls=_Group,
+        callback=_trajkit,
+        add_completion=False,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    if asked != "motion":
+        _add_commands(app, {asked: _COMMANDS[asked]} if asked in _COMMANDS else _COMMANDS)
+    if asked not in _COMMANDS:
+        motion = typer.Typer(
+            cls=_Group, no_args_is_help=True, help="Point tracks from video: group them by rigid motion."
+        )
+        _add_commands(motion, _MOTION_COMMANDS)
+        app.add_typer(motion, name="motion")
+    return app
 
 
 def _print_version(asked: bool) -> None:
@@ -83,7 +98,6 @@ def _print_version(asked: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _trajkit(
     version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
 ) -> None:
@@ -95,7 +109,7 @@ def run() -> None:
     # OpenCV's complaints would stand beside ours. It reads this when it is imported.
     os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")
     try:
-        sys.exit(app(standalone_mode=False))
+        sys.exit(_make_app("".join(sys.argv[1:2]))(standalone_mode=False))
     except typer.TyperException as error:
         # With no arguments the error is the help itself, which has been printed.
         if message := error.format_message():

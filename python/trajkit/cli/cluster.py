@@ -1,5 +1,7 @@
 """The command that goes from files to clusters on a map."""
 
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Annotated
 
@@ -9,10 +11,11 @@ from typer import Option
 import trajkit as tk
 from trajkit._common.files import Writer, check_outputs, write_files
 from trajkit.cli import options as opt
-from trajkit.cli.output import Console, as_png, check_output, clearing, endings_of, title_of
+from trajkit.cli.output import Console, as_png, check_output, clearing, endings_of, importing_matplotlib, title_of
 from trajkit.cli.shared import MeasureFlags, Reader, parse_step, resampled, table_of
 from trajkit.io.results import earlier_results
 from trajkit.io.sources import files_in
+from trajkit.report.page.tiles import Tiles, tiles_for
 from trajkit.routes.legs.probe import holds_many_legs
 from trajkit.routes.measures.measure import step_for
 
@@ -52,11 +55,6 @@ def cluster(
     For a GIS too: trajkit cluster rides/ --step 50m --format gpkg -o out
     """
     from trajkit.io.write_routes import ENDINGS, check_format, writer_for
-    from trajkit.report.clusters import draw_clusters
-    from trajkit.report.flow_map import new_slide
-    from trajkit.report.page.content import of_clusters
-    from trajkit.report.page.render import page_writer
-    from trajkit.report.page.tiles import tiles_for
 
     console, endings = Console(as_json), endings_of(formats, ENDINGS)
     labels, outliers, picture, report = (output / name for name in _ALWAYS)
@@ -74,16 +72,18 @@ def cluster(
     for ending in endings:
         check_format(ending, trips)
 
-    found = tk.cluster(
-        resampled(trips, step_for(metric, parse_step(step, trips)), threads, console),
-        clusters,
-        method=method,
-        metric=metric,
-        step=None,
-        min_cluster_size=min_cluster_size,
-        threads=threads,
-        **measuring.options(trips),
-    )
+    with importing_matplotlib():
+        found = tk.cluster(
+            resampled(trips, step_for(metric, parse_step(step, trips)), threads, console),
+            clusters,
+            method=method,
+            metric=metric,
+            step=None,
+            min_cluster_size=min_cluster_size,
+            threads=threads,
+            **measuring.options(trips),
+        )
+        are_logs = holds_many_legs(trips, threads)
     unlabelled, short = int((found.labels < 0).sum()), found.n_too_short
     console.say(
         f"found {found.n_clusters:,} cluster{'s' * (found.n_clusters != 1)}; "
@@ -91,19 +91,18 @@ def cluster(
         + (f", {short:,} of them for being shorter than the step" if short else "")
     )
 
-    if holds_many_legs(trips, threads):
+    if are_logs:
         advice = (
             "these trajectories seem to be logs of many legs each; `trajkit routes` cuts them and finds their routes"
         )
         console.say(advice, advice=advice)
 
-    title, figure = title_of(files), new_slide()
-    draw_clusters(figure.add_subplot(), trips, found, title)
+    image, page = _picture_and_page(trips, found, title_of(files), reader.describe(reading), base_map)
     writers: dict[Path, Writer] = {
         labels: table_of(trips, {"cluster": found.labels}),
         outliers: table_of(trips, {"cluster": found.labels, "outlier_score": found.outlier_scores}, found.outliers),
-        picture: as_png(figure, dpi=144),
-        report: page_writer(of_clusters(trips, found), title, reader.describe(reading), base_map),
+        picture: image,
+        report: page,
     }
     writers |= {path: writer_for(path, trips, found) for path in extras}
     with clearing(stale, inputs):
@@ -118,3 +117,19 @@ def cluster(
         too_short=short,
         outputs=list(writers),
     )
+
+
+def _picture_and_page(
+    trips: "tk.Trajectories", found: "tk.Clustering", title: str, settings: Mapping[str, str], tiles: Tiles | None
+) -> tuple[Writer, Writer]:
+    from trajkit.report.clusters import draw_clusters
+    from trajkit.report.flow_map import new_slide
+    from trajkit.report.page.content import of_clusters
+    from trajkit.report.page.render import page_writer
+
+    # The page's content is mostly the core's work, and the picture Python's.
+    with ThreadPoolExecutor(1) as pool:
+        content, figure = pool.submit(of_clusters, trips, found), new_slide()
+        draw_clusters(figure.add_subplot(), trips, found, title)
+        image = as_png(figure, dpi=144)
+    return image, page_writer(content.result(), title, settings, tiles)

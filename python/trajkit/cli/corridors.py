@@ -1,6 +1,7 @@
 """The command that tells where the traffic goes."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
 
@@ -9,7 +10,7 @@ from typer import Option
 import trajkit as tk
 from trajkit.cli import options as opt
 from trajkit.cli.folder import Folder, require_folder
-from trajkit.cli.output import Console, as_png, records, title_of
+from trajkit.cli.output import Console, as_png, importing_matplotlib, records, title_of
 from trajkit.cli.shared import Reader, length_of
 from trajkit.io.sources import files_in
 from trajkit.report.corridor_table import corridor_columns, coverage_text, tolerance_text
@@ -53,7 +54,8 @@ def corridors(
         base_map = tiles_for(trips, tiles)
 
     size = length_of("--tolerance", given, trips)
-    found = tk.find_corridors(trips, "auto" if size is None else size, count, threads)
+    with importing_matplotlib() if folder else nullcontext():
+        found = tk.find_corridors(trips, "auto" if size is None else size, count, threads)
     console.say("\n".join(_outcome(found, given is None)))
     outputs = _write(folder, found, title_of(files), reader.describe(reading), base_map) if folder else []
     if folder:

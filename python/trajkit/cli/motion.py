@@ -56,7 +56,7 @@ def segment(
 ) -> None:
     """Group the tracks of a file or the points of a video by rigid motion, and draw them.
 
-    Example: trajkit motion segment clip.mp4 -o out
+    Example: trajkit motion segment clip.mp4 -o motions
     """
     from trajkit.io.motion.read import is_video
 
@@ -75,7 +75,7 @@ def segment(
             write_clip(clip, windows, folder, threads, console)
         return
     for name, is_given in (("--window", window is not None), ("--partial", partial), ("--masks", masks)):
-        if is_given:
+        if is_given and file.exists():
             raise ValueError(f"{name} is for a video, and {file} is none")
     with folder.replacing([file, model or file]):
         source = reader.read(file, console)
@@ -92,6 +92,7 @@ def _write_tracks(
     *,
     is_estimate: bool,
 ) -> None:
+    from trajkit.io.motion.write import write_background
     from trajkit.report.motions import draw_motions
 
     unlabelled, *sizes = np.bincount(found.labels + 1)
@@ -107,7 +108,7 @@ def _write_tracks(
     writers: list[Writer] = [
         as_png(draw_motions(source.tracks, found, title)),
         lambda to: write.write_columns(to, columns, digits=4),
-        lambda to: write.write_background(to, source.ids, source.frames, source.tracks, found.labels),
+        lambda to: write_background(to, source, found.labels),
     ]
     write_files(dict(zip(folder.files, writers, strict=False)))
     folder.announce(console, motions=found.n_motions, sizes=sizes, unlabelled=unlabelled)
@@ -127,6 +128,8 @@ def complete(
 
     Example: trajkit motion complete tracks.csv -o filled.csv
     """
+    from trajkit.io.motion.write import write_filled
+
     check_output(output, [file, model or file], ".csv", ".npy", as_json=as_json)
     console = Console(as_json, to_stderr=True)
     source = reader.read(file, console)
@@ -137,7 +140,7 @@ def complete(
     else:
         write_output(
             output,
-            lambda to: write.write_filled_tracks(to, source.ids, source.frames, source.tracks, filled, source.labels),
+            lambda to: write_filled(to, source, filled),
         )
     left = np.isnan(filled).any(axis=(1, 2)).sum()
     console.say(

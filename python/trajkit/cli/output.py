@@ -8,9 +8,11 @@ import math
 import sys
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import date
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -116,10 +118,22 @@ def clearing(others: Iterable[Path], inputs: Iterable[Path]) -> Iterator[None]:
     remove_results(stale)
 
 
+@contextmanager
+def importing_matplotlib() -> Iterator[None]:
+    """On another thread, which runs while the core works. The body must not import it too."""
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(import_module, "trajkit.report.flow_map")
+        yield
+
+
 def as_png(figure: Figure, dpi: int = 110) -> Writer:
-    """Draws now, so that no file is open for that long."""
+    """Draws now, so that no file is open for that long. `savefig` would draw twice, the first time for the layout."""
+    from matplotlib.backends.backend_agg import FigureCanvasAgg
+
     image = io.BytesIO()
-    figure.savefig(image, format="png", dpi=dpi, metadata={"Comment": MEDIA_MARK})
+    figure.set_dpi(dpi)
+    canvas: Any = FigureCanvasAgg(figure)
+    canvas.print_png(image, metadata={"Comment": MEDIA_MARK}, pil_kwargs={"compress_level": 3})
     return lambda to: to.write(image.getvalue())
 
 

@@ -1,6 +1,7 @@
 """The command that goes from raw logs to a table of routes."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Annotated, Any
@@ -12,7 +13,7 @@ from trajkit._common.files import Writer, check_outputs
 from trajkit._common.units import counted, parse_duration, parse_length
 from trajkit.cli import options as opt
 from trajkit.cli.folder import Folder, require_folder
-from trajkit.cli.output import Console, as_png, records, title_of
+from trajkit.cli.output import Console, as_png, importing_matplotlib, records, title_of
 from trajkit.cli.route_columns import ColumnFlags
 from trajkit.cli.shared import Reader, options_text
 from trajkit.io.sources import files_in
@@ -111,10 +112,11 @@ def routes(
         base_map = tiles_for(reading.trajectories, tiles)
 
     call = tk.find_routes if model is None else model.update if modelling.update else model.assign
-    everything = call(reading.trajectories, threads=threads, **({} if model else options))
-    found = by_column.select(everything)
-    names = by_column.names(found)
-    console.say("\n".join(_outcome(everything, found, names, bool(placing.places))))
+    with importing_matplotlib() if folder else nullcontext():
+        everything = call(reading.trajectories, threads=threads, **({} if model else options))
+        found = by_column.select(everything)
+        names = by_column.names(found)
+        console.say("\n".join(_outcome(everything, found, names, bool(placing.places))))
     outputs = []
     if folder:
         # A report is passed on, so it names no folder.

@@ -82,11 +82,20 @@ def earlier_results(paths: Iterable[Path]) -> list[Path]:
     return list(filter(is_ours, paths))
 
 
+def mask_mark(name: str) -> str:
+    """A copy that a user keeps under another name is theirs."""
+    return f"{MEDIA_MARK} {zlib.crc32(os.fsencode(name)):08x}"
+
+
+def is_own_mask(path: Path) -> bool:
+    return path.is_file() and mask_mark(path.name).encode() in _ends(path)
+
+
 def check_replaceable(path: Path) -> None:
     """People have files called places.csv or routes.geojson of their own. A GeoPackage only gains a layer."""
     if path.suffix != ".gpkg" and path.is_file() and not (is_result(path, ()) or earlier_results([path])):
         raise ValueError(
-            f"{path} is not as trajkit wrote it, and would be overwritten; move it, or choose another output"
+            f"{path} is not as this command wrote it, and would be overwritten; move it, or choose another output"
         )
 
 

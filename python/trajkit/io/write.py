@@ -8,8 +8,7 @@ from typing import IO, Any
 
 import numpy as np
 
-from trajkit._common.types import Indices, Values
-from trajkit.io.results import VIDEO_TRACKS
+from trajkit._common.types import Values
 from trajkit.io.spreadsheet import guard
 
 
@@ -34,34 +33,6 @@ def write_columns(file: IO[bytes], columns: Mapping[str, Iterable[Any]], digits:
 
     cells = (map(cell, values) for values in columns.values())
     write_rows(file, list(columns), zip(*cells, strict=True))
-
-
-def write_filled_tracks(
-    file: IO[bytes], ids: Iterable[Any], frames: Sequence[int], given: Values, filled: Values, labels: Indices | None
-) -> None:
-    """A row for each track and frame, as `motion.read` takes it. A point that is still unknown is blank."""
-
-    def rows() -> Iterator[tuple[Any, ...]]:
-        for index, name in enumerate(map(guard, ids)):
-            label = [] if labels is None else [int(labels[index])]
-            is_new = np.isnan(given[index]).any(axis=1) & ~np.isnan(filled[index]).any(axis=1)
-            for frame, point, mark in zip(frames, filled[index].tolist(), is_new.tolist(), strict=True):
-                yield name, frame, *("" if math.isnan(value) else value for value in point), *label, int(mark)
-
-    write_rows(file, ["track", "frame", "x", "y", *([] if labels is None else ["label"]), "filled"], rows())
-
-
-def write_background(
-    file: IO[bytes], ids: Sequence[Any], frames: Sequence[int], tracks: Values, labels: Indices
-) -> None:
-    """The seen points of the tracks with the label 0, in the columns of a video's tracks."""
-    rows = (
-        (guard(ids[index]), frame, x, y, 0)
-        for index in np.flatnonzero(labels == 0).tolist()
-        for frame, (x, y) in zip(frames, tracks[index].tolist(), strict=True)
-        if not math.isnan(x + y)
-    )
-    write_rows(file, VIDEO_TRACKS.split(","), rows)
 
 
 def square_rows(condensed: Values, size: int) -> Iterator[Values]:

@@ -86,7 +86,8 @@ def _bulk_of(lines: list[Line]) -> list[Line]:
     """The diagonal of the box around these lines, less those that go farthest on each side."""
     if not lines:
         return []
-    lows, highs = (np.array([end(line, axis=0) for line in lines]) for end in (np.min, np.max))
+    points, starts = np.concatenate(lines), np.cumsum([0, *map(len, lines[:-1])])
+    lows, highs = np.minimum.reduceat(points, starts), np.maximum.reduceat(points, starts)
     return [np.array([np.percentile(lows, _LEFT_OUT, axis=0), np.percentile(highs, 100 - _LEFT_OUT, axis=0)])]
 
 

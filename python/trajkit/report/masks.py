@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from PIL import Image, PngImagePlugin
 
 from trajkit._common.files import naming_file
-from trajkit.io.results import MEDIA_MARK
+from trajkit.io.results import mask_mark
 from trajkit.report.style import colour
 
 _PALETTE = bytes([0, 0, 0, *(round(255 * part) for label in range(1, 256) for part in to_rgb(colour(label)))])
@@ -32,6 +32,6 @@ def write_for_colmap(mask: NDArray[Any], path: Path) -> None:
 
 def _save(image: Image.Image, path: Path) -> None:
     notes = PngImagePlugin.PngInfo()
-    notes.add_text("Comment", MEDIA_MARK)
+    notes.add_text("Comment", mask_mark(path.name))
     with naming_file(path):
         image.save(path, "PNG", pnginfo=notes, compress_level=3)
