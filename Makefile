@@ -23,7 +23,7 @@ TIDY = clang-tidy --quiet --extra-arg=-idirafter$$($(CXX) -print-file-name=inclu
 	'--extra-arg=-D__malloc__(release)=__malloc__'
 
 .PHONY: demo test lint analyse format sanitize fuzz portability dist test-dist test-oldest clean
-.PHONY: bench bench-cpp bench-routes bench-logs bench-search bench-files bench-study bench-motion bench-growth
+.PHONY: bench bench-cpp bench-routes bench-logs bench-search bench-files bench-study bench-motion bench-operations
 .PHONY: bench-deviations bench-corridors
 
 # Builds and runs the C++ tests in a folder of build/, with further options for CMake.
@@ -111,7 +111,7 @@ format: .venv/lint.stamp
 
 # Needs Google Benchmark, and the public data in the folder TRAJKIT_DATA; see docs/reference/benchmarks.md.
 bench: bench-cpp bench-routes bench-logs bench-deviations bench-corridors bench-search bench-files bench-study \
-	bench-motion bench-growth
+	bench-motion bench-operations
 
 build/bench/bench_matrices: $(CORE) $(wildcard benchmarks/cpp/*) | .venv/cpp.stamp
 	$(CONFIGURE) -B build/bench -DTRAJKIT_BENCHMARKS=ON
@@ -126,6 +126,7 @@ bench-routes: build/bench/bench_matrices .venv/bench.stamp
 	build/bench/bench_matrices build/bench/sets/*.tki
 	$(BIN)/python benchmarks/peers.py
 	$(BIN)/python benchmarks/classical.py
+	$(BIN)/python benchmarks/small_pairs.py
 	$(BIN)/python benchmarks/scaling.py
 	$(BIN)/python benchmarks/interrupts.py
 	$(BIN)/python benchmarks/clusters.py
@@ -142,6 +143,7 @@ bench-deviations: .venv/bench.stamp
 # Needs 11 GB of memory.
 bench-search: .venv/bench.stamp
 	$(BIN)/python benchmarks/search.py
+	$(BIN)/python benchmarks/index_or_scan.py
 	$(BIN)/python benchmarks/large_clusters.py
 	$(BIN)/python benchmarks/workers.py
 
@@ -163,8 +165,8 @@ bench-motion: .venv/bench.stamp
 	$(BIN)/python benchmarks/motion_capacity.py
 	$(BIN)/python benchmarks/motion_video.py
 
-bench-growth: .venv/core.stamp
-	$(BIN)/python benchmarks/growth.py
+bench-operations: build/bench/bench_matrices .venv/bench.stamp
+	$(BIN)/python benchmarks/entry_points.py build/bench/bench_operations
 
 clean:
 	rm -rf .venv build dist

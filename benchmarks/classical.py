@@ -30,6 +30,7 @@ RUST = traj_dist_rs.Metric
 IN_RUST = {
     "dtw": RUST.dtw(),
     "frechet": RUST.discret_frechet(),
+    "continuous_frechet": RUST.frechet(),
     "lcss": RUST.lcss(EPSILON),
     "edr": RUST.edr(EPSILON),
     "erp": RUST.erp([0.0, 0.0]),
@@ -55,8 +56,10 @@ def on_instruction_set(name: str, metric: str, tracks: list[np.ndarray]) -> np.n
 
 def main() -> None:
     rng = np.random.default_rng(0)
-    tracks = [rng.normal(size=(size, 2)).cumsum(axis=0) for size in rng.integers(50, 151, 300)]
+    walks = [rng.normal(size=(size, 2)).cumsum(axis=0) for size in rng.integers(50, 151, 300)]
     for metric in IN_RUST:
+        # The peer would take minutes for all.
+        tracks = walks[:60] if metric == "continuous_frechet" else walks
         ours = {name: partial(on_instruction_set, name, metric, tracks) for name in tk.instruction_sets()}
         pairs = rng.permutation(len(tracks))[:20].reshape(-1, 2)
         expected = [

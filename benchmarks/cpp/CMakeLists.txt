@@ -6,7 +6,7 @@ trajkit_own_target(trajkit_harness)
 target_include_directories(trajkit_harness PUBLIC ${trajkit_SOURCE_DIR}/cpp/src)
 target_link_libraries(trajkit_harness PUBLIC trajkit PRIVATE benchmark::benchmark)
 
-foreach(name inference matrices resampling search)
+foreach(name inference matrices operations resampling search)
   add_executable(bench_${name} ${name}.cpp)
   trajkit_own_target(bench_${name})
   target_link_libraries(bench_${name} PRIVATE trajkit_harness)
@@ -14,5 +14,5 @@ foreach(name inference matrices resampling search)
 endforeach()
 
 # Only the baseline is built for this very processor; trajkit is measured as it ships.
-target_sources(bench_matrices PRIVATE plain_loop.cpp)
+target_sources(bench_matrices PRIVATE known_offsets.cpp plain_loop.cpp)
 set_source_files_properties(plain_loop.cpp PROPERTIES COMPILE_OPTIONS "-O3;-march=native;-ffast-math")

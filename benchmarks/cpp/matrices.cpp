@@ -1,7 +1,11 @@
+#include <cmath>
 #include <memory>
 #include <vector>
 
+#include "core/text.hpp"
 #include "harness.hpp"
+#include "known_offsets.hpp"
+#include "motion/random.hpp"
 #include "plain_loop.hpp"
 #include "routes.hpp"
 #include "routes/geometry/cartesian.hpp"
@@ -14,7 +18,9 @@ using namespace trajkit;
 constexpr const char* usage = R"(bench_matrices [FILE.tki ...]
 
 Times pdist under bmed and pbmed against two plain loops over all offsets, which run on one thread.
-An item is a pair. With no file it takes 1,500 seeded routes. Of your own it takes the first 5,000:
+The floor evaluates only the best offset of each pair, as if it were known.
+An item is a pair. With no file it takes 1,500 seeded routes, and 300 arrays of noise. Of your own it
+takes the first 5,000:
 
     trajkit index trips.csv --step 100m -o trips.tki)";
 
@@ -42,14 +48,29 @@ void add_job(const std::string& job, const Trajectories& set, Metric metric) {
     harness::add(job, lanes == plain::Lanes::points ? "plain_points" : "plain_offsets", pairs,
                  loop);
   }
+  const auto floor = std::make_shared<harness::KnownOffsets>(set, measure);
+  harness::check(std::abs(floor->evaluate().sum() / found.sum() - 1) < 1e-9,
+                 job + " agrees with its floor");
+  harness::add(job, "floor", pairs, [=] { floor->evaluate(); });
+}
+
+/// Uniform random points, which are not resampled. No bound rules an offset of them out.
+Trajectories noise() {
+  motion::Random random(0);
+  std::vector<Matrix> arrays(300);
+  for (Matrix& points : arrays)
+    points = Matrix::NullaryExpr(20 + random.below(381), 2, [&] { return random.uniform(); });
+  return Trajectories(arrays);
 }
 
 void add_jobs(const std::string& name, const std::optional<std::string>& file) {
   const Trajectories first =
       harness::pick(harness::routes(file, 1500), [](Index i) { return i < most_routes; });
   const Trajectories set = to_cartesian(harness::resampled(first), {});
-  for (const char* metric : {"bmed", "pbmed"})
-    add_job(name + "/" + metric, set, metric_named(metric));
+  for (const std::string metric : {"bmed", "pbmed"}) {
+    add_job(message(name, "/", metric), set, metric_named(metric));
+    if (!file) add_job("noise/" + metric, noise(), metric_named(metric));
+  }
 }
 
 }  // namespace

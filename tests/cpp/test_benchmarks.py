@@ -20,6 +20,8 @@ def programs(cpp_build):
 def files(example, tmp_path_factory):
     folder = tmp_path_factory.mktemp("mine")
     tk.Index(tk.read(example)[:40], step=None).save(folder / "mine.tki")
+    for name in ("query.tki", "queries.tki"):
+        (folder / name).hardlink_to(folder / "mine.tki")
     np.save(folder / "mine.npy", tk.motion.read(TRACKS))
     return folder
 
@@ -28,7 +30,8 @@ def files(example, tmp_path_factory):
     ("name", "file", "last_row"),
     [
         ("resampling", "mine.tki", ["mine/resample", "all_threads"]),
-        ("matrices", "mine.tki", ["mine/pbmed", "plain_offsets"]),
+        ("matrices", "mine.tki", ["mine/pbmed", "floor"]),
+        ("operations", "query.tki", ["query", "all_threads"]),
         ("search", "mine.tki", ["mine/cbmed", "scan"]),
         ("inference", "mine.npy", ["mine/complete", "all_threads"]),
     ],

@@ -95,8 +95,17 @@ def test_frames_come_in_natural_order_from_a_folder_or_a_pattern(tmp_path):
     (folder / "notes.txt").touch()
     expected = tk.motion.read(as_pictures(tmp_path / "clip.avi", tmp_path / "padded", "{:03}.png"))
     assert expected.shape[1] == 12
-    for path in (folder, folder / "*.PNG", folder / "Take_%d.PNG"):
+    for path in (folder, folder / "*.PNG"):
         np.testing.assert_array_equal(tk.motion.read(path), expected)
+    (folder / "Take_3_depth.PNG").touch()
+    np.testing.assert_array_equal(tk.motion.read(folder / "Take_%d.PNG"), expected)
+
+
+def test_frames_may_be_named_by_seconds_and_have_ten_bits_in_sixteen(tmp_path):
+    images = frames_of(render(tmp_path / "clip.avi", 6))
+    for number, image in enumerate(images):
+        cv2.imwrite(str(tmp_path / f"{1 + number / 20}.png"), image.astype(np.uint16) * 4)
+    np.testing.assert_allclose([frame.image for frame in Clip(tmp_path)], images, atol=2)
 
 
 @pytest.mark.parametrize(
