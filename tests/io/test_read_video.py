@@ -102,7 +102,9 @@ def test_frames_come_in_natural_order_from_a_folder_or_a_pattern(tmp_path):
 
 
 def test_frames_may_be_named_by_seconds_and_have_ten_bits_in_sixteen(tmp_path):
-    images = frames_of(render(tmp_path / "clip.avi", 6))
+    images = list(frames_of(render(tmp_path / "clip.avi", 6)))
+    # It fades in.
+    images[0] = images[0] // 100
     for number, image in enumerate(images):
         cv2.imwrite(str(tmp_path / f"{1 + number / 20}.png"), image.astype(np.uint16) * 4)
     np.testing.assert_allclose([frame.image for frame in Clip(tmp_path)], images, atol=2)

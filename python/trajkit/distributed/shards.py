@@ -10,7 +10,7 @@ from trajkit.distributed.summary import SetSummary
 from trajkit.routes.geometry.trajectories import Trajectories
 from trajkit.routes.preprocess.resample import resample
 
-# Files are joined up to about this many resampled points, which take half a gigabyte.
+# Files are joined up to about this many points, before and after resampling, which take half a gigabyte.
 _MAX_POINTS = 10_000_000
 
 
@@ -23,7 +23,7 @@ class Shard:
     def all_of(cls, found: SetSummary, step: float | None, threads: int) -> list[Self]:
         """As few as give each of the cluster's threads one."""
         counts = np.array([len(part) for part in found.file_parts])
-        points_a_trip = resample(found.sample, step).counts.mean()
+        points_a_trip = found.sample.counts.mean() + resample(found.sample, step).counts.mean()
         numbers = (counts.cumsum() - counts / 2) // min(counts.sum() / threads, _MAX_POINTS / points_a_trip)
         # A set has source ids for all of its trajectories or for none.
         have_sources = [part.has_sources for part in found.file_parts]

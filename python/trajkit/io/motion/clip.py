@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import closing
 from pathlib import Path
 from typing import Any
@@ -59,7 +59,7 @@ class Clip:
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_reading": None}
 
-    def points(self) -> Iterator[Points]:
+    def points(self) -> Generator[Points, None, None]:
         """The tracks of each frame, in the file's pixels."""
         with closing(ProgressBar()) as bar:
             for decoded, (ids, places) in enumerate(follow_points(frame.image for frame in self), 1):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,6 +18,7 @@ from trajkit.motion.video.libraries import av, cv2
 _USUAL_RATE = 24.0
 # A file is whole if it ends no more than this many frames before its header says.
 _SPARE_FRAMES = 2
+_SAMPLED_FRAMES = 16
 # COLMAP and Pillow do not turn a picture by its Exif orientation, and masks must fit what they read.
 _AS_STORED = cv2.IMREAD_COLOR | cv2.IMREAD_ANYDEPTH | cv2.IMREAD_IGNORE_ORIENTATION
 _USE_PARTIAL = "to use the frames that it has, give segment_video partial=True (trajkit motion segment --partial)"
@@ -35,20 +37,27 @@ class Pictures:
         self._files, self._partial, self.claimed_frames = files, partial, len(files)
 
     def __iter__(self) -> Iterator[Frame]:
-        white = 0.0
         for number, file in enumerate(self._files):
-            # Unlike imread, imdecode refuses a JPEG file that is cut short.
-            with naming_errors(file), refusing("it is not a picture that can be read"):
-                image = cv2.imdecode(np.fromfile(file, np.uint8), _AS_STORED) if file.stat().st_size else None
+            image = _decoded(file)
             if image is None and number and self._partial:
                 return
             if image is None:
                 raise ValueError(f"{file}: it is damaged, or not a picture" + f"; {_USE_PARTIAL}" * (number > 0))
             if image.dtype != np.uint8:
-                # Cameras store 10 or 12 bits in 16, so the first frame that is not black sets the range.
-                white = white or float(np.nanmax(image))
-                image = cv2.convertScaleAbs(image, alpha=255 / (white or 1))
+                image = cv2.convertScaleAbs(image, alpha=255 / (self._white or 1))
             yield Frame(image, None, file)
+
+    @cached_property
+    def _white(self) -> float:
+        """Cameras store 10 or 12 bits in 16, so frames from all along the clip set the range."""
+        images = map(_decoded, self._files[:: max(len(self._files) // _SAMPLED_FRAMES, 1)])
+        return max(float(np.nanmax(image)) for image in images if image is not None)
+
+
+def _decoded(file: Path) -> Image | None:
+    """Unlike imread, imdecode refuses a JPEG file that is cut short."""
+    with naming_errors(file), refusing("it is not a picture that can be read"):
+        return cv2.imdecode(np.fromfile(file, np.uint8), _AS_STORED) if file.stat().st_size else None
 
 
 class Video:

@@ -1,8 +1,9 @@
 """Segments a stream of frames in overlapping windows."""
 
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import dataclass, field
 from typing import Any, Protocol, TypeVar
 
@@ -20,7 +21,7 @@ class Footage(Protocol):
 
     file_size: tuple[int, int]
 
-    def points(self) -> Iterator[tuple[NDArray[np.int64], NDArray[np.float64]]]:
+    def points(self) -> Generator[tuple[NDArray[np.int64], NDArray[np.float64]], None, None]:
         """The ids and the places of the tracks that each frame sees."""
 
     def images(self, frames: range) -> Sequence[NDArray[Any]]: ...
@@ -65,20 +66,20 @@ def segment_windows(
         frames = range(first, first + rows.shape[1] // 2)
         return Window(frames, ids, rows.reshape(len(ids), len(frames), 2), labels, confidence, footage)
 
-    points = footage.points() if threads == 1 else _ahead(footage.points(), length // 2)
-    for ids, places in points:
-        with execution(threads) as settings:
-            parts = segmenter.push(ids, places, settings)
-        if parts is not None:
-            yield as_window(*parts)
+    with closing(footage.points() if threads == 1 else _ahead(footage.points(), length // 2)) as points:
+        for ids, places in points:
+            with execution(threads) as settings:
+                parts = segmenter.push(ids, places, settings)
+            if parts is not None:
+                yield as_window(*parts)
     with execution(threads) as settings:
         parts = segmenter.finish(settings)
     yield as_window(*parts)
 
 
-def _ahead(items: Iterator[Item], count: int) -> Iterator[Item]:
+def _ahead(items: Generator[Item, None, None], count: int) -> Generator[Item, None, None]:
     """Another thread makes up to that many in advance, so that tracking goes on while a window is segmented."""
-    with ThreadPoolExecutor(1) as pool:
+    with closing(items), ThreadPoolExecutor(1) as pool:
         waiting = deque(pool.submit(next, items, None) for _ in range(count))
         try:
             while (item := waiting.popleft().result()) is not None:

@@ -1,5 +1,6 @@
 """Distances between routes: one pair, all pairs, and where one lies on another."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, Unpack
@@ -68,7 +69,7 @@ def _known_measure(metric: str, step: Step, **options: object) -> _core.Measure:
     return as_measure(metric, step, options)
 
 
-def _small_distance(a: Any, b: Any, metric: str, step: Step, options: Options) -> float | None:
+def _small_distance(a: Any, b: Any, metric: str, step: Step, options: Mapping[str, Any]) -> float | None:
     """For two arrays or two members of sets, without making a set of each. None leaves the pair to the general way."""
     kind = type(a)
     if kind is not type(b):
@@ -79,9 +80,10 @@ def _small_distance(a: Any, b: Any, metric: str, step: Step, options: Options) -
     elif kind is not ndarray:
         return None
     try:
-        measure = _known_measure(metric, step, **options)  # type: ignore[arg-type]
-    except TypeError:  # as for a gap that is a list
-        measure = as_measure(metric, step, options)
+        # A point is no key for the cache: it may be a list, and (1, 0) would pass for (True, False).
+        measure = as_measure(metric, step, options) if "gap" in options else _known_measure(metric, step, **options)
+    except (TypeError, ValueError):
+        return None
     return _core.small_distance(a, b, measure)
 
 
