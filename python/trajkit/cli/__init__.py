@@ -3,7 +3,7 @@
 import gc
 import signal
 
-# Imports make many objects that live to the end. At Python's 700, a fifth of their time goes into searching those.
+# Imports make many objects that live to the end. At Python's 700, the collector scans them again and again.
 _OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 

@@ -72,7 +72,7 @@ def _add_commands(app: typer.Typer, modules: Mapping[str, str]) -> None:
 
 
 def _make_app(asked: str) -> typer.Typer:
-    """With only the command that is asked for, if there is one, since setting all up takes a tenth of a second."""
+    """With only the command that is asked for, if there is one, so that the others are not imported."""
     app = typer.Typer(
         cls=_Group,
         callback=_trajkit,

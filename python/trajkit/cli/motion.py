@@ -60,10 +60,10 @@ def segment(
     """
     from trajkit.io.motion.read import is_video
 
-    console = Console(as_json)
-    folder = MotionFolder(output, of_video=is_video(file), background=background, masks=masks)
+    console, of_video = Console(as_json), is_video(file)
+    folder = MotionFolder(output, of_video=of_video, background=background, masks=masks)
     options: dict[str, Any] = {"method": method, "seed": seed, "model": model, "backend": backend}
-    if is_video(file):
+    if of_video:
         from trajkit.cli.video import write_clip
         from trajkit.io.motion.clip import Clip
         from trajkit.io.motion.video import windows_of
@@ -138,10 +138,7 @@ def complete(
     if format_of(output) == ".npy":
         write_output(output, lambda to: np.save(to, source.as_given(filled)))
     else:
-        write_output(
-            output,
-            lambda to: write_filled(to, source, filled),
-        )
+        write_output(output, lambda to: write_filled(to, source, filled))
     left = np.isnan(filled).any(axis=(1, 2)).sum()
     console.say(
         f"wrote {output or 'standard output'}"

@@ -72,8 +72,8 @@ def of_routes(wanted: UserColumns) -> HeaderSearch:
             return is_data(below) and _fits(row, below) and bool(row[x] and row[y])
         if wanted.geometry and shape is None:
             return names_column(row, wanted.geometry, ())
-        if by_name.is_header(row, below) or wanted.x or wanted.y:
-            return by_name.is_header(row, below)
+        if (is_named := by_name.is_header(row, below)) or wanted.x or wanted.y:
+            return is_named
         return bool(shape_columns(row, below) or (_fits(row, below) and (position_by_words(row)[0] or find_pair(row))))
 
     sought = f"{by_name.sought}, or number them from 1 if there is no header"
