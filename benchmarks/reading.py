@@ -17,6 +17,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
+import pyarrow.dataset
 
 from timing import best_times
 
@@ -86,10 +87,13 @@ def with_arrow(path: Path, layout: str) -> int:
         timestamp_parsers=["%d/%m/%Y %H:%M:%S"] if layout == "day-first dates" else None,
     )
     table = pyarrow.csv.read_csv(path, None, pyarrow.csv.ParseOptions(delimiter=";" if commas else ","), conversion)
-    for i, letter in ((2, "W"), (3, "S")) if layout == "hemispheres" else ():
-        sizes = pc.binary_slice(table.column(i).cast(pa.binary()), 0, -1).cast(pa.float64())
-        signed = pc.if_else(pc.ends_with(table.column(i), letter), pc.negate(sizes), sizes)
-        table = table.set_column(i, table.column_names[i], signed)
+    if layout == "hemispheres":
+        columns = {name: pc.field(name) for name in table.column_names}
+        for name, letter in zip(table.column_names[2:4], "WS", strict=True):
+            sizes = pc.binary_slice(columns[name].cast(pa.binary()), 0, -1).cast(pa.float64())
+            columns[name] = pc.if_else(pc.ends_with(columns[name], letter), pc.negate(sizes), sizes)
+        # As a data set, so that all cores work on it.
+        table = pyarrow.dataset.dataset(table).to_table(columns)
     keys = [(name, "ascending") for name in ("mmsi", "date", "time") if name in table.column_names]
     return len(table.combine_chunks().sort_by(keys))
 

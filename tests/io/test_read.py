@@ -91,6 +91,13 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(read, name):
     assert_clean(read(VARIANTS[name]))
 
 
+@pytest.mark.parametrize("last", ["73.75W", "W 73.75", "-73.75", "73°45'W"])
+def test_hemisphere_letters_in_a_file_of_several_blocks(read, last):
+    row = f"74.5W,40.25N,{'x' * 400}\n"
+    trips = read(f"lon,lat,note\n{row * 12_000}{last},41.75S,x\n", id="", drop_jumps=False)
+    assert trips.points[[0, -1]].tolist() == [[-74.5, 40.25], [-73.75, -41.75]]
+
+
 def test_gzip(read):
     assert_clean(read(gzip.compress(CLEAN.encode()), "trips.csv.gz"))
     assert_clean(read(gzip.compress(CLEAN.encode()), "TRIPS.CSV.GZ"))

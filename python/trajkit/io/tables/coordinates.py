@@ -1,6 +1,7 @@
 """Positions from the columns of a table: their numbers, what they mean, and which are none."""
 
 import re
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 import numpy as np
@@ -77,11 +78,16 @@ def _with_suffix(cells: pa.ChunkedArray, letters: str) -> pa.ChunkedArray | None
     """If all are like 49.07N, as loggers write them, they need no regular expression."""
     if cells.type != pa.large_string() or not all_match(cells[:1], rf"^[\d.]+[{letters}]$"):
         return None
-    is_positive, is_negative = (pc.ends_with(cells, letter) for letter in letters)
-    with suppress(pa.ArrowInvalid):
-        sizes = pc.binary_slice(cells.cast(pa.large_binary()), 0, -1).cast(pa.float64())
-        if pc.all(pc.or_(is_positive, is_negative)).as_py() and pc.min(sizes).as_py() >= 0:
-            return pc.if_else(is_negative, pc.negate(sizes), sizes)
+
+    def signed(chunk: pa.Array) -> pa.Array:
+        is_positive, is_negative = (pc.ends_with(chunk, letter) for letter in letters)
+        sizes = pc.binary_slice(chunk.cast(pa.large_binary()), 0, -1).cast(pa.float64())
+        if pc.or_(is_positive, is_negative).false_count or pc.less(sizes, 0).true_count:
+            raise pa.ArrowInvalid
+        return pc.if_else(is_negative, pc.negate(sizes), sizes)
+
+    with ThreadPoolExecutor(pa.cpu_count()) as pool, suppress(pa.ArrowInvalid):
+        return pa.chunked_array(pool.map(signed, cells.chunks))
     return None
 
 
