@@ -21,7 +21,7 @@ namespace trajkit {
 namespace {
 
 using Clock = std::chrono::steady_clock;
-using Body = std::function<void(std::int64_t, Checkpoint&)>;
+using Body = FunctionRef<void(std::int64_t, Checkpoint&)>;
 
 constexpr auto report_interval = std::chrono::milliseconds(50);
 // Waking a thread takes up to 0.1 ms, so each should get five times that to do.
@@ -132,13 +132,13 @@ void parallel_for(const Job& job, const Execution& execution, const Body& body) 
 
 void parallel_ranges(std::string_view stage, std::int64_t count, double work,
                      const Execution& execution,
-                     const std::function<void(std::int64_t, std::int64_t, Checkpoint&)>& body) {
+                     const FunctionRef<void(std::int64_t, std::int64_t, Checkpoint&)>& body) {
   const auto grain = static_cast<std::int64_t>(std::ceil(work_per_thread / std::max(work, 1.0)));
   const Job job{stage, (count + grain - 1) / grain, static_cast<double>(count) * work};
   const auto range = [&](std::int64_t task, Checkpoint& checkpoint) {
     body(task * grain, std::min(count, (task + 1) * grain), checkpoint);
   };
-  parallel_for(job, execution, std::cref(range));
+  parallel_for(job, execution, range);
 }
 
 }  // namespace trajkit

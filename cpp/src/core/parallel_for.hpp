@@ -31,6 +31,13 @@ class Checkpoint {
   std::int64_t left_ = interval;
 };
 
+/// A `std::function` that refers to its argument, and so allocates nothing. For parameters only.
+template <class Signature>
+struct FunctionRef : std::function<Signature> {
+  template <class Function>
+  FunctionRef(const Function& function) : std::function<Signature>(std::cref(function)) {}
+};
+
 struct Job {
   std::string_view stage;
   std::int64_t tasks = 1;
@@ -44,12 +51,12 @@ int thread_count(const Execution& execution, double work);
 /// Runs `body` once for each task, handing tasks out in order as threads fall free. The first
 /// exception, from `body` or from `on_progress`, stops all threads and is thrown here.
 void parallel_for(const Job& job, const Execution& execution,
-                  const std::function<void(std::int64_t task, Checkpoint&)>& body);
+                  const FunctionRef<void(std::int64_t task, Checkpoint&)>& body);
 
 /// `parallel_for` over the ranges [begin, end) of `count` items that each cost `work`.
 void parallel_ranges(std::string_view stage, std::int64_t count, double work,
                      const Execution& execution,
-                     const std::function<void(std::int64_t, std::int64_t, Checkpoint&)>& body);
+                     const FunctionRef<void(std::int64_t, std::int64_t, Checkpoint&)>& body);
 
 /// The same with `body(i, checkpoint)` for each item.
 template <class Body>
@@ -62,7 +69,7 @@ void parallel_each(std::string_view stage, std::int64_t count, double work,
 
 /// Runs `body` on the calling thread, with a checkpoint.
 inline void run_serially(std::string_view stage, const Execution& execution,
-                         const std::function<void(Checkpoint&)>& body) {
+                         const FunctionRef<void(Checkpoint&)>& body) {
   parallel_for({stage}, execution, [&](std::int64_t, Checkpoint& checkpoint) { body(checkpoint); });
 }
 

@@ -126,10 +126,9 @@ void check_fits(const Measure& measure, const Trajectories& set) {
 void check_counts(const Measure& measure, const Trajectories& a, const Trajectories& b) {
   if (!has_trait(measure.metric, kernels::needs_equal_counts) || a.size() == 0 || b.size() == 0)
     return;
-  const std::string name = name_of(measure.metric);
   for (const Trajectories* set : {&a, &b}) {
     for (Index i = 0; i < set->size(); ++i) {
-      require(set->count(i) == a.count(0), name,
+      require(set->count(i) == a.count(0), name_of(measure.metric),
               " needs equally many points in all trajectories, but one has ", a.count(0),
               " and another ", set->count(i), "; pbmed and dtw take any lengths");
     }

@@ -19,6 +19,7 @@ constexpr double max_longitude = 360;
 constexpr double max_latitude = 90;
 // Well inside this depth, a point would be on the far side of the Earth's centre.
 constexpr double max_elevation = 1e6;
+constexpr Index rows_at_once = 1 << 18;
 
 Point<3> limits_of(Frame frame) {
   if (frame == Frame::planar) return Point<3>::Constant(max_coordinate);
@@ -75,17 +76,20 @@ void validate(const Buffers& data, const Execution& execution) {
                       " points, and the limit is ", max_points, "; split it");
   }
   // One thread, so that the fault reported is always the first. The pass is bound by memory.
-  Execution serial = execution;
-  serial.threads = 1;
-  const Index rows = data.offsets[data.size];
-  parallel_ranges("checking", rows, 2, serial, [&](Index begin, Index end, auto&) {
+  const auto check = [&](Index begin, Index end) {
     const Index row =
         data.dimensions == 2 ? first_fault<2>(data, begin, end) : first_fault<3>(data, begin, end);
     if (row == end) return;
     const Index i =
         std::upper_bound(data.offsets, data.offsets + data.size, row) - data.offsets - 1;
     throw InvalidTrajectory(i, message("point ", row - data.offsets[i], " ", fault_of(data, row)));
-  });
+  };
+  const Index rows = data.offsets[data.size];
+  if (rows <= rows_at_once) return check(0, rows);
+  parallel_for({"checking", (rows + rows_at_once - 1) / rows_at_once}, execution,
+               [&](Index task, Checkpoint&) {
+                 check(task * rows_at_once, std::min(rows, (task + 1) * rows_at_once));
+               });
 }
 
 Storage concatenate(const std::vector<Matrix>& arrays) {

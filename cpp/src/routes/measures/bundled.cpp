@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <utility>
 
 #include "core/memory.hpp"
 #include "routes/geometry/order.hpp"
@@ -38,11 +37,12 @@ Index window_of(const Measure& measure, Index m, Index n) {
 
 Bundled::Bundled(const Channels& set, const Measure& measure,
                  const kernels::ClassicalMeasure& kernel, Checkpoint& checkpoint,
-                 std::vector<Index> members)
+                 const Index* members, Index count)
     : set_(set),
       measure_(measure),
       checkpoint_(checkpoint),
-      members_(std::move(members)),
+      members_(members),
+      count_(count),
       lanes_(kernel.lanes),
       compare_(set.dimensions() == 2 ? kernel.planar : kernel.spatial),
       is_linear_((kernel.traits & kernels::needs_equal_counts) != 0) {
@@ -64,20 +64,21 @@ Bundled::Bundled(const Channels& set, const Measure& measure,
 }
 
 /// Spare lanes repeat the last member.
-MatrixView Bundled::member(Index lane) const {
-  return set_[members_[std::min<std::size_t>(lane, members_.size() - 1)]];
-}
+MatrixView Bundled::member(Index lane) const { return set_[members_[std::min(lane, count_ - 1)]]; }
 
 Matrix Bundled::pack(bool reversed) const {
-  const Index channels = set_.channels();
-  Matrix packed = allocate_points(job_.bundle.size * channels, lanes_);
-  for (Index lane = 0; lane < lanes_; ++lane) {
+  constexpr Index points_at_once = 4096;
+  const Index channels = set_.channels(), size = job_.bundle.size, lanes = lanes_;
+  Matrix packed = allocate_points(size * channels, lanes);
+  for (Index lane = 0; lane < lanes; ++lane) {
     const MatrixView points = member(lane);
     const Index last = points.rows() - 1;
-    for (Index j = 0; j < job_.bundle.size; ++j) {
-      const Index row = reversed ? std::max<Index>(last - j, 0) : std::min(j, last);
-      for (Index c = 0; c < channels; ++c) packed((j * channels) + c, lane) = points(row, c);
-      checkpoint_.spend(10);
+    double* to = packed.data() + lane;
+    for (Index j = 0; j < size; ++j) {
+      const double* from =
+          points.row(reversed ? std::max<Index>(last - j, 0) : std::min(j, last)).data();
+      for (Index c = 0; c < channels; ++c, to += lanes) *to = from[c];
+      if (j % points_at_once == 0) checkpoint_.spend(10 * std::min(points_at_once, size));
     }
   }
   return packed;

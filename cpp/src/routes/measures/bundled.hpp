@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-#include <vector>
 
 #include "core/parallel_for.hpp"
 #include "routes/measures/kernels/classical.hpp"
@@ -35,9 +34,9 @@ class Bundled {
  public:
   using Values = std::array<double, kernels::max_lanes>;
 
-  /// Takes from one to `kernel.lanes` members. The first four arguments must outlive it.
+  /// Takes from one to `kernel.lanes` members. All arguments must outlive it.
   Bundled(const Channels& set, const Measure& measure, const kernels::ClassicalMeasure& kernel,
-          Checkpoint& checkpoint, std::vector<Index> members);
+          Checkpoint& checkpoint, const Index* members, Index count);
 
   /// The distance of each member from `other`, in the order of the members.
   Values distances_to(const MatrixView& other);
@@ -50,7 +49,8 @@ class Bundled {
   const Channels& set_;
   const Measure& measure_;
   Checkpoint& checkpoint_;
-  std::vector<Index> members_;
+  const Index* members_;
+  Index count_;
   Index lanes_;
   kernels::Compare compare_;
   bool is_linear_;

@@ -2,7 +2,6 @@
 
 // What the table of classical measures says of a metric.
 
-#include <string>
 #include <string_view>
 #include <vector>
 
@@ -12,10 +11,13 @@
 
 namespace trajkit {
 
-std::string name_of(Metric metric);
+std::string_view name_of(Metric metric);
 
 /// The entry of a classical metric, with the kernels for that instruction set.
-const kernels::ClassicalMeasure& classical_measure(Metric metric, const Execution& execution = {});
+const kernels::ClassicalMeasure& classical_measure(Metric metric, const Execution& execution);
+
+/// The same with the narrowest kernels.
+const kernels::ClassicalMeasure& classical_measure(Metric metric);
 
 /// False for a metric that is not classical.
 bool has_trait(Metric metric, kernels::Trait trait);

@@ -55,8 +55,7 @@ void each_pair(const Channels& members, const Channels& others, const Measure& m
     const Index begin = edge(task % pieces);
     const Index end = edge((task % pieces) + 1);
     if (begin == end) return;
-    Bundled bundle(members, measure, kernel, checkpoint,
-                   {order.begin() + first, order.begin() + first + count});
+    Bundled bundle(members, measure, kernel, checkpoint, &order[first], count);
     for (Index rank = begin; rank < end; ++rank) {
       const Index other = triangle ? order[rank] : rank;
       const Bundled::Values values = bundle.distances_to(others[other]);

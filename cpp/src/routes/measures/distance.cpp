@@ -1,7 +1,6 @@
 #include "trajkit/distance.hpp"
 
 #include <algorithm>
-#include <functional>
 #include <limits>
 
 #include "core/dispatch.hpp"
@@ -47,22 +46,25 @@ double one_pair(const Trajectories& a, const Trajectories& b, const Measure& mea
   double value = 0;
   const auto classical = [&](Checkpoint& checkpoint) {
     // One lane is used, and the narrowest vectors take the least time.
-    const auto& kernel = classical_measure(measure.metric, {1, "baseline"});
+    const auto& kernel = classical_measure(measure.metric);
     const Channels first(a, measure, execution), second(b, measure, execution);
     const bool in_order = a.count() < b.count();
-    value = Bundled(in_order ? first : second, measure, kernel, checkpoint, {0})
+    const Index only = 0;
+    value = Bundled(in_order ? first : second, measure, kernel, checkpoint, &only, 1)
                 .distances_to((in_order ? second : first)[0])[0];
   };
   const auto sliding = [&](Checkpoint& checkpoint) {
     const Trajectories first = to_cartesian(a, execution), second = to_cartesian(b, execution);
     const auto& kernels = kernel_for<kernels::OffsetKernels>(execution).in(first.dimensions());
-    value = PairDistance(first[0], measure, kernels, checkpoint)
-                .to(second[0], std::numeric_limits<double>::infinity());
+    // The tables of another's route are made for this one part alone.
+    const bool in_order = a.count() < b.count();
+    value = PairDistance((in_order ? first : second)[0], measure, kernels, checkpoint)
+                .to((in_order ? second : first)[0], std::numeric_limits<double>::infinity());
   };
   if (is_classical(measure.metric)) {
-    run_serially("distances", execution, std::cref(classical));
+    run_serially("distances", execution, classical);
   } else {
-    run_serially("distances", execution, std::cref(sliding));
+    run_serially("distances", execution, sliding);
   }
   return value;
 }

@@ -20,6 +20,9 @@ constexpr std::array names{"pbmed", "bmed", "cbmed", TRAJKIT_CLASSICAL_METRICS(T
 #define TRAJKIT_LOOKUP(name) &kernel_for<kernels::table::name>,
 constexpr std::array lookups{TRAJKIT_CLASSICAL_METRICS(TRAJKIT_LOOKUP)};
 
+#define TRAJKIT_BASELINE(name) &kernels::table::name::baseline,
+constexpr std::array baselines{TRAJKIT_CLASSICAL_METRICS(TRAJKIT_BASELINE)};
+
 constexpr std::size_t first_classical = names.size() - lookups.size();
 
 }  // namespace
@@ -34,10 +37,14 @@ Metric metric_named(std::string_view name) {
                               known);
 }
 
-std::string name_of(Metric metric) { return names.at(static_cast<std::size_t>(metric)); }
+std::string_view name_of(Metric metric) { return names.at(static_cast<std::size_t>(metric)); }
 
 const ClassicalMeasure& classical_measure(Metric metric, const Execution& execution) {
   return lookups.at(static_cast<std::size_t>(metric) - first_classical)(execution);
+}
+
+const ClassicalMeasure& classical_measure(Metric metric) {
+  return *baselines.at(static_cast<std::size_t>(metric) - first_classical);
 }
 
 bool has_trait(Metric metric, kernels::Trait trait) {
@@ -47,7 +54,7 @@ bool has_trait(Metric metric, kernels::Trait trait) {
 std::vector<std::string_view> classical_names(unsigned traits) {
   std::vector<std::string_view> found;
   for (std::size_t i = 0; i < lookups.size(); ++i) {
-    if ((lookups[i]({}).traits & traits) == traits) found.emplace_back(names[first_classical + i]);
+    if ((baselines[i]->traits & traits) == traits) found.emplace_back(names[first_classical + i]);
   }
   return found;
 }

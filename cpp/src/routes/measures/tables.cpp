@@ -1,6 +1,7 @@
 #include "routes/measures/tables.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 #include <string>
@@ -19,28 +20,43 @@ Matrix padded_table(Index rows, Index columns) {
 
 kernels::Table view(const Matrix& table) { return {table.data(), table.cols()}; }
 
-/// The running mean and sum of squares of 0 to `count` points, taken from one end of a route.
+/// The running mean and sum of squares of 0 to `count` points from either end of a route: the rows
+/// of `Route::head`, and then those of `Route::tail`.
 template <int D>
-Matrix overhang_table(const MatrixView& points, Index count, bool from_end,
-                      Checkpoint& checkpoint) {
-  Matrix table = padded_table(D + 1, count + 1);
-  const auto nth = [&](Index k) { return point<D>(points, from_end ? points.rows() - 1 - k : k); };
-  const Point<D> origin = nth(0);
-  Point<D> sum = Point<D>::Zero();
-  Point<D> mean = Point<D>::Zero();
-  double scatter = 0;
-  for (Index k = 0;; ++k) {
-    const Index column = from_end ? count - k : k;
-    for (int d = 0; d < D; ++d) table(d, column) = mean[d];
-    table(D, column) = scatter;
-    if (k == count) return table;
-    const Point<D> next = nth(k) - origin;
-    const double share = 1 / static_cast<double>(k + 1);
-    scatter += static_cast<double>(k) * share * (next - mean).squaredNorm();
-    sum += next;
-    mean = share * sum;
-    checkpoint.spend(10);
+Matrix overhang_table(const MatrixView& points, Index count, Checkpoint& checkpoint) {
+  // A lane for each end.
+  using Ends = Eigen::Array2d;
+  constexpr Index points_at_once = 1024;
+  Matrix table = padded_table(2 * (D + 1), count + 1);
+  const Index stride = table.cols();
+  double* const head = table.data();
+  double* const tail = &table(D + 1, count);
+  const auto put = [&](int row, Index k, const Ends& values) {
+    head[(row * stride) + k] = values[0];
+    tail[(row * stride) - k] = values[1];
+  };
+  const double* first = points.data();
+  const double* last = points.row(points.rows() - 1).data();
+  std::array<Ends, D> origin, sum, mean;
+  for (int d = 0; d < D; ++d) {
+    origin[d] = {first[d], last[d]};
+    put(d, 0, sum[d] = mean[d] = Ends::Zero());
   }
+  Ends scatter = Ends::Zero();
+  put(D, 0, scatter);
+  for (Index k = 0; k < count; ++k) {
+    const double share = 1 / static_cast<double>(k + 1);
+    Ends squared = Ends::Zero();
+    for (int d = 0; d < D; ++d) {
+      const Ends next = Ends(first[(k * D) + d], last[d - (k * D)]) - origin[d];
+      squared += (next - mean[d]).square();
+      sum[d] += next;
+      put(d, k + 1, mean[d] = share * sum[d]);
+    }
+    put(D, k + 1, scatter += static_cast<double>(k) * share * squared);
+    if (k % points_at_once == 0) checkpoint.spend(10 * std::min(count, points_at_once));
+  }
+  return table;
 }
 
 template <int D>
@@ -172,8 +188,9 @@ RouteTables::RouteTables(const MatrixView& points, Index shortest_part, Index lo
     const SegmentSquares squares = segment_squares<D>(points, checkpoint);
     route_.longest_squared = squares.largest;
     route_.sum_squared = squares.sum;
-    head_ = overhang_table<D>(points, points.rows() - shortest_part, false, checkpoint);
-    tail_ = overhang_table<D>(points, points.rows() - shortest_part, true, checkpoint);
+    overhang_ = overhang_table<D>(points, points.rows() - shortest_part, checkpoint);
+    route_.head = view(overhang_);
+    route_.tail = {&overhang_(D + 1, 0), overhang_.cols()};
     if (filtered && points.rows() <= kernels::max_filtered_size) {
       prefix_ = prefix_table<D>(points, route_);
       route_.prefix = view(prefix_);
@@ -183,8 +200,6 @@ RouteTables::RouteTables(const MatrixView& points, Index shortest_part, Index lo
       }
     }
   });
-  route_.head = view(head_);
-  route_.tail = view(tail_);
 }
 
 void require_table_memory(Index size, int routes) {

@@ -22,8 +22,7 @@ class RouteTables {
 
  private:
   Matrix coarse_;
-  Matrix head_;
-  Matrix tail_;
+  Matrix overhang_;
   Matrix prefix_;
   std::vector<float> axes_;
   kernels::Route route_;

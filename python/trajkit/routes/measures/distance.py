@@ -1,12 +1,9 @@
 """Distances between routes: one pair, all pairs, and where one lies on another."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import lru_cache
 from typing import Any, Unpack
 
 import numpy as np
-from numpy import ndarray
 
 from trajkit import _core
 from trajkit._common.execution import Progress, execution
@@ -23,6 +20,10 @@ from trajkit.routes.measures.measure import (
     takes_options,
     takes_route_options,
 )
+
+# These make no set of each argument. They give None where they leave a pair to the general way.
+_of_small_arrays = _core.small_distance_of(as_measure, False)
+_of_small_members = _core.small_distance_of(as_measure, True)
 
 
 @takes_options
@@ -57,34 +58,16 @@ def distance(a: OneLike, b: OneLike, metric: str = "pbmed", step: Step = "auto",
     >>> distance([(0, 0), (10, 0)], [(0, 3), (4, 3), (10, 3)], "dtw")
     11.0
     """
-    if (value := _small_distance(a, b, metric, step, options)) is not None:
+    if (value := _of_small_arrays(a, b, metric, step, options)) is not None:
         return value
+    # For either direction, a resampled member is compared as it was before.
+    if type(a) is Trajectory and type(b) is Trajectory and not options.get("either_direction"):
+        value = _of_small_members((a._set._native, a._index), (b._set._native, b._index), metric, step, options)
+        if value is not None:
+            return value
     measure, (first, second) = for_core(metric, step, options, *as_pair(a, b))
     with execution() as settings:
         return _core.distance(first, second, measure, settings)
-
-
-@lru_cache(typed=True)
-def _known_measure(metric: str, step: Step, **options: object) -> _core.Measure:
-    return as_measure(metric, step, options)
-
-
-def _small_distance(a: Any, b: Any, metric: str, step: Step, options: Mapping[str, Any]) -> float | None:
-    """For two arrays or two members of sets, without making a set of each. None leaves the pair to the general way."""
-    kind = type(a)
-    if kind is not type(b):
-        return None
-    # For either direction, a resampled member is compared as it was before.
-    if kind is Trajectory and not options.get("either_direction"):
-        a, b = (a._set._native, a._index), (b._set._native, b._index)
-    elif kind is not ndarray:
-        return None
-    try:
-        # A point is no key for the cache: it may be a list, and (1, 0) would pass for (True, False).
-        measure = as_measure(metric, step, options) if "gap" in options else _known_measure(metric, step, **options)
-    except (TypeError, ValueError):
-        return None
-    return _core.small_distance(a, b, measure)
 
 
 def matrix(spec: MetricSpec, step: Step, *sets: Trajectories, progress: Progress | None = None) -> Values:
