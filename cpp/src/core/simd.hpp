@@ -162,5 +162,17 @@ inline unsigned lane_bits(Flags flags) {
 #endif
 }
 
+inline unsigned lane_bits(Ints flags) {
+#if TRAJKIT_VECTOR_BYTES == 64 && defined(__AVX512DQ__)
+  return _mm512_movepi32_mask(reinterpret_cast<__m512i>(flags));
+#elif TRAJKIT_VECTOR_BYTES == 32 && defined(__AVX__)
+  return _mm256_movemask_ps(reinterpret_cast<__m256>(flags));
+#else
+  unsigned bits = 0;
+  for (Index lane = 0; lane < float_lanes; ++lane) bits |= (flags[lane] < 0 ? 1U : 0U) << lane;
+  return bits;
+#endif
+}
+
 }  // namespace
 }  // namespace trajkit::kernels

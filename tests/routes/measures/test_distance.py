@@ -73,6 +73,20 @@ def test_options_follow_the_definition(instruction_set, family, metric, options)
     np.testing.assert_allclose(tk.pdist(routes, metric, None, **options), expected, rtol=1e-9)
 
 
+@pytest.mark.parametrize(
+    ("metric", "options"), [*[(metric, {}) for metric in METRICS], ("pbmed", {"alignment_weight": 0.01})]
+)
+@pytest.mark.parametrize("turn", [0.1, 1, 3])
+def test_no_block_of_offsets_is_ruled_out_wrongly(rng, instruction_set, metric, options, turn):
+    routes = [winding(rng, 200, turn=turn, spread=1) for _ in range(20)] + [laps(rng, 200) for _ in range(10)]
+    # A block stays open if any lane needs it, so all lanes hold one part.
+    parts = [winding(rng, size, turn=turn, spread=spread) for size in (4, 12, 40) for spread in (1, 30)]
+    routes += [5 * laps(rng, 400)[:, ::-1] + winding(rng, 400) / 10 for _ in range(10)]
+    for part in [*parts, 5 * laps(rng, 250)]:
+        one_by_one = [tk.distance(route, part, metric, None, **options) for route in routes]
+        assert tk.cdist(routes, [part] * 8, metric, None, **options)[:, 0].tolist() == one_by_one
+
+
 @pytest.mark.parametrize("metric", METRICS)
 def test_resampled_routes_agree_with_the_reference(rng, instruction_set, metric):
     arrays = [5e6 + winding(rng, count, uneven=True) for count in rng.integers(5, 30, 30)]
@@ -204,6 +218,16 @@ def test_a_small_pair_has_one_value_in_whatever_form_it_comes(rng, metric, step,
     ]
     found = {measure(form(a), form(b)) for form in forms} | {measure(*tk.Trajectories([a, b]))}
     assert found == {measure(a.tolist(), b.tolist())}
+
+
+def test_small_pairs_never_take_the_measure_of_an_earlier_call(rng):
+    a, b = winding(rng, 9, spread=1), winding(rng, 12, spread=1)
+    gap = [0.0, 0.0]
+    calls = [("erp", {"gap": gap}), ("dtw", {"window": 1}), ("dtw", {"normalize": 1}), ("dtw", {}), ("frechet", {})]
+    calls += [("edr", {"epsilon": epsilon}) for epsilon in np.linspace(0.5, 5, 20)]
+    for metric, options in [*calls, *calls[::-1], *calls]:
+        gap[0] += 1
+        assert tk.distance(a, b, metric, **options) == tk.distance(a.tolist(), b.tolist(), metric, **options)
 
 
 @pytest.mark.parametrize(

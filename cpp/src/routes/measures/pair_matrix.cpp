@@ -17,8 +17,8 @@ namespace trajkit {
 namespace {
 
 // The tables of a tile's routes, 120 bytes a point, should stay in the second-level cache.
-constexpr Index max_tile_points = 2048;
-constexpr Index max_tile_routes = 32;
+constexpr Index max_tile_points = 4096;
+constexpr Index max_tile_routes = 64;
 // Parts of one size in one kernel call: enough to repay the offset filter's table, and still in
 // cache.
 constexpr Index max_group = 128;
@@ -107,8 +107,7 @@ void run_tile(const Tile& tile, const Sweep& sweep, const Measure& measure,
   }
   const std::unique_ptr<kernels::Span[]> spans(new kernels::Span[(longest / 2) + 2]);
   const Index row_lines = (std::min(longest, kernels::max_filtered_size) / kernels::padding) + 2;
-  const std::unique_ptr<CacheLine[]> lines(
-      new CacheLine[(kernels::filter_rows + kernels::padding) * row_lines]);
+  const std::unique_ptr<CacheLine[]> lines(new CacheLine[kernels::workspace_rows * row_lines]);
   const kernels::Workspace workspace{spans.get(), lines[0].floats.data(), spend_from, &checkpoint};
   const kernels::Objective objective = objective_of(measure);
   std::array<double*, max_group> places{};

@@ -91,10 +91,12 @@ struct Span {
 
 /// Rows of floats in the offset filter's table, at most.
 inline constexpr Index filter_rows = 18;
+/// Room for that table, for an eighth as much again, and for a vector of bounds at each offset.
+inline constexpr Index workspace_rows = filter_rows + 3 + padding;
 
 struct Workspace {
   Span* spans;    ///< room for n / 2 + 2
-  float* floats;  ///< for a filtered route: (filter_rows + padding) * (n + padding), on 64 bytes
+  float* floats;  ///< for a filtered route: workspace_rows * (n + padding), on 64 bytes
   /// `spend(checkpoint, work)` is called now and then, and may throw.
   void (*spend)(void*, Index);
   void* checkpoint;
