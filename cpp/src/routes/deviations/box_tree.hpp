@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdint>
 #include <utility>
 #include <vector>
 
@@ -10,11 +11,13 @@
 
 namespace trajkit::deviations {
 
-/// A hierarchy of bounding boxes over a row of points in which neighbours lie close together. Item
-/// i reaches from point i to the next, so it may stand for a point or for an edge.
+/// A hierarchy of bounding boxes, split as a k-d tree is.
 class BoxTree {
  public:
-  explicit BoxTree(const std::vector<Point<3>>& points);
+  /// Item i is point i, or the edge from it to the next.
+  enum class Items : std::uint8_t { points, edges };
+
+  explicit BoxTree(const std::vector<Point<3>>& points, Items items = Items::points);
 
   /// Calls `visit(item)` for the items that may be within the root of `reach` from the point, near
   /// ones first. `visit` may lower `reach`.
@@ -28,7 +31,8 @@ class BoxTree {
       if (gap >= reach) continue;
       if (node >= leaves_) {
         const Index first = (node - leaves_) * leaf_size;
-        for (Index item = first; item < std::min(first + leaf_size, size_); ++item) visit(item);
+        for (Index i = first; i < std::min(first + leaf_size, size_of(order_)); ++i)
+          visit(order_[i]);
         continue;
       }
       stack[depth] = {2 * node, gap_to(2 * node, point)};
@@ -37,9 +41,6 @@ class BoxTree {
       depth += 2;
     }
   }
-
-  /// Puts scattered points, and a value for each, in an order that suits the tree: a k-d tree's.
-  static void arrange(std::vector<Point<3>>& points, IndexList& values);
 
  private:
   static constexpr Index leaf_size = 4;
@@ -51,15 +52,14 @@ class BoxTree {
     void add(const Box& other) { *this = {low.min(other.low), high.max(other.high)}; }
   };
 
-  static Index leaves_for(Index size);
-
   [[nodiscard]] double gap_to(Index node, const Point<3>& point) const {
     const Box& box = boxes_[node];
     return (box.low - point.array()).max(point.array() - box.high).max(0.0).square().sum();
   }
 
-  Index size_;
-  Index leaves_;
+  /// The items, leaf by leaf.
+  IndexList order_;
+  Index leaves_ = 1;
   /// The root is at 1, and the children of n are at 2n and 2n + 1.
   std::vector<Box> boxes_;
 };

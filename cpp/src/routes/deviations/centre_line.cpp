@@ -7,14 +7,15 @@
 namespace trajkit::deviations {
 
 CentreLine::CentreLine(std::vector<Point<3>> stations)
-    : stations_(std::move(stations)), along_(stations_.size()), tree_(stations_) {
+    : stations_(std::move(stations)),
+      along_(stations_.size()),
+      tree_(stations_, BoxTree::Items::edges) {
   for (Index k = 1; k < size_of(stations_); ++k) along_[k] = along_[k - 1] + edge(k - 1).norm();
 }
 
 CentreLine::Foot CentreLine::nearest(const Point<3>& point, const Point<3>& heading,
                                      Foot best) const {
   tree_.search(point, best.offset, [&](Index k) {
-    if (k + 1 == size_of(stations_)) return;
     const Point<3> way = edge(k);
     if (way.dot(heading) < 0) return;
     const Point<3> gap = point - stations_[k];

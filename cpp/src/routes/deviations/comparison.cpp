@@ -144,7 +144,6 @@ Comparison::Comparison(const RouteProfiles& profiles, bool are_learned, const Ex
     middles.emplace_back((stations.front() + stations.back()) / 2);
     by_middle_.push_back(k);
   }
-  BoxTree::arrange(middles, by_middle_);
   middles_ = BoxTree(middles);
 }
 

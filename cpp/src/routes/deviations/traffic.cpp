@@ -139,7 +139,6 @@ Traffic::Traffic(const RouteProfiles& profiles, bool are_learned)
     centres_.emplace_back(cell_ * row.head<3>().cast<double>());
     headings_.push_back(others);
   }
-  BoxTree::arrange(centres_, headings_);
   tree_ = BoxTree(centres_);
 }
 
