@@ -6,16 +6,18 @@ from typing import Any
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.backend_bases import RendererBase
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.lines import Line2D
 from matplotlib.offsetbox import AnchoredOffsetbox, DrawingArea, HPacker, TextArea, VPacker
+from matplotlib.transforms import Bbox
 from numpy.typing import NDArray
 
 from trajkit._common.types import Values
 from trajkit.report.canvas import Canvas, Line
-from trajkit.report.marks import INK, FlowLine, ScaleBar, SideLines
+from trajkit.report.marks import INK, FlowLine, ScaleBar, SideLines, pixels_a_point
 from trajkit.report.route_table import MAX_BUSIEST, is_text, shortened
 from trajkit.report.style import OTHERS, colour, thin
 from trajkit.routes.geometry import earth
@@ -97,11 +99,24 @@ def _unit_length(axes: Axes, trips: Trajectories, lines: list[Line]) -> float:
     return float(earth.lengths(trips).sum() / drawn) if trips.crs and drawn else 1
 
 
-def add_table(axes: Axes, columns: dict[str, list[str]], flows: list[FlowLine]) -> None:
-    def cell(text: str, weight: str = "normal") -> Artist:
-        style = {"fontsize": _FONT_SIZE, "color": INK, "fontweight": weight, "parse_math": False}
-        return HPacker(children=[DrawingArea(0, _ROW_HEIGHT), TextArea(text, textprops=style)], align="center")
+class _Cell(HPacker):
+    """Keeps its size, for which each box around it asks again."""
 
+    def __init__(self, text: str, weight: str = "normal") -> None:
+        style = {"fontsize": _FONT_SIZE, "color": INK, "fontweight": weight, "parse_math": False}
+        area = TextArea(text, textprops=style)
+        super().__init__(children=[DrawingArea(0, _ROW_HEIGHT), area], align="center")
+        self._words: Any = area.get_children()[0]
+        self._boxes: dict[object, Bbox] = {}
+
+    def get_bbox(self, renderer: RendererBase) -> Bbox:
+        key = type(renderer), pixels_a_point(renderer), self._words.get_text(), hash(self._words.get_fontproperties())
+        if key not in self._boxes:
+            self._boxes[key] = super().get_bbox(renderer)
+        return self._boxes[key]
+
+
+def add_table(axes: Axes, columns: dict[str, list[str]], flows: list[FlowLine]) -> None:
     def swatch(flow: FlowLine | None) -> Artist:
         area = DrawingArea(20, _ROW_HEIGHT)
         if flow:
@@ -119,7 +134,7 @@ def add_table(axes: Axes, columns: dict[str, list[str]], flows: list[FlowLine]) 
     stacks: list[Artist] = [VPacker(children=[swatch(flow) for flow in (None, *flows)])]
     for name, texts in columns.items():
         if name not in ("vehicles", "90%"):
-            cells = [cell(name, "bold"), *(cell(shortened(text, MAX_LETTERS)) for text in texts)]
+            cells = [_Cell(name, "bold"), *(_Cell(shortened(text, MAX_LETTERS)) for text in texts)]
             stacks.append(VPacker(children=cells, align="left" if is_text(name, texts) else "right"))
     table = HPacker(children=stacks, sep=10, align="top")
     anchor: dict[str, Any] = {"bbox_to_anchor": (1.01, 1), "bbox_transform": axes.transAxes}

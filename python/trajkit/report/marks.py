@@ -54,7 +54,7 @@ class FlowLine(Line2D):
         return smooth(at) + _right_of(ahead) * (self.get_linewidth() / 2 + _GAP) * point, ahead
 
     def draw(self, renderer: RendererBase) -> None:
-        point, width = _pixels_a_point(renderer), self.get_linewidth()
+        point, width = pixels_a_point(renderer), self.get_linewidth()
         line, ahead = self.on_screen(point)
         for colour, size in (("white", width + 1), (self.get_color(), width)):
             _draw(self, renderer, Line2D(*line.T, color=colour, linewidth=size, solid_capstyle="round"))
@@ -75,7 +75,7 @@ class SideLines(LineCollection):
         self._lines = lines
 
     def draw(self, renderer: RendererBase) -> None:
-        shifts = (np.asarray(self.get_linewidth()) / 2 + _GAP) * _pixels_a_point(renderer)
+        shifts = (np.asarray(self.get_linewidth()) / 2 + _GAP) * pixels_a_point(renderer)
         shifted = []
         for line, shift in zip(map(_axes_of(self).transData.transform, self._lines), shifts, strict=False):
             ahead = np.gradient(line, axis=0)
@@ -95,14 +95,14 @@ class LineLabels(Artist):
         self.set_in_layout(False)
 
     def draw(self, renderer: RendererBase) -> None:
-        point = _pixels_a_point(renderer)
+        point = pixels_a_point(renderer)
         drawn = [line.on_screen(point) for line in self._lines]
         ink, taken = np.concatenate([samples[::2] for samples, _ in drawn]), np.full((1, 2), np.inf)
         for number, (line, (samples, ahead)) in enumerate(zip(self._lines, drawn, strict=True)):
             # The middle comes first, and wins a tie.
             at = (len(samples) * (0.5 + np.outer(np.arange(9), (1, -1)).ravel() / 20)).astype(int)
             spots = samples[at] + _right_of(ahead[at]) * (line.get_linewidth() / 2 + 9) * point
-            to_ink, to_label = (np.linalg.norm(spots[:, None] - to, axis=2).min(axis=1) / point for to in (ink, taken))
+            to_ink, to_label = (_gaps(spots, to) / point for to in (ink, taken))
             spot = spots[np.argmax(to_ink.clip(max=8) + to_label.clip(max=18))]
             taken = np.vstack([taken, spot])
             text = _text(self, str(number), fontsize=10, fontweight="bold")
@@ -121,7 +121,7 @@ class PlaceLabels(Artist):
         self.set_in_layout(False)
 
     def draw(self, renderer: RendererBase) -> None:
-        point, spots = _pixels_a_point(renderer), self.get_transform().transform(self._points)
+        point, spots = pixels_a_point(renderer), self.get_transform().transform(self._points)
         ink = np.concatenate([line.on_screen(point)[0] for line in self._lines])
         frame = _axes_of(self).bbox
         taken = [np.append(spot - 4 * point, spot + 4 * point) for spot in spots]
@@ -155,7 +155,7 @@ class ScaleBar(Artist):
         self.set_in_layout(False)
 
     def draw(self, renderer: RendererBase) -> None:
-        axes, point = _axes_of(self), _pixels_a_point(renderer)
+        axes, point = _axes_of(self), pixels_a_point(renderer)
         across = abs(axes.viewLim.width) * self._unit_length
         power = 10 ** math.floor(math.log10(across / 6))
         length = max(power * factor for factor in (1, 2, 5) if factor == 1 or power * factor <= across / 6)
@@ -167,11 +167,17 @@ class ScaleBar(Artist):
         _draw(self, renderer, text)
 
 
+def _gaps(spots: Line, others: Line) -> Line:
+    """From each spot to the nearest of the others."""
+    across, up = (spots[:, axis, None] - others[:, axis] for axis in (0, 1))
+    return np.asarray(np.sqrt((across**2 + up**2).min(axis=1)))
+
+
 def _right_of(ahead: Line) -> Line:
     return ahead[..., ::-1] * (1, -1)
 
 
-def _pixels_a_point(renderer: RendererBase) -> float:
+def pixels_a_point(renderer: RendererBase) -> float:
     return float(np.asarray(renderer.points_to_pixels(1.0)))
 
 

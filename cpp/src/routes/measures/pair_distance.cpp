@@ -9,7 +9,7 @@
 
 namespace trajkit {
 
-// For one pair, coarse copies repay their making only over this many offsets.
+// A part's coarse copy repays its making only over this many offsets.
 constexpr Index min_coarsened_offsets = 128;
 
 PairDistance::Part PairDistance::part_of(const MatrixView& points, bool coarsened) const {
@@ -44,9 +44,12 @@ double PairDistance::between(const MatrixView& points, const Part& part, const R
 
 double PairDistance::to(const MatrixView& other, double limit) {
   require_table_memory(std::max(own_.rows(), other.rows()), 1);
-  const bool coarsened = std::abs(other.rows() - own_.rows()) >= min_coarsened_offsets;
+  const Index offsets = std::abs(other.rows() - own_.rows());
+  const bool is_part = precedes(own_, other);
+  const bool coarsened = is_part ? repays_coarsening(other.rows(), own_.rows(), 1, offsets)
+                                 : offsets >= min_coarsened_offsets;
   Own& own = own_forms_[coarsened ? 1 : 0];
-  if (precedes(own_, other)) {
+  if (is_part) {
     if (!own.part) own.part = part_of(own_, coarsened);
     const RouteTables tables(other, own_.rows(), coarsened ? own_.rows() : 0, false, checkpoint_);
     return between(own_, *own.part, tables, limit);

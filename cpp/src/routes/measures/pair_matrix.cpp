@@ -100,10 +100,12 @@ void run_tile(const Tile& tile, const Sweep& sweep, const Measure& measure,
     const Index count = std::min(sweep.part_counts[i], tile.end_part) - tile.first_part;
     if (count <= 0) continue;
     indices.push_back(i);
-    tables.emplace_back(sweep.routes[i], parts.size(tile.first_part),
-                        parts.size(tile.first_part + count - 1), count >= min_tile_parts / 2,
-                        checkpoint);
-    longest = std::max(longest, sweep.routes.count(i));
+    const Index size = sweep.routes.count(i), shortest_part = parts.size(tile.first_part);
+    const Index longest_part = parts.size(tile.first_part + count - 1);
+    const bool coarsened = repays_coarsening(size, longest_part, count, size - shortest_part);
+    tables.emplace_back(sweep.routes[i], shortest_part, coarsened ? longest_part : 0,
+                        count >= min_tile_parts / 2, checkpoint);
+    longest = std::max(longest, size);
   }
   const std::unique_ptr<kernels::Span[]> spans(new kernels::Span[(longest / 2) + 2]);
   const Index row_lines = (std::min(longest, kernels::max_filtered_size) / kernels::padding) + 2;

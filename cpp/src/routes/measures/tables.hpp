@@ -11,7 +11,8 @@ namespace trajkit {
 /// What the kernels need to know of the longer trajectory of a pair. Linear in its size.
 class RouteTables {
  public:
-  /// The parts will have from `shortest_part` to `longest_part` points.
+  /// The parts will have from `shortest_part` to `longest_part` points. With 0 for the latter, it
+  /// makes no coarse copies.
   RouteTables(const MatrixView& points, Index shortest_part, Index longest_part, bool filtered,
               Checkpoint& checkpoint);
 
@@ -42,6 +43,14 @@ void require_table_memory(Index size, int routes);
 /// The number of points in the coarse copy of a trajectory of that size; 0 if it has none.
 inline Index coarse_size(Index size) {
   return size < kernels::min_coarsened_size ? 0 : 2 * (size / kernels::coarse_block);
+}
+
+/// Whether a route's coarse copies save more than they cost, for that many parts of that size.
+/// Bisection visits up to one offset in thirty, and the copies cost forty visits of the whole
+/// route.
+inline bool repays_coarsening(Index route_size, Index part_size, Index parts, Index offsets) {
+  return static_cast<double>(part_size * parts) * static_cast<double>(offsets) >=
+         1200 * static_cast<double>(route_size);
 }
 
 /// Writes the coarse copy that `kernels::coarse_block` describes.

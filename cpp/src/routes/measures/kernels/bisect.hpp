@@ -23,7 +23,7 @@ class Bisection {
   Bisection(Minimum<D>& minimum, const double* coarse, double segment_norm,
             const Workspace& workspace)
       : minimum_(minimum),
-        coarse_(coarse),
+        coarse_(minimum.route->coarse.data == nullptr ? nullptr : coarse),
         route_(*minimum.route),
         workspace_(workspace),
         excess_(minimum.objective.weight - 1),

@@ -25,7 +25,7 @@ struct Route {
   double longest_squared;  ///< the largest squared segment length
   double sum_squared;      ///< the sum of the squared segment lengths
 
-  /// Row r is the coarse copy of the points from r on, if any part has a coarse copy too.
+  /// Row r is the coarse copy of the points from r on. Its data is null if there are none.
   Table coarse;
   double coarse_error;  ///< the most that rounding moves a line of it against a part's
 
