@@ -3,6 +3,7 @@ import csv
 import json
 import os
 import pty
+import re
 import signal
 import subprocess
 import sys
@@ -178,18 +179,39 @@ def test_help_has_an_example(command):
     assert (result.returncode, f"Example: trajkit {command}" in result.stdout) == (0, True)
 
 
-def test_a_terminal_gets_a_progress_bar_and_a_pipe_does_not(fleet):
-    code = f"import trajkit._common.execution as e, trajkit; e._QUIET_SECONDS = 0; trajkit.info({str(fleet)!r})"
-    assert subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stderr == b""
+def on_terminal(code):
     screen, terminal = pty.openpty()
-    with subprocess.Popen([sys.executable, "-c", code], stderr=terminal, env=os.environ | {"TERM": "xterm"}) as job:
+    settings = {"stdout": terminal, "stderr": terminal, "env": os.environ | {"TERM": "xterm"}}
+    with subprocess.Popen([sys.executable, "-c", code], **settings) as job:
         os.close(terminal)
         shown = b""
         with contextlib.suppress(OSError):
             while part := os.read(screen, 4096):
                 shown += part
     os.close(screen)
-    assert (job.returncode, b"reading" in shown) == (0, True)
+    assert job.returncode == 0
+    return shown.decode()
+
+
+def test_a_terminal_gets_a_progress_bar_and_a_pipe_does_not(fleet):
+    code = f"import trajkit._common.progress as p, trajkit; p._QUIET_SECONDS = 0; trajkit.info({str(fleet)!r})"
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stderr == b""
+    assert "reading" in on_terminal(code)
+
+
+def test_a_command_shows_that_it_works_and_keeps_that_out_of_its_output(fleet):
+    code = f"""
+import sys, trajkit._common.progress as p, trajkit.cli
+p._QUIET_SECONDS, p._TICK_SECONDS = 0, 0.001
+sys.argv = ["trajkit", "distances", {str(fleet)!r}]
+trajkit.cli.main()
+"""
+    shown = on_terminal(code)
+    # What is left of a line once it has been erased for the last time.
+    left = [re.sub(r"\x1b\[[\d;?]*\w|\r", "", line.rpartition("\x1b[2K")[2]) for line in shown.split("\n")]
+    plain = call("distances", fleet)
+    assert "working" in shown
+    assert {line for line in left if line and "━" not in line} == {*(plain.stderr + plain.stdout).splitlines()}
 
 
 def test_importing_loads_no_heavy_library():

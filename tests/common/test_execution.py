@@ -144,7 +144,7 @@ def test_a_long_job_shows_progress_on_a_terminal():
 
 
 def test_progress_stays_out_of_a_log():
-    code = f"{SET_UP}\ntk._common.execution._QUIET_SECONDS = 0\nimport signal; signal.alarm(1)\n{ENDLESS[3]}"
+    code = f"{SET_UP}\ntk._common.progress._QUIET_SECONDS = 0\nimport signal; signal.alarm(1)\n{ENDLESS[3]}"
     result = python(code)
     assert (result.returncode, result.stderr) == (-signal.SIGALRM, "")
 

@@ -8,10 +8,12 @@ import signal
 import stat
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, cast
+
+from trajkit._common.progress import ProgressBar, progress_paused
 
 Writer = Callable[[IO[bytes]], object]
 # Puts a finished draft (the first path) in the place of its target.
@@ -40,16 +42,24 @@ def write_files(
     `like` exists, they get its permissions.
     """
     installers = {path: write.install for path, write in writers.items() if isinstance(write, InstallingWriter)}
-    with drafted(list(writers), installers, like) as drafts:
-        for (path, write), draft in zip(writers.items(), drafts, strict=True):
+    with drafted(list(writers), installers, like) as drafts, closing(ProgressBar()) as bar:
+        for done, ((path, write), draft) in enumerate(zip(writers.items(), drafts, strict=True)):
+            bar("writing", done / len(writers))
             with naming_file(path), draft.open("wb") as file:
                 if pack and path.suffix.lower() == ".gz":
                     with gzip.GzipFile(path.stem, "wb", compresslevel=6, fileobj=file) as packed:
                         write(cast(IO[bytes], packed))
                 else:
-                    write(file)
+                    write_to_stream(write, file)
                 if durable and draft != path:
                     sync(file)
+
+
+def write_to_stream(write: Writer, stream: IO[bytes]) -> None:
+    """What goes to a terminal or a pipe may be on the screen, and the progress bar must not run into it."""
+    with nullcontext() if stream.seekable() else progress_paused():
+        write(stream)
+        stream.flush()
 
 
 def sync(file: IO[bytes]) -> None:

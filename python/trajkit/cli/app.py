@@ -13,6 +13,7 @@ import typer
 from typer.core import TyperCommand, TyperGroup, TyperOption
 
 import trajkit as tk
+from trajkit._common.progress import showing_activity
 
 # The module of each command.
 _COMMANDS = {
@@ -44,7 +45,8 @@ def _with_groups(command: Callable[..., None]) -> Callable[..., None]:
     @functools.wraps(command)
     def run(**given: Any) -> None:
         made = {name: kind(*(given.pop(field.name) for field in fields(kind))) for name, kind in groups.items()}
-        command(**given, **made)
+        with showing_activity():
+            command(**given, **made)
 
     signature = inspect.Signature([parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in flat])
     vars(run)["__signature__"] = signature

@@ -19,7 +19,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import typer
 
-from trajkit._common.files import Writer, check_outputs, write_files
+from trajkit._common.files import Writer, check_outputs, write_files, write_to_stream
+from trajkit._common.progress import progress_paused
 from trajkit.io.endings import ending_of
 from trajkit.io.geopackage import check_package
 from trajkit.io.results import MEDIA_MARK, earlier_results, remove_results
@@ -39,7 +40,8 @@ class Console:
     def say(self, message: str, **facts: Any) -> None:
         self.facts.update(facts)
         if not self.as_json:
-            typer.echo(message, err=self.to_stderr)
+            with progress_paused():
+                typer.echo(message, err=self.to_stderr)
 
     @contextmanager
     def showing_warnings(self) -> Iterator[None]:
@@ -52,7 +54,9 @@ class Console:
 
     def finish(self, **facts: Any) -> None:
         if self.as_json:
-            typer.echo(json.dumps(_plain(self.facts | facts)))
+            text = json.dumps(_plain(self.facts | facts))
+            with progress_paused():
+                typer.echo(text)
 
 
 def records(columns: Mapping[str, Iterable[Any]]) -> Iterator[dict[str, Any]]:
@@ -140,6 +144,6 @@ def as_png(figure: Figure, dpi: int = 110) -> Writer:
 def write_output(output: Path | None, write: Writer) -> None:
     """To a file, or to standard output."""
     if output is None:
-        write(sys.stdout.buffer)
+        write_to_stream(write, sys.stdout.buffer)
     else:
         write_files({output: write})

@@ -10,8 +10,8 @@ from typing import Annotated, Literal
 from typer import Argument, Option
 
 import trajkit as tk
-from trajkit._common.execution import ProgressBar
 from trajkit._common.files import check_outputs
+from trajkit._common.progress import ProgressBar
 from trajkit.cli import options as opt
 from trajkit.cli.output import Console
 from trajkit.cli.track_reader import TrackReader

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Generator, Iterable
 from typing import TYPE_CHECKING, Any
 
-from trajkit._common.execution import Progress
+from trajkit._common.progress import Progress
 from trajkit.distributed.summary import is_on_workers, summarise
 from trajkit.distributed.tasks import in_order, reading_files
 from trajkit.routes.geometry.arguments import Step, as_two_sets

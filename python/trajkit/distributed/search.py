@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from trajkit._common.execution import ProgressBar
 from trajkit._common.positions import groups_of
+from trajkit._common.progress import ProgressBar
 from trajkit._common.types import Indices
 from trajkit.distributed.shards import Shard
 from trajkit.distributed.summary import in_batches, is_on_workers, summarise

@@ -8,7 +8,7 @@ from collections.abc import Callable, Generator, Iterable, Iterator, Sized
 from contextlib import closing, contextmanager, suppress
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from trajkit._common.execution import ProgressBar
+from trajkit._common.progress import ProgressBar
 from trajkit.distributed.partitions import forget_files
 
 if TYPE_CHECKING:

@@ -12,8 +12,8 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, TypedDict, Unpack
 
-from trajkit._common.execution import ProgressBar
 from trajkit._common.memory import require_room
+from trajkit._common.progress import ProgressBar
 from trajkit._common.scalars import as_word
 from trajkit._common.signatures import keywords
 from trajkit._common.units import parse_duration

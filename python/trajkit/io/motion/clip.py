@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from trajkit._common.execution import ProgressBar
+from trajkit._common.progress import ProgressBar
 from trajkit.io.motion.decoding import Frame, Pictures, Video
 from trajkit.io.motion.pictures import is_sequence, list_pictures
 from trajkit.motion.video.flow import Image, rescaled

@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from trajkit import _core
-from trajkit._common.execution import ProgressBar
+from trajkit._common.progress import ProgressBar
 from trajkit._common.scalars import as_count, check_choice
 from trajkit.motion.model import TORCH_ADVICE, Model, ModelLike, as_model
 from trajkit.motion.score import error_rate

@@ -6,7 +6,8 @@ from typing import Any, Unpack
 import numpy as np
 
 from trajkit import _core
-from trajkit._common.execution import Progress, execution
+from trajkit._common.execution import execution
+from trajkit._common.progress import Progress
 from trajkit._common.types import Values
 from trajkit.routes.geometry.arguments import OneLike, Step, as_pair
 from trajkit.routes.geometry.times import from_numbers

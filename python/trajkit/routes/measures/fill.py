@@ -10,9 +10,9 @@ from typing import Any, cast
 
 import numpy as np
 
-from trajkit._common.execution import Progress, ProgressBar
 from trajkit._common.files import check_outputs
 from trajkit._common.memory import require_room
+from trajkit._common.progress import Progress, ProgressBar
 from trajkit.routes.geometry.arguments import Step
 from trajkit.routes.geometry.trajectories import Trajectories
 from trajkit.routes.measures.measure import MetricSpec

@@ -14,7 +14,7 @@ from typing import Any, Literal, NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from trajkit._common.execution import Progress
+from trajkit._common.progress import Progress
 from trajkit.routes.geometry.trajectories import Trajectories
 from trajkit.routes.measures.distance import matrix
 from trajkit.routes.measures.measure import MetricSpec
