@@ -24,7 +24,7 @@ from operations import OPERATIONS, Operation
 from route_sets import harbour_file
 from timing import best_times, peak_bytes, print_row, reset_peak
 
-TINY = {"trips": 20, "fixes": 3000, "points": 60, "tracks": 50, "frames": 3}
+TINY = {"trips": 20, "fixes": 3000, "points": 60, "tracks": 50, "frames": 3, "places": 10, "labels": 50}
 # A call is repeated for about this long.
 SECONDS = 0.5
 TRAJKIT = Path(sys.executable).with_name("trajkit")

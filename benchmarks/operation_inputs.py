@@ -25,7 +25,7 @@ def streets() -> city.Streets:
 
 @dataclass
 class Inputs:
-    """`size` counts trips, fixes, points, tracks or frames, according to what is asked for."""
+    """`size` counts trips, fixes, points, tracks, frames, places or labels, according to what is asked for."""
 
     size: int
     folder: Path
@@ -69,6 +69,15 @@ class Inputs:
         return tk.cluster(self.trips)
 
     @cached_property
+    def corridors(self) -> tk.Corridors:
+        return tk.find_corridors(self.trips)
+
+    @cached_property
+    def labels(self) -> np.ndarray:
+        """Two rows."""
+        return np.random.default_rng(SEED).integers(20, size=(2, self.size))
+
+    @cached_property
     def logs(self) -> tk.Trajectories:
         return tk.read(self.logs_file)
 
@@ -86,6 +95,16 @@ class Inputs:
     @cached_property
     def scene(self) -> tk.motion.Scene:
         return tk.motion.synthetic_scene(SEED, n_motions=3, n_tracks=self.size, n_frames=FRAMES, gaps=0.3)
+
+    @cached_property
+    def features(self) -> np.ndarray:
+        return tk.motion.embed(self.scene.tracks)
+
+    @cached_property
+    def places_file(self) -> Path:
+        rows = np.column_stack([np.arange(self.size), np.random.default_rng(SEED).uniform(40, 41, (self.size, 2))])
+        np.savetxt(path := self.folder / "places.csv", rows, "stop %d,%.6f,%.6f", header="name,lon,lat", comments="")
+        return path
 
     @cached_property
     def trips_file(self) -> Path:

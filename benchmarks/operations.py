@@ -11,13 +11,19 @@ import pyarrow as pa
 import pyarrow.csv
 import shapely
 import traj_dist_rs
+from matplotlib.collections import LineCollection
+from matplotlib.figure import Figure
+from scipy.cluster.hierarchy import dendrogram, linkage
+from scipy.optimize import linear_sum_assignment
 from scipy.signal import correlate
 from scipy.spatial.distance import squareform
 from sklearn.cluster import HDBSCAN
+from sklearn.metrics import accuracy_score
+from sklearn.metrics.cluster import contingency_matrix
 
 import trajkit as tk
 from city import STEP
-from operation_inputs import FRAMES, Inputs
+from operation_inputs import FRAMES, SEED, Inputs
 
 Call = Callable[[Inputs], object]
 
@@ -71,13 +77,35 @@ def as_png(figure) -> None:
     figure.savefig(io.BytesIO(), format="png")
 
 
-def plain_lines(trips: tk.Trajectories) -> None:
-    from matplotlib.collections import LineCollection
-    from matplotlib.figure import Figure
-
+def plain_lines(trips: tk.Trajectories, panels: int) -> None:
     figure = Figure()
-    figure.add_subplot().add_collection(LineCollection(np.split(trips.points, trips.offsets[1:-1])))
+    for axes in figure.subplots(panels, squeeze=False).flat:
+        axes.add_collection(LineCollection(np.split(trips.points, trips.offsets[1:-1])))
     as_png(figure)
+
+
+def plain_dendrogram(it: Inputs) -> None:
+    figure = Figure()
+    dendrogram(linkage(tk.pdist(it.routes), "average"), no_labels=True, ax=figure.add_subplot())
+    as_png(figure)
+
+
+def plot_matches(it: Inputs) -> None:
+    as_png(tk.plot.matches(it.index, it.queries, it.index.query(it.queries, 10)))
+
+
+def matched_labels(it: Inputs) -> int:
+    table = contingency_matrix(*it.labels)
+    return table[linear_sum_assignment(table, maximize=True)].sum()
+
+
+def lines_of(kind: str, panels: int = 1) -> Baseline:
+    title = "plain Matplotlib" + f", {panels} panels" * (panels > 1)
+    return Baseline(title, lambda it: plain_lines(getattr(it, kind), panels))
+
+
+def noise(per_item: int) -> Baseline:
+    return Baseline("floor: random numbers", lambda it: np.random.default_rng(0).normal(size=per_item * it.size))
 
 
 def rust(name: str) -> Baseline:
@@ -100,7 +128,7 @@ CDIST = Baseline("`cdist`", lambda it: tk.cdist(it.queries, it.routes))
 READ_LOGS = Baseline("`read`", lambda it: tk.read(it.logs_file))
 CORRELATE = Baseline("SciPy's `correlate`", lambda it: correlate(it.pair[1].points, it.pair[0].points, "valid"))
 SVD = Baseline("floor: an SVD", lambda it: np.linalg.svd(np.nan_to_num(it.scene.tracks).reshape(it.size, -1), False))
-LINES = Baseline("plain Matplotlib", lambda it: plain_lines(it.trips))
+LINES, MATCHED = lines_of("trips"), Baseline("SciPy's assignment", matched_labels)
 HDBSCAN_OF_PDIST = Baseline(
     "`pdist` and HDBSCAN",
     lambda it: HDBSCAN(metric="precomputed", copy=False).fit(squareform(tk.pdist(it.routes))),
@@ -211,4 +239,44 @@ OPERATIONS = [
         Baseline("OpenCV's DIS flow", dis_flow),
         "motion segment {clip} -o v",
     ),
+    on_logs("deviations", lambda it: tk.find_routes(it.logs).deviations, READ_LOGS, core=False),
+    on_logs("plot.routes", lambda it: as_png(tk.plot.routes(it.found)), lines_of("logs"), core=False),
+    on_logs("plot.report", lambda it: tk.plot.report(it.found, it.folder / "out.html"), lines_of("logs"), core=False),
+    on_trips("plot.corridors", 1000, lambda it: as_png(tk.plot.corridors(it.corridors)), LINES, core=False),
+    on_trips("plot.matches", 10_000, plot_matches, lines_of("queries", 6), core=False),
+    on_trips(
+        "plot.dendrogram",
+        200,
+        lambda it: as_png(tk.plot.dendrogram(it.routes)),
+        Baseline("SciPy's `dendrogram`", plain_dendrogram),
+        core=False,
+    ),
+    Operation("plot.match", 10_000, "points", lambda it: as_png(tk.plot.match(*it.pair, "bmed", 1)), lines_of("pair")),
+    Operation(
+        "read_places",
+        1000,
+        "places",
+        lambda it: tk.read_places(it.places_file),
+        table_of("places_file", "name"),
+    ),
+    Operation(
+        "accuracy",
+        100_000,
+        "labels",
+        lambda it: tk.accuracy(*it.labels),
+        Baseline("scikit-learn", lambda it: accuracy_score(*it.labels)),
+    ),
+    Operation("best_match_accuracy", 100_000, "labels", lambda it: tk.best_match_accuracy(*it.labels), MATCHED),
+    Operation("motion.error_rate", 100_000, "labels", lambda it: tk.motion.error_rate(*it.labels), MATCHED),
+    on_trips(
+        "make_highway", 10_000, lambda it: tk.datasets.make_highway(per_lane=it.size // 4), noise(120), core=False
+    ),
+    on_trips("make_variants", 1000, lambda it: tk.datasets.make_variants(it.trips), noise(1000), core=False),
+    on_tracks(
+        "motion.synthetic_scene",
+        lambda it: tk.motion.synthetic_scene(SEED, n_tracks=it.size, n_frames=FRAMES),
+        noise(2 * FRAMES),
+        core=False,
+    ),
+    on_tracks("motion.estimate_bases", lambda it: tk.motion.estimate_bases(it.features, FRAMES), SVD, core=False),
 ]

@@ -60,7 +60,10 @@ def as_labels(labels: object, name: str) -> NDArray[Any]:
 
 
 def _two_lists(truth: ArrayLike, found: ArrayLike) -> tuple[NDArray[Any], NDArray[Any]]:
-    a, b = as_labels(truth, "the truth"), as_labels(found, "the labels")
+    if all(type(side) is np.ndarray and side.dtype.kind == "i" for side in (truth, found)):
+        a, b = np.asarray(truth), np.asarray(found)
+    else:
+        a, b = as_labels(truth, "the truth"), as_labels(found, "the labels")
     if a.ndim != 1 or a.shape != b.shape or len(a) == 0:
         raise ValueError(
             f"expected two lists of labels, equally long and not empty, but got shapes {a.shape} and {b.shape}"

@@ -25,7 +25,7 @@ from trajkit.io.tables.shapes import SHAPE_NAMES
 from trajkit.io.tables.table import Geometry, Table, Use
 from trajkit.routes.geometry.space import WGS84, Space
 from trajkit.routes.geometry.trajectories import Trajectories
-from trajkit.routes.legs.places import vertices_of
+from trajkit.routes.legs.places import vertices_of_each
 
 _NOUNS = ("place", "stop", "station", "terminal", "port", "airport", "site", "location")
 _NAMES = ({"name"}, {f"{noun}name" for noun in _NOUNS}, {*_NOUNS, "label", "title"})
@@ -52,22 +52,21 @@ def read_places(
         table = module.open_table(file, HeaderSearch(_is_header, _SOUGHT), request)
         shapes, stated, used = _read_shapes(table)
         space = Space() if crs is None and stated is None else Space.named(stated if crs is None else crs)
-        names, arrays = list[str](), []
         rows = zip(_read_names(table, used, len(shapes)), shapes, strict=True)
         filled = [(name, shape) for name, shape in rows if name or shape is not None]
         if table.from_spreadsheet and _ends_in_total([name for name, _ in filled]):
             warnings.warn(f'{file.name}: left out the last row, "{filled.pop()[0]}", as one of totals', stacklevel=2)
+        if not filled:
+            raise ValueError("it holds no place")
         for name, shape in filled:
             if shape is None:
                 raise ValueError(f'the place "{name}" has no position')
-            names.append(name or str(len(names)))
-            arrays.append(vertices_of(names[-1], shape))
-        if not arrays:
-            raise ValueError("it holds no place")
-        for name, points in zip(names, arrays, strict=True):
-            if space.crs == WGS84 and (np.abs(points) > (360, 90)).any():
-                x, y = points[0]
-                raise ValueError(f'the place "{name}" is at ({x:.10g}, {y:.10g}), which is no longitude and latitude')
+        names = [name or str(number) for number, (name, _) in enumerate(filled)]
+        arrays = vertices_of_each(names, [shape for _, shape in filled])
+        if space.crs == WGS84 and (is_off := (np.abs(np.concatenate(arrays)) > (360, 90)).any(axis=1)).any():
+            place = np.searchsorted(np.cumsum(list(map(len, arrays))), is_off.argmax(), "right")
+            name, (x, y) = names[place], arrays[place][0]
+            raise ValueError(f'the place "{name}" is at ({x:.10g}, {y:.10g}), which is no longitude and latitude')
         return Trajectories(arrays, names, crs=space.word)
 
 

@@ -77,7 +77,7 @@ def _draw_panel(axes: Axes, query: Trajectories, matches: Trajectories, distance
     legend = axes.legend(
         handles, ["query", *names], fontsize=7, markerscale=0.6, title="id: distance", title_fontsize=7
     )
-    legend.set_zorder(5 + _MAX_NAMED)
+    legend.set(zorder=5 + _MAX_NAMED, in_layout=False)
     for text in legend.get_texts():
         text.set_parse_math(False)
 

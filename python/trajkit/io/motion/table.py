@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from trajkit._common.types import Indices, Values
-from trajkit.io.cells import all_match, as_text, to_floats, without_blanks
+from trajkit.io.cells import all_match, as_text, is_number, to_floats, without_blanks
 from trajkit.io.limits import CELL_BYTES, check_read_size
 from trajkit.io.motion.file import TrackFile
 from trajkit.io.motion.flags import ambiguous_flag, is_ambiguous_flag, is_flag, seen_by
@@ -17,6 +17,7 @@ from trajkit.io.tables.columns import UserColumns, among, find_column
 from trajkit.io.tables.csv import csv_table
 from trajkit.io.tables.csv_layout import find_layout
 from trajkit.io.tables.header import of_positions
+from trajkit.io.tables.table import Use
 from trajkit.motion.tracks import as_labels, mask_placeholders
 
 
@@ -45,17 +46,19 @@ def read_table(path: Path, wanted: UserColumns, encoding: str) -> TrackFile:
     unclear = [column for column in others if not flags and is_ambiguous_flag(header[column])]
     if len({track, frame, x, y}) < 4:
         raise ValueError("the track, the frame, x and y must be four different columns")
-    used = [track, frame, x, y, *labels, *flags, *unclear]
-    cells = csv_table(path, layout, encoding).load(dict.fromkeys(used, "text"))
-    cells = {i: as_text(column) for i, column in cells.items()}
-    filled = np.any([np.asarray(pc.not_equal(cells[i], "")) for i in (track, frame, x, y)], axis=0)
+    uses: dict[int, Use] = dict.fromkeys([frame, x, y], "numbers")
+    uses |= dict.fromkeys([track, *labels, *flags, *unclear], "text")
+    cells = csv_table(path, layout, encoding).load(uses)
+    cells = {i: column if is_number(column) else as_text(column) for i, column in cells.items()}
+    filled = np.any([np.asarray(_is_filled(cells[i])) for i in (track, frame, x, y)], axis=0)
     if not filled.all():
         cells = {i: column.filter(filled) for i, column in cells.items()}
     if not filled.any():
         raise ValueError("there are no rows below the header")
 
     def numbers(column: int) -> Values:
-        return to_floats(without_blanks(cells[column]), header[column], layout.separator)
+        given = cells[column]
+        return to_floats(given if is_number(given) else without_blanks(given), header[column], layout.separator)
 
     points = np.column_stack([numbers(x), numbers(y)])
     for column in unclear:
@@ -81,6 +84,10 @@ def _required(header: list[str], option: str, name: str | None, usual: tuple[set
     if column is None:
         raise ValueError(f'no column is called "{option}"; choose one of {", ".join(header)} with the option {option}')
     return column
+
+
+def _is_filled(cells: pa.Array) -> pa.Array:
+    return cells.is_valid() if is_number(cells) else pc.not_equal(cells, "")
 
 
 def _truths(cells: pa.Array) -> pa.Array:

@@ -127,6 +127,8 @@ def inherited_from(items: list[Any]) -> Inherited:
 
 def inherited_attributes(items: list[Any], offsets: Indices) -> Attributes | None:
     """`offsets` are those of the new set."""
+    if not any(issubclass(kind, Trajectory) for kind in set(map(type, items))):
+        return None
     by_set: dict[PackedTrajectories | None, list[int]] = {}
     for place, item in enumerate(items):
         has_any = isinstance(item, Trajectory) and item._set._origin.attributes

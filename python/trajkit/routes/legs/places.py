@@ -33,11 +33,19 @@ def as_places(places: Any, logs: Trajectories) -> Trajectories:
         raise TypeError(
             f"places is a {type(places).__name__}; it must be a dict or list of points and polygons, or a GeoDataFrame"
         )
-    arrays = [vertices_of(name, shape) for name, shape in zip(names, shapes, strict=True)]
-    return Trajectories(arrays, names, crs=crs)
+    return Trajectories(vertices_of_each(names, shapes), names, crs=crs)
 
 
-def vertices_of(name: object, shape: Any) -> NDArray[np.float64]:
+def vertices_of_each(names: list[Any], shapes: list[Any]) -> list[NDArray[np.float64]]:
+    import shapely
+
+    # The stops of a country take Shapely far less time in one call.
+    if set(map(type, shapes)) == {shapely.Point} and len(points := shapely.get_coordinates(shapes)) == len(shapes):
+        return list(points[:, None])
+    return [_vertices_of(name, shape) for name, shape in zip(names, shapes, strict=True)]
+
+
+def _vertices_of(name: object, shape: Any) -> NDArray[np.float64]:
     if hasattr(shape, "geom_type"):
         import shapely
 
