@@ -5,6 +5,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterable
+from fractions import Fraction
 from pathlib import Path
 
 import cv2
@@ -107,7 +108,7 @@ def memory(folder: Path) -> None:
     """Of the whole command, on one clip that is played back and forth."""
     images = images_of(DAVIS / "frames/car-roundabout")
     for frames in (300, 3000):
-        with h264_writer(folder / "clip.mp4", images[0].shape[1::-1], 24, threads=0) as write:
+        with h264_writer(folder / "clip.mp4", images[0].shape[1::-1], Fraction(1), 24, threads=0) as write:
             for image in itertools.islice(itertools.cycle(images + images[-2:0:-1]), frames):
                 write(image, None)
         arguments = ["motion", "segment", folder / "clip.mp4", "-o", folder / "out", "--masks"]

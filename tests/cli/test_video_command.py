@@ -51,10 +51,11 @@ def test_the_overlay_never_replaces_its_own_clip(clip, tmp_path):
     assert "would be overwritten" in call("motion", "segment", tmp_path / "overlay.mp4", "-o", tmp_path).stderr
 
 
-def test_the_overlay_is_h264_with_even_sides_and_the_times_of_the_clip(clip, tmp_path):
+def test_the_overlay_is_h264_with_even_sides_and_the_times_and_pixel_shape_of_the_clip(clip, tmp_path):
     times = np.cumsum([500, *[40, 25, 70] * 4]).tolist()
     with av.open(tmp_path / "uneven.mkv", "w") as file:
         video = file.add_stream("ffv1", width=301, height=201, pix_fmt="bgr0", time_base=Fraction(1, 1000))
+        video.codec_context.sample_aspect_ratio = Fraction(4, 3)
         for milliseconds, image in zip(times, frames_of(clip), strict=False):
             frame = av.VideoFrame.from_ndarray(image[:201, :301], format="bgr24")
             frame.pts = milliseconds
@@ -64,6 +65,7 @@ def test_the_overlay_is_h264_with_even_sides_and_the_times_of_the_clip(clip, tmp
     with av.open(tmp_path / "overlay.mp4") as file:
         video = file.streams.video[0].codec_context
         assert (video.name, video.pix_fmt, video.width, video.height) == ("h264", "yuv420p", 300, 200)
+        assert file.streams.video[0].sample_aspect_ratio == Fraction(4, 3)
         np.testing.assert_allclose([frame.time for frame in file.decode()], np.subtract(times, 500) / 1000)
 
 

@@ -2,11 +2,12 @@
 
 import tracemalloc
 
+import cv2
 import numpy as np
 import pytest
 
 import trajkit as tk
-from clips import RADIUS, SIZE, as_pictures, bodies_at, centres, render, yard
+from clips import RADIUS, SIZE, as_pictures, bodies_at, centres, frames_of, pan, render, yard
 
 
 @pytest.fixture(scope="module")
@@ -64,6 +65,32 @@ def test_tracks_as_an_array_get_the_labels_of_the_video(clip):
         tk.motion.error_rate(as_array, bodies_at(tracks[rows, frames], frames)),
     )
     assert max(errors) < 0.02
+
+
+@pytest.mark.parametrize("cut", [5, 31, 40])
+def test_no_label_crosses_a_cut(clip, tmp_path, cut):
+    as_pictures(clip, tmp_path, "b{}.png", np.s_[::-1, ::-1])
+    for frame, image in enumerate(frames_of(clip)[:cut]):
+        cv2.imwrite(str(tmp_path / f"a{frame}.png"), image)
+    windows = list(tk.motion.segment_video(tmp_path))
+    assert [frame for each in windows for frame in each.frames] == list(range(cut + 100))
+    frames, _, labels = points_of(windows)
+    before, after = (set(labels[shot & (labels > 0)]) for shot in (frames < cut, frames >= cut))
+    assert (len(before) > 0, len(after), before & after) == (True, 2, set())
+
+
+def test_tracks_that_are_all_hidden_for_a_moment_keep_their_labels(clip):
+    whole = tk.motion.read(clip)
+    tracks = np.full((len(whole), 300, 2), np.nan)
+    tracks[:, :100] = whole
+    tracks[:, 50] = np.nan
+    # Others are seen meanwhile, and make the clip long enough for windows.
+    brief = np.full((3000, 300, 2), np.nan)
+    for i, track in enumerate(brief):
+        track[i % 297 : i % 297 + 3] = (i % 55 * 7, i // 55 * 5) + np.array([pan(i % 297 + k) for k in range(3)])
+    labels = tk.motion.segment(np.concatenate([tracks, brief])).labels
+    rows, frames = np.nonzero(~np.isnan(tracks[..., 0]))
+    assert tk.motion.error_rate(labels[rows], bodies_at(tracks[rows, frames], frames)) < 0.02
 
 
 def test_label_0_is_the_background_in_a_close_up(clip, tmp_path):

@@ -20,6 +20,9 @@ class Linker {
   /// The places among these tracks of those that have been on a body.
   [[nodiscard]] IndexList have_moved(const Indices& ids) const;
 
+  /// All bodies are new from here on.
+  void forget() { last_.clear(); }
+
  private:
   std::optional<Index> limit_;
   Index made_ = 1;

@@ -4,6 +4,7 @@
 #include <iterator>
 #include <map>
 #include <utility>
+#include <vector>
 
 #include "motion/background.hpp"
 #include "motion/stages.hpp"
@@ -13,6 +14,16 @@ namespace {
 
 // A window of an array is about a second of video, or this many lifetimes of the median track.
 constexpr Index shortest_window = 24, window_lifetimes = 2;
+// Up to an eighth of the tracks outlast a cut by chance, and a quarter a hard jolt of the camera.
+constexpr double max_share_across_cut = 1.0 / 6;
+
+bool is_cut(const Indices& before, const Indices& after) {
+  IndexList both;
+  std::set_intersection(before.begin(), before.end(), after.begin(), after.end(),
+                        std::back_inserter(both));
+  return static_cast<double>(both.size()) <
+         max_share_across_cut * static_cast<double>(before.size());
+}
 
 /// Of a window's tracks, which may all be too brief.
 Segmentation segment_window(const Matrix& tracks, const IndexList& have_moved,
@@ -27,23 +38,26 @@ Segmentation segment_window(const Matrix& tracks, const IndexList& have_moved,
   return found;
 }
 
-/// In those frames, from the first that sees a track to the last.
-Index median_lifetime(const Scene& scene, const IndexList& tracks, const IndexList& frames) {
-  IndexList lifetimes;
-  for (const Index track : tracks) {
-    const auto sees = [&](Index frame) { return scene.seen(track, frame); };
-    lifetimes.push_back(std::find_if(frames.rbegin(), frames.rend(), sees).base() -
-                        std::find_if(frames.begin(), frames.end(), sees));
-  }
-  return value_at_rank(lifetimes, size_of(lifetimes) / 2);
+/// The places among `frames` of the first that sees a track, and of the one after the last.
+std::pair<Index, Index> life_of(const Scene& scene, Index track, const IndexList& frames) {
+  const auto sees = [&](Index frame) { return scene.seen(track, frame); };
+  return {std::find_if(frames.begin(), frames.end(), sees) - frames.begin(),
+          frames.rend() - std::find_if(frames.rbegin(), frames.rend(), sees)};
 }
 
 }  // namespace
 
 std::optional<Window> WindowSegmenter::push(Indices ids, Track points, const Execution& execution) {
+  std::optional<Window> last_of_shot;
+  if (!held_.empty() && is_cut(held_.back().ids, ids)) {
+    last_of_shot = finish(execution);
+    held_.clear();
+    start_ = done_;
+    linker_.forget();
+  }
   held_.push_back({std::move(ids), std::move(points)});
   const Index hop = length_ / 2;
-  if (static_cast<Index>(held_.size()) < length_ + hop) return std::nullopt;
+  if (static_cast<Index>(held_.size()) < length_ + hop) return last_of_shot;
   Window window = label(length_, start_ + ((length_ + hop) / 2), execution);
   held_.erase(held_.begin(), held_.begin() + hop);
   start_ += hop;
@@ -87,8 +101,14 @@ std::optional<Segmentation> segment_in_windows(const Scene& scene, const IndexLi
                                                const SegmentOptions& options,
                                                const Execution& execution) {
   const IndexList frames = scene.frames_that_see(usable);
-  const Index length =
-      std::max(shortest_window, window_lifetimes * median_lifetime(scene, usable, frames));
+  std::vector<std::pair<Index, Index>> lives;
+  IndexList lifetimes;
+  for (const Index track : usable) {
+    const auto [first, stop] = lives.emplace_back(life_of(scene, track, frames));
+    lifetimes.push_back(stop - first);
+  }
+  const Index length = std::max(
+      shortest_window, window_lifetimes * value_at_rank(lifetimes, size_of(lifetimes) / 2));
   if (size_of(frames) < length + (length / 2)) return std::nullopt;
 
   struct Votes {
@@ -105,12 +125,14 @@ std::optional<Segmentation> segment_in_windows(const Scene& scene, const IndexLi
   };
   WindowSegmenter segmenter(length, options);
   run_serially("segmenting", execution, [&](Checkpoint& checkpoint) {
-    for (const Index frame : frames) {
-      IndexList seen;
-      std::copy_if(usable.begin(), usable.end(), std::back_inserter(seen),
-                   [&](Index track) { return scene.seen(track, frame); });
-      const Indices ids = Indices::Map(seen.data(), size_of(seen));
-      const Track points = scene.tracks().middleCols<2>(2 * frame)(ids, Eigen::all);
+    for (Index place = 0; place < size_of(frames); ++place) {
+      // With those that are hidden for now, so that a brief occlusion of all is no cut.
+      IndexList alive;
+      for (Index i = 0; i < size_of(usable); ++i) {
+        if (lives[i].first <= place && place < lives[i].second) alive.push_back(usable[i]);
+      }
+      const Indices ids = Indices::Map(alive.data(), size_of(alive));
+      const Track points = scene.tracks().middleCols<2>(2 * frames[place])(ids, Eigen::all);
       if (const auto window = segmenter.push(ids, points, execution)) count_votes(*window);
       checkpoint.spend(Checkpoint::interval);
     }

@@ -17,13 +17,13 @@ struct Window {
 };
 
 /// Segments a stream of frames in windows that overlap by half, of which each labels its middle.
-/// The last one is up to half as long again.
+/// None spans a cut, where nearly all tracks end. The last of a shot is up to half as long again.
 class WindowSegmenter {
  public:
   WindowSegmenter(Index length, SegmentOptions options)
       : length_(length), options_(std::move(options)), linker_(options_.n_motions) {}
 
-  /// Takes the tracks that the next frame sees, with a row of `points` for each.
+  /// Takes the tracks of the next frame by rising id, with a row of `points` for each.
   std::optional<Window> push(Indices ids, Track points, const Execution& execution);
 
   /// The frames that are left.

@@ -31,7 +31,9 @@ def write_clip(
         video, *drafts = stack.enter_context(drafted(folder.files))
         mask_folders = [stack.enter_context(drafted_folder(path)) for path in folder.mask_folders]
         tables, overlay = VideoTables(*(stack.enter_context(draft.open("wb")) for draft in drafts)), Overlay(clip)
-        write_frame = stack.enter_context(h264_writer(video, clip.size, clip.rate, thread_count(threads)))
+        write_frame = stack.enter_context(
+            h264_writer(video, clip.size, clip.pixel_aspect, clip.rate, thread_count(threads))
+        )
         for window in windows:
             tables.add(window)
             masks = window.masks() if mask_folders else None

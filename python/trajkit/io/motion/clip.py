@@ -35,10 +35,10 @@ class Clip:
         self.pictures = list_pictures(path) if is_sequence(path) else []
         self._source = Pictures(self.pictures, partial) if self.pictures else Video(path, partial)
         self.rate = self._source.rate
-        shapes = [frame.image.shape for frame in itertools.islice(self._source, MIN_LIFE)]
-        if len(shapes) < MIN_LIFE:
-            raise ValueError(f"{path}: it has too few frames: {len(shapes)}, and this needs {MIN_LIFE}")
-        height, width, _ = shapes[0]
+        firsts = list(itertools.islice(self._source, MIN_LIFE))
+        if len(firsts) < MIN_LIFE:
+            raise ValueError(f"{path}: it has too few frames: {len(firsts)}, and this needs {MIN_LIFE}")
+        (height, width, _), self.pixel_aspect = firsts[0].image.shape, firsts[0].pixel_aspect
         if (least := max(_MIN_SIDE, math.ceil(max(width, height) / _MAX_ASPECT))) > min(width, height):
             raise ValueError(f"{path}: its frames are {width} by {height} pixels, and this needs {least} each way")
         shrink = max(np.sqrt(width * height / _MAX_PIXELS), 1)

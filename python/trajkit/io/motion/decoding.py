@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from fractions import Fraction
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -28,6 +29,7 @@ class Frame(NamedTuple):
     image: Image
     seconds: float | None
     source: Path
+    pixel_aspect: Fraction = Fraction(1)  # its width over its height
 
 
 class Pictures:
@@ -83,8 +85,9 @@ class Video:
                 for frame in container.decode(stream):
                     if frame.is_corrupt:
                         break
-                    image = np.rot90(frame.to_ndarray(format="bgr24"), round(frame.rotation / 90))
-                    yield Frame(np.ascontiguousarray(image), frame.time, self._path)
+                    turns, aspect = round(frame.rotation / 90), stream.sample_aspect_ratio or Fraction(1)
+                    image = np.ascontiguousarray(np.rot90(frame.to_ndarray(format="bgr24"), turns))
+                    yield Frame(image, frame.time, self._path, 1 / aspect if turns % 2 else aspect)
                     decoded += 1
                 else:
                     return

@@ -14,7 +14,7 @@ _TICKS = 90_000  # in a second
 
 @contextmanager
 def h264_writer(
-    path: Path, size: tuple[int, int], rate: float, threads: int
+    path: Path, size: tuple[int, int], pixel_aspect: Fraction, rate: float, threads: int
 ) -> Iterator[Callable[[Image, float | None], None]]:
     """Gives a function that takes a BGR image and its time. One with no time of its own follows the last at `rate`."""
     with av.open(f"file:{path}", "w", format="mp4", options={"movflags": "faststart"}) as container:
@@ -23,6 +23,7 @@ def h264_writer(
         # Colour is stored at half the size, so both sides must be even.
         codec.width, codec.height = width, height = [side - side % 2 for side in size]
         codec.pix_fmt, codec.time_base, codec.thread_count = "yuv420p", Fraction(1, _TICKS), threads
+        codec.sample_aspect_ratio = pixel_aspect
         start: float | None = None
         last = -round(_TICKS / rate)
 
