@@ -87,7 +87,7 @@ def test_tracks_that_are_all_hidden_for_a_moment_keep_their_labels(clip):
     # Others are seen meanwhile, and make the clip long enough for windows.
     brief = np.full((3000, 300, 2), np.nan)
     for i, track in enumerate(brief):
-        track[i % 297 : i % 297 + 3] = (i % 55 * 7, i // 55 * 5) + np.array([pan(i % 297 + k) for k in range(3)])
+        track[i % 297 : i % 297 + 3] = np.add((i % 55 * 7, i // 55 * 5), [pan(i % 297 + k) for k in range(3)])
     labels = tk.motion.segment(np.concatenate([tracks, brief])).labels
     rows, frames = np.nonzero(~np.isnan(tracks[..., 0]))
     assert tk.motion.error_rate(labels[rows], bodies_at(tracks[rows, frames], frames)) < 0.02

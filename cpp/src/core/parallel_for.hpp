@@ -35,7 +35,7 @@ class Checkpoint {
 template <class Signature>
 struct FunctionRef : std::function<Signature> {
   template <class Function>
-  FunctionRef(const Function& function) : std::function<Signature>(std::cref(function)) {}
+  FunctionRef(const Function& body) : std::function<Signature>(std::cref(body)) {}
 };
 
 struct Job {

@@ -134,7 +134,7 @@ def add_table(axes: Axes, columns: dict[str, list[str]], flows: list[FlowLine]) 
     stacks: list[Artist] = [VPacker(children=[swatch(flow) for flow in (None, *flows)])]
     for name, texts in columns.items():
         if name not in ("vehicles", "90%"):
-            cells = [_Cell(name, "bold"), *(_Cell(shortened(text, MAX_LETTERS)) for text in texts)]
+            cells: list[Artist] = [_Cell(name, "bold"), *(_Cell(shortened(text, MAX_LETTERS)) for text in texts)]
             stacks.append(VPacker(children=cells, align="left" if is_text(name, texts) else "right"))
     table = HPacker(children=stacks, sep=10, align="top")
     anchor: dict[str, Any] = {"bbox_to_anchor": (1.01, 1), "bbox_transform": axes.transAxes}

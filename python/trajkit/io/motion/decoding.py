@@ -81,11 +81,13 @@ class Video:
     def __iter__(self) -> Iterator[Frame]:
         decoded = 0
         with naming_errors(self._path), self._open() as (container, stream):
+            stated = stream.sample_aspect_ratio
+            aspect = Fraction(stated.numerator, stated.denominator) if stated else Fraction(1)
             try:
                 for frame in container.decode(stream):
                     if frame.is_corrupt:
                         break
-                    turns, aspect = round(frame.rotation / 90), stream.sample_aspect_ratio or Fraction(1)
+                    turns = round(frame.rotation / 90)
                     image = np.ascontiguousarray(np.rot90(frame.to_ndarray(format="bgr24"), turns))
                     yield Frame(image, frame.time, self._path, 1 / aspect if turns % 2 else aspect)
                     decoded += 1

@@ -113,5 +113,6 @@ def _draw_frames(rng: np.random.Generator) -> int:
 def _in_view(view: world.Camera, points: Values, pose: Pose | None, count: int) -> Values:
     """The tracks of `count` of the points. Those that stay in the image come first."""
     tracks = view.project(points, pose)
-    beyond = np.maximum((np.abs(tracks) / (0.5, view.height / 2)).max(axis=(1, 2)), 1)
+    across, up = (np.abs(tracks[..., axis]).max(axis=1) for axis in (0, 1))
+    beyond = np.maximum(np.maximum(across / 0.5, up / (view.height / 2)), 1)
     return tracks[np.argsort(beyond, kind="stable")[:count]]
