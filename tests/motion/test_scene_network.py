@@ -33,7 +33,7 @@ def cut_scene(network, seed):
 @pytest.mark.parametrize("count", [None, 2])
 def test_the_core_gives_the_logits_of_pytorch(network, backend, count):
     differences = []
-    for seed in range(12):
+    for seed in range(60):
         scene, stem = cut_scene(network, seed)
         expected = network(scene, stem, np.arange(len(stem)), count)[-1]
         with execution(1) as settings:
@@ -42,7 +42,7 @@ def test_the_core_gives_the_logits_of_pytorch(network, backend, count):
         apart = [edges - expected.edges.numpy(), (tracks - expected.memberships.numpy().T)[tested]]
         differences.append([np.abs(each).max() for each in apart])
     # Rounding may tip the weight of a track in a fit, in about one scene of a hundred.
-    assert (np.max(differences, axis=1) > 1e-3).sum() <= 1
+    assert (np.max(differences, axis=1) > 1e-3).sum() <= 4
 
 
 def test_every_input_is_filled_and_varies(network):

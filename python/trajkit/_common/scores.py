@@ -1,5 +1,6 @@
 """How well labels agree with the truth."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -60,10 +61,9 @@ def as_labels(labels: object, name: str) -> NDArray[Any]:
 
 
 def _two_lists(truth: ArrayLike, found: ArrayLike) -> tuple[NDArray[Any], NDArray[Any]]:
-    if all(type(side) is np.ndarray and side.dtype.kind == "i" for side in (truth, found)):
-        a, b = np.asarray(truth), np.asarray(found)
-    else:
-        a, b = as_labels(truth, "the truth"), as_labels(found, "the labels")
+    are_whole = all(type(side) is np.ndarray and side.dtype.kind == "i" for side in (truth, found))
+    convert = partial(as_array, bytes_each=_LABEL_BYTES) if are_whole else as_labels
+    a, b = convert(truth, "the truth"), convert(found, "the labels")
     if a.ndim != 1 or a.shape != b.shape or len(a) == 0:
         raise ValueError(
             f"expected two lists of labels, equally long and not empty, but got shapes {a.shape} and {b.shape}"
