@@ -32,7 +32,11 @@ class Track:
     @classmethod
     def of(cls, name: str | None, samples: list[Sample]) -> Self:
         lon, lat, times = (pa.array([sample[i] for sample in samples], pa.large_string()) for i in range(3))
-        axes = [to_floats(without_blanks(as_text(axis)), "position", ";") for axis in (lon, lat)]
+        try:
+            # Tidying the text would be a quarter of the time that a small file takes.
+            axes = [np.asarray(axis.cast(pa.float64())) for axis in (lon, lat)]
+        except pa.ArrowInvalid:
+            axes = [to_floats(without_blanks(as_text(axis)), "position", ";") for axis in (lon, lat)]
         return cls(name, np.column_stack(axes), times)
 
 
