@@ -123,13 +123,13 @@ class SmallPairs {
     if (!measure) return std::nullopt;
 
     Execution execution{1, {}, [](std::string_view, double) { throw std::exception(); }};
-    const bool resamples =
-        !is_classical(measure->metric) || std::holds_alternative<double>(measure->step);
-    // No value of a classical measure depends on it.
-    if (const char* set = resamples ? std::getenv("TRAJKIT_ISA") : nullptr)
+    // A classical measure of the given points takes one kernel, and a time that the counts bound.
+    const bool is_plain =
+        is_classical(measure->metric) && !std::holds_alternative<double>(measure->step);
+    if (const char* set = is_plain ? nullptr : std::getenv("TRAJKIT_ISA"))
       execution.instruction_set = set;
     std::optional<py::gil_scoped_release> release;
-    if (resamples || first.count() * second.count() > max_cells_under_gil) release.emplace();
+    if (!is_plain || first.count() * second.count() > max_cells_under_gil) release.emplace();
     try {
       return distance(first.checked(), second.checked(), *measure, execution);
     } catch (const std::exception&) {

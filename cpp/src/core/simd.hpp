@@ -149,27 +149,19 @@ inline Doubles choose(Flags flags, Doubles yes, Doubles no) {
                                    (~flags & reinterpret_cast<Flags>(no)));
 }
 
-/// A bit for each lane that is negative. Vector extensions have no word for this.
-inline unsigned lane_bits(Flags flags) {
+/// A bit for each negative lane of `Flags` or `Ints`. Vector extensions have no word for this.
+template <class V>
+unsigned lane_bits(V flags) {
+  constexpr Index lanes = vector_bytes / sizeof flags[0];
 #if TRAJKIT_VECTOR_BYTES == 64 && defined(__AVX512DQ__)
-  return _mm512_movepi64_mask(reinterpret_cast<__m512i>(flags));
+  const auto bits = reinterpret_cast<__m512i>(flags);
+  return lanes == double_lanes ? _mm512_movepi64_mask(bits) : _mm512_movepi32_mask(bits);
 #elif TRAJKIT_VECTOR_BYTES == 32 && defined(__AVX__)
-  return _mm256_movemask_pd(reinterpret_cast<__m256d>(flags));
+  return lanes == double_lanes ? _mm256_movemask_pd(reinterpret_cast<__m256d>(flags))
+                               : _mm256_movemask_ps(reinterpret_cast<__m256>(flags));
 #else
   unsigned bits = 0;
-  for (Index lane = 0; lane < double_lanes; ++lane) bits |= (flags[lane] < 0 ? 1U : 0U) << lane;
-  return bits;
-#endif
-}
-
-inline unsigned lane_bits(Ints flags) {
-#if TRAJKIT_VECTOR_BYTES == 64 && defined(__AVX512DQ__)
-  return _mm512_movepi32_mask(reinterpret_cast<__m512i>(flags));
-#elif TRAJKIT_VECTOR_BYTES == 32 && defined(__AVX__)
-  return _mm256_movemask_ps(reinterpret_cast<__m256>(flags));
-#else
-  unsigned bits = 0;
-  for (Index lane = 0; lane < float_lanes; ++lane) bits |= (flags[lane] < 0 ? 1U : 0U) << lane;
+  for (Index lane = 0; lane < lanes; ++lane) bits |= (flags[lane] < 0 ? 1U : 0U) << lane;
   return bits;
 #endif
 }

@@ -44,11 +44,11 @@ void touch_pages(double* values, Index count, const Execution& execution) {
 double one_pair(const Trajectories& a, const Trajectories& b, const Measure& measure,
                 const Execution& execution) {
   double value = 0;
+  const bool in_order = a.count() < b.count();
   const auto classical = [&](Checkpoint& checkpoint) {
     // One lane is used, and the narrowest vectors take the least time.
     const auto& kernel = classical_measure(measure.metric);
     const Channels first(a, measure, execution), second(b, measure, execution);
-    const bool in_order = a.count() < b.count();
     const Index only = 0;
     value = Bundled(in_order ? first : second, measure, kernel, checkpoint, &only, 1)
                 .distances_to((in_order ? second : first)[0])[0];
@@ -56,8 +56,7 @@ double one_pair(const Trajectories& a, const Trajectories& b, const Measure& mea
   const auto sliding = [&](Checkpoint& checkpoint) {
     const Trajectories first = to_cartesian(a, execution), second = to_cartesian(b, execution);
     const auto& kernels = kernel_for<kernels::OffsetKernels>(execution).in(first.dimensions());
-    // The tables of another's route are made for this one part alone.
-    const bool in_order = a.count() < b.count();
+    // With the shorter first, the longer's tables cover only the offsets of this pair.
     value = PairDistance((in_order ? first : second)[0], measure, kernels, checkpoint)
                 .to((in_order ? second : first)[0], std::numeric_limits<double>::infinity());
   };
